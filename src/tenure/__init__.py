@@ -1,0 +1,1 @@
+"""Persistent codebase memory for AI coding agents."""

@@ -1,0 +1,1 @@
+"""The configuration files of agent clients."""

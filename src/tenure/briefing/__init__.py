@@ -1,0 +1,1 @@
+"""What an agent needs first, cut to a token budget."""

@@ -1,0 +1,1 @@
+"""The code graph: index, link and traverse."""

@@ -1,0 +1,1 @@
+"""Events, and the facts that they fold into."""

@@ -1,0 +1,1 @@
+"""Plain values and errors. Imports the standard library only."""

@@ -1,0 +1,51 @@
+"""The errors that a user can cause or mend. Each says what failed, where, and what to do."""
+
+from collections.abc import Sequence
+
+
+class TenureError(Exception):
+    """The base of every error that Tenure raises on purpose."""
+
+    def __init__(self, problem: str, remedy: str = "") -> None:
+        super().__init__(problem, remedy)
+        self.problem = problem
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.remedy}".strip()
+
+
+class InvalidInputError(TenureError):
+    """A request is malformed, ambiguous or past a limit."""
+
+
+class ProjectError(TenureError):
+    """A folder cannot serve as a project, or one of its files cannot be used."""
+
+
+class GitError(TenureError):
+    """Git is missing, or refused a command."""
+
+
+class StorageError(TenureError):
+    """The index or the memory cannot be read or written."""
+
+
+class NewerFormatError(StorageError):
+    """The memory was written by a later release. It is left untouched."""
+
+
+class NameLookupError(TenureError):
+    """A name does not pick out one thing. `candidates` holds the names to try instead."""
+
+    def __init__(self, problem: str, remedy: str = "", candidates: Sequence[str] = ()) -> None:
+        super().__init__(problem, remedy + "".join(f"\n  {candidate}" for candidate in candidates))
+        self.candidates = list(candidates)
+
+
+class UnknownNameError(NameLookupError):
+    """Nothing has this name."""
+
+
+class AmbiguousNameError(NameLookupError):
+    """Several things have this name."""

@@ -1,0 +1,1 @@
+"""Each operation, declared once: a typed request, a typed result and its compact text."""

@@ -1,0 +1,59 @@
+"""How an operation is declared. The CLI, the MCP server, the Python API and the reference docs read this."""
+
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    from tenure.operations.workspace import Workspace
+
+
+class Result(Protocol):
+    """A dataclass whose fields are the JSON result, except those that start with an underscore."""
+
+    def render(self) -> str:
+        """The compact text that a person or an agent reads."""
+
+
+Arguments = ParamSpec("Arguments")
+Request = TypeVar("Request")
+Returned = TypeVar("Returned", bound=Result)
+
+Effect = Literal["reads", "writes", "erases"]
+
+
+def argument(help: str, default: Any = MISSING, *, name: str = "", metavar: str = "") -> Any:
+    """A request's field that is positional on the command line. `name` replaces a name that Python reserves."""
+    return field(default=default, metadata={"help": help, "positional": True, "name": name, "metavar": metavar})
+
+
+def option(
+    help: str, default: Any = None, *, flag: str = "", metavar: str = "", bare: str = "", tool: bool = True
+) -> Any:
+    """A request's field that is a flag on the command line, and keyword-only in Python.
+
+    `flag` replaces the spelling made from the field's name. `bare` is the value when the flag is given without one.
+    With `tool=False` the MCP tool leaves the field out.
+    """
+    metadata = {"help": help, "positional": False, "flag": flag, "metavar": metavar, "bare": bare, "tool": tool}
+    return field(default=default, kw_only=True, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Arguments, Returned]):
+    """One thing that Tenure does. The docstring of `request` describes it, and says when to use it."""
+
+    name: str
+    """The command. Two words make a subcommand."""
+    request: Callable[Arguments, Any]
+    run: Callable[["Workspace", Any], Returned]
+    tool: str | None
+    """The MCP tool. Operations that share one are told apart by its `action` argument."""
+    effect: Effect
+
+
+def operation(
+    name: str, request: Callable[Arguments, Request], *, tool: str | None = None, effect: Effect = "reads"
+) -> Callable[[Callable[["Workspace", Request], Returned]], Operation[Arguments, Returned]]:
+    """Declare the decorated function as an operation."""
+    return lambda run: Operation(name, request, run, tool, effect)

@@ -1,0 +1,18 @@
+"""What an operation runs against."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tenure.model.progress import Progress, silent
+from tenure.repo.project import Project
+
+
+@dataclass
+class Workspace:
+    """One request's view of a project. The surface supplies the ways to reach its user."""
+
+    project: Project
+    progress: Progress = silent
+    warn: Callable[[str], None] = lambda message: None
+    confirm: Callable[[str], bool] | None = None
+    """Asks a yes-or-no question. None where nobody can answer."""

@@ -1,0 +1,1 @@
+"""All access to git and to the project's files."""
