@@ -1,1 +1,45 @@
-"""Persistent codebase memory for AI coding agents."""
+"""Persistent codebase memory for AI coding agents. `Tenure(path)` offers every operation as a method."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tenure.model.errors import (
+    AmbiguousNameError,
+    GitError,
+    InvalidInputError,
+    NameLookupError,
+    NewerFormatError,
+    ProjectError,
+    StorageError,
+    TenureError,
+    UnknownNameError,
+)
+from tenure.model.version import __version__
+
+__all__ = [
+    "AmbiguousNameError",
+    "GitError",
+    "InvalidInputError",
+    "NameLookupError",
+    "NewerFormatError",
+    "ProjectError",
+    "StorageError",
+    "Tenure",
+    "TenureError",
+    "TenureWarning",
+    "UnknownNameError",
+    "__version__",
+    "to_json",
+]
+
+if TYPE_CHECKING:
+    from tenure.api import Tenure, TenureWarning
+    from tenure.operations.results import to_json
+else:
+    # The API imports every operation, and a command must not pay for that.
+    _LATE = {"Tenure": "tenure.api", "TenureWarning": "tenure.api", "to_json": "tenure.operations.results"}
+
+    def __getattr__(name):
+        if name not in _LATE:
+            raise AttributeError(f"module 'tenure' has no attribute {name!r}")
+        return getattr(import_module(_LATE[name]), name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field
+from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, Protocol, TypeVar
 
 if TYPE_CHECKING:
@@ -9,7 +10,10 @@ if TYPE_CHECKING:
 
 
 class Result(Protocol):
-    """A dataclass whose fields are the JSON result, except those that start with an underscore."""
+    """A dataclass whose fields are the JSON result, except those that start with an underscore.
+
+    If it has a true attribute `has_errors`, the command exits with status 1.
+    """
 
     def render(self) -> str:
         """The compact text that a person or an agent reads."""
@@ -21,6 +25,8 @@ Returned = TypeVar("Returned", bound=Result)
 
 Effect = Literal["reads", "writes", "erases"]
 
+LARGEST_NUMBER = 1_000_000_000
+
 
 def argument(help: str, default: Any = MISSING, *, name: str = "", metavar: str = "") -> Any:
     """A request's field that is positional on the command line. `name` replaces a name that Python reserves."""
@@ -28,15 +34,23 @@ def argument(help: str, default: Any = MISSING, *, name: str = "", metavar: str 
 
 
 def option(
-    help: str, default: Any = None, *, flag: str = "", metavar: str = "", bare: str = "", tool: bool = True
+    help: str,
+    default: Any = None,
+    *,
+    flag: str = "",
+    metavar: str = "",
+    bare: str = "",
+    tool: bool = True,
+    minimum: int = 0,
+    maximum: int = LARGEST_NUMBER,
 ) -> Any:
     """A request's field that is a flag on the command line, and keyword-only in Python.
 
     `flag` replaces the spelling made from the field's name. `bare` is the value when the flag is given without one.
-    With `tool=False` the MCP tool leaves the field out.
+    With `tool=False` the MCP tool leaves the field out. `minimum` and `maximum` bound a number.
     """
     metadata = {"help": help, "positional": False, "flag": flag, "metavar": metavar, "bare": bare, "tool": tool}
-    return field(default=default, kw_only=True, metadata=metadata)
+    return field(default=default, kw_only=True, metadata=metadata | {"minimum": minimum, "maximum": maximum})
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,19 @@ class Operation(Generic[Arguments, Returned]):
     tool: str | None
     """The MCP tool. Operations that share one are told apart by its `action` argument."""
     effect: Effect
+
+    @property
+    def description(self) -> str:
+        """The whole docstring, for `--help` and the reference."""
+        return cleandoc(self.request.__doc__ or "")
+
+    @property
+    def summary(self) -> str:
+        """The first paragraph, which is all that an MCP client sees."""
+        return " ".join(self.description.split("\n\n")[0].split())
+
+
+AnyOperation = Operation[..., Any]
 
 
 def operation(

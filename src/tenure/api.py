@@ -1,0 +1,62 @@
+"""The Python API: each operation is a method of `Tenure`, with the signature of its request."""
+
+import inspect
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Concatenate
+
+from tenure.model.progress import Progress, silent
+from tenure.operations.declare import Arguments, Operation, Returned
+from tenure.operations.execute import execute
+from tenure.operations.parameters import parameters_of
+from tenure.operations.workspace import Workspace
+from tenure.repo.project import find_project
+
+
+class TenureWarning(UserWarning):
+    """Something that the command line would print to standard error, such as a damaged memory file."""
+
+
+def _method(operation: Operation[Arguments, Returned]) -> Callable[Concatenate["Tenure", Arguments], Returned]:
+    signature = inspect.signature(operation.request)
+    names = {parameter.field: parameter.name for parameter in parameters_of(operation)}
+
+    def method(self: "Tenure", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        given = signature.bind(*args, **kwargs).arguments
+        workspace = Workspace(self._project, self._progress, self._warn)
+        return execute(operation, workspace, {names[field]: value for field, value in given.items()})
+
+    receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    returned = inspect.signature(operation.run).return_annotation
+    method.__name__ = operation.name.replace(" ", "_")
+    method.__qualname__ = f"Tenure.{method.__name__}"
+    method.__doc__ = operation.description
+    vars(method)["__signature__"] = inspect.Signature(
+        [receiver, *signature.parameters.values()], return_annotation=returned
+    )
+    return method
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, TenureWarning, stacklevel=2)
+
+
+class Tenure:
+    """The project that holds the folder `path`. It keeps nothing open, and every call sees the files as they are."""
+
+    def __init__(
+        self, path: str | os.PathLike[str] = ".", *, progress: Progress = silent, warn: Callable[[str], None] = _warn
+    ) -> None:
+        self._project = find_project(path)
+        self._progress = progress
+        self._warn = warn
+
+    def __repr__(self) -> str:
+        return f"Tenure({str(self.root)!r})"
+
+    @property
+    def root(self) -> Path:
+        """The project's top folder, to which all paths are relative."""
+        return self._project.root

@@ -1,0 +1,133 @@
+"""Derive click commands from the declared operations."""
+
+import sys
+from typing import Any
+
+import click
+
+from tenure.cli.terminal import Terminal
+from tenure.model.version import __version__
+from tenure.operations import catalog
+from tenure.operations.declare import AnyOperation, Result
+from tenure.operations.execute import execute
+from tenure.operations.parameters import Parameter, parameters_of
+from tenure.operations.results import Export, dump, printable, to_json
+from tenure.operations.workspace import Workspace
+from tenure.repo.project import find_project
+
+_HELP = """Persistent codebase memory for AI coding agents.
+
+Start with `tenure brief`. Put --json after a command to get one JSON object instead of text.
+"""
+
+
+def root_command() -> click.Group:
+    """The `tenure` command."""
+    folder = click.Option(["-C", "folder"], metavar="DIR", help="Use the project that holds DIR.")
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
+    group = _Commands("", help=_HELP, params=[folder], context_settings=settings)
+    return click.version_option(__version__, message="tenure %(version)s")(group)
+
+
+class _Commands(click.Group):
+    """The commands below one word, or at the top. Each is built only when it is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        prefix = f"{self.name} " if self.name else ""
+        below = [name.removeprefix(prefix).split()[0] for name in catalog.OPERATIONS if name.startswith(prefix)]
+        return list(dict.fromkeys([*below, *self.commands]))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = f"{self.name} {cmd_name}".strip()
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        if name in catalog.OPERATIONS:
+            return _Command(catalog.load(name))
+        if cmd_name in self.list_commands(ctx):
+            return _Commands(name, help=catalog.GROUPS.get(name))
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        from difflib import get_close_matches
+
+        near = get_close_matches(cmd_name, self.list_commands(ctx), n=1)
+        hint = f" Did you mean {near[0]!r}?" if near else ""
+        raise click.UsageError(f"No such command {cmd_name!r}.{hint}", ctx)
+
+
+class _Command(click.Command):
+    """One operation."""
+
+    def __init__(self, operation: AnyOperation) -> None:
+        self.operation = operation
+        self.parameters = parameters_of(operation)
+        as_json = click.Option(["--json", "_json"], is_flag=True, help="Print JSON instead of text.")
+        params = [*map(_click_parameter, self.parameters), as_json]
+        super().__init__(operation.name.split()[-1], params=params, help=operation.description)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if rows := [(metavar(each), _help(each)) for each in self.parameters if each.positional]:
+            with formatter.section("Arguments"):
+                formatter.write_dl(rows)
+        super().format_options(ctx, formatter)
+
+    def invoke(self, ctx: click.Context) -> int:
+        arguments = {parameter.name: ctx.params[parameter.field] for parameter in self.parameters}
+        project = find_project(ctx.find_root().params["folder"] or ".")
+        with Terminal() as terminal:
+            confirm = terminal.confirm if terminal.can_ask else None
+            result = execute(self.operation, Workspace(project, terminal.progress, terminal.warn, confirm), arguments)
+            _print(result, terminal, ctx.params["_json"])
+        return 1 if getattr(result, "has_errors", False) else 0
+
+
+def _print(result: Result, terminal: Terminal, as_json: bool) -> None:
+    if isinstance(result, Export):
+        lines = result.lines()
+    else:
+        lines = iter([dump(to_json(result)) if as_json else printable(result.render()).rstrip("\n")])
+    for line in filter(None, lines):
+        terminal.clear()
+        sys.stdout.write(f"{line}\n")
+
+
+def _click_parameter(parameter: Parameter) -> click.Parameter:
+    """Click only splits the words. Defaults, choices and limits are left to the checks that all surfaces share."""
+    if parameter.positional:
+        shown = metavar(parameter) if parameter.required else f"[{metavar(parameter)}]"
+        return click.Argument(
+            [parameter.field],
+            type=parameter.kind,
+            required=parameter.required,
+            nargs=-1 if parameter.many else 1,
+            metavar=shown + ("..." if parameter.many else ""),
+        )
+    if parameter.kind is bool:
+        flag = f"{parameter.flag}/--no-{parameter.flag[2:]}" if parameter.default else parameter.flag
+        return click.Option([flag, parameter.field], is_flag=True, default=parameter.default, help=parameter.help)
+    optional: dict[str, Any] = {"is_flag": False, "flag_value": parameter.bare} if parameter.bare else {}
+    return click.Option(
+        [parameter.flag, parameter.field],
+        type=parameter.kind,
+        multiple=bool(parameter.many),
+        metavar=f"[{metavar(parameter)}]" if parameter.bare else metavar(parameter),
+        help=_help(parameter),
+        **optional,
+    )
+
+
+def metavar(parameter: Parameter) -> str:
+    """The word that stands for a parameter's value in a usage line."""
+    if parameter.metavar:
+        return parameter.metavar
+    if parameter.kind is int:
+        return "N"
+    return (parameter.name if parameter.positional else parameter.flag[2:]).upper().replace("-", "_")
+
+
+def _help(parameter: Parameter) -> str:
+    notes = [f"one of: {', '.join(parameter.choices)}"] if parameter.choices else []
+    if parameter.default and not parameter.required:
+        notes.append(f"default: {', '.join(parameter.default) if parameter.many else parameter.default}")
+    if parameter.many and not parameter.positional:
+        notes.append("repeatable")
+    return parameter.help + (f" [{'; '.join(notes)}]" if notes else "")

@@ -1,0 +1,69 @@
+"""How a result or an error leaves the process: as JSON, or as text."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import UTC, date, datetime
+from enum import Enum
+from pathlib import PurePath
+from typing import Any
+
+from tenure.model.errors import NameLookupError, TenureError
+
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Export:
+    """Records that are produced one at a time, so that a large export is never held whole. Iterate over it once."""
+
+    records: Iterable[Any]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return map(to_json, self.records)
+
+    def lines(self) -> Iterator[str]:
+        """One line of JSON for each record."""
+        return map(dump, self)
+
+    def render(self) -> str:
+        return "\n".join(self.lines())
+
+
+def to_json(value: Any) -> Any:
+    """A result as plain lists and dictionaries. A field `_x` is left out, and a field `from_` becomes `from`."""
+    if isinstance(value, Enum):
+        return value.value
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): to_json(item) for key, item in value.items()}
+    if is_dataclass(value) or hasattr(value, "_fields"):
+        names = [field.name for field in fields(value)] if is_dataclass(value) else value._fields
+        return {name.rstrip("_"): to_json(getattr(value, name)) for name in names if not name.startswith("_")}
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, PurePath):
+        return value.as_posix()
+    return [to_json(item) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
+
+
+def dump(plain: Any) -> str:
+    """One line of JSON. It is ASCII, so no terminal or line splitter can misread it."""
+    import json
+
+    return json.dumps(plain)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters: text from a repository must not drive the terminal that shows it."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def error_to_json(error: TenureError) -> dict[str, Any]:
+    """An error as the one object that a program reads."""
+    kind = re.sub(r"(?<=.)(?=[A-Z])", "_", type(error).__name__.removesuffix("Error")).lower()
+    candidates = {"candidates": error.candidates} if isinstance(error, NameLookupError) else {}
+    return {"error": {"type": kind, "message": str(error), **candidates}}
