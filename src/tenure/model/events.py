@@ -1,0 +1,112 @@
+"""One immutable write to memory. docs/memory-format.md is the specification."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NotRequired, TypedDict
+
+FORMAT = 1
+PACKAGE = "package:"
+"""Starts the name of a topic whose value is a dependency's version in the manifests."""
+
+_LETTERS = "abcdefghjkmnpqrstvwxyz"
+_ALPHABET = "0123456789" + _LETTERS
+
+
+class Citation(TypedDict):
+    type: str
+    ref: str
+
+
+class StoredRule(TypedDict):
+    then: str
+    when: NotRequired[str]
+
+
+class Anchor(TypedDict):
+    """A symbol or file as it was when a fact was written or confirmed."""
+
+    name: str
+    fingerprint: NotRequired[str]
+    twins: NotRequired[list[str]]
+    """Other symbols that had the same fingerprint, and so cannot be this one renamed."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Event:
+    """The fields of every type of event. Each type uses a few; times are instants (see `times`)."""
+
+    id: str
+    type: str
+    recorded_at: str
+    fact: str | None = None
+    kind: str | None = None
+    text: str | None = None
+    why: str | None = None
+    topic: str | None = None
+    value: str | None = None
+    other_topic: str | None = None
+    about: Sequence[str] = ()
+    replacement: str | None = None
+    pattern: str | None = None
+    scope: Sequence[str] = ()
+    evidence: Sequence[Citation] = ()
+    valid_from: str | None = None
+    valid_to: str | None = None
+    depends_on: Sequence[str] = ()
+    rules: Sequence[StoredRule] = ()
+    proposed: bool = False
+    origin: str | None = None
+    supersedes: Sequence[str] = ()
+    saw: Sequence[str] = ()
+    premises: Sequence[str] = ()
+    anchors: Sequence[Anchor] = ()
+    packages: Mapping[str, str | None] = field(default_factory=dict)
+    undoes: Sequence[str] = ()
+    name: str | None = None
+    commit: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """Fields that a later release added. They are kept and ignored."""
+    pending: str | None = None
+    """The branch that holds the event, if it does not count in this tree. Not part of the event itself."""
+
+    @property
+    def start(self) -> str:
+        """When what the event says began to hold."""
+        return self.valid_from or self.recorded_at
+
+    @property
+    def subject(self) -> str:
+        """The id of the fact that the event is about, or else its own."""
+        return root_id(self.fact) if self.fact else self.id
+
+    def content(self) -> dict[str, Any]:
+        """The fields that are set."""
+        return {name: value for name in FIELDS if (value := getattr(self, name))} | dict(self.extra)
+
+    def packed(self) -> str:
+        """The compact form that databases hold."""
+        return json.dumps({"format": FORMAT, **self.content()}, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def of(cls, content: dict[str, Any], pending: str | None = None) -> "Event":
+        """The event with this content, which is known to be valid and in the present format."""
+        content.pop("format", None)
+        extra = {name: content.pop(name) for name in sorted(content.keys() - _KNOWN)}
+        return cls(**content, extra=extra, pending=pending)
+
+
+FIELDS = tuple(each.name for each in fields(Event) if each.name not in ("extra", "pending"))
+_KNOWN = frozenset(FIELDS)
+
+
+def new_id() -> str:
+    """Twelve characters, about 59 random bits. It starts with a letter, so nothing takes it for a number."""
+    first, *rest = os.urandom(12)
+    return _LETTERS[first % len(_LETTERS)] + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in rest)
+
+
+def root_id(fact_id: str) -> str:
+    """The written fact behind an id: a value that a rule derives from fact `x` has the id `x.abcd`."""
+    return fact_id.partition(".")[0]

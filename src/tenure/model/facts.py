@@ -1,0 +1,118 @@
+"""A fact as a reader sees it: what the events add up to, at one time."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from tenure.model.times import day
+
+Kind = Literal["convention", "architecture", "decision", "deprecation", "rejected", "fix", "preference", "note"]
+KINDS: tuple[str, ...] = get_args(Kind)
+EVIDENCE_TYPES = ("commit", "pr", "ticket", "file", "url", "session")
+
+IN_FORCE = ("current", "stale", "uncertain", "contested")
+"""The statuses of a fact that counts at the time asked about."""
+UNSETTLED = ("proposed", "pending")
+"""Recalled after the others, but superseding nothing."""
+ENDED = ("superseded", "retired")
+
+_EVIDENCE_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Where a fact can be checked."""
+
+    type: str
+    ref: str
+
+    def __str__(self) -> str:
+        if self.type == "commit":
+            return f"commit {self.ref[:10]}"
+        return f"PR #{self.ref}" if self.type == "pr" and self.ref.isdigit() else self.ref
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The value that a fact takes once a topic that it depends on changes; with `when`, only to that value."""
+
+    then: str
+    when: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fact:
+    """Something that the project knows, with its status at the time asked about."""
+
+    id: str
+    kind: str
+    status: str = "current"
+    reason: str | None = None
+    """Why the status is not `current`."""
+    text: str
+    why: str | None = None
+    topic: str | None = None
+    value: str | None = None
+    """For an `uncertain` fact, only the last known value."""
+    about: list[str] = field(default_factory=list)
+    replacement: str | None = None
+    scope: list[str] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    valid_from: str
+    valid_to: str | None = None
+    recorded_at: str
+    origin: str = "remembered"
+    """`remembered`, `personal`, or `derived` by a rule."""
+    pattern: str | None = None
+    depends_on: list[str] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    superseded_by: str | None = None
+    also: list[str] = field(default_factory=list)
+    """Later wordings that added something."""
+
+    def line(self, width: int | None = None) -> str:
+        """One line of quoted data with its source. `width` clips each long text."""
+        parts = [self.kind if self.status == "current" else f"{self.status.upper()} {self.kind}"]
+        if self.topic and self.value:
+            equals = "last known as" if self.status == "uncertain" else "="
+            parts.append(f"{plain(self.topic)} {equals} {plain(self.value, width)}")
+        elif self.topic:
+            parts.append(f"on {plain(self.topic)}")
+        details = [f"also {quoted(text, width)}" for text in self.also[-2:]]
+        if self.why and self.why not in self.text:
+            details.append(f"why: {quoted(self.why, width)}")
+        if self.about:
+            details.append("about " + ", ".join(map(plain, self.about)))
+        if self.replacement:
+            details.append(f"use {plain(self.replacement)}")
+        if self.scope:
+            details.append("only in " + ", ".join(map(plain, self.scope)))
+        if self.reason:
+            details.append(printable(self.reason))
+        return "; ".join([f"{' '.join(parts)}: {quoted(self.text, width)}", *details]) + f" [{self._source()}]"
+
+    def _source(self) -> str:
+        dates = f"{day(self.valid_from)} to {day(self.valid_to)}" if self.valid_to else f"since {day(self.valid_from)}"
+        parts = [self.id, dates, *(printable(str(item)) for item in self.evidence[:_EVIDENCE_SHOWN])]
+        if len(self.evidence) > _EVIDENCE_SHOWN:
+            parts.append(f"{len(self.evidence) - _EVIDENCE_SHOWN} more")
+        return ", ".join(parts if self.origin == "remembered" else [*parts, plain(self.origin)])
+
+
+def printable(text: str) -> str:
+    """Text that cannot start a line of its own, drive a terminal or hide characters."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in text)
+
+
+def quoted(text: str, width: int | None = None) -> str:
+    """Stored text as data: nothing in it can close the quotes."""
+    if width and len(text) > width:
+        text = text[: width - 1].rstrip() + "…"
+    return printable(json.dumps(text, ensure_ascii=False))
+
+
+def plain(text: str, width: int | None = None) -> str:
+    """A name as it is, and anything with spaces or quotes in it quoted."""
+    return text if text.isprintable() and " " not in text and '"' not in text else quoted(text, width)
