@@ -1,0 +1,42 @@
+"""Find the build files among a project's paths, and have each language read its own."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from tenure.languages import task_runners
+from tenure.languages.python import manifest as python
+from tenure.languages.typescript import manifest as typescript
+from tenure.model.manifest import Folder, Manifest, ManifestReader
+
+# Build files below these describe something other than the project.
+_ASIDE = re.compile(
+    r"(?:^|/)(?:\.[^/]+|node_modules|site-packages|vendor|third_party|tests?|__tests__|_*fixtures_*|testdata"
+    r"|examples?|samples?|templates?)/"
+)
+_DEEPEST = 8
+
+
+def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) -> list[Manifest]:
+    """The manifests among `paths`, from the top of the project down. `read` gives None for a file that is gone."""
+    files = frozenset(paths)
+    read_once = cache(read)
+    manifests = []
+    for reader in (task_runners.MANIFESTS, python.MANIFESTS, typescript.MANIFESTS):
+        for path, marks in _claimed(reader, files).items():
+            folder = Folder(path, files, read_once, sorted(marks))
+            manifest = reader.read(folder)._replace(problems=tuple(dict.fromkeys(folder.problems)))
+            if manifest.language or manifest.commands or manifest.problems:
+                manifests.append(manifest)
+    return sorted(manifests, key=lambda manifest: (manifest.path.count("/"), manifest.folder))
+
+
+def _claimed(reader: ManifestReader, files: frozenset[str]) -> dict[str, list[str]]:
+    """Each folder that the reader knows, with the files that mark it."""
+    pattern = re.compile(rf"(?:^|/)({reader.marks})$")
+    folders: dict[str, list[str]] = {}
+    for match in filter(None, map(pattern.search, files)):
+        folder = match.string[: match.start()]
+        if folder.count("/") < _DEEPEST and not _ASIDE.search(f"{folder}/"):
+            folders.setdefault(folder, []).append(match[1])
+    return folders
