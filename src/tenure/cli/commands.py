@@ -26,7 +26,20 @@ def root_command() -> click.Group:
     folder = click.Option(["-C", "folder"], metavar="DIR", help="Use the project that holds DIR.")
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
     group = _Commands("", help=_HELP, params=[folder], context_settings=settings)
+    group.add_command(_serve_mcp)
     return click.version_option(__version__, message="tenure %(version)s")(group)
+
+
+@click.command("mcp")
+@click.pass_context
+def _serve_mcp(ctx: click.Context) -> None:
+    """Serve the tools to an agent over MCP, on standard input and output.
+
+    The project is the one that holds -C DIR, else $CLAUDE_PROJECT_DIR, else the current folder.
+    """
+    from tenure.mcp.stdio import serve
+
+    serve(ctx.find_root().params["folder"])
 
 
 class _Commands(click.Group):

@@ -1,0 +1,123 @@
+"""Work that outlasts a client's patience, or the client itself."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+
+import pytest
+from mcp import Client
+
+from tenure.mcp.calls import Calls
+from tenure.mcp.server import build_server
+from tenure.operations.declare import operation
+from tenure.repo.project import find_project
+
+
+@dataclass(frozen=True)
+class Nothing:
+    """Takes long."""
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+
+    def render(self):
+        return self.text
+
+
+class Slow:
+    """An operation that reports each stage when it is let, and counts its runs."""
+
+    def __init__(self, repo, effect, patience):
+        self.runs = 0
+        self.go = threading.Semaphore(0)
+        self.calls = Calls(lambda: find_project(repo.root), patience)
+        self.server = build_server([operation("slow", Nothing, tool="slow", effect=effect)(self.run)], self.calls)
+
+    def run(self, workspace, request):
+        self.runs += 1
+        for stage, done in (("Reading", 900), ("Linking", 5)):
+            workspace.progress(stage, done, 1000)
+            assert self.go.acquire(timeout=20)
+        workspace.warn("a.py is damaged")
+        return Said(f"run {self.runs}")
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_progress_only_rises_across_stages(repo, mode):
+    slow = Slow(repo, "reads", patience=20)
+    heard = []
+
+    async def hear(progress, total, message):
+        heard.append((progress, message))
+        slow.go.release()
+
+    async def call():
+        async with Client(slow.server, mode=mode) as client:
+            return await client.call_tool("slow", {}, progress_callback=hear)
+
+    assert asyncio.run(call()).content[0].text == "run 1\nWarning: a.py is damaged"
+    assert [message for _, message in heard] == ["Reading: 900 of 1,000", "Linking: 5 of 1,000"]
+    assert heard[0][0] < heard[1][0]
+
+
+@pytest.mark.parametrize(("effect", "runs"), [("writes", 1), ("reads", 2)])
+def test_an_overdue_call_is_answered_and_its_repeat_neither_writes_twice_nor_reads_stale(repo, effect, runs):
+    slow = Slow(repo, effect, patience=0.5)
+
+    async def call():
+        async with Client(slow.server) as client:
+            for _ in range(2):
+                early = await client.call_tool("slow", {})
+                assert early.is_error and "Repeat this call" in early.content[0].text
+            assert "Reading: 900 of 1,000" in early.content[0].text
+            assert slow.runs == 1
+            slow.go.release(4)
+            await asyncio.wrap_future(slow.calls._jobs[0].reply)
+            return await client.call_tool("slow", {})
+
+    assert asyncio.run(call()).content[0].text.startswith(f"run {runs}")
+
+
+STUCK_SERVER = """
+import dataclasses, multiprocessing, sys, time
+from tenure.cli import main
+from tenure.operations import catalog, declare
+
+def stuck(workspace, request):
+    multiprocessing.get_context("spawn").Process(target=time.sleep, args=(30,)).start()
+    print("working", file=sys.stderr, flush=True)
+    time.sleep(30)
+
+catalog.load_all = lambda: [declare.operation("stuck", dataclasses.make_dataclass("Nothing", []), tool="stuck")(stuck)]
+main()
+"""
+
+
+@pytest.mark.parametrize("ending", ["closes the pipe", "terminates it"])
+def test_no_process_outlives_the_client(repo, ending):
+    if ending == "terminates it" and os.name == "nt":
+        pytest.skip("Windows has no SIGTERM to catch")
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", STUCK_SERVER, "mcp"], cwd=repo.root, text=True, **pipes) as server:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        send(id=1, method="initialize", params=hello)
+        assert "result" in json.loads(server.stdout.readline())
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params={"name": "stuck"})
+        assert server.stderr.readline() == "working\n"
+        if ending == "terminates it":
+            server.send_signal(signal.SIGTERM)
+            server.wait(timeout=15)
+        # The worker holds standard error too, so this returns only when both have ended.
+        assert "Traceback" not in server.communicate(timeout=15)[1]
