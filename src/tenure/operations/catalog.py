@@ -7,6 +7,7 @@ from tenure.operations.declare import AnyOperation
 # "command": "module:function", in the order that help and the reference list them.
 OPERATIONS: dict[str, str] = {
     # Getting started
+    "init": "init:init",
     # The code graph
     # Memory
     # Export and import

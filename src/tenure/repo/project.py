@@ -60,8 +60,13 @@ def user_folder() -> Path:
 
 def find_project(start: str | os.PathLike[str] = ".") -> Project:
     """The project that holds the folder `start`."""
-    folder = Path(os.path.realpath(os.path.expanduser(start)))
-    if not folder.is_dir():
+    try:
+        folder = Path(os.path.realpath(os.path.expanduser(start)))
+        is_folder = folder.is_dir()
+    except OSError as error:
+        what = "the current folder" if start == "." else start
+        raise ProjectError(f"Cannot open {what}: {error.strerror}.", "Name a folder inside a project.") from error
+    if not is_folder:
         cause = "is not a folder" if folder.exists() else "does not exist"
         raise ProjectError(f"{start} {cause}.", "Name a folder inside a project.")
     if _is_too_wide(folder):
@@ -94,6 +99,8 @@ def _repository(folder: Path) -> Project | None:
     done = git.attempt(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
     if b"not a git repository" in done.stderr:
         return None
+    if b"must be run in a work tree" in done.stderr:
+        raise ProjectError(f"{folder} is git's own folder, and has no working tree.", "Run Tenure in a checkout.")
     if done.returncode:
         raise git.failure(folder, done)
     root, git_dir, common_dir = ((folder / os.fsdecode(line)).resolve() for line in done.stdout.splitlines())
