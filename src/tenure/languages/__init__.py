@@ -1,0 +1,25 @@
+"""One folder per language. Each turns a file's bytes into a summary, and says where an import leads."""
+
+from tenure.languages.language import Language
+from tenure.languages.python import PYTHON
+
+LANGUAGES: tuple[Language, ...] = (PYTHON,)
+
+BY_NAME = {language.name: language for language in LANGUAGES}
+_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+
+
+def language_of(path: str) -> Language | None:
+    """The language that a source file is written in."""
+    return _BY_SUFFIX.get(path[path.rfind(".") :].lower())
+
+
+def reader_of(path: str) -> tuple[Language, str] | None:
+    """The language that reads a source or configuration file, and the dialect to read it in."""
+    name = path[path.rfind("/") + 1 :]
+    if language := language_of(name):
+        return language, name[name.rfind(".") :].lower()
+    for language in LANGUAGES:
+        if language.configures(name):
+            return language, name
+    return None

@@ -1,0 +1,199 @@
+"""Collect one file's summary. Every language's extractor writes through this."""
+
+import re
+from hashlib import blake2b
+from typing import Any
+
+from tree_sitter import Node
+
+from tenure.model.summary import (
+    CALLS_OF,
+    DEFINITION,
+    EITHER,
+    EXTENDS,
+    MEMBER,
+    NAME,
+    PRIMITIVE,
+    STARS,
+    TEXT,
+    UNKNOWN,
+    Declared,
+    Entry,
+    Expr,
+    Shape,
+    Summary,
+    Use,
+    either,
+)
+
+MAX_NESTING = 200
+"""Syntax nested deeper than this is left out."""
+MAX_SIGNATURE = 240
+MAX_DOC = 300
+_MAX_OPTIONS = 64
+
+_SAME_QUOTES = bytes.maketrans(b"'", b'"')
+_LAYOUT = b" \t\r\n\f\\,;"
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def one_line(words: str, limit: int) -> str:
+    joined = " ".join(words[: limit * 8].split())
+    return joined if len(joined) <= limit else joined[: limit - 1] + "…"
+
+
+def first_paragraph(doc: str) -> str:
+    return one_line(_PARAGRAPH_BREAK.split(doc.strip(), maxsplit=1)[0], MAX_DOC)
+
+
+def setting(value: Any) -> Entry:
+    """The entry of a configuration file that `Tree.setting` reads back. The value is plain data."""
+    return ((TEXT, value), "", None)
+
+
+class Builder:
+    def __init__(self, source: bytes, root: Node, comment_starts: tuple[bytes, ...]) -> None:
+        self.source = source
+        self.doc = ""
+        """The file's own documentation."""
+        self.problem = _first_error(root)
+        self._root = root
+        self._code = bytearray(source.translate(_SAME_QUOTES))  # the source, less what fingerprints ignore
+        self._declared: dict[str, tuple[str, Node, Node, str, str]] = {}
+        self._more_spans: dict[str, list[Node]] = {}
+        self._options: dict[str, list[Expr]] = {}
+        self._symbols: dict[str, str] = {}
+        self._shapes: dict[str, Shape] = {}
+        self._taken: dict[str, int] = {}
+        self._uses: list[Use] = []
+        self._mentioned: set[tuple[str, Expr]] = set()
+        for start in comment_starts:
+            self._ignore_comments(start)
+
+    def declare(self, name: str, kind: str, name_node: Node, whole: Node, signature: str = "", doc: str = "") -> None:
+        """Add a symbol. Definitions that share a name are one symbol, placed at the first that is no mere variable."""
+        earlier = self._declared.get(name)
+        is_data = kind in ("variable", "field")
+        if earlier is None or (earlier[0] in ("variable", "field") and not is_data):
+            self._declared[name] = (kind, name_node, whole, one_line(signature, MAX_SIGNATURE), first_paragraph(doc))
+        elif not is_data:
+            self._more_spans.setdefault(name, []).append(whole)
+
+    def unique(self, key: str) -> str:
+        """`key` the first time, then `key~2` and so on."""
+        count = self._taken[key] = self._taken.get(key, 0) + 1
+        return key if count == 1 else f"{key}~{count}"
+
+    def bind(self, key: str, value: Expr, symbol: str = "") -> Expr:
+        """Add to what `key` may hold, and return the expression that reads it."""
+        self._options.setdefault(key, []).append(value)
+        if symbol:
+            self._symbols[key] = symbol
+        return (NAME, key)
+
+    def is_bound(self, key: str) -> bool:
+        return key in self._options
+
+    def define(self, key: str, shape: Shape, symbol: str = "") -> Expr:
+        """Give `key` a shape, and return the expression for that function, class or alias. Bind it to name it."""
+        self._shapes[key] = shape
+        self._options.setdefault(key, [])
+        if symbol:
+            self._symbols[key] = symbol
+        return (DEFINITION, key)
+
+    def use(self, kind: str, owner: str, line: int, target: Expr) -> None:
+        self._uses.append((kind, owner, line, target))
+
+    def mention(self, owner: str, node: Node, target: Expr) -> None:
+        """A `references` use. Only a symbol's first mention of each thing is kept."""
+        if (owner, target) not in self._mentioned:
+            self._mentioned.add((owner, target))
+            self._uses.append(("references", owner, node.start_point[0] + 1, target))
+
+    def call_site(self, name: str, call: Expr) -> None:
+        """Offer a call's arguments to the untyped parameters of whatever it calls. `name` is the callee's own name."""
+        if any(_says_something(argument) for argument in (*call[2], *(value for _, value in call[3]))):
+            self.bind(CALLS_OF + name, call)
+
+    def subclass(self, base_name: str, key: str) -> None:
+        self.bind(EXTENDS + base_name, (DEFINITION, key))
+
+    def too_deep(self, node: Node) -> None:
+        self.problem = self.problem or f"nested more than {MAX_NESTING} deep at line {line_of(node)}"
+
+    def ignore(self, start: int, end: int) -> None:
+        """Keep these bytes out of fingerprints: a formatter may add or drop them."""
+        self._code[start:end] = b" " * (end - start)
+
+    def end_block(self, block: Node) -> None:
+        """Make the end of a block count in fingerprints, where only indentation shows it."""
+        last = block.end_byte - 1
+        while last > block.start_byte and self._code[last] in _LAYOUT:
+            last -= 1
+        if last >= block.start_byte:
+            self._code[last] = 128 + (self._code[last] + 1) % 128
+
+    def finish(self, builtin_names: frozenset[str] = frozenset()) -> Summary:
+        """The summary. Uses of the `builtin_names` that the file does not shadow are dropped, to keep it small."""
+        entries: dict[str, Entry] = {}
+        for key, options in self._options.items():
+            value = options[0] if len(options) == 1 else either(*options)
+            if value[0] == EITHER and len(value) > _MAX_OPTIONS and not key.startswith((STARS, EXTENDS)):
+                value = value[:_MAX_OPTIONS]
+            shape = self._shapes.get(key)
+            entries[key] = (value, self._symbols.get(key, ""), tuple(shape) if shape else None)
+        plain = frozenset() if STARS in entries else builtin_names.difference(entries)
+        uses = [use for use in self._uses if not _is_builtin(use[3], plain)]
+        lines = self.source.count(b"\n") + (not self.source.endswith(b"\n"))
+        symbols: list[Declared] = [("", "file", 1, 1, lines, "", first_paragraph(self.doc), _hash(self._code))]
+        symbols += [self._symbol(name, *declared) for name, declared in self._declared.items()]
+        return Summary(symbols, entries, uses, self.problem)
+
+    def _symbol(self, name: str, kind: str, name_node: Node, whole: Node, signature: str, doc: str) -> Declared:
+        start, end = whole.start_byte, whole.end_byte
+        code = self._code[start : max(start, name_node.start_byte)] + self._code[max(start, name_node.end_byte) : end]
+        for other in self._more_spans.get(name, ()):
+            code += self._code[other.start_byte : other.end_byte]
+        last = whole.end_point[0] + 1
+        return (name, kind, line_of(name_node), line_of(whole), last, signature, doc, _hash(code))
+
+    def _ignore_comments(self, start: bytes) -> None:
+        # Far cheaper than a query, which would visit every node.
+        at = self.source.find(start)
+        while at >= 0:
+            node = self._root.descendant_for_byte_range(at, at + 1)
+            if node is not None and node.type.endswith("comment"):
+                self.ignore(node.start_byte, node.end_byte)
+                at = max(at, node.end_byte - 1)
+            at = self.source.find(start, at + 1)
+
+
+def _says_something(argument: Expr) -> bool:
+    return argument not in (UNKNOWN, PRIMITIVE)
+
+
+def _is_builtin(target: Expr, names: frozenset[str]) -> bool:
+    while target[0] == MEMBER:
+        target = target[1]
+    return target[0] == TEXT or (target[0] == NAME and target[1] in names)
+
+
+def _hash(code: bytearray) -> str:
+    return blake2b(code.translate(None, _LAYOUT), digest_size=8).hexdigest()
+
+
+def _first_error(node: Node) -> str:
+    if not node.has_error:
+        return ""
+    while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
+        node = inner
+    return f"syntax error at line {line_of(node)}"

@@ -1,0 +1,70 @@
+"""What a language tells the rest of Tenure. The linker knows nothing about any language beyond this."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from tenure.model.summary import Summary
+
+
+class Tree(Protocol):
+    """The indexed files, as module resolution sees them. Every question is recorded, so that a file is linked again
+    when the answer changes. Resolution must therefore keep no cache of its own."""
+
+    def has_file(self, path: str) -> bool: ...
+
+    def has_folder(self, path: str) -> bool: ...
+
+    def ending(self, tail: str) -> Sequence[str]:
+        """The sorted paths whose last one or two parts are `tail`."""
+
+    def setting(self, path: str, key: str) -> Any:
+        """A value that the language's `extract` took from a configuration file; None if there is none."""
+
+
+class Rules(Protocol):
+    """A module with the code of one language. It is imported only when a file needs it."""
+
+    def extract(self, source: bytes, dialect: str) -> Summary:
+        """Summarise a file. `dialect` is its suffix in lower case, or the name of a configuration file.
+
+        Broken code gives a partial summary. A file that cannot be read at all raises `ProjectError`.
+        """
+
+    def prelude(self) -> Summary:
+        """The built-ins that pass values through, such as containers. It declares the generic classes `Iterable` and,
+        if the language has `await`, `Awaitable`, and the language's own containers extend them."""
+
+    def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
+        """The files that an import may mean, in the order to try them. A folder ends in `/`. None: it is outside."""
+
+    def submodule(self, module: str, name: str, tree: Tree) -> str | None:
+        """The file or folder that is reached as a member of this one, though nothing declares it."""
+
+    def package(self, specifier: str) -> str | None:
+        """The outside package that an import which `locate` did not find belongs to; None if it is a broken one."""
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    suffixes: tuple[str, ...]
+    rules: Callable[[], Rules]
+    is_test: Callable[[str], bool]
+    """Whether the file at a path is a test, or exists to support tests."""
+    holds_tests: Callable[[str], bool]
+    """Whether a test runner would run the file at a path."""
+    constructor: str
+    """The member that runs when a class is called."""
+    call_member: str
+    """The member that runs when an instance is called."""
+    iteration: tuple[str, ...] = ()
+    """The methods that lead from an object to its elements, where it does not extend `Iterable`."""
+    export_prefix: str = ""
+    """Put before a name to get the key under which other modules find it."""
+    private_prefix: str | None = None
+    """Names that start with this are left out of star imports."""
+    prelude_modules: frozenset[str] = frozenset()
+    """Outside modules whose members are looked for in the prelude."""
+    configures: Callable[[str], bool] = lambda name: False
+    """Whether a file of this name affects module resolution."""

@@ -1,0 +1,44 @@
+"""Python."""
+
+import re
+
+from tenure.languages.language import Language, Rules
+
+_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
+_TEST_SUPPORT = re.compile(r"(^|/)(tests/|conftest\.py$)|^(test|testing)/")
+
+
+def _rules() -> Rules:
+    from tenure.languages.python import rules
+
+    return rules
+
+
+PYTHON = Language(
+    name="python",
+    suffixes=(".py", ".pyi"),
+    rules=_rules,
+    is_test=lambda path: bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path)),
+    holds_tests=lambda path: bool(_TEST_FILE.search(path)),
+    constructor="__init__",
+    call_member="__call__",
+    iteration=("__iter__", "__aiter__", "__next__", "__anext__"),
+    private_prefix="_",
+    prelude_modules=frozenset(
+        {
+            "asyncio",
+            "builtins",
+            "collections",
+            "collections.abc",
+            "contextlib",
+            "copy",
+            "dataclasses",
+            "functools",
+            "itertools",
+            "queue",
+            "typing",
+            "typing_extensions",
+            "weakref",
+        }
+    ),
+)

@@ -1,0 +1,28 @@
+"""Python's answers to what the indexer and the linker ask of a language."""
+
+import io
+import tokenize
+from functools import cache
+from pathlib import Path
+
+from tenure.languages.python.modules import locate, package, submodule
+from tenure.model.errors import ProjectError
+from tenure.model.summary import Summary
+
+__all__ = ["extract", "locate", "package", "prelude", "submodule"]
+
+
+def extract(source: bytes, dialect: str) -> Summary:
+    from tenure.languages.python.definitions import summarise
+
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
+        decoded = io.TextIOWrapper(io.BytesIO(source), encoding, errors="replace").read()
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise ProjectError(f"cannot be decoded: {error}") from error
+    return summarise(decoded.encode(errors="replace"))
+
+
+@cache
+def prelude() -> Summary:
+    return extract(Path(__file__).with_name("prelude.stub").read_bytes(), ".pyi")

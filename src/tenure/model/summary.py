@@ -1,0 +1,154 @@
+"""What a language makes of one file, and all that the linker ever reads.
+
+A summary depends on the file's bytes alone, never on its path or on other files. It has three parts:
+
+- symbols: the definitions that users see, with their lines.
+- entries, the interface: what each name may hold, as an expression. Entries have no line numbers, so moving code
+  changes none of them.
+- uses, the body: the places that call, import, extend or mention something, each as an expression.
+
+An expression is symbolic, such as "member `save` of the result of `make`". It is a plain tuple that starts with one
+of the operators below, because plain tuples load many times faster than objects.
+
+An entry's key says what it is:
+
+    name             a top-level name            Class.name   a member
+    function(name)   a parameter                 function()   what a function returns, or what an alias stands for
+    function#name    a local                     name~2       a second definition under one name
+    function##name   a local that may depend on itself
+    *                the modules whose names this one takes over, as EITHER of IMPORT
+    calls name       the calls of anything called `name`, as EITHER of CALL
+    extends Name     the classes with a base called `Name`, as EITHER of DEFINITION
+"""
+
+from typing import Any, Final, NamedTuple
+
+Expr = tuple[Any, ...]
+
+NAME: Final = 1
+"""(NAME, key): an entry of this file; failing that, a name from a star import, or a built-in."""
+MEMBER: Final = 2
+"""(MEMBER, receiver, name)"""
+CALL: Final = 3
+"""(CALL, callee, arguments, ((keyword, argument), ...), type arguments). Calling a class makes an instance."""
+IMPORT: Final = 4
+"""(IMPORT, specifier, name): a name that a module exports; the module itself if the name is empty."""
+DEFINITION: Final = 5
+"""(DEFINITION, key): the function, class or alias whose shape is in that entry."""
+EITHER: Final = 6
+"""(EITHER, option, ...): any of them."""
+FIRST: Final = 7
+"""(FIRST, option, ...): the first about which anything is known."""
+INSTANCE: Final = 8
+"""(INSTANCE, type, type arguments): a value of that class, alias or type variable."""
+CLASS_OF: Final = 9
+"""(CLASS_OF, instance)"""
+SELF: Final = 10
+"""(SELF, class key): the receiver of a method, which becomes the caller's own type when the method returns it."""
+SUPER: Final = 11
+"""(SUPER, class key): the receiver, seen from after that class in the inheritance order."""
+VARIABLE: Final = 12
+"""(VARIABLE, name, bound): a type variable. The name `(x)` stands for the argument given for the parameter x."""
+PASSED: Final = 13
+"""(PASSED, function key, parameter): whatever the project's calls pass for a parameter with no declared type."""
+EXPECTED: Final = 14
+"""(EXPECTED, call, position or keyword): the type that the callee declares for that argument."""
+PARAMETER: Final = 15
+"""(PARAMETER, function type, position): the type that a function type declares for that parameter."""
+ELEMENT: Final = 16
+"""(ELEMENT, iterable): what a loop over it yields."""
+ITEM: Final = 17
+"""(ITEM, sequence, position, method): one place of a tuple. Of anything else: what the method gives, or an element."""
+AWAITED: Final = 18
+"""(AWAITED, value)"""
+TEXT: Final = 19
+"""(TEXT, string): a constant whose content matters, such as a URL prefix."""
+BUILTIN: Final = 20
+"""(BUILTIN, name): a name from the language's prelude, whatever this file calls by that name."""
+
+UNKNOWN: Final[Expr] = (EITHER,)
+PRIMITIVE: Final[Expr] = (TEXT, "")
+"""A string, number or the like: known to be no object of the project."""
+
+STARS: Final = "*"
+PUBLIC: Final = "*public"
+"""An entry that limits what a star import takes, as EITHER of TEXT."""
+WHOLE: Final = "="
+"""An export that stands for the whole module, as CommonJS has."""
+CALLS_OF: Final = "calls "
+EXTENDS: Final = "extends "
+
+IS_CLASS: Final = 1
+IS_ALIAS: Final = 2
+IS_PROPERTY: Final = 4
+"""Reading it calls it."""
+IS_CLOSURE: Final = 8
+"""It can mention the receiver or the type variables of what encloses it: methods, nested and anonymous shapes."""
+IS_TUPLE: Final = 16
+"""A class that takes one type argument per place. Its one type parameter stands for any of them."""
+TAKES_RECEIVER: Final = 32
+"""A method that, when reached through its class, is given its receiver as a first argument."""
+
+
+class Shape(NamedTuple):
+    """A function, class or alias."""
+
+    flags: int = 0
+    holder: str = ""
+    """The key of the class that a method belongs to."""
+    parameters: tuple[str, ...] = ()
+    """Without the receiver. `*name` takes the remaining arguments; those after it go by keyword."""
+    typed: tuple[str, ...] = ()
+    """The parameters with a declared type."""
+    required: int = 0
+    type_parameters: tuple[str, ...] = ()
+    bases: tuple[Expr, ...] = ()
+    """Each an INSTANCE."""
+    decorators: tuple[Expr, ...] = ()
+    """Innermost first."""
+    overloads: tuple[str, ...] = ()
+    """The keys of the signatures that callers see instead of this one."""
+    members: tuple[str, ...] = ()
+    """The names of a class's methods, which may override those of its bases."""
+
+
+Entry = tuple[Expr, str, tuple[Any, ...] | None]
+"""What the key may hold; the name of the symbol that it declares, or ""; its Shape as a plain tuple, or None."""
+
+Use = tuple[str, str, int, Expr]
+"""The kind of edge; the name of the symbol that it is in, or "" for the file; its line; what it uses."""
+
+Declared = tuple[str, str, int, int, int, str, str, str]
+"""A symbol's name, kind, line, first line, last line, signature, doc and fingerprint. The name "" is the file."""
+
+
+class Summary(NamedTuple):
+    symbols: list[Declared]
+    entries: dict[str, Entry]
+    uses: list[Use]
+    problem: str = ""
+    """Why the file was only partly understood."""
+
+
+def either(*options: Expr) -> Expr:
+    """Any of the options, in its smallest form."""
+    flat: dict[Expr, None] = {}
+    for option in options:
+        if option[0] == EITHER:
+            flat.update(dict.fromkeys(option[1:]))
+        else:
+            flat[option] = None
+    return next(iter(flat)) if len(flat) == 1 else (EITHER, *flat)
+
+
+def member(receiver: Expr, name: str) -> Expr:
+    return (MEMBER, receiver, name)
+
+
+def call(callee: Expr, *arguments: Expr) -> Expr:
+    return (CALL, callee, arguments, (), ())
+
+
+def builtin(name: str, *arguments: Expr) -> Expr:
+    """An instance of a class from the prelude, such as a list of something."""
+    return (INSTANCE, (BUILTIN, name), arguments)
