@@ -56,3 +56,18 @@ def make_repo(tmp_path):
 @pytest.fixture
 def repo(make_repo):
     return make_repo("project")
+
+
+@pytest.fixture
+def edges(repo):
+    """Write files, and give the graph's edges of one kind as a set of "source -> target"."""
+    from tenure.graph import open_graph
+    from tenure.repo.project import find_project
+
+    def edges(files, kind="calls"):
+        repo.write(files)
+        with open_graph(find_project(repo.root)) as graph:
+            assert graph.unread() == []
+            return {f"{edge.source} -> {edge.target}" for edge, _, _ in graph.all_edges() if edge.kind == kind}
+
+    return edges

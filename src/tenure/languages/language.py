@@ -58,10 +58,14 @@ class Language:
     """The member that runs when a class is called."""
     call_member: str
     """The member that runs when an instance is called."""
-    iteration: tuple[str, ...] = ()
-    """The methods that lead from an object to its elements, where it does not extend `Iterable`."""
+    iterator_methods: tuple[str, ...] = ()
+    """The methods that give an object's iterator, where it does not extend `Iterable`."""
+    next_methods: tuple[str, ...] = ()
+    """The methods that give such an iterator's next element."""
     export_prefix: str = ""
     """Put before a name to get the key under which other modules find it."""
+    default_export: str = "default"
+    """Where there is an `export_prefix`: the name that falls back on the whole module, and that no star passes on."""
     private_prefix: str | None = None
     """Names that start with this are left out of star imports."""
     prelude_modules: frozenset[str] = frozenset()

@@ -141,6 +141,11 @@ def either(*options: Expr) -> Expr:
     return next(iter(flat)) if len(flat) == 1 else (EITHER, *flat)
 
 
+def options(expr: Expr) -> Expr:
+    """The options of an EITHER, or else the expression alone."""
+    return expr[1:] if expr[0] == EITHER else (expr,)
+
+
 def member(receiver: Expr, name: str) -> Expr:
     return (MEMBER, receiver, name)
 

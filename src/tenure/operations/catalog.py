@@ -9,8 +9,10 @@ OPERATIONS: dict[str, str] = {
     # Getting started
     "init": "init:init",
     # The code graph
+    "index": "index:index",
     # Memory
     # Export and import
+    "export graph": "index:export_graph",
 }
 
 GROUPS = {"export": "Print the graph or the memory as JSON Lines."}

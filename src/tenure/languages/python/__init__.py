@@ -22,7 +22,8 @@ PYTHON = Language(
     holds_tests=lambda path: bool(_TEST_FILE.search(path)),
     constructor="__init__",
     call_member="__call__",
-    iteration=("__iter__", "__aiter__", "__next__", "__anext__"),
+    iterator_methods=("__iter__", "__aiter__"),
+    next_methods=("__next__", "__anext__"),
     private_prefix="_",
     prelude_modules=frozenset(
         {

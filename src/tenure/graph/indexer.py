@@ -1,0 +1,206 @@
+"""Bring the index up to date with the working tree. A full build is this same code with every file new.
+
+There are two transactions. The first stores the new summaries and marks each file that must be linked again; the
+second links those. A run that is killed between them leaves marks that the next one finishes.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from tenure.graph import jobs
+from tenure.graph.link import lookups
+from tenure.languages import reader_of
+from tenure.model.errors import ProjectError
+from tenure.model.progress import Progress
+from tenure.repo import files
+from tenure.repo.project import Project
+from tenure.store.index_writer import IndexWriter, StoredFile
+
+if TYPE_CHECKING:
+    from tenure.graph.workers import Workers
+
+# Starting a worker costs about as much as this many files.
+_FILES_TO_EXTRACT_PER_WORKER = 16
+_FILES_TO_LINK_PER_WORKER = 60
+_BATCH_BYTES = 200_000
+_BATCH_FILES = 24
+
+
+class Work(NamedTuple):
+    """What an update had to do."""
+
+    extracted: int = 0
+    linked: tuple[str, ...] = ()
+
+
+class _Changed(NamedTuple):
+    path: str
+    stamp: str
+    digest: str
+
+
+class Indexer:
+    def __init__(self, project: Project, index: Path, writer: IndexWriter, progress: Progress) -> None:
+        self._project = project
+        self._index = index
+        self._writer = writer
+        self._progress = progress
+        self._workers: Workers | None = None
+        self._stored = writer.files()
+        self._present = set(self._stored)
+        self._changed: set[int] = set()
+        """The lookups whose answers have changed."""
+        self._posted: Counter[tuple[str, bool]] = Counter()
+        """How many files each posting has gained."""
+        self._extracted = 0
+
+    def update(self, paths: list[str]) -> Work:
+        stamps = files.stamps(self._project, [path for path in paths if reader_of(path)])
+        known = self._writer.skipped_stamps() | {path: file.stamp for path, file in self._stored.items()}
+        suspects = {path: stamp for path, stamp in stamps.items() if not stamp or known.get(path) != stamp}
+        gone = known.keys() - stamps.keys()
+        with closing(self):
+            if suspects or gone:
+                with self._writer.transaction():
+                    self._read(suspects, gone)
+            unlinked = self._writer.unlinked()
+            if unlinked or self._writer.is_unwired():
+                with self._writer.transaction():
+                    self._link(unlinked)
+        return Work(self._extracted, tuple(unlinked))
+
+    def close(self) -> None:
+        if self._workers is not None:
+            self._workers.close()
+
+    def _read(self, suspects: dict[str, str], gone: set[str]) -> None:
+        self._writer.unskip([*gone, *suspects])
+        for path in gone:
+            self._remove(path)
+        waiting: dict[str, list[_Changed]] = {}
+        batches = self._batches(suspects, waiting)
+        workers, count = self._pool(len(suspects) // _FILES_TO_EXTRACT_PER_WORKER)
+        for results in workers.map(jobs.extract, batches, count) if workers else map(jobs.extract, batches):
+            for key, summary in results:
+                self._extracted += 1
+                if not isinstance(summary, str):
+                    self._writer.add_summary(key, summary)
+                for changed in waiting.pop(key):
+                    if isinstance(summary, str):
+                        self._skip(changed.path, changed.stamp, summary)
+                    else:
+                        self._put(changed, key)
+        if self._stored:
+            self._changed.update(lookups.changed_by_listing(set(self._stored), self._present))
+            self._changed.update(self._changed_postings())
+            self._writer.unlink_askers(self._changed)
+            if self._extracted:
+                self._writer.prune_summaries()
+
+    def _batches(
+        self, suspects: dict[str, str], waiting: dict[str, list[_Changed]]
+    ) -> Iterator[list[tuple[str, str, str, bytes]]]:
+        """Settle each file whose content is known already, and yield the rest to be extracted."""
+        batch: list[tuple[str, str, str, bytes]] = []
+        size = 0
+        for done, (path, stamp) in enumerate(sorted(suspects.items()), 1):
+            self._progress("Reading files", done, len(suspects))
+            try:
+                content = files.read_file(self._project, path)
+            except ProjectError as error:
+                self._skip(path, "", error.problem)  # no stamp: the cause may lie in a folder above it
+                continue
+            reader = reader_of(path)
+            assert reader is not None
+            changed = _Changed(path, stamp, files.blob_id(content))
+            key = f"{changed.digest} {reader[0].name} {reader[1]}"
+            old = self._stored.get(path)
+            if old is not None and old.summary == key:
+                if old.stamp != stamp:
+                    self._writer.restamp(old.id, stamp)
+            elif key in waiting:
+                waiting[key].append(changed)
+            elif self._writer.has_summary(key):
+                self._put(changed, key)
+            else:
+                waiting[key] = [changed]
+                batch.append((key, reader[0].name, reader[1], content))
+                size += len(content)
+            if size > _BATCH_BYTES or len(batch) >= _BATCH_FILES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _put(self, changed: _Changed, key: str) -> None:
+        writer, path = self._writer, changed.path
+        reader, old = reader_of(path), self._stored.get(path)
+        assert reader is not None
+        symbols, posted, problem = writer.head(key)
+        is_test = reader[0].is_test(path)
+        before = writer.entries(path) if old else {}
+        file = writer.put_file(path, changed.stamp, changed.digest, key, reader[0].name, is_test, problem)
+        writer.put_symbols(file, symbols)
+        self._post(file, is_test, set(posted), set(lookups.postings(before)))
+        self._present.add(path)
+        if old:
+            self._changed.update(lookups.changed_by_edit(path, before, writer.entries(path)))
+
+    def _skip(self, path: str, stamp: str, reason: str) -> None:
+        self._remove(path)
+        self._writer.skip(path, stamp, reason)
+
+    def _remove(self, path: str) -> None:
+        old: StoredFile | None = self._stored.get(path)
+        if old is not None:
+            before = self._writer.entries(path)
+            self._changed.update(lookups.changed_by_edit(path, before, {}))
+            self._post(old.id, old.is_test, set(), set(lookups.postings(before)))
+            self._writer.remove_file(old.id)
+            self._present.remove(path)
+
+    def _post(self, file: int, is_test: bool, now: set[str], before: set[str]) -> None:
+        self._writer.post(file, is_test, now - before, before - now)
+        if self._stored:
+            for key in now ^ before:
+                self._posted[key, bool(is_test)] += 1 if key in now else -1
+
+    def _changed_postings(self) -> Iterator[int]:
+        for (key, in_tests), gained in self._posted.items():
+            enough = lookups.MAX_POSTING + 1 + max(gained, 0)
+            # A name that was too common before and still is gives the same answer.
+            if len(self._writer.posted(key, in_tests, enough)) < enough:
+                yield lookups.of_posting(key, in_tests)
+
+    def _link(self, paths: list[str]) -> None:
+        batches = [paths[start : start + _BATCH_FILES] for start in range(0, len(paths), _BATCH_FILES)]
+        workers, count = self._pool(len(paths) // _FILES_TO_LINK_PER_WORKER)
+        if workers:
+            results = workers.map(jobs.link, [(self._index, batch) for batch in batches], count)
+        else:
+            results = map(jobs.LinkJob(self._writer).run, batches)
+        done = 0
+        for linked in results:
+            for rows in linked:
+                self._writer.put_links(rows)
+            done += len(linked)
+            self._progress("Linking", done, len(paths))
+        if self._writer.is_unwired():
+            from tenure.graph.wiring import wire
+
+            self._writer.put_wiring(*wire(self._writer.marks()))
+        self._writer.finish()
+
+    def _pool(self, worth: int) -> tuple["Workers | None", int]:
+        """The workers, and how many to use, if the work is worth more than one."""
+        if worth < 2:
+            return None, 1
+        from tenure.graph.workers import Workers, core_count
+
+        count = min(worth, core_count())
+        if count > 1 and self._workers is None:
+            self._workers = Workers()
+        return self._workers if count > 1 else None, count

@@ -1,0 +1,79 @@
+"""The two steps of indexing, as jobs that run the same in a worker and in the calling process."""
+
+import sys
+from array import array
+from functools import cache, lru_cache
+from pathlib import Path
+
+from tenure.graph.link import lookups
+from tenure.languages import BY_NAME
+from tenure.model.errors import ProjectError
+from tenure.model.summary import Summary
+from tenure.store.index_file import connect, pack, row_id, translated
+from tenure.store.index_writer import LinkedRows, PackedSummary, SummaryStore
+
+_MINIFIED_BYTES = 20_000
+_MINIFIED_LINE = 1_000
+_RECURSION = 50_000
+"""Extraction and inference both bound their depth, but well above Python's default limit."""
+
+
+def summarise(language: str, dialect: str, content: bytes) -> Summary:
+    """One file's summary. The `problem` of a `ProjectError` is the reason to skip the file."""
+    if b"\0" in content[:8000]:
+        raise ProjectError("binary, or saved as UTF-16")
+    if len(content) > max(_MINIFIED_BYTES, _MINIFIED_LINE * content.count(b"\n")):
+        raise ProjectError("minified")
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION))
+    try:
+        return BY_NAME[language].rules().extract(content, dialect)
+    except (LookupError, ValueError, RecursionError) as error:  # the tree of a broken file can have any shape
+        raise ProjectError(f"could not be analysed: {type(error).__name__}") from error
+
+
+def extract(batch: list[tuple[str, str, str, bytes]]) -> list[tuple[str, PackedSummary | str]]:
+    """For each key, language, dialect and content: the key, and the summary or why there is none."""
+    results: list[tuple[str, PackedSummary | str]] = []
+    for key, language, dialect, content in batch:
+        try:
+            symbols, entries, uses, problem = summarise(language, dialect, content)
+        except ProjectError as error:
+            results.append((key, error.problem))
+        else:
+            head = (symbols, lookups.postings(entries), problem)
+            results.append((key, PackedSummary(pack(head), pack(entries), pack(uses))))
+    return results
+
+
+class LinkJob:
+    def __init__(self, store: SummaryStore) -> None:
+        from tenure.graph.link.edges import Linker
+
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION))
+        self._store = store
+        self._linker = Linker(store)
+        ids = store.file_ids() | {"": 0}
+        self._row = lru_cache(100_000)(lambda path, name: row_id(ids[path], name))
+        self._ids = ids
+
+    def run(self, paths: list[str]) -> list[LinkedRows]:
+        return [self._link(path) for path in paths]
+
+    def _link(self, path: str) -> LinkedRows:
+        linked, row = self._linker.link(path, self._store.uses(path)), self._row
+        edges = sorted((row(path, owner), row(*target), kind, line) for kind, owner, target, line in linked.edges)
+        loose = sorted((row(path, owner), *rest, line) for (owner, *rest), line in linked.loose.items())
+        marks = pack(linked.marks) if linked.marks else None
+        return LinkedRows(self._ids[path], edges, loose, array("I", linked.lookups).tobytes(), marks)
+
+
+def link(job: tuple[Path, list[str]]) -> list[LinkedRows]:
+    """Link some files of the index at a path, in a worker."""
+    index, paths = job
+    with translated(index):
+        return _worker_job(index).run(paths)
+
+
+@cache
+def _worker_job(index: Path) -> LinkJob:
+    return LinkJob(SummaryStore(connect(index)))

@@ -1,0 +1,291 @@
+"""Calls: what they return, with generics inferred from their arguments, and what they hand to the callee."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tenure.graph.link.units import Definition, Unit
+from tenure.graph.link.values import (
+    ANY_VARIABLE,
+    CLASS,
+    CLASS_PLACEHOLDER,
+    FUNCTION,
+    NOTHING,
+    OBJECT,
+    OUTSIDE,
+    PLACEHOLDER,
+    RECEIVER,
+    STRING,
+    UNBOUND,
+    Value,
+    Values,
+    union,
+)
+from tenure.model.summary import CALLS_OF, DEFINITION, IS_ALIAS, IS_TUPLE, Expr, options
+
+if TYPE_CHECKING:
+    from tenure.graph.link.inference import Inference
+
+Slot = int | str
+"""An argument's position or keyword."""
+
+_PASSING_COST = 2
+_MAX_UNIFY_DEPTH = 4
+_MAX_HEIRS = 12
+
+
+class Arguments:
+    """A call's arguments. Each is inferred only if something asks for it."""
+
+    def __init__(
+        self, inference: "Inference", unit: Unit | None = None, call: Expr = (), given: Sequence[Values] = ()
+    ) -> None:
+        self._inference = inference
+        self._unit = unit
+        self.written: dict[Slot, Expr] = {**dict(enumerate(call[2])), **dict(call[3])} if call else {}
+        self._types: tuple[Expr, ...] = call[4] if call else ()
+        self._known: dict[Slot, Values] = dict(enumerate(given))
+        self.slots = list(self.written or self._known)
+
+    def at(self, slot: Slot) -> Values:
+        if slot not in self._known and self._unit is not None:
+            self._known[slot] = self._inference.values(self._unit, self.written[slot])
+        return self._known[slot]
+
+    def hide(self, slot: Slot) -> None:
+        self._known[slot] = NOTHING
+
+    def types(self) -> list[Values]:
+        return [self._inference.values(self._unit, written) for written in self._types] if self._unit else []
+
+
+def parameter_at(function: Value, signature: Definition, slot: Slot) -> str | None:
+    """The parameter that an argument goes to."""
+    parameters = signature.shape.parameters
+    if isinstance(slot, str):
+        return slot if slot in parameters else next((name for name in parameters if name.startswith("**")), None)
+    slot -= UNBOUND in function.given
+    for position, name in enumerate(parameters):
+        if name.startswith("*"):
+            return name if slot >= 0 and name != "*" and not name.startswith("**") else None
+        if position == slot:
+            return name
+    return None
+
+
+class Calls:
+    def __init__(self, inference: "Inference") -> None:
+        self._inference = inference
+        self._names = inference.names
+        self._table = inference.table
+
+    def result(self, callees: Values, arguments: Arguments) -> Values:
+        found = NOTHING
+        for callee in self.callables(callees):
+            if callee.kind == FUNCTION:
+                values = union([self._returned(callee, fit, arguments) for fit in self._fits(callee, arguments)])
+            elif callee.kind == CLASS:
+                values = self._constructed(callee, arguments)
+            elif callee.kind == CLASS_PLACEHOLDER or callee.name.rpartition(".")[2][:1].isupper():
+                values = self._inference.instances(frozenset([callee]), [])
+            else:
+                continue
+            found = found | values if found else values
+        return self._inference.limited(found)
+
+    def callables(self, values: Values) -> list[Value]:
+        """The functions, classes and outside things that run when these values are called."""
+        found: list[Value] = []
+        for value in values:
+            if value.kind in (FUNCTION, CLASS, CLASS_PLACEHOLDER, OUTSIDE):
+                found.append(value)
+            elif value.kind == PLACEHOLDER and value.name != RECEIVER:
+                found += self.callables(value.bound)
+            elif value.kind in (OBJECT, PLACEHOLDER):
+                for holder in value.bound if value.kind == PLACEHOLDER else [value]:
+                    methods = self._inference.members.of(frozenset([value]), holder.origin.unit.language.call_member)
+                    found += [method for method in methods if method.kind == FUNCTION]
+        return found
+
+    def passed(self, function: Definition | None, parameter: str) -> Values:
+        """What the project's calls of a function give for one of its parameters."""
+        if function is None or not function.unit.is_file:
+            return NOTHING
+        return self._inference.memo.ask(self._passed, function, parameter, _PASSING_COST, NOTHING)
+
+    def expected(self, unit: Unit, call: Expr, slot: Slot) -> Values:
+        """The declared type of one argument, with the generics that the other arguments settle."""
+        arguments = Arguments(self._inference, unit, call)
+        for later in arguments.slots[arguments.slots.index(slot) :] if slot in arguments.slots else ():
+            if later == slot or arguments.written[later][0] == DEFINITION:
+                arguments.hide(later)  # a callback's own type waits on this answer
+        found = []
+        for function in self._functions(self._inference.values(unit, call[1])):
+            for fit in self._fits(function, arguments):
+                if (name := parameter_at(function, fit, slot)) in fit.shape.typed:
+                    declared = self._inference.held(fit.unit, f"{fit.key}({name})")
+                    found.append(self._table.fill(declared, self._infer(function, fit, arguments), close=True))
+        return union(found)
+
+    def parameter(self, types: Values, position: int) -> Values:
+        found = []
+        for function in self.callables(types):
+            if function.kind == FUNCTION:
+                fit = function.origin
+                if (name := parameter_at(function, fit, position)) in fit.shape.typed:
+                    declared = self._inference.held(fit.unit, f"{fit.key}({name})")
+                    found.append(self._table.fill(declared, function.given, close=True))
+        return union(found)
+
+    def constructors(self, definition: Definition) -> Values:
+        plain = frozenset([self._table.make(OBJECT, definition)])
+        return self._inference.members.of(plain, definition.unit.language.constructor)
+
+    def _functions(self, callees: Values) -> list[Value]:
+        """What receives the arguments: for a class, its constructor."""
+        found: list[Value] = []
+        for callee in self.callables(callees):
+            if callee.kind in (CLASS, CLASS_PLACEHOLDER):
+                classes = [holder for holder in self._inference.members.holders(callee) if holder.kind == CLASS]
+                found += [function for holder in classes for function in self.constructors(holder.origin)]
+            else:
+                found.append(callee)
+        return [function for function in found if function.kind == FUNCTION]
+
+    def _fits(self, function: Value, arguments: Arguments) -> list[Definition]:
+        """The signatures that the call may match."""
+        definition: Definition = function.origin
+        if not definition.shape.overloads:
+            return [definition]
+        signatures = [found for found in map(definition.unit.definition, definition.shape.overloads) if found]
+        fits = [
+            signature
+            for signature in signatures
+            if signature.shape.required <= len(arguments.slots)
+            and all(parameter_at(function, signature, slot) for slot in arguments.slots)
+        ]
+        if len(fits) > 1:
+            fits = [fit for fit in fits if self._accepts(function, fit, arguments)] or fits
+        return fits or signatures
+
+    def _accepts(self, function: Value, signature: Definition, arguments: Arguments) -> bool:
+        """False only where it is plain: a primitive given for an object or a function, or the reverse."""
+        for slot in arguments.slots:
+            name = parameter_at(function, signature, slot)
+            if name not in signature.shape.typed:
+                continue
+            declared = {value.kind for value in self._inference.held(signature.unit, f"{signature.key}({name})")}
+            if declared and declared <= {STRING, FUNCTION}:
+                given = {value.kind for value in arguments.at(slot)}
+                if given and given <= {STRING, FUNCTION} and not given & declared:
+                    return False
+        return True
+
+    def _returned(self, function: Value, signature: Definition, arguments: Arguments) -> Values:
+        values = self._inference.held(signature.unit, f"{signature.key}()")
+        free = frozenset[str]().union(*[value.free for value in values])
+        if not free:
+            return values
+        given = function.given
+        if free.difference(given, [RECEIVER]) or signature.shape.type_parameters:
+            given = self._infer(function, signature, arguments, free)
+        return self._table.fill(values, given, close=True)
+
+    def _constructed(self, cls: Value, arguments: Arguments) -> Values:
+        definition: Definition = cls.origin
+        variables, types = definition.shape.type_parameters, arguments.types()
+        if variables and not types and arguments.slots and not definition.flags & IS_ALIAS:
+            inferred: dict[str, Values] = {}
+            for function in self.constructors(definition):
+                for fit in self._fits(function, arguments) if function.kind == FUNCTION else ():
+                    self._match(function, fit, arguments, frozenset(), inferred)
+            types = [self._inference.limited(inferred.get(name, NOTHING)) for name in variables]
+            if definition.flags & IS_TUPLE:  # its length is unknown
+                return frozenset([self._table.make(OBJECT, definition, "", dict(zip(variables, types, strict=True)))])
+        return self._inference.instances(frozenset([cls]), types)
+
+    def _infer(
+        self, function: Value, signature: Definition, arguments: Arguments, wanted: frozenset[str] = frozenset()
+    ) -> dict[str, Values]:
+        """What each type variable means in one call."""
+        own = signature.shape.type_parameters
+        around = {name: part for name, part in function.given.items() if name not in own and name != UNBOUND}
+        inferred: dict[str, Values] = {}
+        self._match(function, signature, arguments, wanted, inferred)
+        stated = dict(zip(own, arguments.types(), strict=False))
+        return {name: self._inference.limited(part) for name, part in inferred.items()} | around | stated
+
+    def _match(
+        self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str], found: dict[str, Values]
+    ) -> None:
+        for slot in arguments.slots:
+            name = parameter_at(function, fit, slot)
+            if name in fit.shape.typed:
+                declared = self._inference.held(fit.unit, f"{fit.key}({name})")
+                if any(value.free for value in declared):
+                    self._unify(self._table.fill(declared, function.given), arguments.at(slot), found, 0)
+            elif f"({name})" in wanted:
+                found[f"({name})"] = arguments.at(slot)
+
+    def _unify(self, declared: Values, actual: Values, found: dict[str, Values], depth: int) -> None:
+        """Add to `found` what the type variables in `declared` must be for it to describe `actual`."""
+        if not actual or depth > _MAX_UNIFY_DEPTH:
+            return
+        rest = set(actual)
+        for pattern in declared:
+            if pattern.kind == FUNCTION:
+                callbacks = frozenset([value for value in actual if value.kind in (FUNCTION, CLASS, CLASS_PLACEHOLDER)])
+                returned = self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")
+                if callbacks and any(value.free for value in returned):
+                    result = self.result(callbacks, Arguments(self._inference))
+                    self._unify(self._table.fill(returned, pattern.given), result, found, depth + 1)
+                rest -= callbacks
+            elif pattern.kind == OBJECT and pattern.free and ANY_VARIABLE not in pattern.free:
+                rest -= {value for value in actual if self._unify_object(pattern, value, found, depth)}
+        # In `T | list[T]`, the bare variable takes only what the other options do not.
+        for pattern in declared:
+            if pattern.kind in (PLACEHOLDER, CLASS_PLACEHOLDER) and pattern.name != RECEIVER:
+                values = frozenset(rest)
+                if pattern.kind == CLASS_PLACEHOLDER:
+                    values = self._inference.instances(values, [])
+                found[pattern.name] = found.get(pattern.name, NOTHING) | values
+
+    def _unify_object(self, pattern: Value, value: Value, found: dict[str, Values], depth: int) -> bool:
+        members, wanted = self._inference.members, pattern.origin
+        if wanted is self._names.builtin_class(wanted.unit, "Iterable"):
+            elements = members.elements(frozenset([value]))
+            self._unify(union(pattern.given.values()), elements, found, depth + 1)
+            return bool(elements)
+        matches = [held for held in members.holders(value) if held.kind == OBJECT]
+        matches = [held for held in matches if wanted in self._names.lineage(held.origin)]
+        for held in matches:
+            given = members.arguments_as(held, wanted)
+            for name, part in pattern.given.items():
+                if not wanted.flags & IS_TUPLE or name.isdigit():
+                    self._unify(part, given.get(name, NOTHING), found, depth + 1)
+        return bool(matches)
+
+    def _passed(self, function: Definition, parameter: str) -> Values:
+        found = []
+        for unit, call, callee in self._inference.memo.ask(self._callers, function, None, 0, ()):
+            for slot, written in (*enumerate(call[2]), *call[3]):
+                if parameter_at(callee, function, slot) == parameter:
+                    found.append(self._table.settled(self._inference.values(unit, written)))
+        return self._inference.limited(union(found))
+
+    def _callers(self, function: Definition, _: None) -> tuple[tuple[Unit, Expr, Value], ...]:
+        """The calls that reach a function, directly or through a method that it overrides."""
+        holder = function.unit.definition(function.shape.holder) if function.shape.holder else None
+        names, family = {function.name}, {(function.unit, function.key)}
+        if holder is not None and function.name == function.unit.language.constructor:
+            heirs = self._names.descendants(holder)[:_MAX_HEIRS]
+            names = {holder.name, *[heir.name for heir in heirs if function.name not in heir.shape.members]}
+        elif holder is not None:
+            family |= {(owner.unit, key) for owner, key, _ in self._names.members(holder, function.name)}
+        found = []
+        for key in sorted(CALLS_OF + name for name in names):
+            for unit in self._names.units.posting(key, function.unit):
+                entry = unit.entry(key)
+                for call in options(entry[0]) if entry else ():
+                    callees = self._functions(self._inference.values(unit, call[1]))
+                    found += [(unit, call, one) for one in callees if (one.origin.unit, one.origin.key) in family]
+        return tuple(found)

@@ -1,0 +1,221 @@
+"""Link one file: turn each of its uses into edges, or into a record of why there is none."""
+
+import gc
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from tenure.graph.link.inference import Inference
+from tenure.graph.link.memo import Trail
+from tenure.graph.link.names import Member, Names
+from tenure.graph.link.units import Definition, Summaries, Unit, Units
+from tenure.graph.link.values import (
+    ABOVE,
+    CLASS,
+    CLASS_PLACEHOLDER,
+    FUNCTION,
+    MODULE,
+    OBJECT,
+    PLACE,
+    WHOLE_MEMBER,
+    Value,
+    Values,
+    ValueTable,
+)
+from tenure.model.summary import DEFINITION, EITHER, FIRST, IMPORT, IS_PROPERTY, MEMBER, NAME, Expr, Use
+
+Target = tuple[str, str]
+"""A path, and the name of a symbol in it; the empty name is the file."""
+
+_MAX_REMEMBERED = 400_000
+
+
+class Outcome(NamedTuple):
+    """What one use comes to."""
+
+    edges: set[tuple[str, Target]]
+    loose: set[tuple[str, str, str]]
+    """A kind, a name and a detail. `guess`: a member of an unknown receiver, with the kind of use. `missing`: a name
+    that is not where it was looked for, with that place. `package`: an outside package, with the specifier."""
+
+
+class Linked(NamedTuple):
+    edges: set[tuple[str, str, Target, int]]
+    """Kind, the symbol that uses, what it uses, and the line."""
+    loose: dict[tuple[str, str, str, str], int]
+    """The first line of each symbol, kind, name and detail."""
+    lookups: set[int]
+    marks: list[tuple[Any, ...]]
+
+
+class Linker:
+    def __init__(self, summaries: Summaries) -> None:
+        self._summaries = summaries
+        self._start()
+
+    def _start(self) -> None:
+        self.units = Units(self._summaries)
+        self.names = Names(self.units, ValueTable())
+        self.inference = Inference(self.names)
+
+    def link(self, path: str, uses: Iterable[Use]) -> Linked:
+        if len(self.names.memo) + len(self.inference.memo) > _MAX_REMEMBERED:
+            self._start()  # no answer depends on what is remembered
+            gc.collect()
+        trail = self.units.recorder.trail = Trail()
+        unit = self.units.unit(path)
+        linked = Linked(set(), {}, set(), [])
+        known: dict[tuple[str, Expr], Outcome] = {}
+        for kind, owner, line, expr in uses:
+            outcome = known.get((kind, expr))
+            if outcome is None:
+                outcome = known[kind, expr] = Outcome(set(), set())
+                self._resolve(unit, kind, expr, outcome)
+            for edge, target in outcome.edges:
+                if edge == "calls" or target != (path, owner):
+                    linked.edges.add((edge, owner, target, line))
+            for loose in outcome.loose:
+                linked.loose.setdefault((owner, *loose), line)
+        for definition in unit.classes():
+            linked.edges.update(self._overrides(definition))
+        linked.lookups.update(trail.all_lookups())
+        return linked
+
+    def _resolve(self, unit: Unit, kind: str, expr: Expr, outcome: Outcome) -> None:
+        if kind == "imports" and expr[0] == IMPORT:
+            self._import(unit, expr[1], expr[2], outcome)
+            return
+        declared = self._declared(unit, expr, kind, outcome)
+        if kind == "references":
+            outcome.edges.update((("calls" if runs else kind), target) for target, runs in declared.items())
+            return
+        values = self.inference.values(unit, expr)
+        reached = self._reached(values, outcome) if kind == "calls" else _symbols(values)
+        outcome.edges.update((kind, target) for target in reached)
+        for target, runs in declared.items():
+            if target not in reached:  # a variable that holds what is called
+                outcome.edges.add(("references" if reached and not runs else kind, target))
+
+    def _reached(self, callees: Values, outcome: Outcome) -> set[Target]:
+        reached: set[Target] = set()
+        for callee in self.inference.calls.callables(callees):
+            called = self.inference.members.holders(callee) if callee.kind == CLASS_PLACEHOLDER else [callee]
+            reached |= _symbols(called)
+            for cls in called:
+                if cls.kind == CLASS and cls.origin.unit.is_file:
+                    constructors = self.names.members(cls.origin, cls.origin.unit.language.constructor)
+                    outcome.edges.update(("references", target) for target in _first_declared(constructors))
+        return reached
+
+    def _declared(self, unit: Unit, expr: Expr, kind: str, outcome: Outcome) -> dict[Target, bool]:
+        """The symbols that an expression names, each with whether naming it runs it."""
+        operator = expr[0]
+        if operator == MEMBER:
+            return self._members(self.inference.values(unit, expr[1]), expr[2], kind, outcome)
+        if operator == NAME and "#" not in expr[1] and not expr[1].endswith(")"):
+            found = self.names.find(unit, expr[1])
+            if not found:
+                outcome.loose.add(("missing", expr[1], unit.path))
+            return self._places(found, kind, outcome)
+        if operator == IMPORT:
+            return self._places(self.names.imported(unit, expr[1], expr[2]), kind, outcome)
+        if operator == DEFINITION:
+            return dict.fromkeys(_symbols(self.inference.values(unit, expr)), False)
+        declared: dict[Target, bool] = {}
+        for option in expr[1:] if operator in (EITHER, FIRST) else ():
+            if operator == FIRST and declared:
+                break
+            declared |= self._declared(unit, option, kind, outcome if operator == EITHER else Outcome(set(), set()))
+        return declared
+
+    def _places(self, targets: Values, kind: str, outcome: Outcome) -> dict[Target, bool]:
+        declared: dict[Target, bool] = {}
+        for target in targets:
+            if target.kind == PLACE and target.origin.is_file:
+                if symbol := target.origin.entry(target.name)[1]:
+                    declared[target.origin.path, symbol] = False
+                else:
+                    declared |= dict.fromkeys(_symbols(self.inference.held(target.origin, target.name)), False)
+            elif target.kind == WHOLE_MEMBER:
+                whole = frozenset([value for value in self.inference.whole(target.origin) if value.kind != MODULE])
+                declared |= self._members(whole, target.name, kind, outcome)
+        return declared
+
+    def _members(self, receivers: Values, name: str, kind: str, outcome: Outcome) -> dict[Target, bool]:
+        members = self.inference.members
+        holders = [holder for receiver in receivers for holder in members.holders(receiver)]
+        declared: dict[Target, bool] = {}
+        lacking = []
+        for holder in holders:
+            if holder.kind == MODULE:
+                exported = self.names.exported(holder.origin, name)
+                declared |= self._places(exported, kind, outcome)
+                lacking += [] if exported else [holder.origin.path]
+            elif holder.kind == FUNCTION:
+                entry = holder.origin.unit.entry(f"{holder.origin.key}.{name}")
+                if entry and entry[1] and holder.origin.unit.is_file:
+                    declared[holder.origin.unit.path, entry[1]] = False
+            elif found := members.declared(holder, name):
+                declared |= _first_declared(found) or self._passed_on(holder, name)
+            elif found := members.below(holder, name):
+                for member in found:
+                    declared |= _first_declared([member])
+            elif holder.kind in (OBJECT, CLASS, ABOVE) and holder.origin.unit.is_file and holder.origin.symbol:
+                lacking.append(f"{holder.origin.unit.path}::{holder.origin.symbol}")
+        if not declared:
+            outcome.loose.update(("missing", name, place) for place in lacking)
+            if all(self._may_be_anything(holder) for holder in holders) and not name.startswith("__"):
+                outcome.loose.add(("guess", name, kind))
+        return declared
+
+    def _passed_on(self, holder: Value, name: str) -> dict[Target, bool]:
+        """What a member that is no symbol itself holds, as in `{ save }`."""
+        is_own = holder.origin.unit.is_file
+        return dict.fromkeys(_symbols(self.inference.members.of(frozenset([holder]), name)), False) if is_own else {}
+
+    def _may_be_anything(self, holder: Value) -> bool:
+        """A project's class that lacks a member may get it in a way that inference does not follow."""
+        if holder.kind not in (OBJECT, CLASS, ABOVE):
+            return holder.kind == FUNCTION and bool(holder.origin.shape.decorators)
+        return holder.origin.unit.is_file and None not in self.names.lineage(holder.origin)
+
+    def _import(self, unit: Unit, specifier: str, name: str, outcome: Outcome) -> None:
+        modules = self.names.modules(unit, specifier)
+        if not modules:
+            package = unit.rules.package(specifier)
+            if package is None or (package != specifier and self.names.modules(unit, package)):
+                outcome.loose.add(("missing", name, specifier))
+            else:
+                outcome.loose.add(("package", package, specifier))
+            return
+        found = self.names.imported(unit, specifier, name) if name else frozenset()
+        submodules = [target.origin for target in found if target.kind == MODULE]
+        outcome.edges.update(("imports", (module.path, "")) for module in submodules or modules if module.is_file)
+        outcome.edges.update(("imports", target) for target in self._places(found, "references", outcome))
+        if name and not found:
+            outcome.loose.add(("missing", name, modules[0].path))
+
+    def _overrides(self, cls: Definition) -> Iterable[tuple[str, str, Target, int]]:
+        """Line 0 stands for the method's own."""
+        for name in cls.shape.members if cls.shape.bases else ():
+            entry = cls.unit.entry(f"{cls.key}.{name}")
+            above = [member for member in self.names.members(cls, name) if member[0] is not cls]
+            # With several bases there may be several, but none that another of them already overrides.
+            nearest = [
+                member
+                for member in above
+                if not any(other is not member and member[0] in self.names.lineage(other[0]) for other in above)
+            ]
+            if entry and entry[1]:
+                yield from (("overrides", entry[1], to, 0) for member in nearest for to in _first_declared([member]))
+
+
+def _symbols(values: Iterable[Value]) -> set[Target]:
+    named = [value.origin for value in values if value.kind in (FUNCTION, CLASS)]
+    return {(origin.unit.path, origin.symbol) for origin in named if origin.symbol and origin.unit.is_file}
+
+
+def _first_declared(members: Iterable[Member]) -> dict[Target, bool]:
+    for holder, _, (_, symbol, shape) in members:
+        if symbol:
+            return {(holder.unit.path, symbol): bool(shape and shape[0] & IS_PROPERTY)} if holder.unit.is_file else {}
+    return {}

@@ -1,0 +1,185 @@
+"""Work out what an expression may be. Members and calls, which lead back here, are in their own modules."""
+
+from collections.abc import Callable
+
+from tenure.graph.link.calls import Arguments, Calls
+from tenure.graph.link.members import Members
+from tenure.graph.link.memo import Memo
+from tenure.graph.link.names import Names
+from tenure.graph.link.units import Definition, Unit
+from tenure.graph.link.values import (
+    ABOVE,
+    CLASS,
+    CLASS_PLACEHOLDER,
+    NOTHING,
+    OBJECT,
+    OUTSIDE,
+    PLACE,
+    PLACEHOLDER,
+    RECEIVER,
+    STRING,
+    WHOLE_MEMBER,
+    Value,
+    Values,
+    union,
+)
+from tenure.model import summary
+from tenure.model.summary import IS_ALIAS, IS_CLOSURE, IS_TUPLE, WHOLE, Expr
+
+FUEL = 14
+"""How many fields, variables and results one inference may pass through."""
+_MAX_VALUES = 24
+
+
+class Inference:
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.table = names.table
+        self.memo = Memo(names.units.recorder, FUEL)
+        self.members = Members(self)
+        self.calls = Calls(self)
+        self._operators: dict[int, Callable[[Unit, Expr], Values]] = {
+            summary.NAME: self._name,
+            summary.MEMBER: self._member,
+            summary.CALL: self._call,
+            summary.IMPORT: lambda unit, expr: self.load(names.imported(unit, expr[1], expr[2])),
+            summary.BUILTIN: lambda unit, expr: self.load(names.builtin(unit, expr[1])),
+            summary.DEFINITION: self._definition,
+            summary.EITHER: lambda unit, expr: union([self.values(unit, option) for option in expr[1:]]),
+            summary.FIRST: self._first,
+            summary.INSTANCE: self._instance,
+            summary.CLASS_OF: lambda unit, expr: self.table.classes_of(self.values(unit, expr[1])),
+            summary.SELF: lambda unit, expr: self.receiver(unit.definition(expr[1])),
+            summary.SUPER: self._super,
+            summary.VARIABLE: self._variable,
+            summary.PASSED: lambda unit, expr: self.calls.passed(unit.definition(expr[1]), expr[2]),
+            summary.EXPECTED: lambda unit, expr: self.calls.expected(unit, expr[1], expr[2]),
+            summary.PARAMETER: lambda unit, expr: self.calls.parameter(self.values(unit, expr[1]), expr[2]),
+            summary.ELEMENT: lambda unit, expr: self.members.elements(self.values(unit, expr[1])),
+            summary.ITEM: lambda unit, expr: self.members.item(self.values(unit, expr[1]), expr[2], expr[3]),
+            summary.AWAITED: lambda unit, expr: self.members.awaited(self.values(unit, expr[1])),
+            summary.TEXT: lambda unit, expr: frozenset([self.table.make(STRING, None, expr[1])]),
+        }
+
+    def values(self, unit: Unit, expr: Expr) -> Values:
+        return self._operators[expr[0]](unit, expr)
+
+    def held(self, unit: Unit, key: str) -> Values:
+        """What an entry may hold."""
+        # A plain local is assigned from earlier ones, so no circle is made of those alone.
+        is_plain_local = "#" in key and "##" not in key and "#type" not in key
+        return self.memo.ask(self._held, unit, key, 0 if is_plain_local else 1, NOTHING)
+
+    def load(self, targets: Values) -> Values:
+        """The values behind what `Names` found."""
+        found = NOTHING
+        for target in targets:
+            if target.kind == PLACE:
+                values = self.held(target.origin, target.name)
+            elif target.kind == WHOLE_MEMBER:
+                values = self.members.of(self.whole(target.origin), target.name)
+            else:
+                values = frozenset([target])
+            found = found | values if found else values
+        return found
+
+    def whole(self, module: Unit) -> Values:
+        return self.held(module, module.language.export_prefix + WHOLE)
+
+    def receiver(self, holder: Definition | None) -> Values:
+        if holder is None:
+            return NOTHING
+        bound = frozenset([self.table.make(OBJECT, holder)])
+        return frozenset([self.table.make(PLACEHOLDER, None, RECEIVER, {"": bound})])
+
+    def instances(self, types: Values, arguments: list[Values]) -> Values:
+        """The values of some classes, aliases or type variables."""
+        found: set[Value] = set()
+        for value in types:
+            if value.kind == CLASS:
+                found |= self._instances(value.origin, arguments)
+            elif value.kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
+                found.add(self.table.make(PLACEHOLDER, None, value.name, value.given))
+            elif value.kind == OUTSIDE and "()" not in value.name:
+                found.add(self.table.make(OUTSIDE, None, f"{value.name}()"))
+        return frozenset(found)
+
+    def _instances(self, definition: Definition, arguments: list[Values]) -> Values:
+        variables = definition.shape.type_parameters
+        given = dict.fromkeys(variables, NOTHING) | dict(zip(variables, arguments, strict=False))
+        if definition.flags & IS_ALIAS:
+            return self.table.fill(self.held(definition.unit, f"{definition.key}()"), given)
+        if definition.flags & IS_TUPLE:
+            given = dict.fromkeys(variables, union(arguments)) | {str(at): part for at, part in enumerate(arguments)}
+        return frozenset([self.table.make(OBJECT, definition, "", given)])
+
+    def _held(self, unit: Unit, key: str) -> Values:
+        entry = unit.entry(key)
+        return self.limited(self.values(unit, entry[0])) if entry else NOTHING
+
+    def limited(self, values: Values) -> Values:
+        """The values, or if they are many something wider that covers them, or nothing."""
+        if len(values) > _MAX_VALUES // 4:
+            values = self._merged(values)
+        if len(values) > _MAX_VALUES:
+            values = frozenset([self._widened(value) for value in values])
+        return values if len(values) <= _MAX_VALUES else NOTHING
+
+    def _merged(self, values: Values) -> Values:
+        """One instance for each class, with the type arguments of all."""
+        found: set[Value] = set()
+        by_class: dict[Definition, dict[str, Values]] = {}
+        for value in values:
+            if value.kind == OBJECT and value.given:
+                given = by_class.setdefault(value.origin, {})
+                for name, part in value.given.items():
+                    given[name] = given.get(name, NOTHING) | part
+            else:
+                found |= self.table.primitive if value.kind == STRING else {value}
+        for definition, given in by_class.items():
+            found.add(self.table.make(OBJECT, definition, "", {n: self.limited(part) for n, part in given.items()}))
+        return frozenset(found)
+
+    def _widened(self, value: Value) -> Value:
+        if value.kind == OUTSIDE:
+            return self.table.make(STRING)
+        if value.kind not in (OBJECT, CLASS) or value.origin.flags & (IS_ALIAS | IS_CLOSURE):
+            return value
+        own = [known for known in self.names.lineage(value.origin) if known and known.unit.is_file]
+        return self.table.make(value.kind, own[-1]) if own else value
+
+    def _name(self, unit: Unit, expr: Expr) -> Values:
+        key = expr[1]
+        if "#" in key or key[-1:] == ")":
+            return self.held(unit, key)
+        return self.load(self.names.find(unit, key))
+
+    def _member(self, unit: Unit, expr: Expr) -> Values:
+        return self.members.of(self.values(unit, expr[1]), expr[2], unit)
+
+    def _call(self, unit: Unit, expr: Expr) -> Values:
+        callees = self.values(unit, expr[1])
+        return self.calls.result(callees, Arguments(self, unit, expr)) if callees else NOTHING
+
+    def _definition(self, unit: Unit, expr: Expr) -> Values:
+        definition = unit.definition(expr[1])
+        return frozenset([self.table.defined(definition)]) if definition else NOTHING
+
+    def _first(self, unit: Unit, expr: Expr) -> Values:
+        for option in expr[1:]:
+            if values := self.values(unit, option):
+                return values
+        return NOTHING
+
+    def _instance(self, unit: Unit, expr: Expr) -> Values:
+        types = self.values(unit, expr[1])
+        is_generic = expr[2] and any(value.kind == CLASS and value.origin.shape.type_parameters for value in types)
+        arguments = [self.limited(self.values(unit, argument)) for argument in expr[2]] if is_generic else []
+        return self.instances(types, arguments)
+
+    def _super(self, unit: Unit, expr: Expr) -> Values:
+        holder = unit.definition(expr[1])
+        return frozenset([self.table.make(ABOVE, holder)]) if holder else NOTHING
+
+    def _variable(self, unit: Unit, expr: Expr) -> Values:
+        return frozenset([self.table.make(PLACEHOLDER, None, expr[1], {"": self.values(unit, expr[2])})])

@@ -1,0 +1,57 @@
+"""The questions that linking asks of the project, and which of them a change answers differently.
+
+A question is kept as a 32-bit hash. Two that collide only cause a needless relink.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from posixpath import dirname
+from zlib import crc32
+
+from tenure.model.summary import CALLS_OF, EXTENDS, Entry
+
+MAX_POSTING = 40
+"""A name that more files than this call, or extend, is too common to infer anything from."""
+
+
+def of_entry(path: str, key: str) -> int:
+    return crc32(f"{path}::{key}".encode())
+
+
+def of_path(question: str, path: str) -> int:
+    """`question` is file, folder or ending."""
+    return crc32(f"{question} {path}".encode())
+
+
+def of_posting(key: str, in_tests: bool) -> int:
+    return crc32(f"{in_tests} {key}".encode())
+
+
+def endings(path: str) -> set[str]:
+    parts = path.rsplit("/", 2)
+    return {parts[-1], "/".join(parts[-2:])}
+
+
+def folders(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while (path := dirname(path)) and path not in found:
+            found.add(path)
+    return found
+
+
+def postings(entries: Iterable[str]) -> list[str]:
+    """The keys by which other files can find this one without importing it."""
+    return [key for key in entries if key.startswith((CALLS_OF, EXTENDS))]
+
+
+def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> Iterator[int]:
+    return (of_entry(path, key) for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+
+
+def changed_by_listing(old: set[str], new: set[str]) -> Iterator[int]:
+    """A file that came or went changes no entry that anyone saw, without changing one of these too."""
+    if old != new:
+        for path in old ^ new:
+            yield of_path("file", path)
+            yield from (of_path("ending", tail) for tail in endings(path))
+        yield from (of_path("folder", folder) for folder in folders(old) ^ folders(new))

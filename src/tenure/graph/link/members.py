@@ -1,0 +1,216 @@
+"""Members of values: along the inheritance order, with the receiver's type arguments filled in."""
+
+from typing import TYPE_CHECKING
+
+from tenure.graph.link.calls import Arguments
+from tenure.graph.link.names import Member
+from tenure.graph.link.units import Definition, Unit
+from tenure.graph.link.values import (
+    ABOVE,
+    CLASS,
+    CLASS_PLACEHOLDER,
+    FUNCTION,
+    MODULE,
+    NOTHING,
+    OBJECT,
+    OUTSIDE,
+    PLACEHOLDER,
+    RECEIVER,
+    UNBOUND,
+    Value,
+    Values,
+    union,
+)
+from tenure.languages.language import Language
+from tenure.model.summary import IS_ALIAS, IS_CLOSURE, IS_PROPERTY, IS_TUPLE, TAKES_RECEIVER
+
+if TYPE_CHECKING:
+    from tenure.graph.link.inference import Inference
+
+_MAX_BELOW = 4
+
+
+class Members:
+    def __init__(self, inference: "Inference") -> None:
+        self._inference = inference
+        self._names = inference.names
+        self._table = inference.table
+        self._ask = inference.memo.ask
+
+    def of(self, receivers: Values, name: str, unit: Unit | None = None) -> Values:
+        found = NOTHING
+        for receiver in receivers:
+            if receiver.kind != OUTSIDE:
+                values = self._ask(self._member, receiver, name, 0, NOTHING)
+            elif unit is not None:
+                values = self._inference.load(self._names.outside_member(unit, receiver, name))
+            else:
+                continue
+            found = found | values if found else values
+        return found
+
+    def holders(self, receiver: Value) -> list[Value]:
+        """The objects, classes and modules in which a value's members are looked for."""
+        if receiver.kind == PLACEHOLDER:
+            return [holder for bound in receiver.bound for holder in self.holders(bound)]
+        if receiver.kind == CLASS_PLACEHOLDER:
+            return list(self._table.classes_of(receiver.bound))
+        if receiver.kind == FUNCTION and receiver.origin.shape.decorators:
+            return [receiver, *self._ask(self._decorated, receiver.origin, None, 1, NOTHING)]
+        if receiver.kind == CLASS and receiver.origin.flags & IS_ALIAS:
+            return list(self._table.classes_of(self._inference.instances(frozenset([receiver]), [])))
+        return [receiver]
+
+    def declared(self, holder: Value, name: str) -> tuple[Member, ...]:
+        """The declarations of a member in an object's or a class's own lineage."""
+        if holder.kind in (OBJECT, CLASS):
+            return self._names.members(holder.origin, name)
+        if holder.kind == ABOVE:
+            return tuple(found for found in self._names.members(holder.origin, name) if found[0] is not holder.origin)
+        return ()
+
+    def below(self, holder: Value, name: str) -> tuple[Member, ...]:
+        """Where only subclasses have the member, as with a mixin or an unchecked cast: theirs, if they are few."""
+        if holder.kind not in (OBJECT, CLASS) or not holder.origin.unit.is_file:
+            return ()
+        return self._names.memo.ask(self._below, holder.origin, name, 0, ())
+
+    def arguments_as(self, value: Value, ancestor: Definition) -> dict[str, Values]:
+        """An object's type arguments, as those of one of its ancestors."""
+        if value.origin is ancestor:
+            return value.given
+        if not ancestor.shape.type_parameters and not ancestor.flags & IS_CLOSURE:
+            return {}
+        inherited = self._ask(self._inherited, value.origin, ancestor, 1, None)
+        if inherited is None:
+            return dict.fromkeys(ancestor.shape.type_parameters, NOTHING)
+        return {name: self._table.fill(part, value.given) for name, part in inherited.items()}
+
+    def elements(self, iterables: Values) -> Values:
+        return union([self._ask(self._elements, iterable, None, 1, NOTHING) for iterable in iterables])
+
+    def item(self, sequences: Values, position: int, method: str) -> Values:
+        found = []
+        for sequence in sequences:
+            one = frozenset([sequence])
+            if sequence.kind == OBJECT and sequence.origin.flags & IS_TUPLE and str(position) in sequence.given:
+                found.append(sequence.given[str(position)])
+            else:
+                found.append(self._called(one, method) if method else self.elements(one))
+        return union(found)
+
+    def awaited(self, values: Values) -> Values:
+        found = []
+        for value in values:
+            inner = self._unwrapped(value, "Awaitable")
+            found.append(frozenset([value]) if inner is None else self.awaited(inner))
+        return union(found)
+
+    def _member(self, receiver: Value, name: str) -> Values:
+        found = []
+        for holder in self.holders(receiver):
+            if holder.kind == MODULE:
+                found.append(self._inference.load(self._names.exported(holder.origin, name)))
+            elif holder.kind == FUNCTION:
+                found.append(self._inference.held(holder.origin.unit, f"{holder.origin.key}.{name}"))
+            elif values := self._inherit(receiver, holder, name):
+                found.append(values)
+            elif holder.kind != ABOVE and (receiver.name == RECEIVER or not self.declared(holder, name)):
+                found += [self._read(receiver, holder, member) for member in self.below(holder, name)]
+        return self._inference.limited(union(found))
+
+    def _inherit(self, receiver: Value, holder: Value, name: str) -> Values:
+        found = NOTHING
+        for member in self.declared(holder, name):
+            found |= self._read(receiver, holder, member)
+            _, symbol, shape = member[2]
+            # A field that is only ever None, or only appended to, leaves the question to the classes above.
+            if shape is not None or (found and symbol):
+                break
+        return found
+
+    def _read(self, receiver: Value, holder: Value, member: Member) -> Values:
+        owner, key, _ = member
+        values = self._inference.held(owner.unit, key)
+        if any(value.free for value in values):
+            values = self._table.fill(values, self._given(receiver, holder, owner))
+        if not any(value.kind == FUNCTION for value in values):
+            return values
+        found: set[Value] = set()
+        for value in values:
+            flags = value.origin.flags if value.kind == FUNCTION else 0
+            if flags & IS_PROPERTY:
+                found |= self._inference.calls.result(frozenset([value]), Arguments(self._inference))
+            elif flags & TAKES_RECEIVER and holder.kind == CLASS and value.origin.shape.holder == owner.key:
+                found.add(self._table.make(FUNCTION, value.origin, "", {**value.given, UNBOUND: NOTHING}))
+            else:
+                found.add(value)
+        return frozenset(found)
+
+    def _given(self, receiver: Value, holder: Value, owner: Definition) -> dict[str, Values]:
+        """What the receiver and the type variables mean in a member that `owner` declares."""
+        if holder.kind == ABOVE:
+            return {RECEIVER: self._inference.receiver(holder.origin)}
+        this = frozenset([holder if receiver.kind == FUNCTION else receiver])
+        if holder.kind == CLASS:
+            return {RECEIVER: self._inference.instances(this, [])}
+        given = self.arguments_as(holder, owner)
+        # An object literal keeps the receiver of the method that made it.
+        return {RECEIVER: this, **given} if owner.flags & IS_CLOSURE else {**given, RECEIVER: this}
+
+    def _below(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        own = self._names.lineage(definition)
+        if None in own and not self._names.members(definition, name):
+            return ()  # a base from outside may have it
+        tops = {}
+        for descendant in self._names.descendants(definition):
+            found = [member for member in self._names.members(descendant, name) if member[0] not in own]
+            if found:
+                tops[found[-1][0]] = found[-1]
+        return tuple(tops.values()) if len(tops) <= _MAX_BELOW else ()
+
+    def _inherited(self, definition: Definition, ancestor: Definition) -> dict[str, Values] | None:
+        found: dict[str, Values] = {}
+        for base in definition.shape.bases:
+            for parent in self._inference.values(definition.unit, base):
+                if parent.kind == OBJECT and ancestor in self._names.lineage(parent.origin):
+                    for name, part in self.arguments_as(parent, ancestor).items():
+                        found[name] = found.get(name, NOTHING) | part
+        return found or None
+
+    def _decorated(self, function: Definition, _: None) -> Values:
+        """The objects that decorators put in a function's place, such as a command or a task."""
+        current = frozenset([self._table.defined(function)])
+        for decorator in function.shape.decorators:
+            made = self._inference.calls.result(
+                self._inference.values(function.unit, decorator), Arguments(self._inference, given=[current])
+            )
+            current = frozenset([value for value in made if value.kind == OBJECT]) or current
+        return frozenset([value for value in current if value.kind == OBJECT])
+
+    def _unwrapped(self, value: Value, wrapper: str) -> Values | None:
+        """The type argument of the prelude's `wrapper`, if the value is one."""
+        if value.kind != OBJECT:
+            return None
+        known = self._names.builtin_class(value.origin.unit, wrapper)
+        if known is None or known not in self._names.lineage(value.origin):
+            return None
+        return self.arguments_as(value, known).get(known.shape.type_parameters[0], NOTHING)
+
+    def _elements(self, iterable: Value, _: None) -> Values:
+        found = []
+        for holder in self.holders(iterable):
+            if inner := self._unwrapped(holder, "Iterable"):
+                found.append(inner)
+            elif holder.kind == OBJECT and holder.origin.unit.is_file:
+                found.append(self._iterated(iterable, holder.origin.unit.language))
+        return union(found)
+
+    def _iterated(self, iterable: Value, language: Language) -> Values:
+        one = frozenset([iterable])
+        iterators = union([self._called(one, method) for method in language.iterator_methods]) or one
+        found = [self._unwrapped(iterator, "Iterable") or NOTHING for iterator in iterators]
+        return union(found) or union([self._called(iterators, method) for method in language.next_methods])
+
+    def _called(self, receivers: Values, method: str) -> Values:
+        return self._inference.calls.result(self.of(receivers, method), Arguments(self._inference))

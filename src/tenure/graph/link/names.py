@@ -1,0 +1,238 @@
+"""What needs no inference: where a name is declared, and how classes descend from each other."""
+
+from typing import cast
+
+from tenure.graph.link.memo import Memo
+from tenure.graph.link.units import Definition, Unit, Units
+from tenure.graph.link.values import MODULE, NOTHING, OUTSIDE, PLACE, WHOLE_MEMBER, Value, Values, ValueTable, union
+from tenure.model.summary import (
+    BUILTIN,
+    DEFINITION,
+    EITHER,
+    EXTENDS,
+    FIRST,
+    IMPORT,
+    INSTANCE,
+    IS_ALIAS,
+    IS_CLASS,
+    MEMBER,
+    NAME,
+    PUBLIC,
+    STARS,
+    WHOLE,
+    Entry,
+    Expr,
+    options,
+)
+
+Lineage = tuple[Definition | None, ...]
+"""A class and its ancestors, in the order in which members are looked for. None is any base from outside."""
+
+Member = tuple[Definition, str, Entry]
+"""The class that declares a member, its key there, and its entry."""
+
+_FUEL = 64
+_MAX_DESCENDANTS = 200
+_MAX_OUTSIDE_NAME = 120
+
+
+class Names:
+    """Answers are places, modules and outside things: see `values`."""
+
+    def __init__(self, units: Units, table: ValueTable) -> None:
+        self.units = units
+        self.table = table
+        self.memo = Memo(units.recorder, _FUEL)
+
+    def find(self, unit: Unit, key: str) -> Values:
+        """What a name means inside a file, through any imports."""
+        return self.memo.ask(self._find, unit, key, 1, NOTHING)
+
+    def exported(self, module: Unit, name: str) -> Values:
+        return self.memo.ask(self._exported, module, name, 1, NOTHING)
+
+    def modules(self, unit: Unit, specifier: str) -> tuple[Unit, ...]:
+        return self.memo.ask(self._modules, unit, specifier, 0, ())
+
+    def lineage(self, definition: Definition) -> Lineage:
+        return self.memo.ask(self._lineage, definition, None, 1, (definition,))
+
+    def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        """Every declaration of a member along the lineage, the one that counts first."""
+        return self.memo.ask(self._members, definition, name, 0, ())
+
+    def descendants(self, definition: Definition) -> tuple[Definition, ...]:
+        """The classes below this one, nearest first; none if they are too many to tell anything."""
+        return self.memo.ask(self._descendants, definition, None, 0, ())
+
+    def builtin(self, unit: Unit, name: str) -> Values:
+        prelude = self.units.unit("", unit.language)
+        return self.find(prelude, name)
+
+    def builtin_class(self, unit: Unit, name: str) -> Definition | None:
+        return self.units.unit("", unit.language).definition(name)
+
+    def imported(self, unit: Unit, specifier: str, name: str) -> Values:
+        modules = self.modules(unit, specifier)
+        if not modules:
+            if unit.rules.package(specifier) is None:
+                return NOTHING
+            outside = self.table.make(OUTSIDE, None, specifier)
+            return self.outside_member(unit, outside, name) if name else frozenset([outside])
+        if not name:
+            return union([self._whole(module) for module in modules])
+        for module in modules:
+            # A package that imports a name from itself can only mean its submodule.
+            if found := (module is unit and self._submodule(module, name)) or self.exported(module, name):
+                return found
+        return NOTHING
+
+    def outside_member(self, unit: Unit, outside: Value, name: str) -> Values:
+        if outside.name in unit.language.prelude_modules and (known := self.builtin(unit, name)):
+            return known
+        if "()." in outside.name or len(outside.name) > _MAX_OUTSIDE_NAME:
+            return NOTHING
+        return frozenset([self.table.make(OUTSIDE, None, f"{outside.name}.{name}")])
+
+    def static(self, unit: Unit, expr: Expr, in_classes: bool = False) -> Values | None:
+        """What a dotted name declares; None if it takes inference to tell."""
+        operator = expr[0]
+        if operator == NAME:
+            return self.find(unit, expr[1])
+        if operator == IMPORT:
+            return self.imported(unit, expr[1], expr[2])
+        if operator == BUILTIN:
+            return self.builtin(unit, expr[1])
+        found: list[Values | None] = [None]
+        if operator == EITHER and len(expr) > 1:
+            found = [self.static(unit, option, in_classes) for option in expr[1:]]
+        elif operator == MEMBER and (receivers := self.static(unit, expr[1], in_classes)):
+            found = [self._static_member(unit, receiver, expr[2], in_classes) for receiver in receivers]
+        return None if None in found else union(cast("list[Values]", found))
+
+    def _static_member(self, unit: Unit, receiver: Value, name: str, in_classes: bool) -> Values | None:
+        if receiver.kind == MODULE:
+            return self.exported(receiver.origin, name)
+        if receiver.kind == OUTSIDE:
+            return self.outside_member(unit, receiver, name)
+        if in_classes and receiver.kind == PLACE:
+            return self._follow(receiver.origin, f"{receiver.name}.{name}")
+        return None
+
+    def _find(self, unit: Unit, key: str) -> Values:
+        if unit.entry(key) is not None or not unit.path:
+            return self._follow(unit, key)
+        starred = NOTHING if unit.language.export_prefix else self._starred(unit, key)
+        return starred or self.builtin(unit, key)
+
+    def _follow(self, unit: Unit, key: str) -> Values:
+        """The entry itself, or what it names if it only passes a name on."""
+        entry = unit.entry(key)
+        if entry is None:
+            return NOTHING
+        found = None if entry[1] or entry[2] or "#" in key or key[-1] == ")" else self.static(unit, entry[0])
+        return frozenset([self.table.place(unit, key)]) if found is None else found
+
+    def _exported(self, module: Unit, name: str) -> Values:
+        prefix = module.language.export_prefix
+        found = self._follow(module, prefix + name) or self._starred(module, name) or self._submodule(module, name)
+        if found or not prefix:
+            return found
+        if name == module.language.default_export:
+            return self._follow(module, prefix + WHOLE) or frozenset([self.table.make(MODULE, module)])
+        return frozenset([self.table.make(WHOLE_MEMBER, module, name)]) if module.entry(prefix + WHOLE) else NOTHING
+
+    def _whole(self, module: Unit) -> Values:
+        prefix = module.language.export_prefix
+        whole = self._follow(module, prefix + WHOLE) if prefix else NOTHING
+        return whole | {self.table.make(MODULE, module)}
+
+    def _starred(self, unit: Unit, name: str) -> Values:
+        stars = unit.entry(STARS)
+        if stars is None or (unit.language.export_prefix and name == unit.language.default_export):
+            return NOTHING
+        for star in reversed(options(stars[0])):
+            for module in self.modules(unit, star[1]):
+                if self._is_public(module, name) and (found := self.exported(module, name)):
+                    return found
+        return NOTHING
+
+    def _is_public(self, module: Unit, name: str) -> bool:
+        public, private = module.entry(PUBLIC), module.language.private_prefix
+        listed = {option[1] for option in options(public[0])} if public else {"*"}
+        return name in listed or ("*" in listed and not (private and name.startswith(private)))
+
+    def _submodule(self, module: Unit, name: str) -> Values:
+        path = module.rules.submodule(module.path, name, self.units)
+        return frozenset([self.table.make(MODULE, self.units.unit(path, module.language))]) if path else NOTHING
+
+    def _modules(self, unit: Unit, specifier: str) -> tuple[Unit, ...]:
+        paths = unit.rules.locate(specifier, unit.path, self.units) if unit.is_file else ()
+        return tuple(self.units.unit(path, unit.language) for path in paths)
+
+    def _classes(self, unit: Unit, expr: Expr) -> set[Definition]:
+        """The classes that a base's expression names, through variables and aliases."""
+        operator = expr[0]
+        if operator == INSTANCE:
+            return self._classes(unit, expr[1])
+        if operator in (EITHER, FIRST):
+            return {found for option in expr[1:] for found in self._classes(unit, option)}
+        if operator == DEFINITION:
+            definition = unit.definition(expr[1])
+            if definition and definition.flags & IS_ALIAS:
+                return self.memo.ask(self._held_classes, unit, f"{expr[1]}()", 1, set())
+            return {definition} if definition and definition.flags & IS_CLASS else set()
+        classes: set[Definition] = set()
+        for target in self.static(unit, expr, in_classes=True) or ():
+            if target.kind == PLACE:
+                classes |= self.memo.ask(self._held_classes, target.origin, target.name, 1, set())
+        return classes
+
+    def _held_classes(self, unit: Unit, key: str) -> set[Definition]:
+        entry = unit.entry(key)
+        return self._classes(unit, entry[0]) if entry else set()
+
+    def _lineage(self, definition: Definition, _: None) -> Lineage:
+        parents: list[Definition] = []
+        is_open = False
+        for base in definition.shape.bases:
+            found = [known for known in self._classes(definition.unit, base) if known is not definition]
+            parents += sorted(found, key=Definition.order)
+            is_open = is_open or not found
+        lines = [self.lineage(parent) for parent in parents]
+        is_open = is_open or any(None in line for line in lines)
+        inherited = [[known for known in line if known and known is not definition] for line in lines]
+        merged = inherited[0] if len(inherited) == 1 else _merge([*inherited, list(parents)])
+        return (definition, *merged, None) if is_open else (definition, *merged)
+
+    def _members(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        found = []
+        for holder in self.lineage(definition):
+            if holder is not None and (entry := holder.unit.entry(key := f"{holder.key}.{name}")):
+                found.append((holder, key, entry))
+        return tuple(found)
+
+    def _descendants(self, definition: Definition, _: None) -> tuple[Definition, ...]:
+        family = [definition]
+        for parent in family:
+            key = EXTENDS + parent.name
+            for unit in self.units.posting(key, parent.unit):
+                entry = unit.entry(key)
+                for option in options(entry[0]) if entry else ():
+                    child = unit.definition(option[1])
+                    if child is not None and child not in family and parent in self.lineage(child):
+                        family.append(child)
+            if len(family) > _MAX_DESCENDANTS:
+                return ()
+        return tuple(family[1:])
+
+
+def _merge(lines: list[list[Definition]]) -> list[Definition]:
+    """C3 linearisation. Where no order is consistent, the leftmost class goes first."""
+    merged: list[Definition] = []
+    while lines := [line for line in lines if line]:
+        later = {known for line in lines for known in line[1:]}
+        head = next((line[0] for line in lines if line[0] not in later), lines[0][0])
+        merged.append(head)
+        lines = [[known for known in line if known is not head] for line in lines]
+    return merged

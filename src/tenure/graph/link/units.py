@@ -1,0 +1,138 @@
+"""The project's files as the linker reads them. Every read is recorded as a lookup."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Protocol
+
+from tenure.graph.link import lookups
+from tenure.graph.link.memo import Recorder
+from tenure.languages import BY_NAME
+from tenure.languages.language import Language, Rules
+from tenure.model.summary import IS_CLASS, Entry, Shape
+
+
+class Summaries(Protocol):
+    """Where the summaries are kept."""
+
+    def listing(self) -> Mapping[str, tuple[str, bool]]:
+        """Each path, with the name of its language and whether it is a test."""
+
+    def entries(self, path: str) -> Mapping[str, Entry]: ...
+
+    def posted(self, key: str, in_tests: bool, limit: int) -> list[str]:
+        """Up to `limit` of the files that have this entry."""
+
+
+class Unit:
+    """One file, or a language's prelude, or a folder that can be imported."""
+
+    def __init__(self, project: "Units", path: str, language: Language, is_test: bool = False) -> None:
+        self.path = path
+        self.language = language
+        self.is_test = is_test
+        self.is_file = bool(path) and not path.endswith("/")
+        self._project = project
+        self._recorder = project.recorder
+        self._definitions: dict[str, Definition] = {}
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.language.rules()
+
+    @cached_property
+    def _entries(self) -> Mapping[str, Entry]:
+        if self.is_file:
+            return self._project.summaries.entries(self.path)
+        return {} if self.path else self.rules.prelude().entries
+
+    def entry(self, key: str) -> Entry | None:
+        if self.is_file:
+            self._recorder.trail.lookups.append(lookups.of_entry(self.path, key))
+        return self._entries.get(key)
+
+    def definition(self, key: str) -> "Definition | None":
+        entry = self.entry(key)
+        if entry is None or entry[2] is None:
+            return None
+        if key not in self._definitions:
+            self._definitions[key] = Definition(self, key, entry[1], Shape._make(entry[2]))
+        return self._definitions[key]
+
+    def classes(self) -> "list[Definition]":
+        keys = [key for key, (_, _, shape) in self._entries.items() if shape and shape[0] & IS_CLASS]
+        return [definition for definition in map(self.definition, keys) if definition]
+
+
+class Definition:
+    """A function, class or alias. Whoever holds one has already looked its entry up."""
+
+    __slots__ = ("flags", "key", "shape", "symbol", "unit")
+
+    def __init__(self, unit: Unit, key: str, symbol: str, shape: Shape) -> None:
+        self.unit = unit
+        self.key = key
+        self.symbol = symbol
+        self.shape = shape
+        self.flags = shape.flags
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition(".")[2].partition("~")[0]
+
+    def order(self) -> tuple[str, str]:
+        return self.unit.path, self.key
+
+
+class Units:
+    """All the files. This is also the `Tree` that languages resolve imports against."""
+
+    def __init__(self, summaries: Summaries) -> None:
+        self.summaries = summaries
+        self.recorder = Recorder()
+        self._listing = summaries.listing()
+        self._units: dict[tuple[str, str], Unit] = {}
+
+    def unit(self, path: str, language: Language | None = None) -> Unit:
+        """The file at `path`. A folder has the `language` of its importer, and the empty path is that one's prelude."""
+        name, is_test = self._listing.get(path) or (language.name if language else "", False)
+        if (path, name) not in self._units:
+            self._units[path, name] = Unit(self, path, BY_NAME[name], is_test)
+        return self._units[path, name]
+
+    def posting(self, key: str, asker: Unit) -> list[Unit]:
+        """The files with this entry, unless they are many. Tests teach nothing about the code that they test."""
+        paths = {asker.path} if asker.is_file else set()
+        for in_tests in {False, asker.is_test}:
+            self.recorder.trail.lookups.append(lookups.of_posting(key, in_tests))
+            found = self.summaries.posted(key, in_tests, lookups.MAX_POSTING + 1)
+            if len(found) <= lookups.MAX_POSTING:
+                paths.update(found)
+        return [unit for unit in map(self.unit, sorted(paths)) if unit.language is asker.language]
+
+    def has_file(self, path: str) -> bool:
+        self.recorder.trail.lookups.append(lookups.of_path("file", path))
+        return path in self._listing
+
+    def has_folder(self, path: str) -> bool:
+        self.recorder.trail.lookups.append(lookups.of_path("folder", path))
+        return path in self._folders
+
+    def ending(self, tail: str) -> Sequence[str]:
+        self.recorder.trail.lookups.append(lookups.of_path("ending", tail))
+        return self._endings.get(tail, ())
+
+    def setting(self, path: str, key: str) -> Any:
+        entry = self.unit(path).entry(key) if self.has_file(path) else None
+        return entry[0][1] if entry else None
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return lookups.folders(self._listing)
+
+    @cached_property
+    def _endings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in sorted(self._listing):
+            for tail in lookups.endings(path):
+                found.setdefault(tail, []).append(path)
+        return found

@@ -1,0 +1,143 @@
+"""What an expression can turn out to be. Equal values are one object, so sets of them are cheap."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Final
+
+from tenure.graph.link.units import Definition, Unit
+from tenure.model.summary import IS_ALIAS, IS_CLASS, IS_CLOSURE
+
+OBJECT: Final = 1
+"""An instance of the class `origin`, with its type arguments in `given`."""
+FUNCTION: Final = 2
+"""`origin`, with the receiver and the type variables around it in `given`."""
+CLASS: Final = 3
+"""The class or alias `origin` itself."""
+MODULE: Final = 4
+"""The unit `origin`."""
+OUTSIDE: Final = 5
+"""Something from outside the project, with its dotted `name`. An instance's name ends in `()`."""
+STRING: Final = 6
+"""The constant `name`; if that is empty, any primitive."""
+PLACEHOLDER: Final = 7
+"""The type variable `name`, which acts as its `bound` until a call or a receiver fills it."""
+CLASS_PLACEHOLDER: Final = 8
+"""The class of that."""
+ABOVE: Final = 9
+"""The receiver, seen from after the class `origin` in the inheritance order."""
+PLACE: Final = 10
+"""Not yet a value: the entry `name` of the unit `origin`."""
+WHOLE_MEMBER: Final = 11
+"""Not yet a value: the member `name` of what the unit `origin` exports as a whole."""
+
+RECEIVER: Final = "self"
+UNBOUND: Final = "unbound"
+"""In a method's `given`: it was reached through its class, so its first argument is the receiver."""
+ANY_VARIABLE: Final = "*"
+
+_MAX_DEPTH = 5
+
+
+class Value:
+    __slots__ = ("depth", "free", "given", "kind", "name", "origin")
+
+    def __init__(self, kind: int, origin: Any, name: str, given: "dict[str, Values]") -> None:
+        self.kind = kind
+        self.origin = origin
+        self.name = name
+        self.given = given
+        self.depth = 0
+        free: frozenset[str] = frozenset()
+        for values in given.values():
+            for value in values:
+                self.depth = max(self.depth, value.depth + 1)
+                free = free | value.free if value.free else free
+        if kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
+            free |= {name}
+        elif kind in (OBJECT, FUNCTION) and origin.flags & IS_CLOSURE and not given:
+            free = frozenset({ANY_VARIABLE})
+        self.free: frozenset[str] = free
+        """The type variables that it mentions."""
+
+    @property
+    def bound(self) -> "Values":
+        return self.given[""]
+
+
+Values = frozenset[Value]
+NOTHING: Final[Values] = frozenset()
+
+
+def union(groups: Iterable[Values]) -> Values:
+    return NOTHING.union(*groups)
+
+
+class ValueTable:
+    """Makes values."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Any, ...], Value] = {}
+        self.primitive = frozenset([self.make(STRING)])
+
+    def make(self, kind: int, origin: Any = None, name: str = "", given: Mapping[str, Values] | None = None) -> Value:
+        identity = (kind, origin, name, frozenset(given.items())) if given else (kind, origin, name)
+        value = self._known.get(identity)
+        if value is None:
+            value = Value(kind, origin, name, dict(given or {}))
+            if value.depth > _MAX_DEPTH:  # a list of lists of lists, without end
+                value = self._shallow(value, _MAX_DEPTH)
+            self._known[identity] = value
+        return value
+
+    def defined(self, definition: Definition) -> Value:
+        return self.make(CLASS if definition.flags & (IS_CLASS | IS_ALIAS) else FUNCTION, definition)
+
+    def place(self, unit: Unit, key: str) -> Value:
+        return self.make(PLACE, unit, key)
+
+    def fill(self, values: Values, given: Mapping[str, Values], close: bool = False) -> Values:
+        """Replace type variables. With `close`, those not given become their bounds, except the receiver."""
+        if not any(value.free for value in values):
+            return values
+        filled: set[Value] = set()
+        for value in values:
+            if not value.free:
+                filled.add(value)
+            elif value.kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
+                filled |= self._fill_placeholder(value, given, close)
+            elif value.given:
+                inner = {name: self.fill(part, given, close) for name, part in value.given.items()}
+                filled.add(self.make(value.kind, value.origin, "", inner))
+            else:
+                filled.add(self.make(value.kind, value.origin, "", given))
+        return frozenset(filled)
+
+    def settled(self, values: Values) -> Values:
+        """The values with every type variable as its bound, for use far from where those variables mean anything."""
+        return self.fill(values, {RECEIVER: NOTHING}, close=True)
+
+    def classes_of(self, values: Values) -> Values:
+        found = set()
+        for value in values:
+            if value.kind == OBJECT:
+                found.add(self.make(CLASS, value.origin))
+            elif value.kind == PLACEHOLDER:
+                found.add(self.make(CLASS_PLACEHOLDER, None, value.name, value.given))
+            elif value.kind == OUTSIDE and value.name.endswith("()"):
+                found.add(self.make(OUTSIDE, None, value.name[:-2]))
+        return frozenset(found)
+
+    def _fill_placeholder(self, value: Value, given: Mapping[str, Values], close: bool) -> Values:
+        found = given.get(value.name)
+        if found is None and (not close or value.name == RECEIVER):
+            return frozenset([value])
+        found = found or self.fill(value.bound, given, close)
+        return found if value.kind == PLACEHOLDER else self.classes_of(found)
+
+    def _shallow(self, value: Value, depth: int) -> Value:
+        if value.depth <= depth:
+            return value
+        given = {
+            name: frozenset([self._shallow(part, depth - 1) for part in parts]) if depth else NOTHING
+            for name, parts in value.given.items()
+        }
+        return self.make(value.kind, value.origin, value.name, given)

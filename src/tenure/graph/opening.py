@@ -1,0 +1,88 @@
+"""Open a project's graph, fresh. An index that is damaged, or that other code wrote, is built again."""
+
+import gc
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
+from zlib import crc32
+
+from tenure.graph.indexer import Indexer, Work
+from tenure.graph.view import Graph
+from tenure.model.progress import Progress, silent
+from tenure.model.version import __version__
+from tenure.repo import files
+from tenure.repo.project import Project, make_private_folder
+from tenure.store import index_file
+from tenure.store.index_writer import IndexWriter
+
+_SHAPES_THE_INDEX = ("languages", "graph/link", "graph/jobs.py", "graph/wiring.py", "store/index_file.py")
+
+
+@contextmanager
+def open_graph(project: Project, progress: Progress = silent, *, rebuild: bool = False) -> Iterator[Graph]:
+    """The graph of the working tree as it is now, uncommitted and untracked files included."""
+    index = make_private_folder(project.tree_folder) / "index.db"
+    connection, listing, work = _catch_up(project, index, progress, rebuild)
+    graph = Graph(connection, index, lambda: _catch_up(project, index, progress, True)[0], listing, work)
+    with closing(graph):
+        yield graph
+
+
+def _catch_up(
+    project: Project, index: Path, progress: Progress, rebuild: bool
+) -> tuple[sqlite3.Connection, files.Listing, Work]:
+    with index_file.locked(index, lambda: progress("Waiting for another process to finish indexing", 0, 0)):
+        listing = files.list_files(project)
+        if not rebuild:
+            try:
+                return _update(project, index, listing, progress)
+            except index_file.DamagedIndexError:
+                pass
+        index_file.discard(index)
+        return _update(project, index, listing, progress)
+
+
+def _update(
+    project: Project, index: Path, listing: files.Listing, progress: Progress
+) -> tuple[sqlite3.Connection, files.Listing, Work]:
+    # With the folder's inode, an index that came inside someone's archive is not believed.
+    version = f"{_code_version()} {index.parent.stat().st_ino}"
+    with index_file.translated(index), _collector_paused():
+        connection = index_file.open_index(index, version)
+        try:
+            work = Indexer(project, index, IndexWriter(connection), progress).update(listing.paths)
+            index_file.pin(connection)
+        except BaseException:
+            connection.close()
+            raise
+    return connection, listing, work
+
+
+@cache
+def _code_version() -> str:
+    """Changes with the code that fills the index, so that no one has to remember to raise a number."""
+    package, checksum = Path(__file__).parents[1], 0
+    for part in _SHAPES_THE_INDEX:
+        found = [package / part] if part.endswith(".py") else []
+        for folder, folders, names in os.walk(package / part):
+            folders[:] = set(folders) - {"__pycache__"}
+            found += [Path(folder, name) for name in names]
+        for path in sorted(found):
+            checksum = crc32(path.read_bytes(), checksum)
+    return f"{__version__} {checksum} {sys.byteorder}"
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Indexing makes millions of small objects and no garbage; collecting among them would double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,95 @@
+"""One consistent look at the graph."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from tenure.graph.indexer import Work
+from tenure.languages import language_of
+from tenure.model.graph import Edge, Symbol
+from tenure.repo.files import Listing
+from tenure.store.index_reader import IndexReader, LooseEnd
+
+_MEMBERS = ("method", "property", "field")
+
+
+class Graph(IndexReader):
+    """Lists come sorted, so the same tree gives the same answers however its index came to be."""
+
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        index: Path,
+        rebuild: Callable[[], sqlite3.Connection],
+        listing: Listing,
+        work: Work,
+    ) -> None:
+        super().__init__(connection, index, rebuild)
+        self.listing = listing
+        """All the project's files, in any language."""
+        self.work = work
+        """What catching up with the working tree took."""
+
+    def find(self, name: str) -> list[Symbol]:
+        """All that an id, a bare name or a dotted one can mean. A dotted name may start with the module's."""
+        if exact := self.symbol(name):
+            return [exact]
+        path, _, dotted = name.rpartition("::")
+        found = [symbol for symbol in self.named(dotted.rpartition(".")[2]) if f"/{symbol.path}".endswith(path)]
+        whole = [symbol for symbol in found if symbol.name == dotted] if "." in dotted or path else []
+        return whole or [symbol for symbol in found if f".{_module(symbol.path)}.{symbol.name}".endswith(f".{dotted}")]
+
+    def guesses_into(self, symbol: Symbol) -> list[Edge]:
+        """The uses of a member with this name on a receiver whose type is unknown."""
+        if symbol.kind not in _MEMBERS:
+            return []
+        leaf = symbol.name.rpartition(".")[2]
+        prefixes = [f"{leaf[: at + 1]}*" for at, letter in enumerate(leaf) if letter == "_" and at > 1]
+        ends = [end for name in (leaf, *prefixes) for end in self.loose_named("guess", name)]
+        return [_guess(end, symbol) for end in ends if _may_reach(end, symbol)]
+
+    def guesses_from(self, id: str) -> list[LooseEnd]:
+        """The members that a symbol uses on receivers whose type is unknown. `detail` is the kind of use."""
+        return self.loose_from("guess", id)
+
+    def missing(self, name: str) -> list[LooseEnd]:
+        """The uses of a name that is not where they look for it.
+
+        `detail` is that place: a file, a class, or the specifier of an import that leads nowhere. An import of a
+        whole module has the empty name.
+        """
+        return self.loose_named("missing", name)
+
+    def importers_of(self, package: str) -> list[LooseEnd]:
+        """The imports of an outside package. `detail` is the specifier."""
+        return self.loose_named("package", package)
+
+    def all_edges(self, *, guesses: bool = False) -> Iterator[tuple[Edge, str, int]]:
+        """Every edge with its target's path and line, by path and line."""
+        wired: dict[str, list[tuple[Edge, str, int]]] = {}
+        for placed in self.placed_edges(""):
+            wired.setdefault(placed[0].path, []).append(placed)
+        members: dict[str, list[Symbol]] = {}
+        for path in (file.path for file in self.files()):
+            found = self.placed_edges(path) + wired.get(path, [])
+            for end in self.loose_in("guess", path) if guesses else ():
+                if end.name not in members:
+                    members[end.name] = [symbol for symbol in self.named(end.name) if symbol.kind in _MEMBERS]
+                found += [(_guess(end, to), to.path, to.line) for to in members[end.name] if _may_reach(end, to)]
+            yield from sorted(found, key=lambda placed: (placed[0].line, placed))
+
+
+def _module(path: str) -> str:
+    """`a.b` for a/b.py, a/b/__init__.py and a/b/index.ts."""
+    return path.rpartition(".")[0].removesuffix("/__init__").removesuffix("/index").replace("/", ".")
+
+
+def _may_reach(end: LooseEnd, symbol: Symbol) -> bool:
+    language = language_of(end.path)
+    if language is None or language is not language_of(symbol.path) or end.source == symbol.id:
+        return False
+    return not symbol.is_test or language.is_test(end.path)
+
+
+def _guess(end: LooseEnd, symbol: Symbol) -> Edge:
+    return Edge(end.detail, end.source, symbol.id, end.path, end.line, guess=True)

@@ -1,0 +1,90 @@
+"""Build the index, and export it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tenure.graph import Graph, open_graph
+from tenure.languages import LANGUAGES, language_of
+from tenure.model.graph import Skipped
+from tenure.operations.declare import operation, option
+from tenure.operations.results import Export
+from tenure.operations.workspace import Workspace
+from tenure.repo import files
+
+_SHOWN = 12
+_NEVER_SOURCE = ("__pycache__/", "_cache/", ".egg-info/")
+
+
+@dataclass(frozen=True)
+class IndexRequest:
+    """Index the project, and list the files left out. Rarely needed: every answer first catches up with your edits."""
+
+    full: bool = option("Discard the index and build it again.", False)
+
+
+@dataclass(frozen=True)
+class IndexResult:
+    files: int
+    symbols: int
+    edges: int
+    skipped: list[Skipped]
+    partial: list[Skipped]
+    """The files that were only partly understood."""
+
+    def render(self) -> str:
+        suffixes = ", ".join(suffix for language in LANGUAGES for suffix in language.suffixes)
+        lines = [
+            f"Indexed {self.files:,} files: {self.symbols:,} symbols, {self.edges:,} edges."
+            if self.files
+            else f"There is nothing to index: no source files were found ({suffixes})."
+        ]
+        return "\n".join([*lines, *_listed("Skipped", self.skipped), *_listed("Partly read", self.partial)])
+
+
+def _listed(title: str, items: list[Skipped]) -> list[str]:
+    if not items:
+        return []
+    common = Counter(item.reason for item in items)
+    rarest_first = sorted(items, key=lambda item: common[item.reason])
+    lines = [f"{title} ({len(items):,}):", *(f"  {path}: {reason}" for path, reason in rarest_first[:_SHOWN])]
+    if rest := Counter(item.reason.partition(" at line")[0] for item in rarest_first[_SHOWN:]):
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in rest.most_common(4))
+        lines.append(f"  and {rest.total():,} more ({counts}); the JSON result lists each")
+    return lines
+
+
+@operation("index", IndexRequest, tool="generate_snapshot")
+def index(workspace: Workspace, request: IndexRequest) -> IndexResult:
+    with open_graph(workspace.project, workspace.progress, rebuild=request.full) as graph:
+        left_out = [*graph.listing.left_out, *files.unlisted(workspace.project, graph.listing)]
+        skipped = sorted([*graph.unread(), *(item for item in left_out if _may_hold_source(item.path))])
+        partial = [Skipped(file.path, file.problem) for file in graph.files() if file.problem]
+        return IndexResult(*graph.counts(), skipped, partial)
+
+
+def _may_hold_source(path: str) -> bool:
+    return not path.endswith(_NEVER_SOURCE) if path.endswith("/") else language_of(path) is not None
+
+
+@dataclass(frozen=True)
+class ExportGraphRequest:
+    """Print every resolved edge inside the project, by path and line."""
+
+    guesses: bool = option('Add the edges that match by name alone, marked "guess": true.', False)
+
+
+@operation("export graph", ExportGraphRequest)
+def export_graph(workspace: Workspace, request: ExportGraphRequest) -> Export:
+    def records() -> Iterator[dict[str, Any]]:
+        with open_graph(workspace.project, workspace.progress) as graph:
+            yield from _records(graph, request.guesses)
+
+    return Export(records())
+
+
+def _records(graph: Graph, guesses: bool) -> Iterator[dict[str, Any]]:
+    for (kind, source, target, path, line, guess), to_path, to_line in graph.all_edges(guesses=guesses):
+        record = {"kind": kind, "from": source, "to": target, "path": path, "line": line}
+        yield record | {"to_path": to_path, "to_line": to_line} | ({"guess": True} if guess else {})

@@ -1,0 +1,149 @@
+"""List and read the files of a working tree. Git decides what is ignored, in a folder that is no repository too."""
+
+import os
+import re
+import stat
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import sha1
+from typing import NamedTuple
+
+from tenure.model.errors import ProjectError
+from tenure.model.graph import Skipped
+from tenure.repo import git
+from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
+
+MAX_FILE_BYTES = 2_000_000
+
+_INSTALLED = ("node_modules", "bower_components", "site-packages", ".venv", ".tox", ".nox", "__pycache__")
+_NOT_WALKED = [f"--exclude={name}/" for name in _INSTALLED]
+_VENDORED = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, _INSTALLED))}|_?vendor|_?vendored|third_party|\.yarn)/")
+_BUILT = re.compile(r"(?:^|/)(?:dist|\.next|\.nuxt|\.svelte-kit|htmlcov|build/lib)/|^build/")
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f\ud800-\udfff]")
+_SETTLED_NS = 2_000_000_000  # the coarsest clock of a common file system
+
+
+class Listing(NamedTuple):
+    paths: list[str]
+    """The project's own files: tracked or not, but neither ignored, vendored nor generated."""
+    left_out: list[Skipped]
+
+
+def list_files(project: Project) -> Listing:
+    """The files as git sees them now. Some may be links, or already deleted."""
+    tagged = _ls_files(project, "-t", "--cached", "--others", *_NOT_WALKED)
+    names = dict.fromkeys(line[2:] for line in tagged)
+    untracked = {line[2:] for line in tagged if line[0] == "?"}
+    generated, vendored, own = _marked(project, names)
+    listing = Listing([], [])
+    for path in names:
+        if path.startswith(f"{TENURE_FOLDER}/"):
+            continue
+        if path in generated:
+            reason = "generated, says .gitattributes"
+        elif path not in own and (path in vendored or _VENDORED.search(path)):
+            reason = "vendored"
+        elif path in untracked and path not in own and _BUILT.search(path):
+            reason = "build output"
+        elif path[-1] == "/":
+            reason = "another git repository"
+        elif _UNPRINTABLE.search(path):
+            path, reason = ascii(path)[1:-1], "its name is not printable UTF-8"
+        else:
+            listing.paths.append(path)
+            continue
+        listing.left_out.append(Skipped(path, reason))
+    return listing
+
+
+def unlisted(project: Project, listing: Listing) -> list[Skipped]:
+    """What `list_files` does not look into: ignored files and folders, submodules, and links to folders."""
+    ignored = _ls_files(project, "--others", "--ignored", "--directory", *_NOT_WALKED)
+    found = [Skipped(path, "ignored") for path in ignored if not path.startswith(f"{TENURE_FOLDER}/")]
+    for path in listing.paths:
+        if os.path.isdir(full := os.path.join(project.root, path)):
+            found.append(Skipped(f"{path}/", "a symbolic link" if os.path.islink(full) else "a submodule"))
+    return [skipped for skipped in found if not _UNPRINTABLE.search(skipped.path)]
+
+
+def stamps(project: Project, paths: Iterable[str]) -> dict[str, str]:
+    """For each path that exists, a text that changes when the file does.
+
+    It is empty for a file so new that it could still change within the same tick of the clock.
+    """
+    root, settled = f"{project.root}{os.sep}", time.time_ns() - _SETTLED_NS
+    found = {}
+    for path in paths:
+        try:
+            status = os.lstat(root + path)
+        except OSError:
+            continue
+        changed = status.st_ctime_ns
+        is_new = settled < max(changed, status.st_mtime_ns) < settled + 2 * _SETTLED_NS
+        found[path] = "" if is_new else f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
+    return found
+
+
+def read_file(project: Project, path: str) -> bytes:
+    """The bytes of a regular file inside the project. The error's `problem` is a reason to skip it."""
+    full = os.path.join(project.root, path)
+    try:
+        status = os.lstat(full)
+        if stat.S_ISLNK(status.st_mode) or not _is_inside(project, os.path.dirname(full)):
+            raise ProjectError("a symbolic link")
+        if not stat.S_ISREG(status.st_mode):
+            raise ProjectError("not a regular file")
+        with open(full, "rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ProjectError(f"cannot be read: {error.strerror}") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise ProjectError(f"larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    return content
+
+
+def blob_id(content: bytes) -> str:
+    """The id that git gives to this content."""
+    return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def _is_inside(project: Project, folder: str) -> bool:
+    root = str(project.root)
+    while len(folder) > len(root):
+        if os.path.islink(folder):
+            return False
+        folder = os.path.dirname(folder)
+    return True
+
+
+def _marked(project: Project, paths: Iterable[str]) -> tuple[set[str], set[str], set[str]]:
+    """The paths that .gitattributes calls generated, those that it calls vendored, and those that it says are not."""
+
+    def having(*attributes: str) -> set[str]:
+        return {
+            path
+            for attribute in attributes
+            for path in _ls_files(project, "--cached", "--others", "--", f":(attr:{attribute})")
+        }
+
+    stated = b""
+    for path in paths:
+        if path.endswith(".gitattributes"):
+            with suppress(ProjectError):
+                stated += read_file(project, path)
+    found = set(re.findall(r"-?linguist-(?:generated|vendored)(?:=true|=false)?", stated.decode(errors="replace")))
+    generated = having(*found & {"linguist-generated", "linguist-generated=true"})
+    vendored = having(*found & {"linguist-vendored", "linguist-vendored=true"})
+    return generated, vendored, having(*found & {"-linguist-vendored", "linguist-vendored=false"})
+
+
+def _ls_files(project: Project, *arguments: str) -> list[str]:
+    where: list[str] = []
+    if project.git_dir is None:
+        empty = make_private_folder(project.tree_folder) / "empty.git"
+        if not (empty / "HEAD").exists():
+            git.attempt(project.root, "init", "--quiet", "--bare", "--template=", str(empty))
+        where = [f"--git-dir={empty}", "--work-tree=."]
+    listed = git.run(project.root, *where, "ls-files", "-z", "--exclude-standard", *arguments)
+    return listed.decode(errors="surrogateescape").split("\0")[:-1]

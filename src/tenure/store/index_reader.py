@@ -1,0 +1,187 @@
+"""Questions to the index. All the answers of one reader come from one moment."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tenure.model.graph import Edge, Skipped, SourceFile, Symbol
+from tenure.store.index_file import NAME_BITS, DamagedIndexError, row_id, rows_of, translated
+
+
+def _id(symbol: str, file: str) -> str:
+    """SQL for a symbol's public id."""
+    return (
+        f"CASE WHEN {symbol}.id >> {NAME_BITS} = 0 THEN {symbol}.name WHEN {symbol}.name = '' THEN {file}.path "
+        f"ELSE {file}.path || '::' || {symbol}.name END"
+    )
+
+
+_SYMBOLS = (
+    f"SELECT {_id('s', 'f')}, s.kind, f.path, s.line, s.first_line, s.last_line, s.signature, s.doc, s.fingerprint, "
+    "f.is_test FROM symbols s JOIN files f ON f.id = s.file"
+)
+_ENDS = (
+    "CROSS JOIN symbols s ON s.id = e.source CROSS JOIN files f ON f.id = s.file "
+    "CROSS JOIN symbols t ON t.id = e.target CROSS JOIN files g ON g.id = t.file"
+)
+_EDGE = f"{_id('s', 'f')}, {_id('t', 'g')}, f.path, CASE e.line WHEN 0 THEN s.line ELSE e.line END"
+_EDGES = f"SELECT e.kind, {_EDGE} FROM edges e {_ENDS}"
+_LOOSE_END = "CROSS JOIN symbols s ON s.id = e.source CROSS JOIN files f ON f.id = s.file"
+_LOOSE = f"SELECT {_id('s', 'f')}, f.path, e.line, e.name, e.detail FROM loose e {_LOOSE_END}"
+
+# Row ids are worked out in SQL, so that a query stays right if the index has to be rebuilt under it.
+_FILE = f"(SELECT id << {NAME_BITS} FROM (SELECT id FROM files WHERE path = ?1 UNION ALL SELECT 0 WHERE ?1 = ''))"
+_ROW = f"({_FILE} | ?2)"
+_IN_FILE = f"BETWEEN {_FILE} AND {_FILE} + {rows_of(0)[1]}"
+
+
+class LooseEnd(NamedTuple):
+    """A use that has no edge."""
+
+    source: str
+    path: str
+    line: int
+    name: str
+    detail: str
+
+
+class IndexReader:
+    def __init__(self, connection: sqlite3.Connection, path: Path, rebuild: Callable[[], sqlite3.Connection]) -> None:
+        self._connection = connection
+        self._path = path
+        self._rebuild = rebuild
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def counts(self) -> tuple[int, int, int]:
+        """The numbers of source files, of symbols and of edges."""
+        [(files, symbols)] = self._rows("SELECT total(name = ''), total(name != '') FROM symbols")
+        [(edges,)] = self._rows("SELECT count(*) FROM edges e CROSS JOIN symbols t ON t.id = e.target")
+        return int(files), int(symbols), edges
+
+    def files(self) -> list[SourceFile]:
+        """The source files, by path."""
+        rows = self._rows(
+            "SELECT path, language, last_line, is_test, digest, problem "
+            f"FROM files f CROSS JOIN symbols s ON s.id = f.id << {NAME_BITS} ORDER BY path"
+        )
+        return [SourceFile(path, name, lines, bool(test), *rest) for path, name, lines, test, *rest in rows]
+
+    def unread(self) -> list[Skipped]:
+        """The files of a known language that could not be read."""
+        return [Skipped(*row) for row in self._rows("SELECT path, reason FROM skipped ORDER BY path")]
+
+    def symbol(self, id: str) -> Symbol | None:
+        found = self._symbols(f"s.id = {_ROW}", _split(id))
+        return found[0] if found and found[0].id == id else None
+
+    def symbols_in(self, path: str) -> list[Symbol]:
+        """A file's definitions, in order."""
+        found = self._symbols(f"s.id {_IN_FILE} AND s.name != ''", [path]) if path else []
+        return sorted(found, key=lambda symbol: (symbol.first_line, -symbol.last_line))
+
+    def symbols(self, *, tests: bool = True) -> list[Symbol]:
+        """Every definition, route and table."""
+        return self._symbols("s.name != '' AND f.is_test <= ?", [tests])
+
+    def wired(self, kind: str) -> list[Symbol]:
+        """The routes, or the tables."""
+        return self._symbols("s.id BETWEEN ? AND ? AND s.kind = ?", [*rows_of(0), kind])
+
+    def named(self, leaf: str) -> list[Symbol]:
+        """The symbols whose name ends in this part."""
+        return self._symbols("s.leaf = ? AND s.name != ''", [leaf])
+
+    def leaves(self) -> list[str]:
+        """The last part of every name, once."""
+        return [leaf for (leaf,) in self._rows("SELECT DISTINCT leaf FROM symbols WHERE leaf != ''")]
+
+    def with_fingerprint(self, fingerprint: str) -> list[Symbol]:
+        return self._symbols("s.fingerprint = ?", [fingerprint])
+
+    def edges_into(self, id: str) -> list[Edge]:
+        return self._edges(f"e.target = {_ROW}", _split(id))
+
+    def edges_from(self, id: str) -> list[Edge]:
+        return self._edges(f"e.source = {_ROW}", _split(id))
+
+    def edges_into_file(self, path: str) -> list[Edge]:
+        """The edges to a file and to all its symbols."""
+        return self._edges(f"e.target {_IN_FILE}", [path])
+
+    def edges_from_file(self, path: str) -> list[Edge]:
+        return self._edges(f"e.source {_IN_FILE}", [path])
+
+    def placed_edges(self, path: str) -> list[tuple[Edge, str, int]]:
+        """The edges from a file, or with "" from the routes and tables, each with its target's path and line."""
+        rows = self._rows(
+            f"SELECT e.kind, {_EDGE}, g.path, t.line FROM edges e {_ENDS} WHERE e.source {_IN_FILE}", [path]
+        )
+        return [(Edge(*row[:5]), row[5], row[6]) for row in rows]
+
+    def file_dependencies(self, kinds: Sequence[str] = ("imports",)) -> list[tuple[str, str, int]]:
+        """Each pair of source files, tests aside, with the number of edges of these kinds from the first to the second."""
+        rows = self._rows(
+            f"SELECT f.path, g.path, n FROM (SELECT f.id AS user, target >> {NAME_BITS} AS used, count(*) AS n "
+            f"FROM files f CROSS JOIN edges ON source BETWEEN f.id << {NAME_BITS} AND ((f.id + 1) << {NAME_BITS}) - 1 "
+            f"WHERE NOT f.is_test AND kind IN ({', '.join('?' * len(kinds))}) GROUP BY 1, 2) "
+            "JOIN files f ON f.id = user JOIN files g ON g.id = used WHERE user != used AND NOT g.is_test",
+            kinds,
+        )
+        return sorted(rows)
+
+    def use_counts(self) -> dict[str, int]:
+        """For each symbol, how many other files use it, tests aside."""
+        rows = self._rows(
+            f"SELECT {_id('s', 'f')}, n FROM (SELECT target, count(DISTINCT f.id) AS n "
+            f"FROM files f CROSS JOIN edges ON source BETWEEN f.id << {NAME_BITS} AND ((f.id + 1) << {NAME_BITS}) - 1 "
+            f"WHERE NOT f.is_test AND target >> {NAME_BITS} != f.id GROUP BY target) "
+            "JOIN symbols s ON s.id = target JOIN files f ON f.id = s.file"
+        )
+        return dict(sorted(rows))
+
+    def loose_named(self, kind: str, name: str) -> list[LooseEnd]:
+        return self._loose("e.kind = ? AND e.name = ?", [kind, name])
+
+    def loose_from(self, kind: str, id: str) -> list[LooseEnd]:
+        return self._loose(f"e.source = {_ROW} AND +e.kind = ?3", [*_split(id), kind])
+
+    def loose_in(self, kind: str, path: str) -> list[LooseEnd]:
+        return self._loose(f"e.source {_IN_FILE} AND +e.kind = ?2", [path, kind])
+
+    def packages(self) -> dict[str, int]:
+        """The outside packages that the project imports, each with the number of files that do."""
+        query = f"SELECT name, count(DISTINCT source >> {NAME_BITS}) FROM loose WHERE kind = 'package' GROUP BY name"
+        return dict(self._rows(query))
+
+    def _symbols(self, condition: str, values: Sequence[Any]) -> list[Symbol]:
+        return [
+            Symbol._make((*row[:9], bool(row[9])))
+            for row in sorted(self._rows(f"{_SYMBOLS} WHERE {condition}", values))
+        ]
+
+    def _edges(self, condition: str, values: Sequence[Any]) -> list[Edge]:
+        edges = [Edge(*row) for row in self._rows(f"{_EDGES} WHERE {condition}", values)]
+        return sorted(edges, key=lambda edge: (edge.path, edge.line, edge))
+
+    def _loose(self, condition: str, values: Sequence[Any]) -> list[LooseEnd]:
+        ends = [LooseEnd(*row) for row in self._rows(f"{_LOOSE} WHERE {condition}", values)]
+        return sorted(ends, key=lambda end: (end.path, end.line, end))
+
+    def _rows(self, query: str, values: Sequence[Any] = ()) -> list[Any]:
+        try:
+            with translated(self._path):
+                return self._connection.execute(query, values).fetchall()
+        except DamagedIndexError:
+            self._connection.close()
+            self._connection = self._rebuild()
+        with translated(self._path):
+            return self._connection.execute(query, values).fetchall()
+
+
+def _split(id: str) -> tuple[str, int]:
+    """A symbol's path, and the part of its row id that its name gives."""
+    path, _, name = ("", "", id) if id.startswith(("route:", "table:")) else id.partition("::")
+    return path, row_id(0, name)

@@ -1,0 +1,187 @@
+"""Changes to the index."""
+
+import sqlite3
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from tenure.model.summary import Declared, Entry, Use
+from tenure.store.index_file import INDEXES, DamagedIndexError, row_id, rows_of, unpack
+
+_SPARE_SUMMARIES = 2000
+"""Summaries that no file has now are kept for the next switch of branch."""
+
+
+class StoredFile(NamedTuple):
+    id: int
+    stamp: str
+    summary: str
+    is_test: bool
+
+
+class PackedSummary(NamedTuple):
+    head: bytes
+    """Symbols, posted keys and problem."""
+    entries: bytes
+    uses: bytes
+
+
+class LinkedRows(NamedTuple):
+    file: int
+    edges: list[tuple[int, int, str, int]]
+    loose: list[tuple[int, str, str, str, int]]
+    lookups: bytes
+    marks: bytes | None
+
+
+class SummaryStore:
+    """The part that linking reads."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._run = connection.execute
+
+    def listing(self) -> dict[str, tuple[str, bool]]:
+        rows = self._run("SELECT path, language, is_test FROM files")
+        return {path: (language, bool(is_test)) for path, language, is_test in rows}
+
+    def file_ids(self) -> dict[str, int]:
+        return dict(self._run("SELECT path, id FROM files"))
+
+    def entries(self, path: str) -> Mapping[str, Entry]:
+        entries: Mapping[str, Entry] = self._part("entries", path)
+        return entries
+
+    def uses(self, path: str) -> list[Use]:
+        uses: list[Use] = self._part("uses", path)
+        return uses
+
+    def posted(self, key: str, in_tests: bool, limit: int) -> list[str]:
+        query = "SELECT path FROM postings JOIN files ON id = file WHERE key = ? AND in_tests = ? LIMIT ?"
+        return [path for (path,) in self._run(query, [key, in_tests, limit])]
+
+    def _part(self, column: str, path: str) -> Any:
+        row = self._run(f"SELECT {column} FROM files JOIN summaries ON key = summary WHERE path = ?", [path]).fetchone()
+        if row is None:
+            raise DamagedIndexError(f"The index has lost the summary of {path}.")
+        return unpack(row[0])
+
+
+class IndexWriter(SummaryStore):
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(connection)
+        self._connection = connection
+        self._run_all = connection.executemany
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self._run("BEGIN IMMEDIATE")
+        with self._connection:
+            yield
+
+    def files(self) -> dict[str, StoredFile]:
+        return {
+            row[0]: StoredFile(*row[1:]) for row in self._run("SELECT path, id, stamp, summary, is_test FROM files")
+        }
+
+    def skipped_stamps(self) -> dict[str, str]:
+        return dict(self._run("SELECT path, stamp FROM skipped"))
+
+    def skip(self, path: str, stamp: str, reason: str) -> None:
+        self._run("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", [path, stamp, reason])
+
+    def unskip(self, paths: Iterable[str]) -> None:
+        self._run_all("DELETE FROM skipped WHERE path = ?", [(path,) for path in paths])
+
+    def head(self, key: str) -> tuple[list[Declared], list[str], str]:
+        symbols, posted, problem = unpack(self._run("SELECT head FROM summaries WHERE key = ?", [key]).fetchone()[0])
+        return symbols, posted, problem
+
+    def has_summary(self, key: str) -> bool:
+        return self._run("SELECT 1 FROM summaries WHERE key = ?", [key]).fetchone() is not None
+
+    def add_summary(self, key: str, summary: PackedSummary) -> None:
+        self._run("INSERT OR IGNORE INTO summaries VALUES (NULL, ?, ?, ?, ?)", [key, *summary])
+
+    def prune_summaries(self) -> None:
+        spare = "SELECT id FROM summaries WHERE key NOT IN (SELECT summary FROM files) ORDER BY id DESC"
+        self._run(f"DELETE FROM summaries WHERE id IN ({spare} LIMIT -1 OFFSET ?)", [_SPARE_SUMMARIES])
+
+    def restamp(self, file: int, stamp: str) -> None:
+        self._run("UPDATE files SET stamp = ? WHERE id = ?", [stamp, file])
+
+    def put_file(
+        self, path: str, stamp: str, digest: str, summary: str, language: str, is_test: bool, problem: str
+    ) -> int:
+        """Add or replace a file, not yet linked. A path keeps its id, which edges from other files hold."""
+        self._run(
+            "INSERT OR REPLACE INTO files VALUES ((SELECT id FROM files WHERE path = ?), ?, ?, ?, ?, ?, ?, ?, 0)",
+            [path, path, stamp, digest, summary, language, is_test, problem],
+        )
+        file: int = self._run("SELECT last_insert_rowid()").fetchone()[0]
+        return file
+
+    def put_symbols(self, file: int, symbols: Iterable[Declared]) -> None:
+        self._run("DELETE FROM symbols WHERE id BETWEEN ? AND ?", rows_of(file))
+        self._insert_symbols(
+            (row_id(file, symbol[0]), file, symbol[0].rpartition(".")[2], *symbol) for symbol in symbols
+        )
+
+    def remove_file(self, file: int) -> None:
+        self._run("DELETE FROM files WHERE id = ?", [file])
+        self.put_symbols(file, [])
+        self.put_links(LinkedRows(file, [], [], b"", None))
+
+    def post(self, file: int, in_tests: bool, added: Iterable[str], removed: Iterable[str]) -> None:
+        self._run_all("INSERT INTO postings VALUES (?, ?, ?)", [(key, in_tests, file) for key in added])
+        query = "DELETE FROM postings WHERE key = ? AND in_tests = ? AND file = ?"
+        self._run_all(query, [(key, in_tests, file) for key in removed])
+
+    def unlink_askers(self, changed: set[int]) -> None:
+        """Mark the files whose linking made any of these lookups."""
+        rows = self._run("SELECT file, hashes FROM lookups") if changed else ()
+        stale = [(file,) for file, hashes in rows if not changed.isdisjoint(array("I", hashes))]
+        self._run_all("UPDATE files SET linked = 0 WHERE id = ?", stale)
+
+    def unlinked(self) -> list[str]:
+        return [path for (path,) in self._run("SELECT path FROM files WHERE NOT linked ORDER BY path")]
+
+    def put_links(self, rows: LinkedRows) -> None:
+        self._run("DELETE FROM edges WHERE source BETWEEN ? AND ?", rows_of(rows.file))
+        self._run("DELETE FROM loose WHERE source BETWEEN ? AND ?", rows_of(rows.file))
+        self._run_all("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", rows.edges)
+        self._run_all("INSERT OR IGNORE INTO loose VALUES (?, ?, ?, ?, ?)", rows.loose)
+        self._run("INSERT OR REPLACE INTO lookups VALUES (?, ?)", [rows.file, rows.lookups])
+        self._run("UPDATE files SET linked = 1 WHERE id = ?", [rows.file])
+        old = self._run("SELECT marks FROM marks WHERE file = ?", [rows.file]).fetchone()
+        if (unpack(old[0]) if old else None) != (unpack(rows.marks) if rows.marks else None):
+            self._run("DELETE FROM marks WHERE file = ?", [rows.file])
+            self._run("INSERT INTO marks SELECT ?1, ?2 WHERE ?2 IS NOT NULL", [rows.file, rows.marks])
+            self._run("INSERT OR REPLACE INTO meta VALUES ('unwired', '')")
+
+    def is_unwired(self) -> bool:
+        """Whether marks have changed since the routes and tables were put together."""
+        return self._run("SELECT 1 FROM meta WHERE key = 'unwired'").fetchone() is not None
+
+    def marks(self) -> dict[str, list[Any]]:
+        rows = self._run("SELECT path, marks FROM marks JOIN files ON id = file ORDER BY path")
+        return {path: unpack(marks) for path, marks in rows}
+
+    def put_wiring(
+        self, symbols: Iterable[tuple[str, Declared]], edges: Iterable[tuple[str, str, tuple[str, str], int]]
+    ) -> None:
+        """Replace the routes and tables, each with its path, and the edges from them to a path and a name."""
+        ids = self.file_ids() | {"": 0}
+        self.put_symbols(0, [])
+        self._insert_symbols((row_id(0, symbol[0]), ids[path], symbol[0], *symbol) for path, symbol in symbols)
+        self._run("DELETE FROM edges WHERE source BETWEEN ? AND ?", rows_of(0))
+        rows = [(row_id(0, source), row_id(ids[path], name), kind, line) for kind, source, (path, name), line in edges]
+        self._run_all("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", rows)
+        self._run("DELETE FROM meta WHERE key = 'unwired'")
+
+    def finish(self) -> None:
+        for statement in INDEXES:
+            self._run(statement)
+
+    def _insert_symbols(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        self._run_all("INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
