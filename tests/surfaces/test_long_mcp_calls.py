@@ -7,8 +7,11 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 
+import psutil
 import pytest
 from mcp import Client
 
@@ -86,14 +89,16 @@ def test_an_overdue_call_is_answered_and_its_repeat_neither_writes_twice_nor_rea
 
 
 STUCK_SERVER = """
-import dataclasses, multiprocessing, sys, time
+import dataclasses, os, time
 from tenure.cli import main
+from tenure.graph.workers import Workers
 from tenure.operations import catalog, declare
 
 def stuck(workspace, request):
-    multiprocessing.get_context("spawn").Process(target=time.sleep, args=(30,)).start()
-    print("working", file=sys.stderr, flush=True)
-    time.sleep(30)
+    workers = Workers()
+    (worker,) = workers.map(eval, ["__import__('os').getpid()"], 1)
+    os.write(2, b"%d\\n" % worker)
+    time.sleep(60)
 
 catalog.load_all = lambda: [declare.operation("stuck", dataclasses.make_dataclass("Nothing", []), tool="stuck")(stuck)]
 main()
@@ -115,9 +120,12 @@ def test_no_process_outlives_the_client(repo, ending):
         assert "result" in json.loads(server.stdout.readline())
         send(method="notifications/initialized")
         send(id=2, method="tools/call", params={"name": "stuck"})
-        assert server.stderr.readline() == "working\n"
+        worker = psutil.Process(int(server.stderr.readline()))
         if ending == "terminates it":
             server.send_signal(signal.SIGTERM)
             server.wait(timeout=15)
-        # The worker holds standard error too, so this returns only when both have ended.
         assert "Traceback" not in server.communicate(timeout=15)[1]
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.time() < worker.create_time() + 30
+            time.sleep(0.05)

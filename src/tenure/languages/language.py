@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tenure.model.summary import Summary
+
+if TYPE_CHECKING:
+    from tenure.model.manifest import ManifestReader
 
 
 class Tree(Protocol):
@@ -72,3 +75,5 @@ class Language:
     """Outside modules whose members are looked for in the prelude."""
     configures: Callable[[str], bool] = lambda name: False
     """Whether a file of this name affects module resolution."""
+    manifests: Callable[[], "ManifestReader"] | None = None
+    """Gives the reader of its build files."""

@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from tenure.languages import task_runners
-from tenure.languages.python import manifest as python
-from tenure.languages.typescript import manifest as typescript
+from tenure.languages import LANGUAGES, task_runners
 from tenure.model.manifest import Folder, Manifest, ManifestReader
 
 # Build files below these describe something other than the project.
@@ -18,11 +16,14 @@ _DEEPEST = 8
 
 
 def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) -> list[Manifest]:
-    """The manifests among `paths`, from the top of the project down. `read` gives None for a file that is gone."""
+    """The manifests among `paths`, from the top of the project down.
+
+    `read` gives None for a file that is gone, and raises ProjectError for one that it cannot read.
+    """
     files = frozenset(paths)
     read_once = cache(read)
     manifests = []
-    for reader in (task_runners.MANIFESTS, python.MANIFESTS, typescript.MANIFESTS):
+    for reader in (task_runners.MANIFESTS, *(language.manifests() for language in LANGUAGES if language.manifests)):
         for path, marks in _claimed(reader, files).items():
             folder = Folder(path, files, read_once, sorted(marks))
             manifest = reader.read(folder)._replace(problems=tuple(dict.fromkeys(folder.problems)))

@@ -1,7 +1,6 @@
 """Serve one client on standard input and output, and end when it does."""
 
 import asyncio
-import multiprocessing
 import os
 import signal
 import sys
@@ -58,6 +57,4 @@ def _locate(folder: str) -> Project:
 def _leave(calls: Calls, status: int) -> NoReturn:
     """Exit without waiting for threads: one may be reading standard input, or building an index that nobody wants."""
     calls.stop(_GRACE)
-    for worker in multiprocessing.active_children():
-        worker.kill()
     os._exit(status)

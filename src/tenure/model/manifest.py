@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from tenure.model.errors import ProjectError
+
 Purpose = Literal["test", "lint", "typecheck", "build"]
 
 LARGEST_MANIFEST = 1_000_000
@@ -91,10 +93,10 @@ class Folder:
 
     def parse(self, name: str, parser: Callable[[str], Parsed]) -> Parsed | None:
         """The parsed file, or None. The parser raises ValueError or SyntaxError for one that it cannot read."""
-        content = self.read_bytes(self.locate(name)) if self.has(name) else None
-        if content is None:
-            return None
         try:
+            content = self.read_bytes(self.locate(name)) if self.has(name) else None
+            if content is None:
+                return None
             if len(content) > LARGEST_MANIFEST:
                 raise ValueError(f"it is larger than {LARGEST_MANIFEST:,} bytes")
             return parser(content.decode("utf-8-sig"))
@@ -102,7 +104,7 @@ class Folder:
             cause = "it is not saved as UTF-8"
         except (RecursionError, MemoryError):
             cause = "it is nested too deeply"
-        except (ValueError, SyntaxError) as error:
+        except (ValueError, SyntaxError, ProjectError) as error:
             cause = str(error).partition("\n")[0][:200]
         self.problems.append(f"{self.locate(name)} was not read: {cause}")
         return None

@@ -1,6 +1,7 @@
 """Python."""
 
 import re
+from importlib import import_module
 
 from tenure.languages.language import Language, Rules
 
@@ -18,6 +19,7 @@ PYTHON = Language(
     name="python",
     suffixes=(".py", ".pyi"),
     rules=_rules,
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
     is_test=lambda path: bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path)),
     holds_tests=lambda path: bool(_TEST_FILE.search(path)),
     constructor="__init__",

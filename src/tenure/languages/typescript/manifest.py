@@ -37,7 +37,7 @@ def _read(folder: Folder) -> Manifest:
     node = dig(package, str, "engines", "node").replace(" ", "")
     return Manifest(
         path=path,
-        language="typescript" if folder.has("tsconfig.json") or "typescript" in dependencies else "javascript",
+        language="typescript",
         name=name,
         description=dig(package, str, "description"),
         requires=f"Node {node}" if node else "",

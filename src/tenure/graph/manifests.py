@@ -1,0 +1,18 @@
+"""The manifests of a working tree. Reading them needs no index."""
+
+import os
+
+from tenure.languages.manifests import read_manifests
+from tenure.model.manifest import Manifest
+from tenure.repo.files import Listing, list_files, read_file
+from tenure.repo.project import Project
+
+
+def project_manifests(project: Project, listing: Listing | None = None) -> list[Manifest]:
+    """The manifests, from the top of the project down. Pass a `listing` that is at hand to save making one."""
+
+    def read(path: str) -> bytes | None:
+        # Git still lists a deleted file until the deletion is staged.
+        return read_file(project, path) if os.path.lexists(project.root / path) else None
+
+    return read_manifests((listing or list_files(project)).paths, read)
