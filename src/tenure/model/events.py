@@ -31,6 +31,8 @@ class Anchor(TypedDict):
     fingerprint: NotRequired[str]
     twins: NotRequired[list[str]]
     """Other symbols that had the same fingerprint, and so cannot be this one renamed."""
+    gone: NotRequired[bool]
+    """The fact was confirmed although this was gone."""
 
 
 @dataclass(slots=True, kw_only=True)

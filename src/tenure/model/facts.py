@@ -99,6 +99,24 @@ class Fact:
         return ", ".join(parts if self.origin == "remembered" else [*parts, plain(self.origin)])
 
 
+@dataclass(frozen=True)
+class Twins:
+    """Two topics that are probably one."""
+
+    topic: str
+    other_topic: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A named point in this clone's log."""
+
+    name: str
+    recorded_at: str
+    commit: str | None
+    """The checkpoint of the working tree, if it has one."""
+
+
 def printable(text: str) -> str:
     """Text that cannot start a line of its own, drive a terminal or hide characters."""
     if text.isprintable():

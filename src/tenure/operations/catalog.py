@@ -11,11 +11,28 @@ OPERATIONS: dict[str, str] = {
     # The code graph
     "index": "index:index",
     # Memory
+    "remember": "remember:remember",
+    "recall": "recall:recall",
+    "retire": "revise:retire",
+    "retract": "revise:retract",
+    "confirm": "revise:confirm",
+    "forget": "forget:forget",
+    "review": "review:review",
+    "share": "share:share",
+    "snapshot create": "snapshot:create_snapshot",
+    "snapshot restore": "snapshot:restore_snapshot",
+    "snapshot list": "snapshot:list_snapshots",
     # Export and import
+    "export facts": "transfer:export_facts",
+    "export events": "transfer:export_events",
+    "import": "transfer:import_events",
     "export graph": "index:export_graph",
 }
 
-GROUPS = {"export": "Print the graph or the memory as JSON Lines."}
+GROUPS = {
+    "export": "Print the graph or the memory as JSON Lines.",
+    "snapshot": "Name a state of memory, or go back to one.",
+}
 """What each command that has subcommands is for."""
 
 

@@ -1,0 +1,333 @@
+"""One base of memory: its log, the files in the working tree, and the projection that follows both.
+
+Locks are taken in one order, the log's and then the projection's, and no reader waits for the first while it holds the
+second.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from tenure.memory import codec, packages
+from tenure.memory.fold import TOPIC_EVENTS
+from tenure.memory.lines import Topics
+from tenure.memory.projector import Projector, Revision, Seen, TombstoneGoneError, event_of
+from tenure.memory.records import Record
+from tenure.memory.vocabulary import Vocabulary
+from tenure.model.errors import InvalidInputError, NewerFormatError, ProjectError, StorageError
+from tenure.model.events import Event
+from tenure.model.facts import printable
+from tenure.model.progress import Progress, silent
+from tenure.model.times import clock, shifted
+from tenure.model.version import __version__
+from tenure.repo import refs
+from tenure.repo.config import is_initialised, read_aliases
+from tenure.repo.event_files import MEMORY_FOLDER, EventFiles, path_of
+from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder, user_folder
+from tenure.store.event_log import Entry, EventLog, Placement
+from tenure.store.projection import Projection, ProjectionError, discard
+
+LOG = "memory.db"
+PROJECTION = "facts.db"
+_PROJECTION_VERSION = 1
+"""Raise it when the fold, the words or the keys change."""
+
+# Where a tree gets an event from.
+FILE = "file"
+PRIVATE = "private"
+"""The log, and it has never had a file."""
+UNFILED = "unfiled"
+"""The log: its file was written in this tree, never committed, and is gone."""
+ELSEWHERE = "elsewhere"
+"""The log: its file is on another branch or in another tree."""
+
+_PROBLEMS_SHOWN = 10
+
+
+class Base:
+    """A project's memory, or with no project the user's personal memory."""
+
+    def __init__(self, project: Project | None, warn: Callable[[str], None], progress: Progress = silent) -> None:
+        self.project = project
+        self.warn = warn
+        self.progress = progress
+        self.origin = "remembered" if project else "personal"
+        self._aliases = read_aliases(project) if project else {}
+        self.vocabulary = Vocabulary(self._aliases)
+        self.files = EventFiles(project) if project else None
+        self.folder = project.tree_folder if project else user_folder() / "personal"
+        self.log = EventLog((project.clone_folder if project else self.folder) / LOG)
+        self._use(None)
+        self._unwritten: list[Event] = []
+
+    def close(self) -> None:
+        self.log.close()
+        self.view.close()
+
+    def _use(self, path: Path | None) -> None:
+        self.view = Projection(path)
+        self.projector = Projector(self.view, self.vocabulary, self.origin, self.progress)
+
+    def _reopen(self, path: Path | None) -> None:
+        self.view.close()
+        self._use(None)
+        if path:
+            make_private_folder(path.parent)
+            self._use(path)
+
+    # Catching up
+
+    def catch_up(self) -> None:
+        """Bring the projection up to date with the log, the event files and the manifests."""
+        self._adopt_log_from_before_git()
+        stamps = self.files.stamps() if self.files else {}
+        is_empty = not stamps and not os.path.exists(self.log.path)
+        self._recovering(lambda: self._catch_up(stamps), None if is_empty else self.folder / PROJECTION)
+        problems = self.view.problems()
+        for problem in problems[:_PROBLEMS_SHOWN]:
+            self.warn(problem)
+        if len(problems) > _PROBLEMS_SHOWN:
+            self.warn(f"{len(problems) - _PROBLEMS_SHOWN} more files in {MEMORY_FOLDER} cannot be read; see `review`.")
+
+    def _recovering(self, work: Callable[[], None], path: Path | None) -> None:
+        """Do the work on the projection at `path`; if that is damaged, on a new one; failing that, in memory."""
+        for attempt in (path, path, None):
+            try:
+                if self.view.path != attempt:
+                    self._reopen(attempt)
+                return work()
+            except StorageError as error:
+                if not attempt or (not isinstance(error, ProjectionError) and self.view.path == attempt):
+                    raise
+                self._reopen(None)
+                if isinstance(error, ProjectionError) and error.is_damaged:
+                    discard(attempt)
+        return None
+
+    def _catch_up(self, stamps: Mapping[str, str]) -> None:
+        if not self._is_current() or not all(stamps.values()) or stamps != self.view.stamps():
+            with self.view.writing():
+                self._follow(stamps)
+        if self.project and self.files:
+            self._note_commits(self.files)
+            if observed := packages.observe(self.project, self.view):
+                with self.view.writing():
+                    self._follow(None)
+                    self.projector.apply(observed)
+
+    def _expected_notes(self) -> dict[str, str]:
+        identity, revision = self.log.state()
+        built_by = json.dumps([__version__, _PROJECTION_VERSION, self._aliases])
+        return {"built by": built_by, "log": identity, "revision": str(revision)}
+
+    def _is_current(self) -> bool:
+        return self.view.notes() == self._expected_notes()
+
+    def _follow(self, stamps: Mapping[str, str] | None) -> None:
+        """Apply what changed in the log and, given their stamps, in the files. The projection is locked."""
+        notes, expected = self.view.notes(), self._expected_notes()
+        # A projection that was built before the log existed is still good.
+        is_same = notes.get("built by") == expected["built by"] and notes.get("log") in ("", expected["log"])
+        if is_same and int(notes["revision"]) <= int(expected["revision"]):
+            with suppress(TombstoneGoneError):
+                self._apply(stamps, int(notes["revision"]))
+                self.view.note(expected)
+                return
+        self.view.reset(expected)
+        self._apply(self.files.stamps() if self.files and stamps is None else stamps, 0)
+
+    def _apply(self, stamps: Mapping[str, str] | None, revision: int) -> None:
+        entries = {entry.id: entry for entry in self.log.changed_since(revision)}
+        known = {} if stamps is None else self.view.stamps()
+        touched = {name for name, stamp in (stamps or {}).items() if not stamp or known.get(name) != stamp}
+        touched |= known.keys() - (stamps or {}).keys() | entries.keys()
+        entries |= {entry.id: entry for entry in self.log.entries(touched - entries.keys())}
+        changes: dict[str, Seen | None] = {}
+        files: list[tuple[str, str, str | None]] = []
+        for name in touched:
+            entry = entries.get(name)
+            # The stamps may be older than the lock, so the file itself says whether it is there.
+            has_no_file = entry and entry.placement.tree is None and stamps is not None and name not in stamps
+            event, problem = (None, None) if has_no_file or not self.files else self._read(name, entry)
+            if event or problem:
+                files.append((name, (stamps or {}).get(name, ""), problem))
+            if problem and entry:
+                event = self._logged(entry)
+            changes[name] = Seen(event, FILE) if event else self._seen_in_log(entry) if entry else None
+        self.view.update_files(touched, files)
+        self.projector.apply(changes)
+
+    def _read(self, name: str, entry: Entry | None) -> tuple[Event | None, str | None]:
+        """The event in a file, or why it cannot be used, or neither if there is no file."""
+        assert self.files
+        try:
+            content = self.files.read(name, codec.LARGEST_EVENT + 1)
+            event = codec.from_bytes(content)
+            if event.id == name:
+                return event, None
+            cause = f"Its name does not match its id, {event.id}."
+        except (FileNotFoundError, NotADirectoryError):
+            return None, None
+        except NewerFormatError as error:
+            raise codec.newer_format(path_of(name), error) from None
+        except (InvalidInputError, ProjectError) as error:
+            cause = error.problem
+        except OSError as error:
+            cause = f"{error.strerror}."
+        remedy = "This clone's copy is used. Mend the file, or delete it and run `tenure share`."
+        return None, printable(f"{path_of(name)} was skipped. {cause} {remedy if entry else 'Mend it, or delete it.'}")
+
+    def _logged(self, entry: Entry) -> Event:
+        try:
+            return codec.from_log(entry.body)
+        except NewerFormatError as error:
+            raise codec.newer_format(f"An event in {self.log.path}", error) from None
+
+    def _seen_in_log(self, entry: Entry) -> Seen:
+        event, placement = self._logged(entry), entry.placement
+        if placement.tree is None:
+            return Seen(event, PRIVATE)
+        if placement.tree == self._tree and not placement.committed:
+            return Seen(event, UNFILED)
+        # What was forgotten here is forgotten on every branch.
+        event.pending = None if event.type == "forget" else placement.branch
+        return Seen(event, ELSEWHERE)
+
+    @cached_property
+    def _tree(self) -> str:
+        return refs.tree_identity(self.project, create=False) if self.project else ""
+
+    def _note_commits(self, files: EventFiles) -> None:
+        """A missing file that was ever committed was left behind or rejected, not cleaned away: it stops counting."""
+        entries = self.log.entries(row.id for row in self.view.events_from(UNFILED))
+        branches = files.committed(after=entries[0].placement.head) if entries else {}
+        placed = {
+            entry.id: entry._replace(
+                placement=entry.placement._replace(committed=True, branch=branches[entry.id] or entry.placement.branch)
+            )
+            for entry in entries
+            if entry.id in branches
+        }
+        if placed:
+            # Noted in the log if it can be written, because git may later drop the commit.
+            with suppress(StorageError), self.log.writing():
+                for entry in placed.values():
+                    self.log.place([entry.id], entry.placement)
+            with self.view.writing():
+                self._follow(None)
+                still_missing = (row.id for row in self.view.events(placed) if row.source == UNFILED)
+                self.projector.apply({name: self._seen_in_log(placed[name]) for name in still_missing})
+
+    def _adopt_log_from_before_git(self) -> None:
+        relative = f"{TENURE_FOLDER}/local/{LOG}"
+        project = self.project
+        if not project or not project.git_dir or not os.path.exists(project.root / relative):
+            return
+        if refs.is_tracked(project, f"{TENURE_FOLDER}/local") or os.path.islink(project.root / TENURE_FOLDER):
+            return  # It came with the repository, so it is not this user's.
+        earlier = EventLog(project.inside(relative))
+        make_private_folder(self.log.path.parent)
+        with self.log.writing():
+            try:
+                self.log.append(earlier.changed_since(0))
+            finally:
+                earlier.close()
+        for path in (earlier.path, earlier.path.with_name(PROJECTION)):
+            discard(path)
+
+    # Reading
+
+    def now(self) -> str:
+        """The clock, moved on past any event from a clock that runs up to a day ahead of it."""
+        time = clock()
+        latest = self.view.latest_before(shifted(time, days=1))
+        return shifted(latest, microseconds=1) if latest >= time else time
+
+    def topics(self) -> Topics:
+        return Topics([event_of(row) for row in self.view.events_upstream([TOPIC_EVENTS])], self.vocabulary)
+
+    def records(self, ids: Iterable[str]) -> list[Record]:
+        return list(map(Record.unpacked, self.view.bodies(ids)))
+
+    def keyed(self, keys: Iterable[str], *, not_ended_at: str = "", limit: int = -1) -> list[Record]:
+        return list(map(Record.unpacked, self.view.keyed(keys, not_ended_at=not_ended_at, limit=limit)))
+
+    def giving(self, topics: Topics, topic: str, not_ended_at: str = "") -> list[Record]:
+        """The facts that give a topic a value, in any scope."""
+        return self.keyed((f"gives:{key}" for key in topics.members(topic)), not_ended_at=not_ended_at)
+
+    def source_of(self, event_id: str) -> str:
+        """Where this tree gets an event from. Empty if it does not have it."""
+        return next((row.source for row in self.view.events([event_id])), "")
+
+    # Writing
+
+    @property
+    def shares(self) -> bool:
+        """Whether what is remembered here gets a file."""
+        return bool(self.project and is_initialised(self.project))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Read and write with no other writer in between. All of it is durable afterwards, or none of it."""
+        make_private_folder(self.log.path.parent)
+        self._unwritten = []
+        is_durable = False
+        with self.log.writing():
+            self._recovering(self._follow_log, self.folder / PROJECTION)
+            try:
+                with self.view.writing():
+                    self._follow(None)
+                    yield
+                    self.view.note(self._expected_notes())
+                    self.log.commit()
+                    is_durable = True
+                    self._write_files()
+            except ProjectionError:
+                if not is_durable:
+                    raise
+
+    def _follow_log(self) -> None:
+        if not self._is_current():
+            with self.view.writing():
+                self._follow(None)
+
+    def append(self, events: Sequence[Event], *, shared: bool) -> Iterator[Revision]:
+        """Write new events, inside `writing`, and give the facts that they changed."""
+        placement = self._here() if shared else Placement()
+        self._unwritten += events if shared else []
+        return self.take([(event, placement) for event in events])
+
+    def take(self, placed: Sequence[tuple[Event, Placement]]) -> Iterator[Revision]:
+        """Add events to the log as they are placed, and write no file."""
+        entries = [Entry(event.id, event.type, event.subject, event.packed(), where) for event, where in placed]
+        self.log.append(entries)
+        return self.projector.apply({entry.id: self._seen_in_log(entry) for entry in entries})
+
+    def publish(self, ids: Sequence[str]) -> Iterator[Revision]:
+        """Give events of the log a file in this tree, inside `writing`."""
+        self.log.place(ids, self._here())
+        seen = {entry.id: self._seen_in_log(entry) for entry in self.log.entries(ids)}
+        self._unwritten += [each.event for each in seen.values()]
+        return self.projector.apply(seen)
+
+    def _here(self) -> Placement:
+        assert self.project
+        self._tree = refs.tree_identity(self.project, create=True)
+        return Placement(self._tree, *refs.position(self.project))
+
+    def _write_files(self) -> None:
+        for event in self._unwritten:
+            assert self.files
+            try:
+                self.files.write(event.id, codec.to_file(event))
+            except (OSError, StorageError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error.problem
+                self.warn(
+                    f"Cannot write {path_of(event.id)}: {cause}. It is safe in this clone's log;"
+                    " run `tenure share` when the file can be written."
+                )
+                return

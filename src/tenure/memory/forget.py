@@ -1,0 +1,100 @@
+"""Erase a fact: from the log, the tree and every projection, leaving a tombstone with no content."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+
+from tenure.memory.base import PRIVATE, PROJECTION, Base
+from tenure.memory.outcome import consequences
+from tenure.memory.reader import SHORTEST_PREFIX, Memory, tidy_id
+from tenure.model.errors import UnknownNameError
+from tenure.model.events import Event, new_id, root_id
+from tenure.model.facts import Fact
+from tenure.repo import refs
+from tenure.repo.event_files import path_of
+from tenure.store.projection import Projection, ProjectionError, discard
+
+
+@dataclass(frozen=True)
+class Erased:
+    id: str
+    events: list[str]
+    files: list[str]
+    affected: list[Fact]
+    warnings: list[str]
+
+
+def forget(memory: Memory, written: str) -> Erased:
+    base, root = _locate(memory, written)
+    with base.writing():
+        now, rows = base.now(), base.view.events_about([root])
+        logged = [entry for entry in base.log.about(root) if entry.type != "forget"]
+        ids = sorted({*(row.id for row in rows if row.type != "forget"), *(entry.id for entry in logged), root})
+        has_tombstone = any(entry.type == "forget" for entry in base.log.about(root))
+        # Someone else's tombstone may be on one branch only, so this clone keeps its own as well.
+        events = [] if has_tombstone else [Event(id=new_id(), type="forget", recorded_at=now, fact=root)]
+        is_shared = any(row.id == root and row.source != PRIVATE for row in rows)
+        base.log.erase(ids)
+        revisions = list(base.append([*_keep_ended(base, root, now), *events], shared=is_shared))
+    changed = [record for record in consequences(revisions, root, base.now())[1] if record.root != root]
+    affected = memory.present(base, changed, base.now(), check_code=False)
+    files = [path_of(name) for name in ids if base.files and base.files.remove(name)]
+    _scrub(base)
+    return Erased(root, ids if logged or files else [], files, affected, _remains(base, ids))
+
+
+def _locate(memory: Memory, written: str) -> tuple[Base, str]:
+    """A fact that is already hidden can still be in the log, or in the bytes if a forget was interrupted."""
+    name = root_id(tidy_id(written))
+    for base in memory.bases:
+        if any(row.type == "forget" for row in base.view.events_about([name])):
+            return base, name
+    try:
+        base, record = memory.find(written)
+    except UnknownNameError:
+        entries = memory.project.log.starting_with(name) if len(name) >= SHORTEST_PREFIX else []
+        if [entry.type for entry in entries] != ["remember"]:
+            raise
+        return memory.project, entries[0].id
+    return base, record.root
+
+
+def _keep_ended(base: Base, root: str, now: str) -> list[Event]:
+    """What the fact superseded did stop, so it must not come back as true."""
+    if not any(record.standing == "counted" for record in base.records([root])):
+        return []
+    ended = [record for record in base.records(base.view.downstream([root])) if record.fact.superseded_by == root]
+    return [Event(id=new_id(), type="retire", recorded_at=now, fact=each.id, valid_to=each.end) for each in ended]
+
+
+def _scrub(base: Base) -> None:
+    """Each projection is emptied, and rebuilds on its next use: a full-text index keeps words that were deleted."""
+    base.log.scrub()
+    for folder in refs.tree_folders(base.project) if base.project else [base.folder]:
+        if os.path.exists(path := folder / PROJECTION):
+            try:
+                with closing(Projection(path)) as view:
+                    view.wipe()
+            except ProjectionError as error:
+                if not error.is_damaged:
+                    raise
+                discard(path)
+    base.catch_up()
+
+
+def _remains(base: Base, ids: list[str]) -> list[str]:
+    """The copies that Tenure does not own."""
+    if not base.project or not base.files:
+        return []
+    remedy = "If it held a secret, change that secret; only rewriting the history removes the file."
+    committed, staged = base.files.committed(), base.files.staged()
+    warnings = [f"git history still has {path_of(name)}. {remedy}" for name in ids if name in committed]
+    warnings += [
+        f"git's index still has {path_of(name)}. Stage its deletion."
+        for name in ids
+        if name in staged - committed.keys()
+    ]
+    copies = (tree / path_of(name) for tree in refs.other_trees(base.project) for name in ids)
+    return warnings + [
+        f"Another working tree still has {path}. It is hidden there." for path in copies if path.exists()
+    ]

@@ -1,0 +1,158 @@
+"""How well a fact answers some words. A weak match scores nothing, so that no neighbour passes for an answer."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from math import log
+
+from tenure.memory.projector import last_name, searchable
+from tenure.memory.vocabulary import Vocabulary
+from tenure.model.facts import Fact
+from tenure.store.projection import Candidate, Projection
+
+# Words with which people ask. They help to rank, but a fact need not have them.
+_ASKING = """abandon actually add allowed always anymore approach avoid best call change choose code codebase current
+currently deal decide detail drop end exactly explain find get give go going handle happen help information keep know
+land latest let like list look made make many mean moment move much need new ok okay overview pick policy prefer
+problem project put reason really recommend record related remember replace right say see set ship show standard
+status stop stuff summary supposed switch take team tell thing today try use used want way work write"""
+_KIND_WORDS = {
+    "convention": "convention rule guideline",
+    "architecture": "architecture",
+    "decision": "decision decide",
+    "deprecation": "deprecation deprecated",
+    "rejected": "rejected abandoned",
+    "fix": "fix workaround",
+    "preference": "preference",
+    "note": "note",
+}
+_BROAD = re.compile(r"(?i)\b(?:everything|anything|all (?:about|we|that|our)|know about|overview|summar\w+)\b")
+_CLAUSES = re.compile(r"(?i)[,;?]\s|\b(?:and|or)\b")
+_NOT_A_SUBJECT = re.compile(r"(?i)[\d\W]+\w{0,7}|true|false|yes|no|on|off|none|main|default")
+
+_ASKING_WEIGHT = 0.25
+_PASTED = 10
+"""With more terms than this, a query is taken for pasted text, most of which no fact will have."""
+_QUOTATION = 4
+"""This many terms in a row, in the same order, are a quotation."""
+_MOST_TERMS = 48
+_FETCHED = 120
+"""The facts fetched for one term or combination. It keeps the cost of a common word from growing with the memory."""
+_MOST_SCORED = 120
+_COMBINED = 4
+
+
+class Query:
+    """Some words, weighed against one projection."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary, view: Projection, *, lenient: bool = False) -> None:
+        self._vocabulary = vocabulary
+        self._view = view
+        self._sequence = vocabulary.words(text)
+        total, self._counts = view.word_counts(set(self._sequence))
+        terms = self._terms(text)
+        self.kinds = {kind for kind, words in _KIND_WORDS.items() if set(vocabulary.words(words)) & set(terms)}
+        asking = set(vocabulary.words(" ".join([_ASKING, *_KIND_WORDS.values()])))
+        self._needed = set(terms) - asking or (set() if self.kinds else set(terms))
+        self._weights = {
+            term: log(2 + total / max(self._counts.get(term, 0), 1)) * (1 if term in self._needed else _ASKING_WEIGHT)
+            for term in terms
+        }
+        self._total_weight = sum(self._weights.values())
+        self._is_pasted = len(self._needed) > _PASTED
+        self._is_lenient = lenient or (_BROAD.search(text) is not None and not self._is_pasted)
+        clauses = [] if self._is_pasted else (set(self._terms(part)) & self._needed for part in _CLAUSES.split(text))
+        self._clauses = [clause for clause in (self._needed, *clauses) if clause]
+        self._runs = set(_runs(self._sequence))
+        self.unknown = [] if self._is_pasted else self._unknown_words(text)
+        """The words of the query that no fact has."""
+
+    def _terms(self, text: str) -> list[str]:
+        """An identifier counts whole if some fact has it, and otherwise by its parts."""
+        found = self._vocabulary.terms(text)
+        return [term for whole, parts in found for term in ([whole] if whole in self._counts else parts or [whole])]
+
+    def _unknown_words(self, text: str) -> list[str]:
+        missing = self._needed - self._counts.keys()
+        words = dict.fromkeys(re.findall(r"\w+", text)) if missing else {}
+        return [word for word in words if (terms := set(self._terms(word))) and terms <= missing]
+
+    @property
+    def asks_only_for_kinds(self) -> bool:
+        return bool(self.kinds) and not self._needed
+
+    def candidates(self, time: str | None) -> list[str]:
+        """The ids of the facts worth scoring, of every status, but first those that hold at `time`."""
+        known = sorted(self._needed & self._counts.keys(), key=lambda term: (self._counts[term], term))[:_MOST_TERMS]
+        common = [term for term in known if self._counts[term] > _FETCHED]
+        searches: set[tuple[str, ...]] = {(term,) for term in known if term not in common[_COMBINED:]}
+        searches |= set(combinations(common[:_COMBINED], 2)) | set(combinations(common[:_COMBINED], 3))
+        searches |= {tuple(common)} - {()}
+        if self._is_pasted:
+            # An error message may be made of common words alone.
+            runs = sorted(run for run in self._runs if all(self._counts.get(term, 0) > _FETCHED for term in run))
+            searches |= set(runs[:_MOST_TERMS])
+        found: dict[str, Candidate] = {}
+        for terms in searches:
+            rows = self._view.containing(terms, _FETCHED)
+            if time and len(rows) == _FETCHED and sum(_holds(row, time) for row in rows) < _FETCHED / 2:
+                rows += self._view.containing(terms, _FETCHED, time)
+            found |= {row.id: row for row in rows}
+
+        def promise(row: Candidate) -> tuple[float, bool, int, str, str]:
+            weight = sum(self._weights[term] for term in sorted(self._weights.keys() & row.words.split()))
+            return weight, not time or _holds(row, time), -len(row.words), row.start, row.id
+
+        ranked = sorted(found.values(), key=promise, reverse=True)
+        holding = [row for row in ranked if time and _holds(row, time)]
+        return list(dict.fromkeys(row.id for row in (*holding[:_MOST_SCORED], *ranked[:_MOST_SCORED])))
+
+    def score(self, fact: Fact) -> float:
+        """Zero if the fact is no answer. Otherwise higher is better, and about 1 means that it has every word."""
+        if self.asks_only_for_kinds:
+            return float(fact.kind in self.kinds)
+        sequence = self._vocabulary.words(searchable(fact))
+        words = set(sequence)
+        matched = self._needed & words
+        if not matched:
+            return 0
+        quoted = len(self._runs.intersection(_runs(sequence)))
+        named = self._names(fact.about, fact.replacement)
+        titled = self._names([fact.topic or ""], None if _NOT_A_SUBJECT.fullmatch(fact.value or "") else fact.value)
+        if not (quoted or named or self._is_enough(matched, words, titled)):
+            return 0
+        coverage = sum(self._weights[term] for term in sorted(self._weights.keys() & words)) / self._total_weight
+        focus = len(matched) / len(words)
+        bonus = 0.3 * (named or titled) + 0.2 * focus + 0.15 * (fact.kind in self.kinds)
+        quotation = (1 if fact.kind == "fix" else 0.5) * log(1 + quoted) / 2
+        return coverage * (1 + bonus) + quotation
+
+    def _names(self, names: list[str], other: str | None) -> bool:
+        """Whether the query has the whole of any of these names."""
+        wanted = (set(self._terms(last_name(name) if "::" in name else name)) for name in (*names, other or ""))
+        return any(terms & self._needed and terms <= self._weights.keys() for terms in wanted)
+
+    def _is_enough(self, matched: set[str], words: set[str], titled: bool) -> bool:
+        if self._is_lenient:
+            return titled or len(matched) >= min(2, len(self._needed) // 2)
+        if self._is_pasted:
+            return len(matched) >= 3 and len(matched) > min(len(words), len(self._needed)) / 2
+        for clause in self._clauses:
+            share = len(clause & matched) / len(clause)
+            if share > 0.5 or (share == 0.5 and titled) or (share >= 0.4 and len(clause & matched) >= 3):
+                return True
+        return False
+
+    def overlap(self, fact: Fact) -> float:
+        """How alike the query and a fact's own text are, from 0 to 1."""
+        words = set(self._vocabulary.words(f"{fact.text} {fact.topic or ''} {fact.value or ''}"))
+        shared = self._needed & words
+        return len(shared) / min(len(self._needed), len(words)) if shared else 0
+
+
+def _runs(sequence: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(sequence[offset:] for offset in range(_QUOTATION)), strict=False)
+
+
+def _holds(row: Candidate, time: str) -> bool:
+    return row.start <= time < row.end and row.standing != "retracted"

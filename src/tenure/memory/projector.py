@@ -1,0 +1,168 @@
+"""Keep the projection equal to the fold of its events, by refolding only what a change can reach."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from tenure.memory import codec
+from tenure.memory.fold import fold, links
+from tenure.memory.records import Record
+from tenure.memory.scopes import enclosing, fixed_folder, scope_key
+from tenure.memory.twins import TwinKeys
+from tenure.memory.vocabulary import Vocabulary, sentence_key
+from tenure.model.events import Event
+from tenure.model.facts import Fact
+from tenure.model.progress import Progress, silent
+from tenure.store.projection import EventRow, FactRow, Link, Projection
+
+# What an agent most needs to be told unasked comes first.
+RANKS = {"convention": 0, "deprecation": 0, "architecture": 1, "decision": 1, "rejected": 1, "preference": 2, "note": 3}
+LAST_RANK = 4
+PINNED = "pinned:"
+"""Starts a link's source that names a package and the version that some event saw."""
+TROUBLED = "troubled"
+"""The key of each fact that is ever contested, uncertain or stale by the fold alone."""
+ANCHORED = "anchored"
+_REPORT_EVERY = 2_000
+
+
+class Seen(NamedTuple):
+    """An event as one tree sees it."""
+
+    event: Event
+    source: str
+
+
+class Revision(NamedTuple):
+    """One fact before and after a change. Either may be missing."""
+
+    before: Record | None
+    after: Record | None
+
+
+class TombstoneGoneError(Exception):
+    """A `forget` has left the tree, and the events that it hid were not kept: only a rebuild finds them."""
+
+
+def event_of(row: EventRow) -> Event:
+    event = codec.from_log(row.body)
+    event.pending = row.pending
+    return event
+
+
+def searchable(fact: Fact) -> str:
+    """All of a fact that a query can match."""
+    cited = (f"{item.type} {item.ref}" if item.type == "pr" else item.ref for item in fact.evidence)
+    # A derived fact's reason names other topics, whose questions it does not answer.
+    why = None if "." in fact.id else fact.why
+    parts = (fact.text, why, *fact.also, fact.topic, fact.value, *fact.about, fact.replacement, fact.pattern)
+    return " \n ".join(filter(None, (*parts, *fact.scope, *cited)))
+
+
+def last_name(name: str) -> str:
+    """`save` for `models.py::Order.save`, and `models.py` for `app/models.py`."""
+    path, _, symbol = name.partition("::")
+    return symbol.rpartition(".")[2] if symbol else path.rpartition("/")[2]
+
+
+class Projector:
+    def __init__(self, view: Projection, vocabulary: Vocabulary, origin: str, progress: Progress = silent) -> None:
+        self.view = view
+        self.vocabulary = vocabulary
+        self.origin = origin
+        self.progress = progress
+        self.twin_keys = TwinKeys(vocabulary)
+
+    def apply(self, changes: Mapping[str, Seen | None]) -> Iterator[Revision]:
+        """Add, replace or remove events, by id. Gives, lazily, the facts that changed."""
+        old = {row.id: row for row in self.view.events(changes)}
+        new = {name: seen for name, seen in changes.items() if seen}
+        for name, row in old.items():
+            kept = new.get(name)
+            if row.type == "forget" and not (kept and (kept.event.type, kept.event.subject) == ("forget", row.subject)):
+                raise TombstoneGoneError
+        old |= self._hide_forgotten(new)
+        rows = {name: _row(seen) for name, seen in new.items()}
+        same = {name for name, row in rows.items() if name in old and row[5:] == old[name][5:]}
+        added = {name: seen.event for name, seen in new.items() if name not in same}
+        unlinked = list(self._links(event_of(row) for name, row in old.items() if name not in same))
+        self.view.update_events(
+            old.keys() - rows.keys(), unlinked, (row for name, row in rows.items() if row != old.get(name))
+        )
+        self.view.link(self._links(added.values()))
+        touched = (old.keys() - same) | added.keys() | {reader for _, reader, _ in unlinked}
+        return self._refold(self.view.downstream(touched), added) if touched else iter(())
+
+    def _hide_forgotten(self, new: dict[str, Seen]) -> dict[str, EventRow]:
+        """Drop from `new` each event about a forgotten fact, and give the stored ones that must go too."""
+        stored = self.view.events_about({seen.event.subject for seen in new.values()})
+        forgotten = {row.subject for row in stored if row.type == "forget"}
+        forgotten |= {seen.event.subject for seen in new.values() if seen.event.type == "forget"}
+        for name, seen in list(new.items()):
+            if seen.event.subject in forgotten and seen.event.type != "forget":
+                del new[name]
+        return {row.id: row for row in stored if row.subject in forgotten and row.type != "forget"}
+
+    def _links(self, events: Iterable[Event]) -> Iterator[Link]:
+        for event in events:
+            for source, reader in links(event, self.vocabulary):
+                yield source, reader, event.id
+            for name, version in event.packages.items():
+                yield f"{PINNED}{name} {version or ''}", event.id, event.id
+
+    def _refold(self, dirty: set[str], at_hand: Mapping[str, Event]) -> Iterator[Revision]:
+        events = (at_hand.get(row.id) or event_of(row) for row in self.view.events_upstream(dirty))
+        records = [record for record in fold(events, self.vocabulary, self.origin) if record.root in dirty]
+        before = self.view.bodies_by_id(dirty)
+        changed: dict[str, tuple[Record, str]] = {}
+        for record in sorted(records, key=lambda record: record.start):
+            if (body := record.packed()) == before.get(record.id):
+                del before[record.id]
+            else:
+                changed[record.id] = record, body
+        self.view.update_facts(list(before), self._rows(list(changed.values())))
+        return (
+            Revision(
+                Record.unpacked(before[name]) if name in before else None, changed[name][0] if name in changed else None
+            )
+            for name in {**changed, **before}
+        )
+
+    def _rows(self, changed: list[tuple[Record, str]]) -> Iterator[FactRow]:
+        for done, (record, body) in enumerate(changed, 1):
+            if len(changed) > _REPORT_EVERY and (done % _REPORT_EVERY == 0 or done == len(changed)):
+                self.progress("Reading memory", done, len(changed))
+            fact = record.fact
+            words = self.vocabulary.words(searchable(fact))
+            interval = (record.start, record.end, record.standing)
+            rank = RANKS.get(fact.kind, LAST_RANK)
+            yield FactRow(fact.id, record.root, *interval, rank, fact.topic, words, set(self._keys(record)), body)
+
+    def _keys(self, record: Record) -> Iterator[str]:
+        fact, key = record.fact, self.vocabulary.key
+        yield f"said:{sentence_key(fact.text)}"
+        yield f"kind:{fact.kind}"
+        if fact.topic:
+            topic = self.vocabulary.topic_key(fact.topic)
+            yield f"topic:{topic}"
+            yield from (f"twin:{twin}" for twin in self.twin_keys.of(fact.topic))
+            parts = fact.topic.split(".")
+            yield from (f"under:{self.vocabulary.topic_key('.'.join(parts[:at]))}" for at in range(1, len(parts)))
+            if fact.value or fact.rules:
+                yield f"gives:{topic}"
+        yield from (f"names:{key(name)}" for name in (fact.value, fact.replacement) if name)
+        for name in fact.about:
+            yield f"about:{key(name)}"
+            yield f"called:{last_name(name)}"
+            if "::" in name or "/" in name:
+                yield from (f"within:{folder}" for folder in enclosing(name.partition("::")[0]) if folder)
+        yield from (f"scope:{fixed_folder(glob)}" for glob in scope_key(fact.scope))
+        for anchor in record.anchors:
+            yield ANCHORED
+            yield f"fingerprint:{anchor.get('fingerprint')}"
+        if any(phase.status in ("contested", "uncertain", "stale") for phase in record.phases):
+            yield TROUBLED
+
+
+def _row(seen: Seen) -> EventRow:
+    event = seen.event
+    return EventRow(event.id, event.type, event.subject, event.recorded_at, seen.source, event.pending, event.packed())

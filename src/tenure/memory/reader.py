@@ -1,0 +1,124 @@
+"""Open a project's memory together with the user's own, caught up and ready to read."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tenure.memory.anchors import Code
+from tenure.memory.base import Base
+from tenure.memory.recall import Question, answer
+from tenure.memory.records import Record
+from tenure.model.errors import AmbiguousNameError, StorageError, UnknownNameError
+from tenure.model.facts import IN_FORCE, Fact
+from tenure.model.progress import Progress, silent
+from tenure.repo.project import Project
+from tenure.store.projection import ProjectionError, discard
+
+if TYPE_CHECKING:
+    from tenure.graph import Graph
+
+SHORTEST_PREFIX = 4
+
+
+class Memory:
+    """The two bases are folded apart, so nothing personal can alter, or be copied into, what is the project's."""
+
+    def __init__(self, project: Base, personal: Base, code: Code) -> None:
+        self.project = project
+        self.personal = personal
+        self.bases = (project, personal)
+        self.code = code
+
+    def in_force(self, limit: int = 30, task: str = "", paths: Sequence[str] = ()) -> list[Fact]:
+        """The facts that count now, best first: those that bear on the task or the paths, then the rest."""
+        questions = [Question(query=task, lenient=True, limit=limit)] if task.strip() else []
+        questions += [Question(about=paths, limit=limit)] if paths else []
+        facts: dict[str, Fact] = {}
+        for question in (*questions, Question(limit=limit)):
+            facts |= {fact.id: fact for fact in answer(self, question).facts if fact.status in IN_FORCE}
+        return list(facts.values())[:limit]
+
+    def count_in_force(self) -> int:
+        return sum(base.view.count("counted", base.now()) for base in self.bases)
+
+    def about(self, names: Sequence[str], limit: int = 20) -> list[Fact]:
+        """The facts that bear on these symbol ids, files, folders or packages, the nearest first."""
+        return answer(self, Question(about=names, limit=limit)).facts if names else []
+
+    def names_for(self, written: str) -> list[str]:
+        """The standard names that a reader may mean. The index is not waited for if there is nothing to find."""
+        if path := self.code.path(written):
+            return [path]
+        if not any(base.view.ids_starting("", 1) for base in self.bases):
+            return [written]
+        try:
+            return [self.code.resolve(written, must_exist=False)[0]]
+        except AmbiguousNameError:
+            key = self.project.vocabulary.key(written)
+            if not self.project.keyed([f"about:{key}", f"names:{key}"], limit=1):
+                raise
+            return [written]
+
+    def present(self, base: Base, records: Iterable[Record], time: str, *, check_code: bool = True) -> list[Fact]:
+        """The records as a reader sees them at a time."""
+        topics = base.topics()
+        facts = []
+        for record in records:
+            fact = record.at(time)
+            if fact.topic and topics.merges:
+                fact = replace(fact, topic=topics.name(fact.topic))
+            is_tied = check_code and record.anchors and record.start <= time < record.end
+            facts.append(self.code.checked(fact, record.anchors) if is_tied else fact)
+        return facts
+
+    def find(self, written: str) -> tuple[Base, Record]:
+        """The fact with this id, or with the only id that starts so."""
+        prefix = tidy_id(written)
+        found = [(base, name) for base in self.bases for name in base.view.ids_starting(prefix, 10)]
+        exact = [(base, name) for base, name in found if name == prefix]
+        roots = [(base, name) for base, name in found if "." not in name]
+        found = exact or (roots or found if len(prefix) >= SHORTEST_PREFIX else [])
+        if not found:
+            raise UnknownNameError(f"No fact has the id {written!r}.", "Find its id with `recall`.")
+        if len(found) > 1:
+            raise AmbiguousNameError(f"Several ids start with {prefix}.", "Give one of:", [name for _, name in found])
+        base, name = found[0]
+        return base, base.records([name])[0]
+
+
+def tidy_id(written: str) -> str:
+    return written.strip(" [],`'\"").lower()
+
+
+@contextmanager
+def open_memory(
+    project: Project,
+    warn: Callable[[str], None] = lambda message: None,
+    progress: Progress = silent,
+    graph: "Graph | None" = None,
+) -> Iterator[Memory]:
+    """With no `graph`, one is opened if and when a fact is tied to a symbol."""
+    with ExitStack() as stack:
+
+        def opened_graph() -> "Graph":
+            nonlocal graph
+            if graph is None:
+                from tenure.graph import open_graph
+
+                graph = stack.enter_context(open_graph(project, progress))
+            return graph
+
+        shared, personal = (stack.enter_context(closing(Base(each, warn, progress))) for each in (project, None))
+        shared.catch_up()
+        personal.catch_up()
+        try:
+            yield Memory(shared, personal, Code(project, opened_graph))
+        except ProjectionError as error:
+            if not error.is_damaged or not error.path:
+                raise
+            stack.close()
+            discard(error.path)
+            raise StorageError(
+                f"{error.path} was damaged, and will be rebuilt.", "Nothing is lost: try again."
+            ) from error

@@ -1,0 +1,168 @@
+"""When two spellings are one thing: the keys of names, values and topics, and the words that recall matches."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+
+import Stemmer
+
+from tenure.model.events import PACKAGE
+
+# Other names for exactly the same thing. These decide, so nothing that is merely related belongs here.
+_SAME = {
+    "postgresql": ("postgres", "pgsql"),
+    "mongodb": ("mongo",),
+    "sqlite": ("sqlite3",),
+    "sql server": ("mssql", "ms sql", "microsoft sql server"),
+    "elasticsearch": ("elastic search",),
+    "kafka": ("apache kafka",),
+    "s3": ("aws s3", "amazon s3"),
+    "gcp": ("google cloud", "google cloud platform"),
+    "aws": ("amazon web services",),
+    "kubernetes": ("k8s",),
+    "javascript": ("js",),
+    "typescript": ("ts",),
+    "go": ("golang",),
+    "node": ("nodejs", "node.js"),
+    "react": ("reactjs", "react.js"),
+    "vue": ("vuejs", "vue.js"),
+    "nextjs": ("next.js",),
+    "express": ("expressjs", "express.js"),
+    "moment": ("momentjs", "moment.js"),
+    "tailwind": ("tailwindcss", "tailwind css"),
+    "pytest": ("py.test",),
+    "scikit-learn": ("sklearn",),
+}
+# Abbreviations and close words. These only help a query to match, or suggest twin topics.
+_CLOSE = {
+    "database": ("db", "dbs"),
+    "auth": ("authentication", "authenticate", "authenticated", "authn"),
+    "config": ("configuration", "configure", "configured", "cfg"),
+    "environment": ("env",),
+    "repository": ("repo", "repos"),
+    "library": ("lib", "libs"),
+    "dependency": ("dep", "deps"),
+    "docs": ("documentation",),
+    "deploy": ("deployment", "deployments"),
+    "log": ("logger", "loggers"),
+    "lint": ("linter", "linters"),
+    "format": ("formatter",),
+    "package": ("pkg",),
+    "production": ("prod",),
+    "message": ("msg",),
+    "directory": ("dir", "folder", "folders"),
+    "application": ("app", "apps"),
+    "language": ("lang",),
+    "choose": ("chose", "chosen", "choice"),
+    "write": ("wrote", "written"),
+    "build": ("built",),
+    "keep": ("kept",),
+    "run": ("ran",),
+}
+_CLOSE_TO = {other: word for word, others in _CLOSE.items() for other in others}
+_STOP = """a about again all also am an and any anything are aren as at be because been before being but by can
+cannot could d did didn do does doesn don each ever everything for from had has hasn have haven here how i if in
+instead into is isn it its just ll m may me might must my never no not now of on only or our ours over
+please re s shall should so some still such t than that the their them then there these they this those to up
+us ve very via was wasn we were what whats when where whether which while who whom whose why
+will with would yet you your"""
+STOP_WORDS = frozenset(_STOP.split())
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that are matched by pairs of characters
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|[^\W{_UNSPACED}]+(?:\+\+|#(?!\w))?")
+_HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_JOINER = re.compile(r"(?<=[^\W\d_])[-_ ](?=[^\W\d_])")
+_TOPIC_BREAK = re.compile(r"[-_ ./:]+")
+_LONGEST_WORD = 64
+
+
+def _tidy(name: str) -> str:
+    spaced = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return _JOINER.sub("-", spaced.rstrip(".").strip("`'\"\u2018\u2019\u201c\u201d").removesuffix("()")) or spaced
+
+
+def tidy_topic(topic: str) -> str:
+    """A topic as it is stored and shown."""
+    dotted = ".".join(topic.split()).strip(".")
+    return dotted if re.fullmatch(r"[a-z0-9._/-]+(?:[A-Z][a-z0-9._/-]+)+", dotted) else dotted.lower()
+
+
+class Vocabulary:
+    """The built-in aliases together with a project's own. Not to be shared between threads."""
+
+    def __init__(self, aliases: Mapping[str, Sequence[str]] | None = None) -> None:
+        self._names: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}
+        for table in (_SAME, aliases or {}):
+            for name, others in table.items():
+                self._unite(name, others)
+        self._topics = {
+            _topic_key(other): _topic_key(self.key(name))
+            for name, others in (aliases or {}).items()
+            for other in (name, *others)
+        }
+        phrases = sorted((spelling for spelling in self._spellings if not spelling.isalnum()), key=len, reverse=True)
+        self._phrases = re.compile(rf"(?i)\b(?:{'|'.join(map(re.escape, phrases))})\b")
+        self._stemmer = Stemmer.Stemmer("english")
+
+    def _unite(self, name: str, others: Sequence[str]) -> None:
+        key = self.key(name)
+        absorbed = {self.key(other) for other in others}
+        for table in (self._names, self._spellings):
+            table.update({spelling: key for spelling, known in table.items() if known in absorbed})
+        for spelling in (name, *others):
+            self._names[_tidy(spelling)] = self._spellings[spelling.casefold()] = key
+
+    def key(self, name: str) -> str:
+        """Equal for two spellings of one value or name."""
+        tidy = _tidy(name)
+        return self._names.get(tidy, tidy)
+
+    def spellings(self, name: str) -> set[str]:
+        """The ways in which a text may write this name."""
+        key = self.key(name)
+        return {name.casefold(), key, *(spelling for spelling, known in self._spellings.items() if known == key)}
+
+    def topic_key(self, topic: str) -> str:
+        """Equal for two spellings of one topic: case and separators do not count."""
+        if topic.startswith(PACKAGE):
+            return topic
+        key = _topic_key(topic)
+        return self._topics.get(key, key)
+
+    def terms(self, text: str) -> Iterator[tuple[str, list[str]]]:
+        """Each word that carries meaning, stemmed, with its parts if it is an identifier such as `getUser`."""
+        if not text.isascii():
+            text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+        text = self._phrases.sub(lambda match: self._spellings.get(match[0].casefold(), match[0]), text)
+        for match in _TOKEN.finditer(text):
+            token = match[0]
+            folded = token.casefold()
+            if match[1]:
+                yield from ((token[at : at + 2], []) for at in range(max(len(token) - 1, 1)))
+            elif folded in self._spellings:
+                yield from ((self.stem(word[0]), []) for word in _TOKEN.finditer(self._spellings[folded]))
+            elif folded not in STOP_WORDS and (whole := folded.replace("_", "")):
+                parts = [] if token == whole else [part.casefold() for part in _HUMP.split(token) if part]
+                stems = [self.stem(part) for part in parts if part not in STOP_WORDS] if len(parts) > 1 else []
+                yield self.stem(whole), stems
+
+    def words(self, text: str) -> list[str]:
+        """The terms of a text and their parts, in order."""
+        return [word for whole, parts in self.terms(text) for word in (whole, *parts)]
+
+    def stem(self, word: str) -> str:
+        stem: str = self._stemmer.stemWord(_CLOSE_TO.get(word, word)[:_LONGEST_WORD])
+        return stem
+
+
+def _topic_key(topic: str) -> str:
+    parts = _TOPIC_BREAK.split(unicodedata.normalize("NFKC", topic).casefold())
+    # Between digits a separator does count: 3.11 is not 31.1.
+    return re.sub(r"(?<!\d)\.|\.(?!\d)", "", ".".join(parts))
+
+
+def sentence_key(text: str) -> str:
+    """Equal for two texts that differ only in case, spacing, code marks or a final stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("`", "").split()).rstrip(".! ")

@@ -1,0 +1,63 @@
+"""Recognise credentials, in text by their shape and in files by their name."""
+
+import re
+from functools import cache
+
+REDACTED = "[REDACTED]"
+
+_NAME = r"(?:password|passwd|passphrase|pwd|secret|token|(?:api|access|secret|private|account|signing)[_ -]?key)"
+# Where a pattern has a group, only the group is secret.
+_SHAPES = (
+    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|\Z)",
+    r"\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
+    r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|gl(?:pat|dt|rt|ptt)-[\w-]{20,})",
+    r"\bsk-(?:ant-|proj-|svcacct-|admin-)[\w-]{16,}",
+    r"(?<![\w-])sk-(?=[\w-]{0,200}?[A-Z0-9])[\w-]{20,}",
+    r"\b(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}",
+    r"\b(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}",
+    r"\b(?:AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,})",
+    r"\b(?:npm_|hf_|gsk_|xai-|dop_v1_|shpat_|lin_api_|dckr_pat_|sbp_)[A-Za-z0-9]{27,}",
+    r"\b(?:pypi-AgE[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z0-9]{50,})",
+    r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
+    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})",
+    r"://[^\s/:@]{0,100}:(?![$<{*\[])([^\s/]{1,200})@",
+    r"(?i:\bbearer|authorization: ?(?:basic|token)) +(?=[\w.~+/=-]{0,200}?[\d=])([\w.~+/=-]{16,})",
+    # After a name such as `password`, a value is secret if it is quoted or mixes letters and digits.
+    rf"""(?i:{_NAME})["']? {{0,3}}[:=] {{0,3}}["'](?![$<{{*\[])([^\s"']{{6,}})["']""",
+    rf"(?i:{_NAME})(?: {{0,3}}[:=] {{0,3}}| is )(?![$<{{*\[])(?=\S{{0,200}}?\d)(?=\S{{0,200}}?[A-Za-z])"
+    r"""([^\s"',;&()\[\]]{7,}+)(?![(\[])""",
+    r"(?:PASSWORD|PASSWD|SECRET|TOKEN|_KEY)=(?![$<{*\[])([^\s\"',;&()\[\]]{6,}+)(?![(\[])",
+)
+_SECRET_FILE = (
+    r"(?i)(?:^|/)(?:\.env(?:\.(?!example$|sample$|template$|dist$)[^/]+)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass"
+    r"|\.htpasswd|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519)|credentials(?:\.json)?|service-?account[^/]*\.json"
+    r"|secrets?\.(?:json|ya?ml|toml)|[^/]+\.(?:env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars))$"
+)
+
+
+@cache
+def _shapes() -> list[re.Pattern[str]]:
+    return [re.compile(shape) for shape in _SHAPES]
+
+
+def redact(text: str) -> str:
+    """The text with each credential replaced by a mark."""
+    for shape in _shapes():
+        text = shape.sub(_mask, text)
+    return text
+
+
+def _mask(match: re.Match[str]) -> str:
+    start, end = match.span(match.lastindex or 0)
+    return match.string[match.start() : start] + REDACTED + match.string[end : match.end()]
+
+
+def is_secret_value(name: str, value: str) -> bool:
+    """Whether a value is a credential, judging by the name that it is kept under."""
+    return (
+        bool(re.search(rf"(?i){_NAME}$", name.replace(".", "_"))) and redact(f"secret: {value}") != f"secret: {value}"
+    )
+
+
+def is_secret_file(path: str) -> bool:
+    return re.search(_SECRET_FILE, path) is not None

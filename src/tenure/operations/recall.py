@@ -1,0 +1,70 @@
+"""Ask memory a question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tenure.model.facts import Fact, Kind
+from tenure.operations.declare import argument, operation, option
+from tenure.operations.workspace import Workspace
+
+_DEFAULT_LIMIT = 20
+_HISTORY_LIMIT = 100
+_BUDGET = 8_000
+"""Characters that the texts of a reply share, before each is clipped. The first is always whole."""
+
+
+@dataclass(frozen=True)
+class RecallRequest:
+    """Look up what the project decided, why, and whether it still holds. Call before choosing a library or pattern, on
+    any "why" question, or with a pasted error to find its fix.
+
+    With no arguments it lists the facts in force. A query that matches a superseded fact gets its successor. A question
+    that nothing answers gets "Nothing recorded".
+    """
+
+    query: str | None = argument("A question, words or an error.", None)
+    topic: str | None = option("Only this topic.", metavar="TOPIC")
+    about: str | None = option("A symbol, file, folder or package.", metavar="NAME")
+    kinds: Sequence[Kind] = option("Only facts of this kind.", (), flag="--kind", tool=False)
+    as_of: str | None = option("What held at this date or git ref.", metavar="TIME")
+    known_at: str | None = option("Using only what was recorded by then.", metavar="TIME")
+    history: bool = option("Include facts that have ended.", False)
+    limit: int | None = option("Most facts (20; history 100).", minimum=1)
+
+
+@dataclass(frozen=True)
+class RecallResult:
+    facts: list[Fact]
+    omitted: int
+    """At least this many more match."""
+    notices: list[str]
+    """What matched but has ended or not yet begun, and the limits of the answer."""
+
+    def render(self) -> str:
+        width = max(_BUDGET // max(len(self.facts), 1), 300)
+        lines = [fact.line(width if place else None) for place, fact in enumerate(self.facts)] or ["Nothing recorded."]
+        if self.omitted:
+            lines.append(f"At least {self.omitted:,} more: narrow the question, or raise `limit`.")
+        return "\n".join(lines + self.notices)
+
+
+@operation("recall", RecallRequest, tool="recall")
+def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
+    from tenure.memory.moments import moment
+    from tenure.memory.reader import open_memory
+    from tenure.memory.recall import Question, answer
+
+    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        question = Question(
+            query=(request.query or "").strip(),
+            topic=(request.topic or "").strip(),
+            about=memory.names_for(request.about.strip()) if request.about else (),
+            kinds=request.kinds,
+            as_of=moment(memory.project, request.as_of, "as_of") if request.as_of else None,
+            known_at=moment(memory.project, request.known_at, "known_at") if request.known_at else None,
+            history=request.history,
+            limit=request.limit or (_HISTORY_LIMIT if request.history else _DEFAULT_LIMIT),
+            with_neighbours=True,
+        )
+        found = answer(memory, question)
+    return RecallResult(found.facts, found.omitted, found.notices)

@@ -1,0 +1,74 @@
+"""Record a fact."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tenure.model.facts import Fact, Kind, plain
+from tenure.operations.declare import argument, operation, option
+from tenure.operations.memory_text import listed
+from tenure.operations.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class RememberRequest:
+    """Save a decision, convention, deprecation, rejected approach or fix for later sessions. Call when the user decides
+    or corrects something, or you solve a hard error. A topic's new value supersedes the old.
+
+    A plain sentence works too: "We moved from requests to httpx because of HTTP/2 (PR #412)" records a deprecation with
+    its replacement, reason and evidence, and supersedes the facts that recommend requests. Saying the same again adds
+    evidence to the fact that is there. Secrets are redacted. A text may have 10,000 characters.
+    """
+
+    text: str = argument("One fact. For a fix, quote the error.")
+    kind: Kind | None = option("What sort of fact.")
+    topic: str | None = option("What it settles, like http.client.", metavar="TOPIC")
+    value: str | None = option("The topic's value, like httpx.", metavar="VALUE")
+    why: str | None = option("The reason.")
+    about: Sequence[str] = option("Symbols, files or packages.", (), metavar="NAME")
+    scope: Sequence[str] = option("Globs that it is limited to.", (), metavar="GLOB")
+    evidence: Sequence[str] = option("Commit, #PR, ticket, path or URL.", (), metavar="REF")
+    since: str | None = option("When it became true, if not now.", metavar="TIME")
+    supersedes: Sequence[str] = option("Ids that it replaces.", (), metavar="ID")
+    replacement: str | None = option("What to use instead of `about`.", metavar="NAME")
+    pattern: str | None = option("Code that it bans, as an ast-grep pattern.", metavar="CODE", tool=False)
+    depends_on: Sequence[str] = option("Topics, or package:NAME, that it rests on.", (), metavar="TOPIC")
+    then: str | None = option("Its value once that changes.", metavar="VALUE")
+    when: str | None = option("Only if it changes to this.", metavar="VALUE")
+    personal: bool = option("For this user, in every project.", False)
+
+
+@dataclass(frozen=True)
+class RememberResult:
+    fact: Fact
+    is_new: bool
+    """False if the fact was already there, and only gained evidence."""
+    superseded: list[Fact]
+    affected: list[Fact]
+    """Dependents that took a new value or became uncertain."""
+    similar: list[Fact]
+    topics: list[str]
+    """Existing topics that may be the one meant."""
+    notices: list[str]
+
+    def render(self) -> str:
+        lines = [f"{'Remembered' if self.is_new else 'Already known'}: {self.fact.line(200)}"]
+        lines += listed("Superseded", self.superseded) + listed("Affected", self.affected)
+        if self.superseded:
+            lines.append(f"To undo: retract {self.fact.id}")
+        lines += listed("Similar, and left in force (retire any that no longer hold)", self.similar)
+        if self.topics:
+            lines.append(f"Existing topics: {', '.join(map(plain, self.topics))}")
+        return "\n".join(lines + self.notices)
+
+
+@operation("remember", RememberRequest, tool="remember", effect="writes")
+def remember(workspace: Workspace, request: RememberRequest) -> RememberResult:
+    from tenure.memory import remember as writer
+    from tenure.memory.drafts import Statement
+    from tenure.memory.reader import open_memory
+
+    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        done = writer.remember(memory, Statement(**vars(request)))
+    return RememberResult(
+        done.fact, done.is_new, done.superseded, done.affected, done.similar, done.topics, done.notices
+    )

@@ -1,0 +1,91 @@
+"""List what awaits a decision, and decide on twin topics."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tenure.model.errors import InvalidInputError
+from tenure.model.facts import Fact, Twins, plain
+from tenure.operations.declare import operation, option
+from tenure.operations.memory_text import counted, listed
+from tenure.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tenure.memory.reader import Memory
+
+_HEADINGS = {
+    "contested": "Contested: confirm the right one",
+    "uncertain": "Uncertain: confirm each, or remember its new value",
+    "stale": "Stale: confirm or retire each",
+    "proposed": "Proposed: confirm or retract each",
+    "pending": "Pending on other branches: confirm to adopt one here, or retract it",
+}
+
+
+@dataclass(frozen=True)
+class ReviewRequest:
+    """List what awaits a decision: contested, uncertain, stale, proposed and pending facts, and twin topics.
+
+    Twin topics stay listed until they are merged or dismissed. Once merged, they share one history, in which the
+    later value supersedes the earlier. Dismissing a merged pair parts it again.
+    """
+
+    merge: str | None = option("Make this topic one with `into`.", metavar="TOPIC")
+    into: str | None = option("The topic whose name is kept.", metavar="TOPIC")
+    dismiss: str | None = option("Say that this topic is not a twin of `twin`.", metavar="TOPIC")
+    twin: str | None = option("The other topic of the dismissed pair.", metavar="TOPIC")
+    limit: int = option("Most lines of text for each list.", 20, minimum=1)
+
+
+@dataclass(frozen=True)
+class ReviewResult:
+    facts: list[Fact]
+    twins: list[Twins]
+    unshared: int
+    """The events that `share` would write."""
+    problems: list[str]
+    """Event files that cannot be read."""
+    affected: list[Fact]
+    """What merging or dismissing changed."""
+    _done: str
+    _limit: int
+
+    def render(self) -> str:
+        lines = []
+        for status, heading in _HEADINGS.items():
+            lines += listed(heading, [fact for fact in self.facts if fact.status == status], self._limit)
+        if self.twins:
+            lines.append("Likely twin topics: `review --merge A --into B`, or `review --dismiss A --twin B`:")
+            lines += (f"- {plain(pair.topic)} and {plain(pair.other_topic)}" for pair in self.twins[: self._limit])
+            lines += [f"- and {len(self.twins) - self._limit} more"] if len(self.twins) > self._limit else []
+        if self.unshared:
+            lines.append(f"{counted(self.unshared, 'event')} only in this clone: `share` writes the files.")
+        lines += self.problems[: self._limit]
+        decided = [self._done, *listed("Affected", self.affected)] if self._done else []
+        return "\n".join(decided + (lines or ["Nothing awaits a decision."]))
+
+
+@operation("review", ReviewRequest, effect="writes")
+def review(workspace: Workspace, request: ReviewRequest) -> ReviewResult:
+    from tenure.memory.reader import open_memory
+    from tenure.memory.review import awaiting, twin_topics
+    from tenure.memory.sharing import unshared_events
+
+    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        done, affected = _decide(memory, request)
+        twins = [pair for base in memory.bases for pair in twin_topics(base)]
+        unshared = len(unshared_events(memory.project)) if memory.project.shares else 0
+        problems = memory.project.view.problems()
+        return ReviewResult(awaiting(memory), twins, unshared, problems, affected, done, request.limit)
+
+
+def _decide(memory: "Memory", request: ReviewRequest) -> tuple[str, list[Fact]]:
+    from tenure.memory.review import dismiss, merge
+
+    given = [name for name in ("merge", "into", "dismiss", "twin") if getattr(request, name)]
+    if not given:
+        return "", []
+    if request.merge and request.into and len(given) == 2:
+        return f"Merged {request.merge} into {request.into}.", merge(memory, request.merge, request.into)
+    if request.dismiss and request.twin and len(given) == 2:
+        return f"{request.dismiss} and {request.twin} stay apart.", dismiss(memory, request.dismiss, request.twin)
+    raise InvalidInputError("A decision names two topics.", "Give `merge` with `into`, or `dismiss` with `twin`.")

@@ -1,0 +1,87 @@
+"""Retire, retract or confirm a fact."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tenure.model.facts import Fact
+from tenure.operations.declare import argument, operation, option
+from tenure.operations.memory_text import listed
+from tenure.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tenure.memory.outcome import Outcome
+
+
+@dataclass(frozen=True)
+class RetireRequest:
+    """Mark a fact that was true and has stopped.
+
+    It stays in the history, and the facts that depend on its topic follow. `confirm` brings it back.
+    """
+
+    id: str = argument("The fact's id.")
+    on: str | None = option("When it stopped, if not now.", metavar="TIME")
+    why: str | None = option("The reason.")
+
+
+@dataclass(frozen=True)
+class RetractRequest:
+    """Withdraw a fact that was never true; what it superseded returns.
+
+    Only a read with an earlier `--known-at` still shows it. `confirm` brings it back.
+    """
+
+    id: str = argument("The fact's id.")
+    why: str | None = option("The reason.")
+
+
+@dataclass(frozen=True)
+class ConfirmRequest:
+    """Renew a stale, uncertain, contested or pending fact that you have checked.
+
+    It is tied to the code as it is now, and supersedes the values that contested it. A pending fact gets its file in
+    this tree. A fact that was retired or retracted by mistake comes back.
+    """
+
+    id: str = argument("The fact's id.")
+    why: str | None = option("The reason.")
+    evidence: Sequence[str] = option("Commit, #PR, ticket, path or URL.", (), metavar="REF", tool=False)
+
+
+@dataclass(frozen=True)
+class ReviseResult:
+    fact: Fact
+    affected: list[Fact]
+    _verb: str
+
+    def render(self) -> str:
+        return "\n".join([f"{self._verb}: {self.fact.line(200)}", *listed("Affected", self.affected)])
+
+
+def _result(verb: str, done: "Outcome") -> ReviseResult:
+    return ReviseResult(done.fact, done.superseded + done.affected, verb)
+
+
+@operation("retire", RetireRequest, tool="revise", effect="writes")
+def retire(workspace: Workspace, request: RetireRequest) -> ReviseResult:
+    from tenure.memory import reader, revise
+
+    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        return _result("Retired", revise.retire(memory, request.id, request.on, request.why))
+
+
+@operation("retract", RetractRequest, tool="revise", effect="writes")
+def retract(workspace: Workspace, request: RetractRequest) -> ReviseResult:
+    from tenure.memory import reader, revise
+
+    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        return _result("Retracted", revise.retract(memory, request.id, request.why))
+
+
+@operation("confirm", ConfirmRequest, tool="revise", effect="writes")
+def confirm(workspace: Workspace, request: ConfirmRequest) -> ReviseResult:
+    from tenure.memory import reader, revise
+
+    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        return _result("Confirmed", revise.confirm(memory, request.id, request.why, request.evidence))

@@ -1,0 +1,72 @@
+"""Export memory, and import it again."""
+
+from dataclasses import dataclass
+
+from tenure.operations.declare import argument, operation, option
+from tenure.operations.memory_text import counted
+from tenure.operations.results import Export
+from tenure.operations.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class FactsRequest:
+    """Print every fact, of every status, as JSON Lines sorted by id."""
+
+    personal: bool = option("Your personal facts, instead of the project's.", False)
+
+
+@dataclass(frozen=True)
+class EventsRequest:
+    """Print every event as JSON Lines, in the order recorded. `import` reads it back."""
+
+    personal: bool = option("Your personal events, instead of the project's.", False)
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    """Add the events of an `export events` file to this clone's log.
+
+    Events that are already here are skipped, and a file with a bad line imports nothing. `share` gives them files.
+    """
+
+    file: str = argument("The file, or - for standard input.")
+    personal: bool = option("Into your personal memory, instead of the project's.", False)
+
+
+@dataclass(frozen=True)
+class ImportResult:
+    imported: int
+    skipped: int
+    """Events that were already here, or are about a forgotten fact."""
+
+    def render(self) -> str:
+        skipped = f"; skipped {self.skipped:,} already here or forgotten" if self.skipped else ""
+        return f"Imported {counted(self.imported, 'event')}{skipped}."
+
+
+@operation("export facts", FactsRequest)
+def export_facts(workspace: Workspace, request: FactsRequest) -> Export:
+    from tenure.memory import reader, transfer
+
+    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        return Export(transfer.export_facts(memory, memory.personal if request.personal else memory.project))
+
+
+@operation("export events", EventsRequest)
+def export_events(workspace: Workspace, request: EventsRequest) -> Export:
+    from tenure.memory import reader, transfer
+
+    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        return Export(transfer.export_events(memory.personal if request.personal else memory.project))
+
+
+@operation("import", ImportRequest, effect="writes")
+def import_events(workspace: Workspace, request: ImportRequest) -> ImportResult:
+    from tenure.memory import reader, transfer
+    from tenure.repo.event_files import read_export
+
+    data = read_export(workspace.project, request.file, transfer.LARGEST_IMPORT + 1)
+    name = "standard input" if request.file == "-" else request.file
+    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        base = memory.personal if request.personal else memory.project
+        return ImportResult(**vars(transfer.import_events(base, data, name)))

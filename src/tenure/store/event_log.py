@@ -1,0 +1,191 @@
+"""The durable record of the writes made in one clone, or by one person.
+
+It uses a rollback journal, not WAL: so it is one file to back up, it can be read on a read-only disk, and an erased
+event lingers in no second file.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tenure.model.errors import NewerFormatError, StorageError
+
+PATIENCE = 120
+"""Seconds to wait for another process that is writing."""
+
+# Step n takes the schema from version n to n + 1. A released step is never edited.
+MIGRATIONS: list[tuple[str, ...]] = [
+    (
+        "CREATE TABLE log (identity TEXT NOT NULL, revision INTEGER NOT NULL)",
+        "INSERT INTO log VALUES (lower(hex(randomblob(16))), 0)",
+        """CREATE TABLE events (
+            position INTEGER PRIMARY KEY AUTOINCREMENT, revision INTEGER NOT NULL,
+            id TEXT NOT NULL UNIQUE, type TEXT NOT NULL, subject TEXT NOT NULL, body TEXT NOT NULL,
+            tree TEXT, branch TEXT NOT NULL, head TEXT NOT NULL, committed INTEGER NOT NULL)""",
+        "CREATE INDEX events_by_revision ON events (revision)",
+        "CREATE INDEX events_by_subject ON events (subject)",
+        "CREATE INDEX snapshots ON events (position) WHERE type = 'snapshot'",
+    ),
+]
+
+
+class Placement(NamedTuple):
+    """Where an event's file was written."""
+
+    tree: str | None = None
+    """The working tree. None if the event has no file."""
+    branch: str = ""
+    head: str = ""
+    """The commit that was checked out, which no commit with the file can precede."""
+    committed: bool = False
+
+
+class Entry(NamedTuple):
+    id: str
+    type: str
+    subject: str
+    body: str
+    placement: Placement
+
+
+_COLUMNS = "id, type, subject, body, tree, branch, head, committed"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class EventLog:
+    """The file is created by the first write. Until then the log reads as empty."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: sqlite3.Connection | None = None
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the lock that orders all writers. What is written inside is on disk once this returns."""
+        with self._explained():
+            connection = self._connection or self._connect()
+            if connection.in_transaction:
+                yield
+                return
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                yield
+
+    def commit(self) -> None:
+        """Make the writes durable, and release the lock, before `writing` ends."""
+        self._rows("COMMIT")
+
+    def state(self) -> tuple[str, int]:
+        """What tells this log from any other, and how many changes it has had."""
+        return next(iter(self._rows("SELECT identity, revision FROM log")), ("", 0))
+
+    def changed_since(self, revision: int) -> list[Entry]:
+        return self._entries("revision > ?", revision)
+
+    def entries(self, ids: Iterable[str]) -> list[Entry]:
+        return self._entries(f"id {_AMONG}", json.dumps(list(ids)))
+
+    def about(self, subject: str) -> list[Entry]:
+        return self._entries("subject = ?", subject)
+
+    def starting_with(self, prefix: str) -> list[Entry]:
+        return self._entries("id >= ?1 AND id < ?1 || '~'", prefix)
+
+    def snapshots(self) -> list[Entry]:
+        return self._entries("type = 'snapshot'")
+
+    def after(self, event_id: str) -> list[Entry]:
+        return self._entries("position > (SELECT position FROM events WHERE id = ?)", event_id)
+
+    def append(self, entries: Iterable[Entry]) -> None:
+        """Add the events that are not here yet."""
+        revision = self._next_revision()
+        rows = ((revision, *entry[:4], *entry.placement) for entry in entries)
+        assert self._connection
+        self._connection.executemany(
+            f"INSERT OR IGNORE INTO events (revision, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+        )
+
+    def place(self, ids: Sequence[str], placement: Placement) -> None:
+        self._rows(
+            f"UPDATE events SET revision = ?, tree = ?, branch = ?, head = ?, committed = ? WHERE id {_AMONG}",
+            self._next_revision(),
+            *placement,
+            json.dumps(ids),
+        )
+
+    def erase(self, ids: Sequence[str]) -> None:
+        self._rows(f"DELETE FROM events WHERE id {_AMONG}", json.dumps(ids))
+
+    def scrub(self) -> None:
+        """Rewrite the file, so that no free page or gap keeps erased bytes."""
+        self._rows("VACUUM")
+
+    def _next_revision(self) -> int:
+        self._rows("UPDATE log SET revision = revision + 1")
+        return self.state()[1]
+
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        rows = self._rows(f"SELECT position, {_COLUMNS} FROM events WHERE {condition}", *values)
+        return [Entry(*row[1:5], Placement(*row[5:8], bool(row[8]))) for row in sorted(rows)]  # type: ignore[call-arg]
+
+    def _rows(self, statement: str, *values: object) -> list[Any]:
+        if not self._connection and not os.path.exists(self.path):
+            return []
+        with self._explained():
+            return (self._connection or self._connect()).execute(statement, values).fetchall()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, timeout=PATIENCE, isolation_level=None)
+        try:
+            for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
+                connection.execute(f"PRAGMA {pragma}")
+            if self._version(connection) < len(MIGRATIONS):
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    for step in MIGRATIONS[self._version(connection) :]:
+                        for statement in step:
+                            connection.execute(statement)
+                    connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
+        return connection
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise NewerFormatError(
+                f"{self.path} is in log format {version}, and this release reads formats up to {len(MIGRATIONS)}.",
+                "Upgrade Tenure. Nothing was changed.",
+            )
+        return version
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise unusable(self.path, error) from error
+        except sqlite3.DatabaseError as error:
+            raise StorageError(
+                f"The memory log {self.path} is damaged: {error}.",
+                "Restore it from a backup, or move it aside to go on with the facts in .tenure/memory.",
+            ) from error
+
+
+def unusable(path: object, error: sqlite3.Error) -> StorageError:
+    """The error for a database that is sound, but cannot be used now."""
+    if "locked" in str(error):
+        return StorageError(f"Another process has held {path} for {PATIENCE} seconds.", "Try again when it is done.")
+    return StorageError(f"Cannot use {path}: {error}.", "Check the free space and the permissions, then try again.")

@@ -1,0 +1,325 @@
+"""The events that one working tree sees, and the facts folded from them. Disposable: it rebuilds from its sources."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tenure.model.errors import StorageError
+from tenure.store.event_log import PATIENCE, unusable
+
+_SCHEMA = (
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE files (id TEXT PRIMARY KEY, stamp TEXT NOT NULL, problem TEXT) WITHOUT ROWID",
+    "CREATE INDEX damaged_files ON files (id) WHERE problem IS NOT NULL",
+    """CREATE TABLE events (id TEXT NOT NULL UNIQUE, type TEXT NOT NULL, subject TEXT NOT NULL,
+        recorded_at TEXT NOT NULL, source TEXT NOT NULL, pending TEXT, body TEXT NOT NULL)""",
+    "CREATE INDEX events_by_subject ON events (subject)",
+    "CREATE INDEX events_by_time ON events (recorded_at)",
+    "CREATE INDEX events_by_source ON events (source)",
+    "CREATE TABLE links (source TEXT, reader TEXT, event TEXT, PRIMARY KEY (source, reader, event)) WITHOUT ROWID",
+    "CREATE INDEX links_by_reader ON links (reader)",
+    """CREATE TABLE facts (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, root TEXT NOT NULL,
+        start TEXT NOT NULL, end TEXT NOT NULL, standing TEXT NOT NULL, rank INTEGER NOT NULL, topic TEXT,
+        words TEXT NOT NULL, keys TEXT NOT NULL, body TEXT NOT NULL)""",
+    "CREATE INDEX facts_by_root ON facts (root)",
+    "CREATE INDEX facts_by_rank ON facts (standing, rank, start DESC, end)",
+    """CREATE VIRTUAL TABLE postings USING fts5 (
+        tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '+#_'")""",
+    "CREATE TABLE word_counts (word TEXT PRIMARY KEY, facts INTEGER NOT NULL) WITHOUT ROWID",
+)
+_TABLES = ("notes", "files", "events", "links", "facts", "postings", "word_counts")
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_EVENT = "id, type, subject, recorded_at, source, pending, body"
+_UPSTREAM = """WITH RECURSIVE reached (node) AS (
+    SELECT value FROM json_each(?) UNION SELECT source FROM links JOIN reached ON reader = node)"""
+_DOWNSTREAM = """WITH RECURSIVE reached (node) AS (
+    SELECT value FROM json_each(?) UNION SELECT reader FROM links JOIN reached ON source = node)"""
+_MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE postings MATCH ?"
+_NOT_DAMAGE = ("locked", "disk is full", "I/O", "unable to open", "readonly")
+_EVERY_FACT = ""
+"""Stands in `word_counts` for a word that every fact has."""
+
+Link = tuple[str, str, str]
+
+
+class ProjectionError(StorageError):
+    """The projection cannot be used. Its sources are intact."""
+
+    path: Path | None = None
+    is_damaged = False
+
+
+class EventRow(NamedTuple):
+    id: str
+    type: str
+    subject: str
+    recorded_at: str
+    source: str
+    pending: str | None
+    body: str
+
+
+class FactRow(NamedTuple):
+    id: str
+    root: str
+    start: str
+    end: str
+    standing: str
+    rank: int
+    topic: str | None
+    words: Sequence[str]
+    keys: Iterable[str]
+    """Exact strings by which the fact can be looked up."""
+    body: str
+
+
+class Candidate(NamedTuple):
+    id: str
+    start: str
+    end: str
+    standing: str
+    words: str
+
+
+class Projection:
+    """With no path, it is held in memory."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        with self._explained():
+            self._connection = sqlite3.connect(path or ":memory:", timeout=PATIENCE, isolation_level=None)
+        try:
+            self._rows("PRAGMA trusted_schema = OFF")
+            self._rows("PRAGMA synchronous = NORMAL")
+            self._rows("PRAGMA cache_size = -64000")
+            # Changing the mode fails at once, without waiting, while another process is doing the same.
+            with suppress(sqlite3.OperationalError):
+                self._connection.execute("PRAGMA journal_mode = WAL")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        if self._connection.in_transaction:
+            yield
+            return
+        self._rows("BEGIN IMMEDIATE")
+        try:
+            yield
+            self._rows("COMMIT")
+        finally:
+            self._connection.rollback()
+
+    def reset(self, notes: Mapping[str, str]) -> None:
+        """Start again from nothing."""
+        for table in _TABLES:
+            self._rows(f"DROP TABLE IF EXISTS {table}")
+        for statement in _SCHEMA:
+            self._rows(statement)
+        self.note(notes)
+
+    def wipe(self) -> None:
+        """Leave no byte of what was here, though other processes have the file open."""
+        with self.writing():
+            self.reset({})
+        self._rows("VACUUM")
+        if self._rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+            raise StorageError(f"Another process is still reading {self.path}.", "Try again when it is done.")
+
+    def notes(self) -> dict[str, str]:
+        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'notes'"):
+            return {}
+        return dict(self._rows("SELECT name, value FROM notes"))
+
+    def note(self, notes: Mapping[str, str]) -> None:
+        self._each("REPLACE INTO notes VALUES (?, ?)", notes.items())
+
+    # Files
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._rows("SELECT id, stamp FROM files"))
+
+    def filed(self, ids: Iterable[str]) -> set[str]:
+        return {row[0] for row in self._rows(f"SELECT id FROM files WHERE id {_AMONG}", _listed(ids))}
+
+    def problems(self) -> list[str]:
+        return [row[0] for row in self._rows("SELECT problem FROM files WHERE problem IS NOT NULL ORDER BY id")]
+
+    def update_files(self, gone: Iterable[str], seen: Iterable[tuple[str, str, str | None]]) -> None:
+        self._rows(f"DELETE FROM files WHERE id {_AMONG}", _listed(gone))
+        self._each("REPLACE INTO files VALUES (?, ?, ?)", seen)
+
+    # Events
+
+    def events(self, ids: Iterable[str]) -> list[EventRow]:
+        return self._events(f"WHERE id {_AMONG}", _listed(ids))
+
+    def events_about(self, subjects: Iterable[str]) -> list[EventRow]:
+        return self._events(f"WHERE subject {_AMONG} ORDER BY recorded_at, id", _listed(subjects))
+
+    def events_from(self, *sources: str) -> list[EventRow]:
+        return self._events(f"WHERE source {_AMONG} ORDER BY recorded_at, id", _listed(sources))
+
+    def events_between(self, start: str, end: str) -> list[EventRow]:
+        return self._events("WHERE recorded_at >= ? AND recorded_at <= ? ORDER BY recorded_at, id", start, end)
+
+    def latest_before(self, time: str) -> str:
+        """When the last event before this time was recorded. Empty if there is none."""
+        return self._rows("SELECT max(recorded_at) FROM events WHERE recorded_at < ?", time)[0][0] or ""
+
+    def update_events(self, gone: Iterable[str], unlinked: Iterable[Link], added: Iterable[EventRow]) -> None:
+        self._rows(f"DELETE FROM events WHERE id {_AMONG}", _listed(gone))
+        self._each("DELETE FROM links WHERE source = ? AND reader = ? AND event = ?", unlinked)
+        self._each("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", added)
+
+    def link(self, links: Iterable[Link]) -> None:
+        self._each("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", links)
+
+    def downstream(self, nodes: Iterable[str]) -> set[str]:
+        return {row[0] for row in self._rows(f"{_DOWNSTREAM} SELECT node FROM reached", _listed(nodes))}
+
+    def events_upstream(self, nodes: Iterable[str]) -> list[EventRow]:
+        statement = f"{_UPSTREAM} SELECT {_EVENT} FROM reached CROSS JOIN events ON id = node"
+        return list(map(EventRow._make, self._rows(statement, _listed(nodes))))
+
+    def sources_starting(self, prefix: str) -> Iterator[str]:
+        """Each distinct source of a link that starts with `prefix`, at the cost of one look-up each."""
+        last = prefix
+        while last := self._rows("SELECT min(source) FROM links WHERE source > ?", last)[0][0]:
+            if not last.startswith(prefix):
+                return
+            yield last
+
+    def _events(self, condition: str, *values: object) -> list[EventRow]:
+        return list(map(EventRow._make, self._rows(f"SELECT {_EVENT} FROM events {condition}", *values)))
+
+    # Facts
+
+    def update_facts(self, gone: Sequence[str], added: Iterable[FactRow]) -> None:
+        counts: Counter[str] = Counter()
+        old = self._rows(f"SELECT number, words, keys FROM facts WHERE id {_AMONG}", _listed(gone))
+        for _, words, _ in old:
+            counts.subtract({_EVERY_FACT, *words.split()})
+        self._each(
+            "INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', ?, ?)",
+            ((number, f"{words} {keys}") for number, words, keys in sorted(old)),
+        )
+        self._rows(f"DELETE FROM facts WHERE id {_AMONG}", _listed(gone))
+        last = self._rows("SELECT coalesce(max(number), 0) FROM facts")[0][0]
+
+        def counted(row: FactRow) -> tuple[object, ...]:
+            counts.update({_EVERY_FACT, *row.words})
+            return (*row[:7], " ".join(row.words), " ".join(map(_token, row.keys)), row.body)
+
+        self._each("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(counted, added))
+        self._rows(
+            "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?", last
+        )
+        self._each(
+            "INSERT INTO word_counts VALUES (?, ?) ON CONFLICT (word) DO UPDATE SET facts = facts + excluded.facts",
+            (item for item in counts.items() if item[1]),
+        )
+
+    def bodies(self, ids: Iterable[str]) -> list[str]:
+        return self._bodies(f"FROM facts WHERE id {_AMONG}", _listed(ids))
+
+    def bodies_by_id(self, roots: Iterable[str]) -> dict[str, str]:
+        return dict(self._rows(f"SELECT id, body FROM facts WHERE root {_AMONG}", _listed(roots)))
+
+    def all_bodies(self) -> list[str]:
+        return self._bodies("FROM facts ORDER BY id")
+
+    def ids_starting(self, prefix: str, limit: int) -> list[str]:
+        statement = "SELECT id FROM facts WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT ?2"
+        return [row[0] for row in self._rows(statement, prefix, limit)]
+
+    def ranked(self, standing: str, time: str | None, limit: int) -> list[str]:
+        """The facts of one standing, by rank and then newest first. With a time, only those that hold then."""
+        return self._bodies(
+            "FROM facts WHERE standing = ?1 AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
+            " ORDER BY rank, start DESC LIMIT ?3",
+            standing,
+            time,
+            limit,
+        )
+
+    def count(self, standing: str, time: str | None) -> int:
+        statement = "SELECT count(*) FROM facts WHERE standing = ?1 AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
+        return int(self._rows(statement, standing, time)[0][0])
+
+    def topics(self, time: str) -> list[str]:
+        """The topics of the facts that count at a time, with repeats."""
+        statement = "SELECT topic FROM facts NOT INDEXED WHERE topic NOT NULL AND standing = 'counted' AND end > ?"
+        return [row[0] for row in self._rows(statement, time)]
+
+    def keyed(self, keys: Iterable[str], *, not_ended_at: str = "", limit: int = -1) -> list[str]:
+        """The facts that have any of the keys, the last changed first."""
+        query = " OR ".join(f'"{_token(key)}"' for key in keys)
+        condition = f"{_MATCHING} AND end > ? ORDER BY postings.rowid DESC LIMIT ?"
+        return self._bodies(condition, query, not_ended_at, limit) if query else []
+
+    def word_counts(self, words: Iterable[str]) -> tuple[int, dict[str, int]]:
+        """How many facts there are, and how many have each word that any has."""
+        statement = f"SELECT word, facts FROM word_counts WHERE facts > 0 AND word {_AMONG}"
+        counts = dict(self._rows(statement, _listed([_EVERY_FACT, *words])))
+        return counts.pop(_EVERY_FACT, 0), counts
+
+    def containing(self, words: Sequence[str], limit: int, holding_at: str | None = None) -> list[Candidate]:
+        """Facts that have all the words, the last changed first."""
+        query = " AND ".join('"' + word.replace('"', '""') + '"' for word in words)
+        rows = self._rows(
+            f"SELECT id, start, end, standing, words {_MATCHING}"
+            " AND (?2 IS NULL OR (start <= ?2 AND end > ?2 AND standing != 'retracted'))"
+            " ORDER BY postings.rowid DESC LIMIT ?3",
+            query,
+            holding_at,
+            limit,
+        )
+        return list(map(Candidate._make, rows))
+
+    def _bodies(self, rest: str, *values: object) -> list[str]:
+        return [row[0] for row in self._rows(f"SELECT body {rest}", *values)]
+
+    def _rows(self, statement: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(statement, values).fetchall()
+
+    def _each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explained():
+            self._connection.executemany(statement, rows)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as cause:
+            refusal = unusable(self.path, cause)
+            error = ProjectionError(refusal.problem, refusal.remedy)
+            error.path = self.path
+            error.is_damaged = not any(sign in str(cause) for sign in _NOT_DAMAGE)
+            raise error from cause
+
+
+def discard(path: Path) -> None:
+    """Delete a damaged projection."""
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            path.with_name(path.name + suffix).unlink()
+
+
+def _listed(items: Iterable[str]) -> str:
+    return json.dumps(list(items))
+
+
+def _token(key: str) -> str:
+    # No word has an underscore, so a key is never taken for one.
+    return "_" + blake2b(key.encode(errors="replace"), digest_size=8).hexdigest()
