@@ -1,0 +1,47 @@
+"""TypeScript and JavaScript."""
+
+import re
+from importlib import import_module
+
+from tenure.languages.language import Language, Rules
+
+EXPORT = "export "
+CONSTRUCTOR = "constructor"
+CALL_SIGNATURE = "<call>"
+INDEX_SIGNATURE = "<index>"
+"""The method that stands for `object[key]`."""
+
+_TEST_FOLDER = re.compile(r"(^|/)(__tests__|tests?|e2e)/")
+_SUPPORT = re.compile(r"(^|/)(_*(fixtures|mocks|helpers|support|utils?|setup)_*)[/.]|\.d\.[cm]?ts$")
+_NAMED_AS_TEST = re.compile(r"[._-](test|spec|cy|test-d)\.[cm]?[jt]sx?$")
+_CONFIGURATION = re.compile(r"package\.json|[tj]sconfig.*\.json")
+
+
+def _rules() -> Rules:
+    from tenure.languages.typescript import rules
+
+    return rules
+
+
+def _holds_tests(path: str) -> bool:
+    """Mocha and Node run whatever is in a test folder; other runners go by the file's name."""
+    if _NAMED_AS_TEST.search(path) or path in ("test.js", "test.ts"):
+        return True
+    folder = _TEST_FOLDER.search(path)
+    return folder is not None and not _SUPPORT.search(path, folder.end() - 1)
+
+
+TYPESCRIPT = Language(
+    name="typescript",
+    suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+    rules=_rules,
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    is_test=lambda path: _holds_tests(path) or bool(_TEST_FOLDER.search(path)) or "__mocks__/" in path,
+    holds_tests=_holds_tests,
+    constructor=CONSTRUCTOR,
+    call_member=CALL_SIGNATURE,
+    iterator_methods=("[Symbol.iterator]", "[Symbol.asyncIterator]"),
+    export_prefix=EXPORT,
+    prelude_modules=frozenset({"react"}),
+    configures=lambda name: bool(_CONFIGURATION.fullmatch(name)),
+)

@@ -1,0 +1,121 @@
+"""Parse TypeScript and JavaScript, and read the small things off their nodes."""
+
+import re
+from functools import cache
+
+from tree_sitter import Language, Node, Parser
+
+from tenure.languages.builder import MAX_SIGNATURE, text
+
+TYPED_DIALECTS = (".ts", ".tsx", ".mts", ".cts")
+FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
+WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
+
+# Valid TypeScript that the grammar rejects. Each mend keeps every line and offset.
+_MENDS = (
+    (re.compile(rb"(?<=[<,\s])(?:in out|in|out)(?= [A-Z]\w*(?: extends | = |,|>))"), lambda m: b" " * len(m[0])),
+    (re.compile(rb"(?<=export )type(?= \*)"), lambda m: b"    "),
+    # A generic call signature, after a member that has no semicolon.
+    (re.compile(rb"(?m)(?<=[\w>\])}'\"]\n)((?:\s*(?://.*|/\*(?s:.{0,2000}?)\*/)\n){0,9}\n? *) (?=<(?:\n|[A-Z]\w*"
+                rb"(?: extends | = |, |>\()))"), lambda m: m[1] + b";"),
+)  # fmt: skip
+_DOC_MARGIN = re.compile(r"(?m)^\s*\*+ ?")
+_DOC_TAG = re.compile(r"(?m)^\s*@(?!deprecated)")
+_DOC_LEAD = re.compile(r"(?m)^\s*@(?:description|desc|summary|file|fileoverview|module)\b")
+_COMMENT = re.compile(r"(?s)/\*.*?\*/|\s//[^\n]*")
+
+
+@cache
+def _grammar(dialect: str) -> Language:
+    if dialect not in TYPED_DIALECTS:
+        import tree_sitter_javascript
+
+        return Language(tree_sitter_javascript.language())
+    import tree_sitter_typescript
+
+    is_tsx = dialect == ".tsx"
+    return Language(tree_sitter_typescript.language_tsx() if is_tsx else tree_sitter_typescript.language_typescript())
+
+
+def parse(source: bytes, dialect: str) -> Node:
+    parser = Parser(_grammar(dialect))
+    root = parser.parse(source).root_node
+    if not root.has_error or dialect not in TYPED_DIALECTS:
+        return root
+    mended = source
+    for pattern, mend in _MENDS:
+        mended = pattern.sub(mend, mended)
+    return root if mended == source else parser.parse(mended).root_node
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments and stray tokens."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def first_part(node: Node | None) -> Node | None:
+    return next(iter(parts(node)), None)
+
+
+def unwrapped(node: Node) -> Node:
+    """An expression without its brackets and casts."""
+    while node.type in WRAPPERS and (inner := first_part(node)):
+        node = inner
+    return node
+
+
+def string_value(node: Node | None) -> str | None:
+    """The content of a string, or of a template with no substitutions, with its escapes as written."""
+    if node is None or node.type not in ("string", "template_string"):
+        return None
+    written = text(node)
+    return None if written[:1] == "`" and "${" in written else written[1:-1]
+
+
+def property_name(node: Node) -> str:
+    """The name of a member. A computed one is spelled with its brackets, such as `[Symbol.iterator]`."""
+    kind = node.type
+    if kind == "computed_property_name":
+        return string_value(first_part(node)) or "".join(text(node)[:80].split())
+    return text(node)[1:-1] if kind == "string" else text(node)
+
+
+def keyed(name: str) -> str:
+    """A member's name as entries spell it. In a key, `#` marks a local."""
+    return name.replace("#", "%")
+
+
+def modifiers(node: Node, name: Node | None) -> set[str]:
+    """The keywords before a definition's name, such as `static`, `async` and `get`."""
+    if name is not None and name.start_byte == node.start_byte:
+        return set()
+    end = name.start_byte if name else node.end_byte
+    return {child.type for child in node.children if child.start_byte < end}
+
+
+def signature(source: bytes, start: int, end: int) -> str:
+    """A header on one line, as it would be written there."""
+    header = source[start : min(end, start + MAX_SIGNATURE * 8)].decode(errors="ignore")
+    if "\n" in header:
+        header = " ".join(_COMMENT.sub("", header).split())
+        header = re.sub(r",? ([)\]])|, (>)", r"\1\2", header).replace("( ", "(").replace("< ", "<")
+    return header.rstrip(" ;,")
+
+
+def comment_before(source: bytes, root: Node, node: Node) -> str:
+    """The JSDoc comment that stands right before a node."""
+    start = max(0, node.start_byte - 120)
+    before = source[start : node.start_byte].rstrip()
+    if not before.endswith(b"*/"):
+        return ""
+    end = start + len(before)
+    comment = root.descendant_for_byte_range(end - 1, end)
+    return text(comment) if comment and source.startswith(b"/**", comment.start_byte) else ""
+
+
+def description(comment: str) -> str:
+    """What a JSDoc comment says before its tags."""
+    if not comment:
+        return ""
+    words = _DOC_LEAD.sub("", _DOC_MARGIN.sub("", comment[3:-2][:4000]))
+    return _DOC_TAG.split(words, maxsplit=1)[0]
