@@ -39,6 +39,17 @@ class Graph(IndexReader):
         whole = [symbol for symbol in found if symbol.name == dotted] if "." in dotted or path else []
         return whole or [symbol for symbol in found if f".{_module(symbol.path)}.{symbol.name}".endswith(f".{dotted}")]
 
+    @staticmethod
+    def is_test(path: str) -> bool:
+        """Whether a file is a test, or exists to support tests."""
+        language = language_of(path)
+        return language is not None and language.is_test(path)
+
+    @staticmethod
+    def is_constructor(id: str) -> bool:
+        language = language_of(id.partition("::")[0])
+        return language is not None and id.endswith(f".{language.constructor}")
+
     def guesses_into(self, symbol: Symbol) -> list[Edge]:
         """The uses of a member with this name on a receiver whose type is unknown."""
         if symbol.kind not in _MEMBERS:

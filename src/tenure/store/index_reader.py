@@ -1,7 +1,7 @@
 """Questions to the index. All the answers of one reader come from one moment."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +34,12 @@ _LOOSE = f"SELECT {_id('s', 'f')}, f.path, e.line, e.name, e.detail FROM loose e
 _FILE = f"(SELECT id << {NAME_BITS} FROM (SELECT id FROM files WHERE path = ?1 UNION ALL SELECT 0 WHERE ?1 = ''))"
 _ROW = f"({_FILE} | ?2)"
 _IN_FILE = f"BETWEEN {_FILE} AND {_FILE} + {rows_of(0)[1]}"
+_FROM_FILE = f"source BETWEEN f.id << {NAME_BITS} AND ((f.id + 1) << {NAME_BITS}) - 1"
+
+
+def _below(file: str) -> str:
+    """SQL for whether a file's path starts with the first value."""
+    return f"substr({file}.path, 1, length(?1)) = ?1"
 
 
 class LooseEnd(NamedTuple):
@@ -76,6 +82,10 @@ class IndexReader:
     def symbol(self, id: str) -> Symbol | None:
         found = self._symbols(f"s.id = {_ROW}", _split(id))
         return found[0] if found and found[0].id == id else None
+
+    def symbols_by_id(self, ids: Iterable[str]) -> dict[str, Symbol]:
+        """Those of these ids that exist."""
+        return {symbol.id: symbol for symbol in map(self.symbol, ids) if symbol}
 
     def symbols_in(self, path: str) -> list[Symbol]:
         """A file's definitions, in order."""
@@ -125,20 +135,31 @@ class IndexReader:
         """Each pair of source files, tests aside, with the number of edges of these kinds from the first to the second."""
         rows = self._rows(
             f"SELECT f.path, g.path, n FROM (SELECT f.id AS user, target >> {NAME_BITS} AS used, count(*) AS n "
-            f"FROM files f CROSS JOIN edges ON source BETWEEN f.id << {NAME_BITS} AND ((f.id + 1) << {NAME_BITS}) - 1 "
+            f"FROM files f CROSS JOIN edges ON {_FROM_FILE} "
             f"WHERE NOT f.is_test AND kind IN ({', '.join('?' * len(kinds))}) GROUP BY 1, 2) "
             "JOIN files f ON f.id = user JOIN files g ON g.id = used WHERE user != used AND NOT g.is_test",
             kinds,
         )
         return sorted(rows)
 
-    def use_counts(self) -> dict[str, int]:
-        """For each symbol, how many other files use it, tests aside."""
+    def file_imports(self, folder: str = "", *, tests: bool = False) -> list[tuple[str, str]]:
+        """Each file below a folder with each file that it imports, or takes a name from through another."""
+        rows = self._rows(
+            f"SELECT f.path, g.path FROM (SELECT DISTINCT f.id AS user, target >> {NAME_BITS} AS used FROM files f "
+            f"CROSS JOIN edges ON {_FROM_FILE} WHERE f.is_test <= ?2 AND {_below('f')} AND kind = 'imports') "
+            "JOIN files f ON f.id = user JOIN files g ON g.id = used WHERE user != used",
+            [folder, tests],
+        )
+        return sorted(rows)
+
+    def use_counts(self, folder: str = "") -> dict[str, int]:
+        """For each symbol below a folder, how many other files use it, tests aside."""
         rows = self._rows(
             f"SELECT {_id('s', 'f')}, n FROM (SELECT target, count(DISTINCT f.id) AS n "
-            f"FROM files f CROSS JOIN edges ON source BETWEEN f.id << {NAME_BITS} AND ((f.id + 1) << {NAME_BITS}) - 1 "
+            f"FROM files f CROSS JOIN edges ON {_FROM_FILE} "
             f"WHERE NOT f.is_test AND target >> {NAME_BITS} != f.id GROUP BY target) "
-            "JOIN symbols s ON s.id = target JOIN files f ON f.id = s.file"
+            f"JOIN symbols s ON s.id = target JOIN files f ON f.id = s.file WHERE {_below('f')}",
+            [folder],
         )
         return dict(sorted(rows))
 
