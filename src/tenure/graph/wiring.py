@@ -1,1 +1,98 @@
-"""Routes and tables."""
+"""Put the resolved marks of all the files together into routes and tables. It is cheap, so it is always done whole."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from tenure.model.marks import ANY
+from tenure.model.summary import Declared
+
+Router = tuple[str, str] | None
+Wired = tuple[str, str, tuple[str, str], int]
+"""An edge from a route: its kind, the route, the target's path and name, and a line."""
+
+_MAX_PREFIXES = 64
+_MAX_MOUNTS_DEEP = 16
+_PARAMETER = re.compile(r"<(?:[^<>]*:)?(\w+)>|\{(\w+)(?::[^/]*)?\}|(?<![\w}]):(\w+)(?:\{[^/]*\}|\([^/]*\))?[?*+]?")
+_RANK = {"model": 3, "create": 2, "use": 1}
+
+
+def wire(marks: Mapping[str, list[Any]]) -> tuple[list[tuple[str, Declared]], list[Wired]]:
+    """The routes and tables, each with its path, and the edges from the routes. `marks` are by path."""
+    by_label: dict[str, list[Any]] = {label: [] for label in ("prefix", "mount", "route", "methods", "table")}
+    for path, listed in marks.items():
+        for owner, line, (label, *fields) in listed:
+            by_label[label].append((path, owner, line, *fields))
+    routes, edges = _routes(by_label)
+    return [*routes, *_tables(by_label["table"])], edges
+
+
+def _routes(marks: dict[str, list[Any]]) -> tuple[list[tuple[str, Declared]], list[Wired]]:
+    prefixes = _Prefixes(marks["prefix"], marks["mount"])
+    only = {(path, owner): methods for path, owner, _, methods in marks["methods"]}
+    routes: dict[str, tuple[str, Declared]] = {}
+    edges: list[Wired] = []
+    for path, _, line, router, method, text, handler, middleware in marks["route"]:
+        for prefix in prefixes.of(router):
+            url = _PARAMETER.sub(lambda found: f"{{{found[found.lastindex or 0]}}}", _join(prefix, text) or "/")
+            for served in only.get(handler, [ANY]) if method == ANY else [method]:
+                name = f"route:{served} {url}"
+                home, _ = routes.setdefault(name, (path, _declared(name, "route", line)))
+                at = line if home == path else 0  # an edge lies in the file of its route
+                edges += [("handles", name, handler, at)] if handler else []
+                edges += [("calls", name, target, at) for target in middleware if target != handler]
+    return list(routes.values()), edges
+
+
+class _Prefixes:
+    def __init__(self, prefixes: list[Any], mounts: list[Any]) -> None:
+        self._own = {router: text for _, _, _, router, text in prefixes}
+        self._mounts: dict[Router, list[tuple[Router, str, bool]]] = {}
+        for _, _, _, parent, child, text, replaces in mounts:
+            self._mounts.setdefault(child, []).append((parent, text, replaces))
+        self._known: dict[Router, list[str]] = {}
+
+    def of(self, router: Router, depth: int = 0) -> list[str]:
+        """Every prefix under which a router is served. One that nothing mounts is served at the root."""
+        if router not in self._known:
+            own = self._own.get(router, "")
+            self._known[router] = []  # a circle of mounts adds nothing
+            found = [
+                _join(_join(above, text), "" if replaces else own)
+                for parent, text, replaces in (self._mounts.get(router, []) if depth < _MAX_MOUNTS_DEEP else [])
+                for above in self.of(parent, depth + 1)
+            ]
+            self._known[router] = sorted(set(found))[:_MAX_PREFIXES] or [_join("", own)]
+        return self._known[router]
+
+
+def _join(prefix: str, rest: str) -> str:
+    return f"{prefix.rstrip('/')}/{rest.lstrip('/')}" if rest else prefix
+
+
+def _tables(marks: list[Any]) -> list[tuple[str, Declared]]:
+    """A table stands at its model, or else where it is created, or else at its first query."""
+    best: dict[str, tuple[int, str, int]] = {}
+    dropped = set()
+    # Migrations run in the order of the numbers in their names.
+    for path, _, line, name, event in sorted(marks, key=lambda mark: (_natural(mark[0]), mark[2])):
+        rank = best.get(name, (0,))[0]
+        if event == "drop":
+            dropped.add(name)
+        elif _RANK[event] > rank or (event == "create" and name in dropped and rank < _RANK["model"]):
+            best[name] = (_RANK[event], path, line)
+        if event == "create":
+            dropped.discard(name)
+    return [
+        (path, _declared(name, "table", line))
+        for name, (rank, path, line) in best.items()
+        if name not in dropped or rank == _RANK["model"]
+    ]
+
+
+def _natural(path: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)
+
+
+def _declared(name: str, kind: str, line: int) -> Declared:
+    return (name, kind, line, line, line, "", "", "")

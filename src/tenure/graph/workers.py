@@ -9,6 +9,7 @@ import os
 import pickle
 import subprocess
 import sys
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,7 +17,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from tenure.model.errors import InvalidInputError, StorageError, TenureError
+from tenure.model.errors import InvalidInputError, StorageError
 
 Result = TypeVar("Result")
 
@@ -74,13 +75,13 @@ class Workers:
         try:
             pickle.dump((work, job), process.stdin)
             process.stdin.flush()
-            result: Result | TenureError = pickle.load(process.stdout)
+            result: Result | Exception = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             problem = f"An indexing process ended with status {process.wait()}."
             raise StorageError(problem, "If memory ran out, set TENURE_JOBS=1, and try again.") from error
         finally:
             self._idle.put(process)
-        if isinstance(result, TenureError):
+        if isinstance(result, Exception):
             raise result
         return result
 
@@ -91,7 +92,8 @@ def _serve() -> None:
         work, job = pickle.load(sys.stdin.buffer)
         try:
             result = work(job)
-        except TenureError as error:
+        except Exception as error:  # noqa: BLE001 - the parent raises it again
+            error.add_note(traceback.format_exc())
             result = error
         pickle.dump(result, sys.stdout.buffer)
         sys.stdout.buffer.flush()

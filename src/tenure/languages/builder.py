@@ -6,14 +6,17 @@ from typing import Any
 
 from tree_sitter import Node
 
+from tenure.model.marks import MARK
 from tenure.model.summary import (
     CALLS_OF,
     DEFINITION,
     EITHER,
     EXTENDS,
+    HANDS_ON,
     MEMBER,
     NAME,
     PRIMITIVE,
+    ROUTER,
     STARS,
     TEXT,
     UNKNOWN,
@@ -74,6 +77,7 @@ class Builder:
         self._shapes: dict[str, Shape] = {}
         self._taken: dict[str, int] = {}
         self._uses: list[Use] = []
+        self._routers: dict[int | None, Expr] = {}
         self._mentioned: set[tuple[str, Expr]] = set()
         for start in comment_starts:
             self._ignore_comments(start)
@@ -120,12 +124,23 @@ class Builder:
             self._uses.append(("references", owner, node.start_point[0] + 1, target))
 
     def call_site(self, name: str, call: Expr) -> None:
-        """Offer a call's arguments to the untyped parameters of whatever it calls. `name` is the callee's own name."""
+        """Offer a call's arguments to the untyped parameters of whatever it calls. `name` is the callee's own name,
+        or empty if it is whatever a variable holds."""
         if any(_says_something(argument) for argument in (*call[2], *(value for _, value in call[3]))):
             self.bind(CALLS_OF + name, call)
 
     def subclass(self, base_name: str, key: str) -> None:
         self.bind(EXTENDS + base_name, (DEFINITION, key))
+
+    def mark(self, owner: str, line: int, mark: Expr) -> None:
+        """Say something about a route or a table: see `model.marks`."""
+        self._uses.append((MARK, owner, line, mark))
+
+    def router(self, scope: str, shared_by: int | None = None) -> Expr:
+        """A new router, or the one that was made for the same syntax node id."""
+        if shared_by is None or shared_by not in self._routers:
+            self._routers[shared_by] = (ROUTER, self.unique(f"{scope}<router>"))
+        return self._routers[shared_by]
 
     def too_deep(self, node: Node) -> None:
         self.problem = self.problem or f"nested more than {MAX_NESTING} deep at line {line_of(node)}"
@@ -144,6 +159,7 @@ class Builder:
 
     def finish(self, builtin_names: frozenset[str] = frozenset()) -> Summary:
         """The summary. Uses of the `builtin_names` that the file does not shadow are dropped, to keep it small."""
+        self._note_handed_on()
         entries: dict[str, Entry] = {}
         for key, options in self._options.items():
             value = options[0] if len(options) == 1 else either(*options)
@@ -157,6 +173,14 @@ class Builder:
         symbols: list[Declared] = [("", "file", 1, 1, lines, "", first_paragraph(self.doc), _hash(self._code))]
         symbols += [self._symbol(name, *declared) for name, declared in self._declared.items()]
         return Summary(symbols, entries, uses, self.problem)
+
+    def _note_handed_on(self) -> None:
+        defined = {key.rpartition(".")[2] for key in self._shapes} if CALLS_OF in self._options else set()
+        for kind, _, _, target in self._uses if defined else ():
+            if kind == "references" and target[0] in (NAME, MEMBER, DEFINITION):
+                name = target[-1].rpartition(".")[2]
+                if name in defined:
+                    self._options[HANDS_ON + name.partition("~")[0]] = [UNKNOWN]
 
     def _symbol(self, name: str, kind: str, name_node: Node, whole: Node, signature: str, doc: str) -> Declared:
         start, end = whole.start_byte, whole.end_byte

@@ -47,6 +47,9 @@ class Rules(Protocol):
     def package(self, specifier: str) -> str | None:
         """The outside package that an import which `locate` did not find belongs to; None if it is a broken one."""
 
+    def expand(self, template: str, path: str, tree: Tree) -> str | None:
+        """The text of a PLACED constant in the file at `path`; None if it has no meaning there."""
+
 
 @dataclass(frozen=True)
 class Language:
@@ -55,11 +58,11 @@ class Language:
     rules: Callable[[], Rules]
     is_test: Callable[[str], bool]
     """Whether the file at a path is a test, or exists to support tests."""
-    holds_tests: Callable[[str], bool]
+    holds_tests: Callable[[str], bool] = lambda path: False
     """Whether a test runner would run the file at a path."""
-    constructor: str
+    constructor: str = ""
     """The member that runs when a class is called."""
-    call_member: str
+    call_member: str = ""
     """The member that runs when an instance is called."""
     iterator_methods: tuple[str, ...] = ()
     """The methods that give an object's iterator, where it does not extend `Iterable`."""

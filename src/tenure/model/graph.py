@@ -61,3 +61,15 @@ class Skipped(NamedTuple):
 
     path: str
     reason: str
+
+
+class Change(NamedTuple):
+    """How a symbol or a file differs from a commit."""
+
+    id: str
+    change: Literal["added", "changed", "signature", "removed", "renamed"]
+    """`signature` is a change that callers can see. A file that is `changed` differs outside its definitions."""
+    line: int
+    """For what is gone, the line that it had."""
+    now: str | None = None
+    """The new id of what was renamed or moved."""

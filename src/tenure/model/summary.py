@@ -18,6 +18,9 @@ An entry's key says what it is:
     function##name   a local that may depend on itself
     *                the modules whose names this one takes over, as EITHER of IMPORT
     calls name       the calls of anything called `name`, as EITHER of CALL
+    calls            (with its space) the calls of what a variable holds
+    hands on name    present if the file uses something called `name` as a value, so that a variable may hold it
+    Class.*          the calls of `prefix*`: a method of the class that is picked by name at run time
     extends Name     the classes with a base called `Name`, as EITHER of DEFINITION
 """
 
@@ -66,6 +69,17 @@ TEXT: Final = 19
 BUILTIN: Final = 20
 """(BUILTIN, name): a name from the language's prelude, whatever this file calls by that name."""
 
+JOINED: Final = 21
+"""(JOINED, text, ...): one constant made of several."""
+CONSTANT_OR: Final = 22
+"""(CONSTANT_OR, value, string): the value if it is one constant, and else the string."""
+PLACED: Final = 23
+"""(PLACED, template): a constant that depends on where the file is. The language's `expand` fills it in."""
+ROUTER: Final = 24
+"""(ROUTER, tag): a router made here. With (PLACED, template) as its tag, all files that expand it alike share it."""
+SHARED: Final = 25
+"""(SHARED, name): what the files of any language hold under the key `shared name`."""
+
 UNKNOWN: Final[Expr] = (EITHER,)
 PRIMITIVE: Final[Expr] = (TEXT, "")
 """A string, number or the like: known to be no object of the project."""
@@ -77,6 +91,8 @@ WHOLE: Final = "="
 """An export that stands for the whole module, as CommonJS has."""
 CALLS_OF: Final = "calls "
 EXTENDS: Final = "extends "
+SHARED_AS: Final = "shared "
+HANDS_ON: Final = "hands on "
 
 IS_CLASS: Final = 1
 IS_ALIAS: Final = 2

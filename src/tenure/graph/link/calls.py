@@ -1,4 +1,4 @@
-"""Calls: what they return, with generics inferred from their arguments, and what they hand to the callee."""
+"""Calls: what they return, with generics inferred from their arguments."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -20,7 +20,7 @@ from tenure.graph.link.values import (
     Values,
     union,
 )
-from tenure.model.summary import CALLS_OF, DEFINITION, IS_ALIAS, IS_TUPLE, Expr, options
+from tenure.model.summary import DEFINITION, IS_ALIAS, IS_TUPLE, Expr
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
@@ -28,9 +28,7 @@ if TYPE_CHECKING:
 Slot = int | str
 """An argument's position or keyword."""
 
-_PASSING_COST = 2
 _MAX_UNIFY_DEPTH = 4
-_MAX_HEIRS = 12
 
 
 class Arguments:
@@ -106,12 +104,6 @@ class Calls:
                     found += [method for method in methods if method.kind == FUNCTION]
         return found
 
-    def passed(self, function: Definition | None, parameter: str) -> Values:
-        """What the project's calls of a function give for one of its parameters."""
-        if function is None or not function.unit.is_file:
-            return NOTHING
-        return self._inference.memo.ask(self._passed, function, parameter, _PASSING_COST, NOTHING)
-
     def expected(self, unit: Unit, call: Expr, slot: Slot) -> Values:
         """The declared type of one argument, with the generics that the other arguments settle."""
         arguments = Arguments(self._inference, unit, call)
@@ -119,7 +111,7 @@ class Calls:
             if later == slot or arguments.written[later][0] == DEFINITION:
                 arguments.hide(later)  # a callback's own type waits on this answer
         found = []
-        for function in self._functions(self._inference.values(unit, call[1])):
+        for function in self.functions(self._inference.values(unit, call[1])):
             for fit in self._fits(function, arguments):
                 if (name := parameter_at(function, fit, slot)) in fit.shape.typed:
                     declared = self._inference.held(fit.unit, f"{fit.key}({name})")
@@ -140,7 +132,7 @@ class Calls:
         plain = frozenset([self._table.make(OBJECT, definition)])
         return self._inference.members.of(plain, definition.unit.language.constructor)
 
-    def _functions(self, callees: Values) -> list[Value]:
+    def functions(self, callees: Values) -> list[Value]:
         """What receives the arguments: for a class, its constructor."""
         found: list[Value] = []
         for callee in self.callables(callees):
@@ -263,29 +255,3 @@ class Calls:
                 if not wanted.flags & IS_TUPLE or name.isdigit():
                     self._unify(part, given.get(name, NOTHING), found, depth + 1)
         return bool(matches)
-
-    def _passed(self, function: Definition, parameter: str) -> Values:
-        found = []
-        for unit, call, callee in self._inference.memo.ask(self._callers, function, None, 0, ()):
-            for slot, written in (*enumerate(call[2]), *call[3]):
-                if parameter_at(callee, function, slot) == parameter:
-                    found.append(self._table.settled(self._inference.values(unit, written)))
-        return self._inference.limited(union(found))
-
-    def _callers(self, function: Definition, _: None) -> tuple[tuple[Unit, Expr, Value], ...]:
-        """The calls that reach a function, directly or through a method that it overrides."""
-        holder = function.unit.definition(function.shape.holder) if function.shape.holder else None
-        names, family = {function.name}, {(function.unit, function.key)}
-        if holder is not None and function.name == function.unit.language.constructor:
-            heirs = self._names.descendants(holder)[:_MAX_HEIRS]
-            names = {holder.name, *[heir.name for heir in heirs if function.name not in heir.shape.members]}
-        elif holder is not None:
-            family |= {(owner.unit, key) for owner, key, _ in self._names.members(holder, function.name)}
-        found = []
-        for key in sorted(CALLS_OF + name for name in names):
-            for unit in self._names.units.posting(key, function.unit):
-                entry = unit.entry(key)
-                for call in options(entry[0]) if entry else ():
-                    callees = self._functions(self._inference.values(unit, call[1]))
-                    found += [(unit, call, one) for one in callees if (one.origin.unit, one.origin.key) in family]
-        return tuple(found)

@@ -2,9 +2,10 @@
 
 import gc
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tenure.graph.link.inference import Inference
+from tenure.graph.link.marks import Marks, Resolved, Target, symbols
 from tenure.graph.link.memo import Trail
 from tenure.graph.link.names import Member, Names
 from tenure.graph.link.units import Definition, Summaries, Unit, Units
@@ -21,12 +22,26 @@ from tenure.graph.link.values import (
     Values,
     ValueTable,
 )
-from tenure.model.summary import DEFINITION, EITHER, FIRST, IMPORT, IS_PROPERTY, MEMBER, NAME, Expr, Use
-
-Target = tuple[str, str]
-"""A path, and the name of a symbol in it; the empty name is the file."""
+from tenure.model.marks import MARK
+from tenure.model.summary import (
+    DEFINITION,
+    EITHER,
+    FIRST,
+    IMPORT,
+    IS_ALIAS,
+    IS_CLASS,
+    IS_PROPERTY,
+    MEMBER,
+    NAME,
+    Entry,
+    Expr,
+    Use,
+)
 
 _MAX_REMEMBERED = 400_000
+
+# The role of a symbol: naming a property runs it, and calling a plain function runs nothing else.
+_OTHER, _PROPERTY, _FUNCTION = range(3)
 
 
 class Outcome(NamedTuple):
@@ -44,7 +59,8 @@ class Linked(NamedTuple):
     loose: dict[tuple[str, str, str, str], int]
     """The first line of each symbol, kind, name and detail."""
     lookups: set[int]
-    marks: list[tuple[Any, ...]]
+    marks: list[tuple[str, int, Resolved]]
+    """The symbol that each is in, its line, and the mark."""
 
 
 class Linker:
@@ -56,6 +72,7 @@ class Linker:
         self.units = Units(self._summaries)
         self.names = Names(self.units, ValueTable())
         self.inference = Inference(self.names)
+        self.marks = Marks(self.inference)
 
     def link(self, path: str, uses: Iterable[Use]) -> Linked:
         if len(self.names.memo) + len(self.inference.memo) > _MAX_REMEMBERED:
@@ -66,6 +83,9 @@ class Linker:
         linked = Linked(set(), {}, set(), [])
         known: dict[tuple[str, Expr], Outcome] = {}
         for kind, owner, line, expr in uses:
+            if kind == MARK:
+                self._mark(unit, owner, line, expr, linked)
+                continue
             outcome = known.get((kind, expr))
             if outcome is None:
                 outcome = known[kind, expr] = Outcome(set(), set())
@@ -80,20 +100,32 @@ class Linker:
         linked.lookups.update(trail.all_lookups())
         return linked
 
+    def _mark(self, unit: Unit, owner: str, line: int, mark: Expr, linked: Linked) -> None:
+        if mark[0] == "access" or (mark[0] == "table" and mark[2] == "model"):
+            kind = mark[2] if mark[0] == "access" else "references"
+            linked.edges.update((kind, owner, table, line) for table in self.marks.tables(unit, mark[1]))
+        if mark[0] != "access" and not unit.is_test:  # the routes and tables that tests make are not the project's
+            linked.marks.extend((owner, line, resolved) for resolved in self.marks.resolve(unit, mark))
+
     def _resolve(self, unit: Unit, kind: str, expr: Expr, outcome: Outcome) -> None:
         if kind == "imports" and expr[0] == IMPORT:
             self._import(unit, expr[1], expr[2], outcome)
             return
         declared = self._declared(unit, expr, kind, outcome)
         if kind == "references":
-            outcome.edges.update((("calls" if runs else kind), target) for target, runs in declared.items())
+            outcome.edges.update(
+                (("calls" if role == _PROPERTY else kind), target) for target, role in declared.items()
+            )
+            return
+        if kind == "calls" and declared and all(role == _FUNCTION for role in declared.values()):
+            outcome.edges.update((kind, target) for target in declared)
             return
         values = self.inference.values(unit, expr)
         reached = self._reached(values, outcome) if kind == "calls" else _symbols(values)
         outcome.edges.update((kind, target) for target in reached)
-        for target, runs in declared.items():
+        for target, role in declared.items():
             if target not in reached:  # a variable that holds what is called
-                outcome.edges.add(("references" if reached and not runs else kind, target))
+                outcome.edges.add(("references" if reached and role != _PROPERTY else kind, target))
 
     def _reached(self, callees: Values, outcome: Outcome) -> set[Target]:
         reached: set[Target] = set()
@@ -106,8 +138,8 @@ class Linker:
                     outcome.edges.update(("references", target) for target in _first_declared(constructors))
         return reached
 
-    def _declared(self, unit: Unit, expr: Expr, kind: str, outcome: Outcome) -> dict[Target, bool]:
-        """The symbols that an expression names, each with whether naming it runs it."""
+    def _declared(self, unit: Unit, expr: Expr, kind: str, outcome: Outcome) -> dict[Target, int]:
+        """The symbols that an expression names, each with its role."""
         operator = expr[0]
         if operator == MEMBER:
             return self._members(self.inference.values(unit, expr[1]), expr[2], kind, outcome)
@@ -119,31 +151,31 @@ class Linker:
         if operator == IMPORT:
             return self._places(self.names.imported(unit, expr[1], expr[2]), kind, outcome)
         if operator == DEFINITION:
-            return dict.fromkeys(_symbols(self.inference.values(unit, expr)), False)
-        declared: dict[Target, bool] = {}
+            return dict.fromkeys(_symbols(self.inference.values(unit, expr)), _OTHER)
+        declared: dict[Target, int] = {}
         for option in expr[1:] if operator in (EITHER, FIRST) else ():
             if operator == FIRST and declared:
                 break
             declared |= self._declared(unit, option, kind, outcome if operator == EITHER else Outcome(set(), set()))
         return declared
 
-    def _places(self, targets: Values, kind: str, outcome: Outcome) -> dict[Target, bool]:
-        declared: dict[Target, bool] = {}
+    def _places(self, targets: Values, kind: str, outcome: Outcome) -> dict[Target, int]:
+        declared: dict[Target, int] = {}
         for target in targets:
             if target.kind == PLACE and target.origin.is_file:
-                if symbol := target.origin.entry(target.name)[1]:
-                    declared[target.origin.path, symbol] = False
+                if (entry := target.origin.entry(target.name))[1]:
+                    declared[target.origin.path, entry[1]] = _role(entry)
                 else:
-                    declared |= dict.fromkeys(_symbols(self.inference.held(target.origin, target.name)), False)
+                    declared |= dict.fromkeys(_symbols(self.inference.held(target.origin, target.name)), _OTHER)
             elif target.kind == WHOLE_MEMBER:
                 whole = frozenset([value for value in self.inference.whole(target.origin) if value.kind != MODULE])
                 declared |= self._members(whole, target.name, kind, outcome)
         return declared
 
-    def _members(self, receivers: Values, name: str, kind: str, outcome: Outcome) -> dict[Target, bool]:
+    def _members(self, receivers: Values, name: str, kind: str, outcome: Outcome) -> dict[Target, int]:
         members = self.inference.members
         holders = [holder for receiver in receivers for holder in members.holders(receiver)]
-        declared: dict[Target, bool] = {}
+        declared: dict[Target, int] = {}
         lacking = []
         for holder in holders:
             if holder.kind == MODULE:
@@ -153,7 +185,7 @@ class Linker:
             elif holder.kind == FUNCTION:
                 entry = holder.origin.unit.entry(f"{holder.origin.key}.{name}")
                 if entry and entry[1] and holder.origin.unit.is_file:
-                    declared[holder.origin.unit.path, entry[1]] = False
+                    declared[holder.origin.unit.path, entry[1]] = _OTHER
             elif found := members.declared(holder, name):
                 declared |= _first_declared(found) or self._passed_on(holder, name)
             elif found := members.below(holder, name):
@@ -167,10 +199,10 @@ class Linker:
                 outcome.loose.add(("guess", name, kind))
         return declared
 
-    def _passed_on(self, holder: Value, name: str) -> dict[Target, bool]:
+    def _passed_on(self, holder: Value, name: str) -> dict[Target, int]:
         """What a member that is no symbol itself holds, as in `{ save }`."""
         is_own = holder.origin.unit.is_file
-        return dict.fromkeys(_symbols(self.inference.members.of(frozenset([holder]), name)), False) if is_own else {}
+        return dict.fromkeys(_symbols(self.inference.members.of(frozenset([holder]), name)), _OTHER) if is_own else {}
 
     def _may_be_anything(self, holder: Value) -> bool:
         """A project's class that lacks a member may get it in a way that inference does not follow."""
@@ -210,12 +242,18 @@ class Linker:
 
 
 def _symbols(values: Iterable[Value]) -> set[Target]:
-    named = [value.origin for value in values if value.kind in (FUNCTION, CLASS)]
-    return {(origin.unit.path, origin.symbol) for origin in named if origin.symbol and origin.unit.is_file}
+    return set(symbols(values, FUNCTION, CLASS))
 
 
-def _first_declared(members: Iterable[Member]) -> dict[Target, bool]:
-    for holder, _, (_, symbol, shape) in members:
-        if symbol:
-            return {(holder.unit.path, symbol): bool(shape and shape[0] & IS_PROPERTY)} if holder.unit.is_file else {}
+def _first_declared(members: Iterable[Member]) -> dict[Target, int]:
+    for holder, _, entry in members:
+        if entry[1]:
+            return {(holder.unit.path, entry[1]): _role(entry)} if holder.unit.is_file else {}
     return {}
+
+
+def _role(entry: Entry) -> int:
+    written, _, shape = entry
+    if shape is None or shape[0] & (IS_CLASS | IS_ALIAS):
+        return _OTHER
+    return _PROPERTY if shape[0] & IS_PROPERTY else _FUNCTION if written[0] == DEFINITION else _OTHER

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tenure.graph.link.callers import Callers
 from tenure.graph.link.calls import Arguments, Calls
 from tenure.graph.link.members import Members
 from tenure.graph.link.memo import Memo
@@ -17,6 +18,7 @@ from tenure.graph.link.values import (
     PLACE,
     PLACEHOLDER,
     RECEIVER,
+    ROUTER,
     STRING,
     WHOLE_MEMBER,
     Value,
@@ -24,20 +26,25 @@ from tenure.graph.link.values import (
     union,
 )
 from tenure.model import summary
-from tenure.model.summary import IS_ALIAS, IS_CLOSURE, IS_TUPLE, WHOLE, Expr
+from tenure.model.summary import IS_ALIAS, IS_CLOSURE, IS_TUPLE, SHARED_AS, WHOLE, Expr
 
-FUEL = 14
+FUEL = 8
 """How many fields, variables and results one inference may pass through."""
-_MAX_VALUES = 24
+HOPS = 3
+"""How many times in a row it may go from an untyped parameter to the function's callers."""
+_MAX_VALUES = 32
+_MAX_TEXT = 1000
 
 
 class Inference:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.table = names.table
-        self.memo = Memo(names.units.recorder, FUEL)
+        self.memo = Memo(names.units.recorder, FUEL, HOPS)
         self.members = Members(self)
         self.calls = Calls(self)
+        self.callers = Callers(self)
+        self._receivers: dict[Definition, Values] = {}
         self._operators: dict[int, Callable[[Unit, Expr], Values]] = {
             summary.NAME: self._name,
             summary.MEMBER: self._member,
@@ -52,17 +59,26 @@ class Inference:
             summary.SELF: lambda unit, expr: self.receiver(unit.definition(expr[1])),
             summary.SUPER: self._super,
             summary.VARIABLE: self._variable,
-            summary.PASSED: lambda unit, expr: self.calls.passed(unit.definition(expr[1]), expr[2]),
+            summary.PASSED: lambda unit, expr: self.callers.passed(unit.definition(expr[1]), expr[2]),
             summary.EXPECTED: lambda unit, expr: self.calls.expected(unit, expr[1], expr[2]),
             summary.PARAMETER: lambda unit, expr: self.calls.parameter(self.values(unit, expr[1]), expr[2]),
             summary.ELEMENT: lambda unit, expr: self.members.elements(self.values(unit, expr[1])),
             summary.ITEM: lambda unit, expr: self.members.item(self.values(unit, expr[1]), expr[2], expr[3]),
             summary.AWAITED: lambda unit, expr: self.members.awaited(self.values(unit, expr[1])),
-            summary.TEXT: lambda unit, expr: frozenset([self.table.make(STRING, None, expr[1])]),
+            summary.TEXT: lambda unit, expr: self._string(expr[1]),
+            summary.JOINED: self._joined,
+            summary.CONSTANT_OR: self._constant_or,
+            summary.PLACED: lambda unit, expr: self._string(unit.rules.expand(expr[1], unit.path, names.units)),
+            summary.ROUTER: self._router,
+            summary.SHARED: self._shared,
         }
 
     def values(self, unit: Unit, expr: Expr) -> Values:
         return self._operators[expr[0]](unit, expr)
+
+    def texts(self, unit: Unit, expr: Expr) -> list[str]:
+        """The constants that an expression may be."""
+        return sorted(value.name for value in self.values(unit, expr) if value.kind == STRING and value.name)
 
     def held(self, unit: Unit, key: str) -> Values:
         """What an entry may hold."""
@@ -89,8 +105,10 @@ class Inference:
     def receiver(self, holder: Definition | None) -> Values:
         if holder is None:
             return NOTHING
-        bound = frozenset([self.table.make(OBJECT, holder)])
-        return frozenset([self.table.make(PLACEHOLDER, None, RECEIVER, {"": bound})])
+        if holder not in self._receivers:
+            bound = frozenset([self.table.make(OBJECT, holder)])
+            self._receivers[holder] = frozenset([self.table.make(PLACEHOLDER, None, RECEIVER, {"": bound})])
+        return self._receivers[holder]
 
     def instances(self, types: Values, arguments: list[Values]) -> Values:
         """The values of some classes, aliases or type variables."""
@@ -183,3 +201,25 @@ class Inference:
 
     def _variable(self, unit: Unit, expr: Expr) -> Values:
         return frozenset([self.table.make(PLACEHOLDER, None, expr[1], {"": self.values(unit, expr[2])})])
+
+    def _string(self, text: str | None) -> Values:
+        return NOTHING if text is None else frozenset([self.table.make(STRING, None, text)])
+
+    def _joined(self, unit: Unit, expr: Expr) -> Values:
+        pieces = [self.values(unit, piece) for piece in expr[1:]]
+        if not all(pieces):
+            return NOTHING
+        return self._string("".join([max(value.name for value in piece) for piece in pieces])[:_MAX_TEXT])
+
+    def _constant_or(self, unit: Unit, expr: Expr) -> Values:
+        texts = self.texts(unit, expr[1])
+        return self._string(texts[0] if len(texts) == 1 else expr[2])
+
+    def _router(self, unit: Unit, expr: Expr) -> Values:
+        if isinstance(expr[1], str):
+            return frozenset([self.table.make(ROUTER, unit, expr[1])])
+        return frozenset([self.table.make(ROUTER, None, tag) for tag in self.texts(unit, expr[1])])
+
+    def _shared(self, unit: Unit, expr: Expr) -> Values:
+        key = SHARED_AS + expr[1]
+        return union([self.held(other, key) for other in self.names.units.posting(key, unit)])

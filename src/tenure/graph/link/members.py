@@ -22,7 +22,7 @@ from tenure.graph.link.values import (
     union,
 )
 from tenure.languages.language import Language
-from tenure.model.summary import IS_ALIAS, IS_CLOSURE, IS_PROPERTY, IS_TUPLE, TAKES_RECEIVER
+from tenure.model.summary import DEFINITION, IS_ALIAS, IS_CLOSURE, IS_PROPERTY, IS_TUPLE, TAKES_RECEIVER
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
@@ -71,7 +71,7 @@ class Members:
 
     def below(self, holder: Value, name: str) -> tuple[Member, ...]:
         """Where only subclasses have the member, as with a mixin or an unchecked cast: theirs, if they are few."""
-        if holder.kind not in (OBJECT, CLASS) or not holder.origin.unit.is_file:
+        if holder.kind not in (OBJECT, CLASS) or not self._names.descendants(holder.origin):
             return ()
         return self._names.memo.ask(self._below, holder.origin, name, 0, ())
 
@@ -130,8 +130,11 @@ class Members:
         return found
 
     def _read(self, receiver: Value, holder: Value, member: Member) -> Values:
-        owner, key, _ = member
-        values = self._inference.held(owner.unit, key)
+        owner, key, (written, _, _) = member
+        if written[0] == DEFINITION:  # a method, which costs no fuel
+            values = self._inference.values(owner.unit, written)
+        else:
+            values = self._inference.held(owner.unit, key)
         if any(value.free for value in values):
             values = self._table.fill(values, self._given(receiver, holder, owner))
         if not any(value.kind == FUNCTION for value in values):

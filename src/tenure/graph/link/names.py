@@ -206,15 +206,19 @@ class Names:
         return (definition, *merged, None) if is_open else (definition, *merged)
 
     def _members(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        lineage = self.lineage(definition)
+        parent = lineage[1] if len(lineage) > 1 else None
+        # Many classes share one parent, and so its answer.
+        is_shared = parent is not None and self.lineage(parent) == lineage[1:]
         found = []
-        for holder in self.lineage(definition):
+        for holder in lineage[:1] if is_shared else lineage:
             if holder is not None and (entry := holder.unit.entry(key := f"{holder.key}.{name}")):
                 found.append((holder, key, entry))
-        return tuple(found)
+        return (*found, *self.members(parent, name)) if parent and is_shared else tuple(found)
 
     def _descendants(self, definition: Definition, _: None) -> tuple[Definition, ...]:
         family = [definition]
-        for parent in family:
+        for parent in family if definition.unit.is_file else ():
             key = EXTENDS + parent.name
             for unit in self.units.posting(key, parent.unit):
                 entry = unit.entry(key)

@@ -1,14 +1,15 @@
 """The project's files as the linker reads them. Every read is recorded as a lookup."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Protocol
+from zlib import crc32
 
 from tenure.graph.link import lookups
 from tenure.graph.link.memo import Recorder
 from tenure.languages import BY_NAME
 from tenure.languages.language import Language, Rules
-from tenure.model.summary import IS_CLASS, Entry, Shape
+from tenure.model.summary import IS_CLASS, TEXT, Entry, Shape
 
 
 class Summaries(Protocol):
@@ -32,6 +33,7 @@ class Unit:
         self.is_test = is_test
         self.is_file = bool(path) and not path.endswith("/")
         self._project = project
+        self._lookup_seed = lookups.of_entry(path, "")
         self._recorder = project.recorder
         self._definitions: dict[str, Definition] = {}
 
@@ -47,7 +49,7 @@ class Unit:
 
     def entry(self, key: str) -> Entry | None:
         if self.is_file:
-            self._recorder.trail.lookups.append(lookups.of_entry(self.path, key))
+            self._recorder.trail.lookups.append(crc32(key.encode(), self._lookup_seed))
         return self._entries.get(key)
 
     def definition(self, key: str) -> "Definition | None":
@@ -89,6 +91,7 @@ class Units:
     def __init__(self, summaries: Summaries) -> None:
         self.summaries = summaries
         self.recorder = Recorder()
+        self._posted = cache(summaries.posted)
         self._listing = summaries.listing()
         self._units: dict[tuple[str, str], Unit] = {}
 
@@ -104,10 +107,10 @@ class Units:
         paths = {asker.path} if asker.is_file else set()
         for in_tests in {False, asker.is_test}:
             self.recorder.trail.lookups.append(lookups.of_posting(key, in_tests))
-            found = self.summaries.posted(key, in_tests, lookups.MAX_POSTING + 1)
+            found = self._posted(key, in_tests, lookups.MAX_POSTING + 1)
             if len(found) <= lookups.MAX_POSTING:
                 paths.update(found)
-        return [unit for unit in map(self.unit, sorted(paths)) if unit.language is asker.language]
+        return [self.unit(path) for path in sorted(paths)]
 
     def has_file(self, path: str) -> bool:
         self.recorder.trail.lookups.append(lookups.of_path("file", path))
@@ -123,7 +126,7 @@ class Units:
 
     def setting(self, path: str, key: str) -> Any:
         entry = self.unit(path).entry(key) if self.has_file(path) else None
-        return entry[0][1] if entry else None
+        return entry[0][1] if entry and entry[0][0] == TEXT else None
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -1,6 +1,7 @@
 """What an expression can turn out to be. Equal values are one object, so sets of them are cheap."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, Final
 
 from tenure.graph.link.units import Definition, Unit
@@ -28,6 +29,8 @@ PLACE: Final = 10
 """Not yet a value: the entry `name` of the unit `origin`."""
 WHOLE_MEMBER: Final = 11
 """Not yet a value: the member `name` of what the unit `origin` exports as a whole."""
+ROUTER: Final = 12
+"""The router `name` of the unit `origin`, or of the whole project."""
 
 RECEIVER: Final = "self"
 UNBOUND: Final = "unbound"
@@ -76,6 +79,7 @@ class ValueTable:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Any, ...], Value] = {}
+        self._shallow = cache(self._cut)
         self.primitive = frozenset([self.make(STRING)])
 
     def make(self, kind: int, origin: Any = None, name: str = "", given: Mapping[str, Values] | None = None) -> Value:
@@ -133,7 +137,7 @@ class ValueTable:
         found = found or self.fill(value.bound, given, close)
         return found if value.kind == PLACEHOLDER else self.classes_of(found)
 
-    def _shallow(self, value: Value, depth: int) -> Value:
+    def _cut(self, value: Value, depth: int) -> Value:
         if value.depth <= depth:
             return value
         given = {

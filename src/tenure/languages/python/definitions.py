@@ -10,10 +10,14 @@ from tenure.languages.builder import Builder, line_of, text
 from tenure.languages.python import fixtures
 from tenure.languages.python.annotations import last_name, parse, parts, string_value, type_arguments
 from tenure.languages.python.expressions import BUILTIN_NAMES
+from tenure.languages.python.frameworks import routes, tables
+from tenure.languages.python.frameworks.site import Call
 from tenure.languages.python.modules import CONFTEST
 from tenure.languages.python.scopes import Names, Scope
 from tenure.languages.python.statements import Statements
+from tenure.model.marks import only_methods
 from tenure.model.summary import (
+    CALL,
     CLASS_OF,
     ELEMENT,
     FIRST,
@@ -36,6 +40,7 @@ from tenure.model.summary import (
     builtin,
     call,
     either,
+    options,
 )
 
 Decorators = list[tuple[Node, Expr]]
@@ -153,6 +158,8 @@ class Definitions(Statements):
         self.scope = inner
         self.value(node.child_by_field_name("body"))
         self.scope = outer
+        if written:
+            tables.model(self, node, inner)
         is_tuple = inner.key == "tuple"  # only the prelude can mean this by it
         shape = Shape(
             IS_CLASS | (IS_TUPLE if is_tuple else 0),
@@ -232,6 +239,7 @@ class Definitions(Statements):
         )
         value = self.out.define(key, shape, inner.owner)
         self._register_fixture(name, value, decorators)
+        self._register_route(value, decorators)
         kind = "property" if flags & IS_PROPERTY else "method" if is_method else "function"
         if is_overload:
             signatures.append(key)
@@ -265,6 +273,16 @@ class Definitions(Statements):
                     self.out.bind(self.scope.key_for(alias), value)
                 if fixtures.keyword(node, "autouse"):
                     self.out.mention(self.scope.owner.rpartition(".")[0], node, value)
+
+    def _register_route(self, function: Expr, decorators: Decorators) -> None:
+        for node, value in decorators:
+            name = last_name(node)
+            # Some calls evaluate to a choice, of which the call itself comes first.
+            made = options(value)[0] if value != UNKNOWN else value
+            if made[0] == CALL and node.type == "call":
+                routes.decorated(Call(self, node, name, made), function)
+            elif methods := routes.methods_of_bare_decorator(name):
+                self.out.mark(self.scope.owner, line_of(node), only_methods(methods))
 
     def _parameters(self, written: list[Node], function: Function, supplied: Names) -> None:
         inner = function.scope

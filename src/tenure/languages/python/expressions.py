@@ -8,7 +8,10 @@ from tree_sitter import Node
 
 from tenure.languages.builder import MAX_NESTING, Builder, line_of, text
 from tenure.languages.python.annotations import Annotations, last_name, parts, string_value
+from tenure.languages.python.frameworks import routes, tables
+from tenure.languages.python.frameworks.site import Call
 from tenure.languages.python.scopes import Names, Scope
+from tenure.languages.sql.statements import HOLE, query_marks
 from tenure.model.summary import (
     AWAITED,
     CALL,
@@ -43,6 +46,8 @@ _BINDS_TIGHTLY = {"binary_operator", "boolean_operator", "unary_operator", "not_
 _ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
 _COLLECTS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
 _NAME_PREFIX = re.compile(r"""f?["'](\w{3,}?)(?:\{|%s|["']\s*\+)""")
+_MAY_BE_SQL = re.compile(rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:select|insert|update|delete|with|create|replace)\s""", re.I)
+_FRAMEWORK_CALLS = routes.CALLS | tables.CALLS
 _MAX_ITEMS = 48
 
 
@@ -173,6 +178,8 @@ class Expressions(Annotations):
         receiver, name = self.value(inner[0]), text(inner[-1])
         if name == "__class__":
             return (CLASS_OF, receiver)
+        if name in tables.MANAGERS:
+            tables.queried(self, node, receiver)
         value = (MEMBER, receiver, name)
         self.out.mention(self.scope.owner, inner[-1], value)
         return value
@@ -229,6 +236,8 @@ class Expressions(Annotations):
         for slot, value in lambdas:
             self.out.bind(f"{value[1]}#type", (EXPECTED, made, slot))
         self._offer_arguments(function, name, made)
+        if name in _FRAMEWORK_CALLS:
+            return _FRAMEWORK_CALLS[name](Call(self, node, name, made)) or made
         return made
 
     def callee(self, function: Node) -> tuple[Expr, str, Node]:
@@ -271,6 +280,8 @@ class Expressions(Annotations):
         names = [name]
         if callee[0] == MEMBER:
             container = function.named_child(0)
+            if name == "format" and container is not None and container.type == "string":
+                self._dispatch_by_name(container)
             if name == "__init__":
                 names = holder.base_names if holder and callee[1][0] == SUPER else [last_name(container)]
             elif len(arguments) == _ADDS_ONE.get(name, -2) + 1:
@@ -281,6 +292,10 @@ class Expressions(Annotations):
                 self._fill(container, callee[1], builtin("Items", *arguments))
         elif callee[0] == CLASS_OF and holder:
             names = [holder.owner.rpartition(".")[2]]
+        elif not name or (callee[0] != DEFINITION and callee[0] != IMPORT and self.local(name) is not None):
+            names = [""]
+            if holder and self.scope.dispatches:
+                self.out.bind(holder.key_for("*"), (CALL, self.scope.dispatches, *made[2:]))
         elif name in self.imported:
             names = [self.imported[name].rpartition(".")[2]]
         elif name in BUILTIN_NAMES and not self.out.is_bound(name):
@@ -293,13 +308,24 @@ class Expressions(Annotations):
         if self.out.source[start] != 34 and self.out.source[start] != 39:  # only a prefixed string can interpolate
             self.children(node)
             self._dispatch_by_name(node)
+        if _MAY_BE_SQL.match(self.out.source, start):
+            self._query(node)
         return PRIMITIVE
+
+    def _query(self, node: Node) -> None:
+        joined = node.parent if node.parent and node.parent.type == "concatenated_string" else None
+        if joined is None or joined.start_byte == node.start_byte:
+            pieces = [part for string in (parts(joined) or [node]) for part in string.named_children[1:-1]]
+            query = "".join(HOLE if piece.type == "interpolation" else text(piece) for piece in pieces)
+            for mark in query_marks(re.sub(r"\\[nt\n]", " ", query).replace("\\", "")):
+                self.out.mark(self.scope.owner, line_of(node), mark)
 
     def _dispatch_by_name(self, node: Node) -> None:
         """`"visit_" + kind` is how visitors find their methods, so guess that it calls all with that prefix."""
         start = self.out.source[node.start_byte : node.start_byte + 40].decode(errors="ignore")
         if (found := _NAME_PREFIX.match(start)) and found[1].endswith("_") and self.scope.holder:
-            self.out.use("calls", self.scope.owner, line_of(node), (MEMBER, UNKNOWN, f"{found[1]}*"))
+            self.scope.dispatches = (MEMBER, UNKNOWN, f"{found[1]}*")
+            self.out.use("calls", self.scope.owner, line_of(node), self.scope.dispatches)
 
     def _primitive(self, node: Node) -> Expr:
         self.children(node)

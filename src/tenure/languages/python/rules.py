@@ -5,11 +5,12 @@ import tokenize
 from functools import cache
 from pathlib import Path
 
+from tenure.languages.language import Tree
 from tenure.languages.python.modules import locate, package, submodule
 from tenure.model.errors import ProjectError
 from tenure.model.summary import Summary
 
-__all__ = ["extract", "locate", "package", "prelude", "submodule"]
+__all__ = ["expand", "extract", "locate", "package", "prelude", "submodule"]
 
 
 def extract(source: bytes, dialect: str) -> Summary:
@@ -21,6 +22,12 @@ def extract(source: bytes, dialect: str) -> Summary:
     except (SyntaxError, LookupError, UnicodeError) as error:
         raise ProjectError(f"cannot be decoded: {error}") from error
     return summarise(decoded.encode(errors="replace"))
+
+
+def expand(template: str, path: str, tree: Tree) -> str | None:
+    from tenure.languages.python.frameworks.tables import app_table
+
+    return app_table(template, path, tree)
 
 
 @cache

@@ -41,6 +41,8 @@ class Scope:
     overloads: dict[str, list[str]] = field(default_factory=dict)
     returns: list[Expr] = field(default_factory=list)
     yields: list[Expr] = field(default_factory=list)
+    dispatches: Expr | None = None
+    """The member `prefix*`, if the function builds a method's name from a prefix."""
     locals_made: int = 0
     finished: bool = False
 
@@ -68,6 +70,9 @@ class Scopes:
             if scope.kind != "class":
                 found = self._captured(scope, name) if scope.finished else scope.names.get(name)
         return found
+
+    def imports_any(self, *packages: str) -> bool:
+        return any(origin.startswith(packages) for origin in self.imported.values())
 
     def assign(self, name: str, value: Expr, place: Node | None = None, whole: Node | None = None) -> None:
         """Bind a name in the current scope. With `place`, a module's or a class's name also becomes a symbol."""

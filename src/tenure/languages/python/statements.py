@@ -5,6 +5,7 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, line_of, text
 from tenure.languages.python.annotations import last_name, parts, string_value
 from tenure.languages.python.expressions import Expressions
+from tenure.languages.python.frameworks.site import text_of
 from tenure.languages.python.scopes import Names
 from tenure.model.summary import (
     ELEMENT,
@@ -95,8 +96,9 @@ class Statements(Expressions):
             value = self._alias(name, source)
         elif source is not None and source.type == "call" and last_name(source) == "TypeVar":
             value = self._type_variable(name, source)
-        elif (constant := string_value(source)) is not None and len(constant) <= _MAX_CONSTANT:
-            value = (TEXT, constant)
+        elif source is not None and _is_constant(name, source):
+            self.value(source)
+            value = text_of(self, source)
         else:
             value, declared = self.value(source), self.annotation(written)
             if declared != UNKNOWN:
@@ -324,6 +326,13 @@ def _name_and_alias(imported: Node) -> tuple[str, str]:
 def _is_empty(source: Node) -> bool:
     kind = source.type
     return kind in ("none", "list", "dictionary", "set") or (kind == "call" and last_name(source) in _EMPTY_MAKERS)
+
+
+def _is_constant(name: str, source: Node) -> bool:
+    """A short string, or a path put together from strings."""
+    if source.end_byte - source.start_byte > _MAX_CONSTANT:
+        return False
+    return source.type == "string" or (source.type == "binary_operator" and name.isupper() and '+ "/' in text(source))
 
 
 def _is_alias(name: str, source: Node, written: Node | None) -> bool:

@@ -1,0 +1,109 @@
+"""Resolve one file's marks to plain names. `graph.wiring` puts those of all the files together."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tenure.graph.link.inference import Inference
+from tenure.graph.link.units import Definition, Unit
+from tenure.graph.link.values import CLASS, FUNCTION, OBJECT, ROUTER, Value
+from tenure.model.marks import ANY, Action
+from tenure.model.summary import JOINED, PLACED, Expr
+
+Target = tuple[str, str]
+"""A path, and the name of a symbol in it; the empty name is the file, and the empty path is that of a table."""
+
+Resolved = tuple[Any, ...]
+
+# A class on one of these serves only the methods that it defines. On any other outside base it may inherit more.
+_BARE_VIEWS = {"View", "APIView", "MethodView", "Resource", "ViewSet", "HTTPEndpoint"}
+
+
+class Marks:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._names = inference.names
+
+    def tables(self, unit: Unit, name: Expr) -> list[Target]:
+        return [("", f"table:{text}") for text in self._inference.texts(unit, name)]
+
+    def resolve(self, unit: Unit, mark: Expr) -> Iterator[Resolved]:
+        label = mark[0]
+        if label == "prefix":
+            yield from ((label, router, self._text(unit, mark[2]) or "") for router in self._routers(unit, mark[1]))
+        elif label == "mount":
+            parents, text = self._routers(unit, mark[1]), self._text(unit, mark[3]) or ""
+            for child in self._routers(unit, mark[2]):
+                yield from ((label, parent, child, text, mark[4]) for parent in parents or [None] if parent != child)
+        elif label == "route":
+            yield from self._routes(unit, *mark[1:])
+        elif label == "table":
+            yield from ((label, name, mark[2]) for _, name in self.tables(unit, mark[1]))
+        else:
+            yield mark
+
+    def _routes(
+        self,
+        unit: Unit,
+        router: Expr,
+        methods: tuple[str, ...],
+        path: Expr,
+        handler: Expr,
+        middleware: Expr,
+        actions: tuple[Action, ...],
+        is_sure: bool,
+    ) -> Iterator[Resolved]:
+        routers, text = self._routers(unit, router), self._text(unit, path)
+        if text is None or not (routers or is_sure):
+            return
+        handlers = self._inference.values(unit, handler)
+        served = [(method, "", target) for target in symbols(handlers, FUNCTION) for method in methods]
+        for cls in sorted((value.origin for value in handlers if _is_own_class(value)), key=Definition.order):
+            served += self._class_handlers(cls, methods, actions)
+        before = symbols(self._inference.values(unit, middleware), FUNCTION, CLASS)
+        for home in routers or [None]:
+            for method, suffix, target in served or [(method, "", None) for method in methods]:
+                yield ("route", home, method, text + suffix, target, before)
+
+    def _class_handlers(
+        self, cls: Definition, methods: tuple[str, ...], actions: tuple[Action, ...]
+    ) -> list[tuple[str, str, Target]]:
+        found = []
+        for name, method, suffix in actions:
+            for owner, _, (_, symbol, shape) in self._names.members(cls, name)[:1]:
+                if shape and symbol and owner.unit.is_file and (method in methods or ANY in methods):
+                    found.append((method, suffix, (owner.unit.path, symbol)))
+        lineage = self._names.lineage(cls)
+        bases = {base[1][-1] for known in lineage if known for base in known.shape.bases}
+        if not found or (None in lineage and not bases & _BARE_VIEWS):
+            suffixes = sorted({suffix for _, _, suffix in actions} or {""})
+            found += [(method, suffix, (cls.unit.path, cls.symbol)) for method in methods for suffix in suffixes]
+        return found
+
+    def _routers(self, unit: Unit, expr: Expr) -> list[tuple[str, str]]:
+        return sorted({(value.origin.path if value.origin else "", value.name) for value in self._within(unit, expr)})
+
+    def _within(self, unit: Unit, expr: Expr) -> set[Value]:
+        """The routers that a value is, or holds in lists and tuples."""
+        found = set(waiting := list(self._inference.values(unit, expr)))
+        for value in waiting:
+            if value.kind == OBJECT and not value.origin.unit.is_file:
+                inner = {part for parts in value.given.values() for part in parts} - found
+                found |= inner
+                waiting += inner
+        return {value for value in found if value.kind == ROUTER}
+
+    def _text(self, unit: Unit, expr: Expr) -> str | None:
+        """None where a text that depends on the file's place has no meaning in this one."""
+        texts = self._inference.texts(unit, expr)
+        needs_place = PLACED in [part[0] for part in (expr[1:] if expr[0] == JOINED else [expr])]
+        return texts[0] if texts else None if needs_place else ""
+
+
+def symbols(values: Iterable[Value], *kinds: int) -> list[Target]:
+    """The project's symbols among some functions and classes."""
+    named = [value.origin for value in values if value.kind in kinds]
+    return sorted({(origin.unit.path, origin.symbol) for origin in named if origin.symbol and origin.unit.is_file})
+
+
+def _is_own_class(value: Value) -> bool:
+    return bool(value.kind == CLASS and value.origin.unit.is_file and value.origin.symbol)

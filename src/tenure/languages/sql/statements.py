@@ -1,0 +1,122 @@
+"""The tables that SQL creates, drops, reads and writes.
+
+This reads tokens and does not parse: queries in code have holes, placeholders and every dialect, which parsers refuse.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tenure.model import marks
+from tenure.model.summary import TEXT, Entry, Expr, Use
+
+HOLE = "{}"
+"""Stands in a query for a part that is only known at run time."""
+
+_TOKEN = re.compile(
+    r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'?|((?:(?:"[^"\n]*"|`[^`\n]*`|\[\w+\]|[\w${}%]++)\.?)++|[(),;])""", re.S
+)
+_STARTS_QUERY = re.compile(r"\s*\(?(select|insert|update|delete|with|create|replace|merge|truncate)\s", re.I)
+# Prose can start with "Select" or "Delete" too.
+_PLAINLY_SQL = re.compile(
+    r"(?-i:\b(?:FROM|INTO|SET|TABLE)\b)|\bwhere\s+[\w.\"]+\s*(?:[=<>!]|in\b|is\b|like\b)|\bvalues\s*\(|\*\)?\s+from\b"
+    r"|\bset\s+[\w\"]+\s*=|\border\s+by\b|\btable\s+(?:if not exists\s+)?[\w\"]+\s*\(",
+    re.I,
+)
+_DOWN = re.compile(r"^--\s*(?:\+goose down|\+migrate down|migrate:down)", re.I | re.M)
+_NAME = re.compile(r"[^\W\d][\w$ -]*")
+_BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral"}
+_NOT_TABLES = {"select", "set", "values", "of", "on", "where", "dual", "stdin", "skip", "nowait", "to"}
+_FROM_IS_AN_ARGUMENT = {"extract", "substring", "trim", "overlay"}
+_CATALOGUES = ("information_schema.", "pg_", "sqlite_")
+
+
+def query_marks(query: str) -> list[Expr]:
+    """The marks for a string in code; none unless it is plainly SQL."""
+    if not (_STARTS_QUERY.match(query) and _PLAINLY_SQL.search(query)):
+        return []
+    return [mark for event, name, _ in _events(query) for mark in _marks(event, name)]
+
+
+def read_file(content: str) -> tuple[dict[str, Entry], list[Use]]:
+    uses: list[Use] = []
+    line, counted = 1, 0
+    for event, name, at in _events(_DOWN.split(content, maxsplit=1)[0]):
+        line += content.count("\n", counted, at)
+        counted = at
+        uses += [(marks.MARK, "", line, mark) for mark in _marks(event, name)]
+    return {}, uses
+
+
+def _marks(event: str, name: str) -> list[Expr]:
+    text = (TEXT, name)
+    if event == "drop":
+        return [marks.table(text, event)]
+    if event == "create":
+        return [marks.table(text, event), marks.access("writes", text)]
+    return [marks.table(text, "use"), marks.access(event, text)]
+
+
+def _events(sql: str) -> Iterator[tuple[str, str, int]]:
+    """Each event (create, drop, reads or writes), with its table and its offset."""
+    tokens = [(found[1], found.start()) for found in _TOKEN.finditer(sql) if found[1]]
+    words = [token.lower() for token, _ in tokens] + [""] * 4
+    derived = {words[at] for at in range(len(tokens)) if words[at + 1 : at + 3] == ["as", "("]}
+    brackets: list[str] = []
+    verb = ""
+    for at, (_, offset) in enumerate(tokens):
+        word, previous = words[at], words[at - 1]
+        verb = word if previous in ("", ";") else verb
+        if word == "(":
+            brackets.append(previous)
+        elif word == ")" and brackets:
+            brackets.pop()
+        event = _event(word, previous, verb, brackets)
+        for name in _names(tokens, words, at + 1, event) if event else ():
+            if event == "create" or name not in derived:
+                yield event, name, offset
+                if verb == "alter" and (renamed := _new_name(tokens, words, at)):
+                    yield from (("drop", name, offset), ("create", renamed, offset))
+
+
+def _event(word: str, previous: str, verb: str, brackets: list[str]) -> str:
+    if word == "table":
+        return {"create": "create", "unlogged": "create", "virtual": "create", "drop": "drop", "alter": "writes"}.get(
+            previous, ""
+        )
+    if word == "from" and previous == "delete":
+        return "writes"
+    if word in ("from", "join"):
+        is_argument = previous == "distinct" or (brackets and brackets[-1] in _FROM_IS_AN_ARGUMENT)
+        return "" if is_argument or verb in ("revoke", "fetch", "copy") else "reads"
+    if word == "into":
+        return "writes" if previous in ("insert", "replace", "merge", "ignore") else ""
+    return "writes" if word in ("update", "truncate") and previous in ("", ";", "(", ")", "begin") else ""
+
+
+def _names(tokens: list[tuple[str, int]], words: list[str], at: int, event: str) -> Iterator[str]:
+    while words[at] in _BEFORE_NAME:
+        at += 1
+    while at < len(tokens) and words[at] not in _NOT_TABLES and not words[at].startswith(_CATALOGUES):
+        name = _name(tokens[at][0])
+        if not name or (event == "reads" and words[at + 1] == "("):
+            return
+        yield name
+        # A list goes on after at most `as` and an alias.
+        comma = next((step for step in (1, 2, 3) if words[at + step] in (",", ")", ";", "(")), 0)
+        if not comma or words[at + comma] != "," or event not in ("reads", "drop") or "by" in words[at : at + comma]:
+            return
+        at += comma + 1
+
+
+def _new_name(tokens: list[tuple[str, int]], words: list[str], at: int) -> str:
+    for step in range(at + 2, min(at + 6, len(tokens) - 2)):
+        if words[step : step + 2] == ["rename", "to"] and ";" not in words[at:step]:
+            return _name(tokens[step + 2][0])
+    return ""
+
+
+def _name(token: str) -> str:
+    """A table's own name, without its schema. Only a quoted one keeps its case."""
+    last = token.rpartition(".")[2]
+    name = last[1:-1] if last[:1] in '"`[' else last.lower()
+    return name if _NAME.fullmatch(name) else ""

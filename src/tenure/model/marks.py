@@ -1,0 +1,63 @@
+"""What a framework's code says about routes and tables, in a form that knows no framework.
+
+A mark is a use of the kind `mark`, whose expression is one of the tuples made here. Routers are values, made by ROUTER,
+so they are followed through imports, parameters and results like anything else. Texts are expressions too.
+"""
+
+from typing import Final
+
+from tenure.model.summary import MEMBER, TEXT, UNKNOWN, Expr
+
+MARK: Final = "mark"
+ANY: Final = "ANY"
+"""The method of a route that takes every method."""
+TABLE: Final = "<table>"
+"""The member of a model class that holds its table's name."""
+NO_TEXT: Final[Expr] = (TEXT, "")
+
+Action = tuple[str, str, str]
+"""A method that a handler class may have, the HTTP method that it serves, and what it adds to the path."""
+
+
+def prefix(router: Expr, text: Expr) -> Expr:
+    """The router puts `text` before all its paths."""
+    return ("prefix", router, text)
+
+
+def mount(parent: Expr, child: Expr, text: Expr = NO_TEXT, *, replaces: bool = False) -> Expr:
+    """`parent` serves under `text` every router that `child` is or contains. That may replace their own prefix."""
+    return ("mount", parent, child, text, replaces)
+
+
+def route(
+    router: Expr,
+    methods: tuple[str, ...],
+    path: Expr,
+    handler: Expr,
+    *,
+    middleware: Expr = UNKNOWN,
+    actions: tuple[Action, ...] = (),
+    is_sure: bool = False,
+) -> Expr:
+    """A route. Unless it `is_sure`, it counts only if `router` turns out to be one. `actions` apply to a class."""
+    return ("route", router, methods, path, handler, middleware, actions, is_sure)
+
+
+def only_methods(methods: tuple[str, ...]) -> Expr:
+    """The symbol that this mark is in refuses other methods, wherever it is routed."""
+    return ("methods", methods)
+
+
+def table(name: Expr, event: str) -> Expr:
+    """`event` is `model` (the mark's symbol maps the table), `create`, `drop`, or `use` (a query names it)."""
+    return ("table", name, event)
+
+
+def access(kind: str, name: Expr) -> Expr:
+    """The mark's symbol `reads` or `writes` the tables that `name` may give."""
+    return ("access", name, kind)
+
+
+def table_of(model: Expr) -> Expr:
+    """The name of the table of a model class, or of an instance of one."""
+    return (MEMBER, model, TABLE)
