@@ -1,6 +1,5 @@
 """Tie names to the code, and find where that code is now."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ from tenure.model.errors import AmbiguousNameError, UnknownNameError
 from tenure.model.events import Anchor
 from tenure.model.facts import Fact, plain
 from tenure.model.graph import Symbol
+from tenure.repo.paths import existing_path, is_folder
 from tenure.repo.project import Project
 
 if TYPE_CHECKING:
@@ -49,17 +49,15 @@ class Code:
 
     def path(self, name: str) -> str | None:
         """A file or folder of the project, spelled the standard way, if that is what the name is."""
-        root = self.project.root
-        written = os.path.normpath(root / name.replace("\\", "/"))
-        for path in (written, os.path.realpath(written)):
-            if path.startswith(f"{root}{os.sep}") and os.path.lexists(path):
-                return os.path.relpath(path, root).replace(os.sep, "/")
-        return None
+        return existing_path(self.project, name)
+
+    def is_folder(self, path: str) -> bool:
+        return is_folder(self.project, path)
 
     def resolve(self, name: str, *, must_exist: bool) -> tuple[str, Anchor | None]:
         """The standard name of a symbol or path, with its anchor. A name that is neither stays as it is."""
         if path := self.path(name):
-            symbol = self.graph().symbol(path) if os.path.isfile(self.project.root / path) else None
+            symbol = self.graph().symbol(path) if not self.is_folder(path) else None
             return path, self._anchor(symbol) if symbol else Anchor(name=path)
         bare = without_parameter(name).removesuffix("()")
         if " " in bare and not bare.startswith("route:") and "::" not in bare:

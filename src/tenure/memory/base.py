@@ -53,30 +53,19 @@ class Base:
     def __init__(self, project: Project | None, warn: Callable[[str], None], progress: Progress = silent) -> None:
         self.project = project
         self.warn = warn
-        self.progress = progress
         self.origin = "remembered" if project else "personal"
         self._aliases = read_aliases(project) if project else {}
         self.vocabulary = Vocabulary(self._aliases)
         self.files = EventFiles(project) if project else None
         self.folder = project.tree_folder if project else user_folder() / "personal"
         self.log = EventLog((project.clone_folder if project else self.folder) / LOG)
-        self._use(None)
+        self.view = Projection(None)
+        self.projector = Projector(self.view, self.vocabulary, self.origin, progress)
         self._unwritten: list[Event] = []
 
     def close(self) -> None:
         self.log.close()
         self.view.close()
-
-    def _use(self, path: Path | None) -> None:
-        self.view = Projection(path)
-        self.projector = Projector(self.view, self.vocabulary, self.origin, self.progress)
-
-    def _reopen(self, path: Path | None) -> None:
-        self.view.close()
-        self._use(None)
-        if path:
-            make_private_folder(path.parent)
-            self._use(path)
 
     # Catching up
 
@@ -94,18 +83,33 @@ class Base:
 
     def _recovering(self, work: Callable[[], None], path: Path | None) -> None:
         """Do the work on the projection at `path`; if that is damaged, on a new one; failing that, in memory."""
+        self.view.mend = None
         for attempt in (path, path, None):
             try:
-                if self.view.path != attempt:
-                    self._reopen(attempt)
-                return work()
+                if attempt and self.view.path != attempt:
+                    self.view.reopen(make_private_folder(attempt.parent) / attempt.name)
+                work()
+                break
             except StorageError as error:
                 if not attempt or (not isinstance(error, ProjectionError) and self.view.path == attempt):
                     raise
-                self._reopen(None)
+                self.view.reopen(None)
                 if isinstance(error, ProjectionError) and error.is_damaged:
                     discard(attempt)
-        return None
+        self.view.mend = self._mend
+
+    def _mend(self) -> None:
+        path = self.view.path
+        self.view.reopen(None)
+        if path:
+            discard(path)
+        self.catch_up()
+
+    def rebuild(self) -> None:
+        """Fold everything afresh. No reader sees the projection empty meanwhile."""
+        with self.view.writing():
+            self.view.reset({})
+            self._follow(None)
 
     def _catch_up(self, stamps: Mapping[str, str]) -> None:
         if not self._is_current() or not all(stamps.values()) or stamps != self.view.stamps():

@@ -177,6 +177,8 @@ class _Walk:
         """Signals that changed with no rule to follow. Only a confirmation mends these."""
         self._doubted: dict[int, Chain] = {}
         """Signals whose value is unknown for now."""
+        self._accepted: set[int] = set()
+        """Signals that were already in doubt when the fact was stated or confirmed."""
         self._outdated: Change | None = None
         """How the manifests left the package that the fact itself names."""
         self._walk()
@@ -191,7 +193,10 @@ class _Walk:
                 for change in signal:
                     if change.time > since:
                         moments[change.time].append((number, change))
-                    elif not change.doubt:
+                    elif change.doubt:
+                        self._accepted.add(number)
+                    else:
+                        self._accepted.discard(number)
                         self._known[number] = change
                 if since == line.start and (voided := self._voided_premise(number, signal)):
                     moments[since].append((number, voided))
@@ -206,6 +211,7 @@ class _Walk:
             for happening in moments[time]:
                 if isinstance(happening, Event):
                     self._broken.clear()
+                    self._accepted.update(self._doubted)
                     self._doubted.clear()
                     self._add_rules(happening)
                 elif happening and happening[0] < 0:
@@ -272,8 +278,10 @@ class _Walk:
         key = self.cascade.key
         before = self._known.get(number)
         if change.doubt and change.doubt != "retracted":
-            self._doubted[number] = _extended(change.chain, f"{plain(change.topic)} is {change.doubt}")
+            if number not in self._accepted:
+                self._doubted[number] = _extended(change.chain, f"{plain(change.topic)} is {change.doubt}")
             return
+        self._accepted.discard(number)
         self._doubted.pop(number, None)
         self._known[number] = change
         if key(change.value) == (key(before.value) if before else None):
@@ -321,6 +329,7 @@ class _Walk:
         if rivals:
             clashes = ", ".join(f"{rival.id} ({plain(rival.value or 'no value', _VALUE_WIDTH)})" for rival in rivals)
             phase = Phase(time, "contested", f"conflicts with {clashes}, and neither writer saw the other")
+            change = change._replace(doubt="contested", chain=())
         elif doubt:
             phase = Phase(time, "uncertain", told(doubt))
             change = change._replace(doubt="uncertain", chain=doubt)

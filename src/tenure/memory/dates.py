@@ -33,8 +33,8 @@ def parse_time(text: str, field: str) -> str:
     is_relative = _AGO.fullmatch(text) or _DAYS.match(text)
     if len(text) > _LONGEST or _YEAR_FIRST.fullmatch(text) or re.match(r"\d{4}-\d\d-\d\dT", text):
         readings = []
-    elif re.match(r"\d{4}\W", text):
-        readings = _readings(text, "YMD")
+    elif year_first := re.match(r"\d{4}\W(\d*)", text):
+        readings = _readings(text, "YMD") if int(year_first[1] or 0) <= 12 else []
     elif re.match(r"\d\d?([-/.])\d\d?\1\d\d(?!\d)", text):
         readings = _readings(text, "DMY", "MDY", "YMD")
     else:

@@ -16,7 +16,7 @@ _STANDARDS = (
     r"(?:UTF|SHA|ISO|RFC|PEP|AES|RSA|CRC|MD|HTTP|TLS|SSL|ECMA|ES|IEEE|UCS|GPT|BSD|GPL|AGPL|LGPL|UTC|GMT|PR|MR|X86)-"
 )
 IN_TEXT = re.compile(
-    rf"({_URL})|{_PR}|{_ISSUE}|(?<=\()#(\d+)(?=[,)])|(?<![\w/-])(?!{_STANDARDS})({_TICKET})(?![\w-]|\.\d)"
+    rf"({_URL})|{_PR}|{_ISSUE}|(?:(?<=\()|(?<=[Ss]ee ))#(\d+)\b|(?<![\w/-])(?!{_STANDARDS})({_TICKET})(?![\w-]|\.\d)"
     r"|(?i:\bcommit )([0-9a-f]{7,64})\b"
 )
 _TYPES_IN_TEXT = ("url", "pr", "ticket", "pr", "ticket", "commit")

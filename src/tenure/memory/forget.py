@@ -68,18 +68,21 @@ def _keep_ended(base: Base, root: str, now: str) -> list[Event]:
 
 
 def _scrub(base: Base) -> None:
-    """Each projection is emptied, and rebuilds on its next use: a full-text index keeps words that were deleted."""
+    """Each projection starts again, because a full-text index keeps words that were deleted."""
     base.log.scrub()
+    base.rebuild()
+    base.view.scrub()
     for folder in refs.tree_folders(base.project) if base.project else [base.folder]:
-        if os.path.exists(path := folder / PROJECTION):
+        if os.path.exists(path := folder / PROJECTION) and path != base.view.path:
             try:
                 with closing(Projection(path)) as view:
-                    view.wipe()
+                    with view.writing():
+                        view.reset({})
+                    view.scrub()
             except ProjectionError as error:
                 if not error.is_damaged:
                     raise
                 discard(path)
-    base.catch_up()
 
 
 def _remains(base: Base, ids: list[str]) -> list[str]:

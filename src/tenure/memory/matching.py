@@ -1,9 +1,10 @@
 """How well a fact answers some words. A weak match scores nothing, so that no neighbour passes for an answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import combinations
-from math import log
+from math import fsum, log
 
 from tenure.memory.projector import last_name, searchable
 from tenure.memory.vocabulary import Vocabulary
@@ -36,9 +37,10 @@ _PASTED = 10
 _QUOTATION = 4
 """This many terms in a row, in the same order, are a quotation."""
 _MOST_TERMS = 48
-_FETCHED = 120
+_FETCHED = 100
 """The facts fetched for one term or combination. It keeps the cost of a common word from growing with the memory."""
-_MOST_SCORED = 120
+_SCORED_PER_SHOWN = 3
+_RAREST = 6
 _COMBINED = 4
 
 
@@ -51,8 +53,8 @@ class Query:
         self._sequence = vocabulary.words(text)
         total, self._counts = view.word_counts(set(self._sequence))
         terms = self._terms(text)
-        self.kinds = {kind for kind, words in _KIND_WORDS.items() if set(vocabulary.words(words)) & set(terms)}
-        asking = set(vocabulary.words(" ".join([_ASKING, *_KIND_WORDS.values()])))
+        asking, kind_words = _stemmed()
+        self.kinds = {kind for kind, words in kind_words.items() if words.intersection(terms)}
         self._needed = set(terms) - asking or (set() if self.kinds else set(terms))
         self._weights = {
             term: log(2 + total / max(self._counts.get(term, 0), 1)) * (1 if term in self._needed else _ASKING_WEIGHT)
@@ -60,7 +62,9 @@ class Query:
         }
         self._total_weight = sum(self._weights.values())
         self._is_pasted = len(self._needed) > _PASTED
-        self._is_lenient = lenient or (_BROAD.search(text) is not None and not self._is_pasted)
+        self._is_lenient = lenient
+        self._is_broad = _BROAD.search(text) is not None
+        self._stored: dict[str, str] = {}
         clauses = [] if self._is_pasted else (set(self._terms(part)) & self._needed for part in _CLAUSES.split(text))
         self._clauses = [clause for clause in (self._needed, *clauses) if clause]
         self._runs = set(_runs(self._sequence))
@@ -81,55 +85,71 @@ class Query:
     def asks_only_for_kinds(self) -> bool:
         return bool(self.kinds) and not self._needed
 
-    def candidates(self, time: str | None) -> list[str]:
+    def candidates(self, time: str | None, limit: int) -> list[str]:
         """The ids of the facts worth scoring, of every status, but first those that hold at `time`."""
-        known = sorted(self._needed & self._counts.keys(), key=lambda term: (self._counts[term], term))[:_MOST_TERMS]
+        known = self._by_rarity()[:_MOST_TERMS]
         common = [term for term in known if self._counts[term] > _FETCHED]
         searches: set[tuple[str, ...]] = {(term,) for term in known if term not in common[_COMBINED:]}
-        searches |= set(combinations(common[:_COMBINED], 2)) | set(combinations(common[:_COMBINED], 3))
-        searches |= {tuple(common)} - {()}
+        searches.update(*(combinations(common[:_COMBINED], size) for size in (2, 3)), [tuple(common)] if common else [])
         if self._is_pasted:
             # An error message may be made of common words alone.
             runs = sorted(run for run in self._runs if all(self._counts.get(term, 0) > _FETCHED for term in run))
-            searches |= set(runs[:_MOST_TERMS])
+            searches.update(runs[:_MOST_TERMS])
+        wanted = max(_SCORED_PER_SHOWN * limit, _FETCHED // 2)
+        ranked = self._fetch(searches, time, max(wanted, _FETCHED))
+        holding = [row for row in ranked if time and _holds(row, time)]
+        return list(dict.fromkeys(row.id for row in (*holding[:wanted], *ranked[:wanted])))
+
+    def look_alikes(self, time: str, limit: int) -> list[str]:
+        """The ids of the facts that hold at `time` and share the most with the query's rarest words."""
+        rarest = self._by_rarity()[:_RAREST]
+        searches = {(term,) for term in rarest} | {tuple(rarest[at : at + 2]) for at in range(len(rarest))}
+        return [row.id for row in self._fetch(searches, time, _FETCHED // 2) if _holds(row, time)][:limit]
+
+    def _by_rarity(self) -> list[str]:
+        return sorted(self._needed & self._counts.keys(), key=lambda term: (self._counts[term], term))
+
+    def _fetch(self, searches: set[tuple[str, ...]], time: str | None, most: int) -> list[Candidate]:
+        """The facts that have all the terms of any search, the most promising first."""
         found: dict[str, Candidate] = {}
         for terms in searches:
-            rows = self._view.containing(terms, _FETCHED)
-            if time and len(rows) == _FETCHED and sum(_holds(row, time) for row in rows) < _FETCHED / 2:
-                rows += self._view.containing(terms, _FETCHED, time)
+            rows = self._view.containing(terms, most)
+            if time and len(rows) == most and sum(_holds(row, time) for row in rows) < most / 2:
+                rows += self._view.containing(terms, most, time)
             found |= {row.id: row for row in rows}
+        self._stored |= {row.id: row.words for row in found.values()}
 
         def promise(row: Candidate) -> tuple[float, bool, int, str, str]:
-            weight = sum(self._weights[term] for term in sorted(self._weights.keys() & row.words.split()))
-            return weight, not time or _holds(row, time), -len(row.words), row.start, row.id
+            return self._weight(row.words.split()), not time or _holds(row, time), -len(row.words), row.start, row.id
 
-        ranked = sorted(found.values(), key=promise, reverse=True)
-        holding = [row for row in ranked if time and _holds(row, time)]
-        return list(dict.fromkeys(row.id for row in (*holding[:_MOST_SCORED], *ranked[:_MOST_SCORED])))
+        return sorted(found.values(), key=promise, reverse=True)
 
-    def score(self, fact: Fact) -> float:
+    def _weight(self, words: Iterable[str]) -> float:
+        return fsum(self._weights[term] for term in self._weights.keys() & words)
+
+    def score(self, fact: Fact, *, as_stored: bool = True) -> float:
         """Zero if the fact is no answer. Otherwise higher is better, and about 1 means that it has every word."""
         if self.asks_only_for_kinds:
             return float(fact.kind in self.kinds)
-        sequence = self._vocabulary.words(searchable(fact))
+        stored = self._stored.get(fact.id) if as_stored else None
+        sequence = stored.split() if stored else self._vocabulary.words(searchable(fact))
         words = set(sequence)
         matched = self._needed & words
         if not matched:
             return 0
-        quoted = len(self._runs.intersection(_runs(sequence)))
+        quoted = len(self._runs.intersection(_runs(sequence))) if self._runs else 0
         named = self._names(fact.about, fact.replacement)
         titled = self._names([fact.topic or ""], None if _NOT_A_SUBJECT.fullmatch(fact.value or "") else fact.value)
         if not (quoted or named or self._is_enough(matched, words, titled)):
             return 0
-        coverage = sum(self._weights[term] for term in sorted(self._weights.keys() & words)) / self._total_weight
         focus = len(matched) / len(words)
-        bonus = 0.3 * (named or titled) + 0.2 * focus + 0.15 * (fact.kind in self.kinds)
+        bonus = 0.15 * (named or titled) + 0.1 * focus + 0.1 * (fact.kind in self.kinds)
         quotation = (1 if fact.kind == "fix" else 0.5) * log(1 + quoted) / 2
-        return coverage * (1 + bonus) + quotation
+        return self._weight(words) / self._total_weight * (1 + bonus) + quotation
 
     def _names(self, names: list[str], other: str | None) -> bool:
         """Whether the query has the whole of any of these names."""
-        wanted = (set(self._terms(last_name(name) if "::" in name else name)) for name in (*names, other or ""))
+        wanted = (set(self._terms(last_name(name) if "::" in name else name)) for name in (*names, other) if name)
         return any(terms & self._needed and terms <= self._weights.keys() for terms in wanted)
 
     def _is_enough(self, matched: set[str], words: set[str], titled: bool) -> bool:
@@ -139,7 +159,11 @@ class Query:
             return len(matched) >= 3 and len(matched) > min(len(words), len(self._needed)) / 2
         for clause in self._clauses:
             share = len(clause & matched) / len(clause)
-            if share > 0.5 or (share == 0.5 and titled) or (share >= 0.4 and len(clause & matched) >= 3):
+            if (
+                share > 0.5
+                or (share == 0.5 and (titled or self._is_broad))
+                or (share >= 0.4 and len(clause & matched) >= 3)
+            ):
                 return True
         return False
 
@@ -148,6 +172,14 @@ class Query:
         words = set(self._vocabulary.words(f"{fact.text} {fact.topic or ''} {fact.value or ''}"))
         shared = self._needed & words
         return len(shared) / min(len(self._needed), len(words)) if shared else 0
+
+
+@cache
+def _stemmed() -> tuple[set[str], dict[str, set[str]]]:
+    """The asking words, and the words for each kind."""
+    words = Vocabulary().words
+    kinds = {kind: set(words(text)) for kind, text in _KIND_WORDS.items()}
+    return set(words(_ASKING)).union(*kinds.values()), kinds
 
 
 def _runs(sequence: list[str]) -> Iterator[tuple[str, ...]]:

@@ -39,19 +39,24 @@ class Place:
     def records(self, base: Base) -> list[Record]:
         """The facts that may be near, of every status."""
         key = base.vocabulary.key
-        keys = {f"scope:{folder}" for folder in self._around} | {f"within:{path}" for path in self.paths}
-        keys |= {f"{role}:{key(name)}" for name in self.names for role in ("about", "names")}
-        keys |= {f"called:{last_name(name)}" for name in self.names}
-        if self.paths and base.view.keyed([ANCHORED], limit=1):
-            # Code that has moved here is still filed under its old name, and its body.
-            graph = self._code.graph()
-            symbols = [symbol for path in self.paths for symbol in graph.symbols_in(path)]
-            if self._with_neighbours:
-                self._neighbours = set(sorted(self._adjacent())[:_MOST_NEIGHBOURS])
-                symbols += filter(None, map(graph.symbol, self._neighbours))
-            keys |= {f"fingerprint:{symbol.fingerprint}" for symbol in symbols}
-        keys |= {f"about:{key(name)}" for name in (self._around | self._neighbours) - {""}}
-        return base.keyed(keys, limit=_MOST_FETCHED)
+        own = {f"{role}:{key(name)}" for name in self.names for role in ("about", "names")}
+        own |= {f"called:{last_name(name)}" for name in self.names}
+        moved = self._keys_of_moved_code() if self.paths and base.view.keyed([ANCHORED], limit=1) else set()
+        around = {f"scope:{folder}" for folder in self._around}
+        around |= {f"about:{key(name)}" for name in (self._around | self._neighbours) - {""}}
+        groups = (own, {f"within:{path}" for path in self.paths}, moved, around)
+        return [record for keys in groups for record in base.keyed(keys, limit=_MOST_FETCHED)]
+
+    def _keys_of_moved_code(self) -> set[str]:
+        """Code that has moved here is still filed under its old name, and under its body."""
+        graph = self._code.graph()
+        symbols = [symbol for path in self.paths for symbol in graph.symbols_in(path)]
+        if self._with_neighbours:
+            self._neighbours = set(sorted(self._adjacent())[:_MOST_NEIGHBOURS])
+            symbols += filter(None, map(graph.symbol, self._neighbours))
+        if len(symbols) > _MOST_FETCHED or any(map(self._code.is_folder, self.paths)):
+            return {ANCHORED}
+        return {f"fingerprint:{symbol.fingerprint}" for symbol in symbols}
 
     def _adjacent(self) -> Iterable[str]:
         graph = self._code.graph()

@@ -172,7 +172,7 @@ class _Search:
             return base.keyed(f"topic:{key}" for key in members) or base.keyed(f"under:{key}" for key in members)
         near = self.place.records(base) if self.place else []
         if self.query and not self.query.asks_only_for_kinds:
-            return near + base.records(self.query.candidates(None if question.history else self.time))
+            return near + base.records(self.query.candidates(None if question.history else self.time, question.limit))
         if self.place:
             return near
         if kinds := question.kinds or (self.query.kinds if self.query else ()):
@@ -211,7 +211,7 @@ class _Search:
         question, place = self.question, self.place
         if (question.kinds and record.fact.kind not in question.kinds) or (place and not place.is_in_scope(record)):
             return 0
-        words = self.query.score(record.fact) if self.query else 1
+        words = self.query.score(record.fact, as_stored=not question.known_at) if self.query else 1
         if not place or not words:
             return words
         nearness = place.nearness(record, self.base)
@@ -267,7 +267,9 @@ class _Search:
             return set()
         asked = set(base.vocabulary.words(topic or self.question.query))
         records = (
-            base.records(Query(topic, base.vocabulary, base.view).candidates(self.time)) if topic else self._candidates
+            base.records(Query(topic, base.vocabulary, base.view).look_alikes(self.time, 4 * _MOST_TOPICS))
+            if topic
+            else self._candidates
         )
         alike = [each for each in records if asked.intersection(base.vocabulary.words(each.fact.topic or ""))]
         alike += base.keyed((f"twin:{key}" for key in base.projector.twin_keys.of(topic)), limit=_MOST_TOPICS)

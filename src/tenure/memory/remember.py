@@ -244,7 +244,9 @@ def _suggest(memory: Memory, draft: Draft, write: _Write, result: Outcome) -> No
     twin_keys = base.projector.twin_keys.of(fact.topic or "")
     twins = base.keyed((f"twin:{key}" for key in twin_keys), not_ended_at=now, limit=50)
     twins = [each for each in twins if topics.is_undecided(fact.topic or "", each.fact.topic or "")]
-    overlaps = [(query.overlap(record.fact), record) for record in base.records(query.candidates(now))]
+    overlaps = [
+        (query.overlap(record.fact), record) for record in base.records(query.look_alikes(now, 5 * _MOST_SIMILAR))
+    ]
     alike = [record for overlap, record in sorted(overlaps, key=lambda pair: -pair[0]) if overlap >= _ALIKE]
     listed = {fact.id, *(each.id for each in (*result.superseded, *result.affected))}
     near = {

@@ -68,7 +68,7 @@ class Migration(NamedTuple):
 
 def migration_in(text: str) -> Migration | None:
     text = " ".join(text.split())
-    if len(text) > _LONGEST_SENTENCE or not _HINT.search(text) or _UNSURE.search(IN_TEXT.sub("", text)):
+    if len(text) > _LONGEST_SENTENCE or not _HINT.search(text):
         return None
     opening = re.match(r"(?i)(?:(?:decision|note|update|fyi): )?((?:on|in|since|as of) [^,]{4,30}, )?", text)
     assert opening
@@ -76,7 +76,8 @@ def migration_in(text: str) -> Migration | None:
     for statement in _STATEMENTS:
         match = re.fullmatch(statement, sentences[0].rstrip(".! "), re.IGNORECASE)
         if match and not _NOT_A_NAME.search(f"{match['old']} {match['new']}"):
-            return _migration(match, opening[1] or "")
+            afterwards = IN_TEXT.sub("", text[opening.end() + match.start("tail") :])
+            return None if _UNSURE.search(afterwards) else _migration(match, opening[1] or "")
     return None
 
 

@@ -12,7 +12,8 @@ from tenure.memory.reader import Memory
 from tenure.model.errors import InvalidInputError, ProjectError, UnknownNameError
 from tenure.model.events import Event, new_id
 from tenure.model.facts import Fact, Snapshot
-from tenure.model.times import shown
+from tenure.model.secrets import redact
+from tenure.model.times import NEVER, shown
 from tenure.repo import checkpoints
 
 _LONGEST_NAME = 100
@@ -50,7 +51,7 @@ def _events(base: Base) -> list[Event]:
 
 def create(base: Base, name: str, *, with_files: bool) -> Snapshot:
     assert base.project
-    name = name.strip()
+    name = redact(name.strip())
     if not name or not name.isprintable() or len(name) > _LONGEST_NAME:
         raise InvalidInputError(f"A snapshot's name is one line of 1 to {_LONGEST_NAME} characters.")
     files = checkpoints.present_files(base.project, store=True) if with_files else None
@@ -80,15 +81,15 @@ def restore(memory: Memory, name: str, *, dry_run: bool, keep_files: bool) -> Re
     done = Restoration()
     done.files_written, done.files_deleted = checkpoints.differences(present or {}, wanted or {})
     with suppress(_RollBackError), base.writing():
-        entries = [entry for entry in base.log.after(target.id) if entry.type not in ("snapshot", "forget")]
+        ids = _written_since(base, target)
         undo = _unused_name(base)
         _mark(base, undo, None if dry_run else present)
         topics = base.topics()
-        revisions = list(_undo(base, [entry.id for entry in entries], target.name or ""))
+        revisions = list(_undo(base, ids, target.name or ""))
         _describe(memory, revisions, done)
         after = base.topics()
         if done.undone or done.restored or (topics.merges, topics.apart) != (after.merges, after.apart):
-            done.events = len(entries)
+            done.events = len(ids)
         if dry_run or done.is_empty:
             raise _RollBackError
         done.undo = undo
@@ -105,6 +106,18 @@ def _find(base: Base, name: str) -> Event:
         remedy = "There are:" if known else "Take one with `snapshot create`."
         raise UnknownNameError(f"No snapshot is called {name}.", remedy, list(known)[-20:])
     return known[name]
+
+
+def _written_since(base: Base, snapshot: Event) -> list[str]:
+    """A forget stands, and so do the endings that it wrote for what had been superseded before the snapshot."""
+    events = [codec.from_log(entry.body) for entry in base.log.after(snapshot.id)]
+    forgets = {event.recorded_at for event in events if event.type == "forget"}
+    return [
+        event.id
+        for event in events
+        if event.type not in ("snapshot", "forget")
+        and not (event.recorded_at in forgets and (event.valid_to or NEVER) <= snapshot.recorded_at)
+    ]
 
 
 def _unused_name(base: Base) -> str:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -90,6 +90,15 @@ class Projection:
     """With no path, it is held in memory."""
 
     def __init__(self, path: Path | None) -> None:
+        self.mend: Callable[[], None] | None = None
+        """Rebuilds the projection, if a read finds it damaged."""
+        self._open(path)
+
+    def reopen(self, path: Path | None) -> None:
+        self.close()
+        self._open(path)
+
+    def _open(self, path: Path | None) -> None:
         self.path = path
         with self._explained():
             self._connection = sqlite3.connect(path or ":memory:", timeout=PATIENCE, isolation_level=None)
@@ -127,10 +136,8 @@ class Projection:
             self._rows(statement)
         self.note(notes)
 
-    def wipe(self) -> None:
-        """Leave no byte of what was here, though other processes have the file open."""
-        with self.writing():
-            self.reset({})
+    def scrub(self) -> None:
+        """Leave no byte of what `reset` dropped, though other processes have the file open."""
         self._rows("VACUUM")
         if self._rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise StorageError(f"Another process is still reading {self.path}.", "Try again when it is done.")
@@ -290,8 +297,17 @@ class Projection:
         return [row[0] for row in self._rows(f"SELECT body {rest}", *values)]
 
     def _rows(self, statement: str, *values: object) -> list[Any]:
-        with self._explained():
-            return self._connection.execute(statement, values).fetchall()
+        was_writing = self._connection.in_transaction
+        try:
+            with self._explained():
+                return self._connection.execute(statement, values).fetchall()
+        except ProjectionError as error:
+            mend, self.mend = self.mend, None
+            if not mend or not error.is_damaged or was_writing:
+                raise
+        mend()
+        self.mend = None
+        return self._rows(statement, *values)
 
     def _each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         with self._explained():

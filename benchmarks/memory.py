@@ -1,0 +1,151 @@
+"""Time recall and remember with 10,000 and with 100,000 facts, in one run.
+
+    python benchmarks/memory.py [--sizes 10000 100000] [--rounds 300] [--files]
+
+The facts are generated from a seed. Their words follow Zipf's law, as a language's do, so some are in a third of all
+facts. Half of them give a value to a topic, of which a third are superseded and a tenth depend on another topic. Each
+query takes two to five words from one fact, and half of the writes supersede a value. Every write is flushed to disk.
+
+"Warm" is a call on open memory, which leaves out the catch-up with the working tree. The command-line rows time whole
+processes, catch-up included. With --files every event also has its file in .tenure/memory, as a team's do.
+"""
+
+import argparse
+import itertools
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median, quantiles
+
+from tenure.memory import codec
+from tenure.memory.drafts import Statement
+from tenure.memory.reader import open_memory
+from tenure.memory.recall import Question, answer
+from tenure.memory.remember import remember
+from tenure.model.events import Event
+from tenure.model.times import shifted
+from tenure.repo.project import find_project
+from tenure.store.event_log import Entry, Placement
+
+VOCABULARY = 20_000
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
+
+
+class Corpus:
+    def __init__(self, size):
+        self.chance = random.Random(size)
+        self.words = ["".join(self.chance.choices(SYLLABLES, k=3)) for _ in range(VOCABULARY)]
+        self.weights = list(itertools.accumulate(1 / (rank + 2) for rank in range(VOCABULARY)))
+        self.topics, self.latest = [], {}
+        self.events = [self.event(number) for number in range(size)]
+
+    def sentence(self):
+        return " ".join(self.chance.choices(self.words, cum_weights=self.weights, k=self.chance.randint(8, 20)))
+
+    def event(self, number):
+        recorded_at = shifted("2020-01-01T00:00:00.000000Z", minutes=number)
+        event = Event(id=f"f{number:011}", type="remember", recorded_at=recorded_at, kind="note", text=self.sentence())
+        if number % 2:
+            return event
+        if self.topics and self.chance.random() < 1 / 3:
+            event.topic = self.chance.choice(self.topics)
+            event.saw = [self.latest[event.topic]]
+        else:
+            event.topic = f"{self.chance.choice(self.words)}.{self.chance.choice(self.words)}{number}"
+            event.depends_on = [self.chance.choice(self.topics)] if self.topics and self.chance.random() < 0.1 else []
+            self.topics.append(event.topic)
+        event.kind, event.value, self.latest[event.topic] = "decision", self.chance.choice(self.words), event.id
+        return event
+
+    def query(self):
+        """Some words of one note."""
+        note = self.events[self.chance.randrange(1, len(self.events), 2)]
+        return " ".join(self.chance.sample(note.text.split(), self.chance.randint(2, 5)))
+
+    def statement(self):
+        if self.chance.random() < 0.5:
+            return Statement(text=self.sentence())
+        return Statement(
+            text=self.sentence(), topic=self.chance.choice(self.topics), value=self.chance.choice(self.words)
+        )
+
+
+def build(root, corpus, with_files):
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+    (root / ".tenure/memory").mkdir(parents=True)
+    (root / ".tenure/config.toml").touch()
+    (root / "pyproject.toml").write_text('[project]\nname = "x"\ndependencies = ["httpx"]\n')
+    with open_memory(find_project(root)) as memory:
+        log = memory.project.log
+        log.path.parent.mkdir(parents=True, exist_ok=True)
+        with log.writing():
+            log.append(Entry(each.id, each.type, each.subject, each.packed(), Placement()) for each in corpus.events)
+    for event in corpus.events if with_files else ():
+        (root / f".tenure/memory/{event.id}.json").write_bytes(codec.to_file(event))
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    result = work(*arguments)
+    return (time.perf_counter() - start) * 1000, result
+
+
+def command(root, *arguments):
+    subprocess.run([sys.executable, "-m", "tenure", "-C", root, *arguments], check=True, capture_output=True)
+
+
+def measure(folder, sizes, rounds, with_files):
+    """The sizes take turns, so that a busy moment falls on all of them alike."""
+    corpora = {size: Corpus(size) for size in sizes}
+    rows = {size: {} for size in sizes}
+    for size, corpus in corpora.items():
+        print(f"Building {size:,} facts", file=sys.stderr)
+        build(folder / str(size), corpus, with_files)
+        time.sleep(2 * with_files)  # A file this young is read again on every catch-up.
+        rows[size]["first fold, ms"] = timed(command, folder / str(size), "recall", "x")[0]
+    for size, corpus in corpora.items():
+        runs = [timed(command, folder / str(size), "recall", corpus.query())[0] for _ in range(7)]
+        rows[size]["command-line recall, median ms"] = median(runs)
+    times = {size: {"recall": [], "remember": []} for size in sizes}
+    found = dict.fromkeys(sizes, 0)
+    with ExitStack() as stack:
+        memories = {size: stack.enter_context(open_memory(find_project(folder / str(size)))) for size in sizes}
+        for _, size in itertools.product(range(rounds), sizes):
+            words = corpora[size].query()
+            took, reply = timed(answer, memories[size], Question(query=words))
+            times[size]["recall"].append(took)
+            # Common words fit many facts. What matters is that the first has them all, as the source does.
+            best = reply.facts[0] if reply.facts else None
+            found[size] += bool(
+                best and set(words.split()) <= set(f"{best.text} {best.topic} {best.value}".replace(".", " ").split())
+            )
+            times[size]["remember"].append(timed(remember, memories[size], corpora[size].statement())[0])
+    for size in sizes:
+        for name, runs in times[size].items():
+            rows[size][f"warm {name}, median ms"] = median(runs)
+            rows[size][f"warm {name}, 95th percentile ms"] = quantiles(runs, n=20)[-1]
+        rows[size]["first result has every word, %"] = 100 * found[size] / rounds
+    return rows
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--sizes", type=int, nargs=2, default=[10_000, 100_000])
+    parser.add_argument("--rounds", type=int, default=300)
+    parser.add_argument("--files", action="store_true")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TENURE_HOME"] = str(Path(folder, "home"))
+        small, large = measure(Path(folder), options.sizes, options.rounds, options.files).values()
+    print(f"| Facts | {options.sizes[0]:,} | {options.sizes[1]:,} | Ratio |\n|---|---|---|---|")
+    for name in small:
+        print(f"| {name} | {small[name]:,.1f} | {large[name]:,.1f} | {large[name] / small[name]:.2f} |")
+
+
+if __name__ == "__main__":
+    main()

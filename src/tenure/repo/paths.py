@@ -1,0 +1,19 @@
+"""Paths as users type them."""
+
+import os
+
+from tenure.repo.project import Project
+
+
+def existing_path(project: Project, written: str) -> str | None:
+    """A file or folder of the project, spelled the standard way, if that is what `written` names."""
+    root = project.root
+    tidy = os.path.normpath(root / written.replace("\\", "/"))
+    for path in (tidy, os.path.realpath(tidy)):
+        if path.startswith(f"{root}{os.sep}") and os.path.lexists(path):
+            return os.path.relpath(path, root).replace(os.sep, "/")
+    return None
+
+
+def is_folder(project: Project, path: str) -> bool:
+    return os.path.isdir(project.root / path)
