@@ -1,5 +1,7 @@
 """Types, as expressions for the values that they describe."""
 
+import re
+
 from tree_sitter import Node
 
 from tenure.languages.builder import MAX_NESTING, Builder, text
@@ -12,6 +14,7 @@ from tenure.model.summary import (
     AWAITED,
     BUILTIN,
     ELEMENT,
+    IMPORT,
     INSTANCE,
     IS_ALIAS,
     IS_CLOSURE,
@@ -42,6 +45,11 @@ _AROUND_ONE = (
     "type_query",
 )
 _PRIMITIVES = {b"string", b"number", b"boolean", b"symbol", b"bigint"}
+# Known to be from outside, unlike other global types, which a declaration file of the project may hold.
+_HOST_TYPE = re.compile(
+    r"Request|Response|Headers|FormData|URL(SearchParams)?|Date|RegExp|Blob|File|Buffer|ArrayBuffer|\w+\dArray|Window"
+    r"|Document|Node|(HTML|SVG)\w*Element|Element|\w*Event|EventTarget|Abort\w+|WebSocket|(Readable|Writable)Stream"
+)
 _MAX_PLACES = 8
 
 
@@ -103,6 +111,8 @@ class Annotations(Functions):
                 return call(arguments[0])
             if target[1] == "Awaited":
                 return (AWAITED, arguments[0])
+        if target[0] == BUILTIN and _HOST_TYPE.fullmatch(target[1]):
+            return (INSTANCE, (IMPORT, "globalThis", target[1]), ())
         return (INSTANCE, target, arguments)
 
     def alias(self, node: Node, slot: Slot) -> Expr:

@@ -9,7 +9,7 @@ from tenure.languages.typescript import EXPORT
 from tenure.languages.typescript.annotations import item_of
 from tenure.languages.typescript.calls import Calls
 from tenure.languages.typescript.expressions import EXPORTS, MODULE
-from tenure.languages.typescript.functions import first_known
+from tenure.languages.typescript.functions import first_known, held
 from tenure.languages.typescript.scopes import Binding, Holder, Slot
 from tenure.languages.typescript.syntax import FUNCTIONS, keyed, parts, unwrapped
 from tenure.model.summary import (
@@ -29,6 +29,7 @@ from tenure.model.summary import (
 )
 
 _DEFINITIONS = FUNCTIONS | {"class"}
+_NAMED = ("object", "string", "template_string")
 _EMPTY = ("array", "new_expression")
 _OBJECT = (BUILTIN, "Object")
 
@@ -36,6 +37,7 @@ _OBJECT = (BUILTIN, "Object")
 class Assignments(Calls):
     def __init__(self, out: Builder, root: Node, is_typed: bool) -> None:
         super().__init__(out, root, is_typed)
+        self.exported: dict[str, Node] = {}
         self._prefixes: dict[str, str] = {}
         """What the methods that are added to each nameless object are named after."""
         self.handlers |= {
@@ -71,6 +73,8 @@ class Assignments(Calls):
         symbol = "" if _is_import(value) else binding.symbol
         self.declare_data(Slot(symbol=symbol, name=name, whole=whole), "variable", whole)
         self.settle(binding, value, symbol)
+        if value[0] == IMPORT:
+            binding.value, binding.is_mentioned = value, True
 
     def _variable(self, node: Node, name: Node, whole: Node, is_constant: bool) -> None:
         binding, outer = self.binding(name), self.frame
@@ -82,11 +86,11 @@ class Assignments(Calls):
         symbol = "" if is_import else binding.symbol
         if symbol:
             self.frame = outer.inside(binding.key, symbol)
-        declared = binding.declared = self.share(self.field(node, "type"), binding.name)
+        declared = binding.declared = self.field(node, "type")
         if kind in _DEFINITIONS or symbol:
             slot = self.slot_of(binding, name, whole)
         else:
-            slot = Slot(symbol=f"{outer.owner}.{binding.name}".lstrip("."), name=name) if kind == "object" else Slot()
+            slot = Slot(symbol=f"{outer.owner}.{binding.name}".lstrip("."), name=name) if kind in _NAMED else Slot()
         value = self.value(source, slot if declared == UNKNOWN else slot._replace(expected=lambda: declared))
         self.frame = outer
         if is_import and not _is_import(value) and binding.symbol:
@@ -97,13 +101,15 @@ class Assignments(Calls):
         if binding.is_open:
             binding.holder = binding.holder or self.holder_of(value)
         if not binding.key and declared == UNKNOWN and (not is_constant or kind in _EMPTY):
-            self.give_entry(binding)
-        value = first_known(declared, value)
+            self.give_entry(binding, is_data=kind not in _DEFINITIONS)
+        value = held(declared, value)
         if kind in _DEFINITIONS:
             symbol, binding.is_mentioned = slot.symbol, True
             if not binding.key and value[0] != DEFINITION:
                 self.give_entry(binding)
         self.settle(binding, value, symbol)
+        if value[0] == IMPORT and is_import:
+            binding.value, binding.is_mentioned = value, True
 
     def _assignment(self, node: Node) -> Expr:
         target, source = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -240,8 +246,12 @@ class Assignments(Calls):
             self.declare_data(slot, "variable", whole)
         if name == WHOLE and value[0] == IMPORT and not value[2]:
             self.out.bind(STARS, value)
-        self.out.bind(EXPORT + name, value, slot.symbol)
+        self.export(name, place, value, slot.symbol)
         return value
+
+    def export(self, name: str, place: Node, value: Expr, symbol: str = "") -> None:
+        self.exported.setdefault(name, place)
+        self.out.bind(EXPORT + keyed(name), value, symbol)
 
     def called(self, node: Node, function: Node, name: str, made: Expr, written: list[Node]) -> Expr:
         if name in ("push", "unshift", "add", "set") and made[1][0] == MEMBER and made[2]:

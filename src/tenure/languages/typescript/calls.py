@@ -81,9 +81,13 @@ class Calls(Expressions):
         if callee[0] == MEMBER and _is_chain(callee[1]):
             callee = (MEMBER, self.share(callee[1]), callee[2])
         self.use("calls", place, callee)
+        self.calling(node, function, name, written)
         made = self._apply(node, callee, written)
         value = self.called(node, function, name, made, written)
         return (AWAITED, value) if prefix == "await_expression" else value
+
+    def calling(self, node: Node, function: Node, name: str, written: list[Node]) -> None:
+        """A call's arguments are about to be walked."""
 
     def _apply(self, node: Node, callee: Expr, written: list[Node]) -> Expr:
         arguments: list[Expr] = []
@@ -126,9 +130,8 @@ class Calls(Expressions):
         return made
 
     def _offer(self, name: str, made: Expr) -> None:
-        """Only JavaScript leaves parameters without a type."""
         callee, holder = made[1], self.frame.holder
-        if self.is_typed or callee[0] == BUILTIN:
+        if not self.offers_arguments or callee[0] == BUILTIN:
             return
         if holder and callee[0] == MEMBER and callee[1][0] == SUPER and name == CONSTRUCTOR:
             name = holder.base_name
@@ -136,6 +139,10 @@ class Calls(Expressions):
             name = holder.symbol.rpartition(".")[2]
         elif callee[0] == IMPORT:
             name = own_name(callee) or name
+            if not own_name(callee):
+                self.out.call_site("default", made)
+        elif callee[0] == NAME and callee[1][-1] == ")":
+            self.out.call_site("", made)
         if name:
             self.out.call_site(name, made)
 

@@ -7,10 +7,11 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, text
 from tenure.languages.typescript import CALL_SIGNATURE, CONSTRUCTOR, INDEX_SIGNATURE
 from tenure.languages.typescript.annotations import Annotations
-from tenure.languages.typescript.functions import first_known
+from tenure.languages.typescript.functions import first_known, held
 from tenure.languages.typescript.scopes import MAX_ITEMS, Binding, Holder, Slot
 from tenure.languages.typescript.syntax import FUNCTIONS, first_part, keyed, modifiers, parts, property_name, unwrapped
 from tenure.model.summary import (
+    CALL,
     CLASS_OF,
     DEFINITION,
     IMPORT,
@@ -162,7 +163,7 @@ class Classes(Annotations):
 
     def _field(self, node: Node, name: str, slot: Slot, holder: Holder) -> None:
         written, source = node.child_by_field_name("type"), node.child_by_field_name("value")
-        declared = self.share(self.value(written), name)
+        declared = self.value(written)
         value = self.value(source, slot._replace(expected=lambda: declared))
         is_function = source is not None and unwrapped(source).type in FUNCTIONS
         if is_function or (written is not None and (first_part(written) or written).type == "function_type"):
@@ -170,7 +171,7 @@ class Classes(Annotations):
         if declared != UNKNOWN:
             holder.declared.add(name)
         self.declare_data(slot, "field", slot.name or node)
-        self.out.bind(slot.key, first_known(declared, value), slot.symbol)
+        self.out.bind(slot.key, held(declared, value), slot.symbol)
 
     def index(self, holder: Holder, value: Expr) -> None:
         """Add to what `object[key]` may give."""
@@ -188,7 +189,7 @@ class Classes(Annotations):
             self.walk_key(place)
             member = Slot(symbol=f"{slot.symbol}.{name}", name=place, whole=part)
             self.frame = outer.inside(holder.key, member.symbol)
-            value = self.field(part, "value")
+            value = self.value(part.child_by_field_name("value"), Slot(name=place))
             self.out.bind(holder.entry(name), value if value[0] == TEXT else PRIMITIVE, member.symbol)
             self.declare_data(member, "field", part)
         self.frame = outer
@@ -221,17 +222,20 @@ class Classes(Annotations):
     def _object(self, node: Node, slot: Slot) -> Expr:
         holder = self.new_holder()
         expected = self._once(slot.expected)
-        values = []
+        values, spread = [], []
         for part in node.named_children:
             kind = part.type
             if kind == "spread_element":
-                holder.bases.insert(0, self.value(first_part(part)))
+                spread.append(self.value(first_part(part)))
             elif kind == "shorthand_property_identifier":
                 values.append(self._put(holder, text(part), self.value(part)))
             elif place := part.child_by_field_name("key" if kind == "pair" else "name"):
                 values.append(self._property(part, place, holder, slot, expected))
             else:
                 self.value(part)
+        # As bases, what is spread gives way to the object's own methods; but only a base with a name is followed.
+        holder.bases += [part for part in reversed(spread) if holder.methods and part[0] != CALL]
+        others = [part for part in spread[:MAX_ITEMS] if part not in holder.bases]
         if holder.methods and expected and expected() != UNKNOWN:
             holder.bases.append(expected())
         values = [value for value in values if value != UNKNOWN]
@@ -239,8 +243,8 @@ class Classes(Annotations):
             self.index(holder, either(*values[:MAX_ITEMS]))
         elif slot.name is None and not values and not holder.bases:
             del self.holders[holder.key]
-            return PLAIN_OBJECT
-        return holder.instance
+            return either(*others) if others else PLAIN_OBJECT
+        return either(holder.instance, *others)
 
     def _property(self, node: Node, place: Node, holder: Holder, home: Slot, wanted: Callable[[], Expr] | None) -> Expr:
         """One member of an object literal. A function is a symbol if it is a method, or if the object has a name."""
@@ -253,7 +257,8 @@ class Classes(Annotations):
         if not is_method and not (kind in FUNCTIONS and is_named):
             prefix = f"{home.symbol}.{name}".lstrip(".") if is_named and kind == "object" else ""
             this = holder.instance if kind in FUNCTIONS else None
-            return self._put(holder, name, self.value(source, Slot(expected, symbol=prefix, this=this)), is_named)
+            constant = place if home.name is not None and kind in ("string", "object") else None
+            return self._put(holder, name, self.value(source, Slot(expected, "", prefix, constant, this=this)))
         marks = modifiers(node, place)
         twin = self._accessors.get((holder.key, name))
         symbol = twin or self.new_symbol(name, home.symbol if is_named else None)
@@ -267,8 +272,8 @@ class Classes(Annotations):
         self.mention(place, self.out.bind(slot.key, UNKNOWN if "set" in marks else value, symbol))
         return (NAME, slot.key)
 
-    def _put(self, holder: Holder, name: str, value: Expr, keeps_text: bool = False) -> Expr:
-        if value in (UNKNOWN, PLAIN_OBJECT) or (value[0] == TEXT and not (keeps_text and value[1])):
+    def _put(self, holder: Holder, name: str, value: Expr) -> Expr:
+        if value in (UNKNOWN, PLAIN_OBJECT, PRIMITIVE):
             return UNKNOWN
         return self.out.bind(holder.entry(name), value)
 

@@ -1,29 +1,19 @@
-"""Imports and exports, and the walk over a whole file."""
+"""Imports and exports, and the order in which a file is walked."""
 
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, text
-from tenure.languages.typescript import EXPORT
 from tenure.languages.typescript.patterns import names_in
 from tenure.languages.typescript.scopes import Binding
 from tenure.languages.typescript.statements import Statements
 from tenure.languages.typescript.syntax import (
-    TYPED_DIALECTS,
     description,
     first_part,
-    parse,
     parts,
     property_name,
     string_value,
 )
-from tenure.model.summary import IMPORT, STARS, UNKNOWN, WHOLE, Expr, Summary, either
-
-
-def summarise(source: bytes, dialect: str) -> Summary:
-    root = parse(source, dialect)
-    out = Builder(source, root, (b"//", b"/*"))
-    Exports(out, root, dialect in TYPED_DIALECTS).walk()
-    return out.finish()
+from tenure.model.summary import IMPORT, STARS, UNKNOWN, WHOLE, Expr, either
 
 
 class Exports(Statements):
@@ -95,11 +85,11 @@ class Exports(Statements):
             self._export_from(node, specifier, words)
         elif clause := words.get("export_clause"):
             for pair in filter(None, map(parts, parts(clause))):
-                self._export_name(text(pair[0]), property_name(pair[-1]))
+                self._export_name(pair[0], property_name(pair[-1]))
         elif (word := words.get("default") or words.get("=")) and (inner := parts(node)):
             name = "default" if word.type == "default" else WHOLE
             if inner[-1].type == "identifier":
-                self._export_name(text(inner[-1]), name)
+                self._export_name(inner[-1], name)
             else:
                 self.export_value(name, word, inner[-1], node)
         return UNKNOWN
@@ -120,25 +110,25 @@ class Exports(Statements):
             self.value(decorator)
         self.frame = outer
         for place in () if self.namespace_depth else names:
-            spelled = text(place).partition(".")[0]
-            self._export_name(spelled, "default" if is_default else spelled)
+            self._export_name(place, "default" if is_default else text(place).partition(".")[0])
 
-    def _export_name(self, name: str, public: str) -> None:
+    def _export_name(self, place: Node, public: str) -> None:
+        name = text(place).partition(".")[0]
         bindings = [binding for table in (self.names, self.types) if (binding := table.get(name))]
-        self.out.bind(EXPORT + public, either(*[self.read(binding.wide or binding) for binding in bindings]))
+        self.export(public, place, either(*[self.read(binding.wide or binding) for binding in bindings]))
 
     def _export_from(self, node: Node, specifier: str, words: dict[str, Node]) -> None:
         pairs = [pair for pair in map(parts, parts(words.get("export_clause"))) if pair]
         for pair in pairs:
             target = (IMPORT, specifier, property_name(pair[0]))
-            self.out.bind(EXPORT + property_name(pair[-1]), target)
+            self.export(property_name(pair[-1]), pair[-1], target)
             self.use("imports", pair[0], target)
         if pairs:
             return
         module = (IMPORT, specifier, "")
         self.use("imports", node, module)
         if namespace := words.get("namespace_export"):
-            self.out.bind(EXPORT + property_name(namespace.children[-1]), module)
+            self.export(property_name(namespace.children[-1]), node, module)
         elif "*" in words:
             self.out.bind(STARS, module)
 

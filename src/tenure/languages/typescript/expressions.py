@@ -57,7 +57,6 @@ class Expressions(Classes):
             "member_expression": self._member_expression,
             "subscript_expression": self._subscript,
             "number": self._number,
-            "template_string": self.primitive,
             "update_expression": self.primitive,
             "unary_expression": self._unary,
             "await_expression": lambda node: (AWAITED, self.operand(first_part(node), _UNARY)),
@@ -71,6 +70,7 @@ class Expressions(Classes):
         }
         self.fillers |= {
             "string": self._string,
+            "template_string": self._template,
             "array": self._array,
             "binary_expression": self._binary,
             "ternary_expression": self._ternary,
@@ -133,6 +133,14 @@ class Expressions(Classes):
         """Only a constant with a name keeps its content, so that other edits leave the interface as it is."""
         is_kept = slot.name is not None and node.end_byte - node.start_byte <= _MAX_CONSTANT
         return (TEXT, text(node)[1:-1]) if is_kept else PRIMITIVE
+
+    def _template(self, node: Node, slot: Slot) -> Expr:
+        self.children(node)
+        return PRIMITIVE if slot.name is None else self.constant(node)
+
+    def constant(self, node: Node) -> Expr:
+        """The value of a named string that is put together from parts."""
+        return PRIMITIVE
 
     def _number(self, node: Node) -> Expr:
         start = node.start_byte
@@ -208,7 +216,7 @@ class Expressions(Classes):
         if operator == "instanceof":
             self.guards[whole.id] = values[-1]
         if not is_logical:
-            return PRIMITIVE
+            return self.constant(whole) if operator == "+" and slot.name is not None else PRIMITIVE
         return values[-1] if operator == "&&" else either(*values[:MAX_ITEMS])
 
     def _ternary(self, node: Node, slot: Slot) -> Expr:

@@ -13,8 +13,10 @@ from tenure.model.summary import (
     DEFINITION,
     ELEMENT,
     FIRST,
+    IMPORT,
     IS_CLOSURE,
     IS_PROPERTY,
+    MEMBER,
     NAME,
     PARAMETER,
     PASSED,
@@ -61,7 +63,9 @@ class Functions(Patterns):
         body, own_name = node.child_by_field_name("body"), node.child_by_field_name("name")
         listed = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
         marks = modifiers(node, own_name or listed)
-        if slot.name is None:
+        if self.planned and (planned := self.planned.pop(node.id, None)):
+            slot = planned._replace(expected=slot.expected)
+        elif slot.name is None:
             slot = Slot(slot.expected, holder=slot.holder, this=slot.this)
         key = self.out.unique(slot.key) if slot.key else self.key_for("<function>")
         frame = self.frame = outer.inside(key, slot.symbol)
@@ -162,13 +166,14 @@ class Functions(Patterns):
             self.value(default, Slot(lambda: declared))
             value = self.element_of(declared) if is_rest else declared
         else:
-            value = either(UNKNOWN if written else self._supplied(name, position, header, slot), self.value(default))
+            value = either(self._supplied(name, position, header, slot), self.value(default))
         header.parameters.append(name)
         header.required += not is_rest and default is None and node.type != "optional_parameter"
         if value != UNKNOWN:
             value = self.out.bind(f"{key}({name})", value)
+            declared = value if declared != UNKNOWN else declared
         if is_plain:
-            self.enter(self.names, name, Binding(name, value, declared=value if declared != UNKNOWN else UNKNOWN))
+            self.enter(self.names, name, Binding(name, value, declared=declared, is_parameter=True))
         else:
             self.take_apart(pattern, builtin("Array", value) if is_rest else value, self.new_local)
         if pattern.start_byte != node.start_byte:
@@ -184,7 +189,9 @@ class Functions(Patterns):
         if header.expected is None:
             header.expected = self.share(slot.expected()) if slot.expected else UNKNOWN
         from_context = UNKNOWN if header.expected == UNKNOWN else (PARAMETER, header.expected, position)
-        return either(from_context, (PASSED, self.frame.key, name) if slot.symbol and not self.is_typed else UNKNOWN)
+        return either(
+            from_context, (PASSED, self.frame.key, name) if slot.symbol and self.offers_arguments else UNKNOWN
+        )
 
     def _parameter_marks(self, node: Node, pattern: Node, value: Expr) -> None:
         """Walk a parameter's decorators. `constructor(private name: Type)` also declares a field."""
@@ -228,6 +235,12 @@ def first_known(preferred: Expr, fallback: Expr) -> Expr:
     if preferred == UNKNOWN or fallback == UNKNOWN:
         return fallback if preferred == UNKNOWN else preferred
     return (FIRST, preferred, fallback)
+
+
+def held(declared: Expr, value: Expr) -> Expr:
+    """What a variable or field holds. A function that borrows its type from another is still the one that runs."""
+    is_borrowed = value[0] == DEFINITION and declared[0] in (MEMBER, NAME, IMPORT)
+    return either(declared, value) if is_borrowed else first_known(declared, value)
 
 
 def _result(frame: Frame, header: _Header, marks: set[str]) -> Expr:

@@ -69,6 +69,7 @@ class Binding:
     declared: Expr = UNKNOWN
     holder: Holder | None = None
     """Where `name.member = ...` puts the member."""
+    is_parameter: bool = False
     is_open: bool = False
     """Whether it may gain members by assignment."""
     function_key: str = ""
@@ -127,6 +128,10 @@ class Scopes:
         self.out = out
         self.root = root
         self.is_typed = is_typed
+        self.offers_arguments = not is_typed
+        """Whether parameters with no type are inferred from calls."""
+        self.planned: dict[int, Slot] = {}
+        """The names that a framework has given to functions that are still to be walked, by node id."""
         self.frame = Frame()
         self.names: Table = {}
         self.types: Table = {}
@@ -191,9 +196,9 @@ class Scopes:
             return self.give_entry(binding)
         return binding.value
 
-    def give_entry(self, binding: Binding) -> Expr:
+    def give_entry(self, binding: Binding, is_data: bool = False) -> Expr:
         """Make a local read an entry, because what it holds shows only further down."""
-        binding.key = self.out.unique(f"{self.frame.key}##{binding.name}")
+        binding.key = self.out.unique(f"{self.frame.key}{'##' if is_data else '.<local>.'}{binding.name}")
         binding.value = self.out.bind(binding.key, UNKNOWN)
         return binding.value
 
@@ -294,4 +299,4 @@ class Scopes:
 def _may_be_ours(target: Expr) -> bool:
     while target[0] == MEMBER:
         target = target[1]
-    return target[0] != BUILTIN and target[0] != TEXT
+    return target[0] not in (BUILTIN, TEXT)

@@ -37,6 +37,7 @@ def _package(data: Any) -> dict[str, Any]:
         exports = {".": exports}
     return {
         "name": dig(data, str, "name") or None,
+        "next": any("next" in dig(data, dict, part) for part in ("dependencies", "devDependencies")) or None,
         "entries": tuple(filter(None, (dig(data, str, field) for field in ENTRY_FIELDS))),
         "exports": _patterns(exports),
         "imports": _patterns(dig(data, dict).get("imports")),

@@ -15,10 +15,15 @@ WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_ex
 _MENDS = (
     (re.compile(rb"(?<=[<,\s])(?:in out|in|out)(?= [A-Z]\w*(?: extends | = |,|>))"), lambda m: b" " * len(m[0])),
     (re.compile(rb"(?<=export )type(?= \*)"), lambda m: b"    "),
+    # `import("module").Type<T>` and `<typeof import("module")>`
+    (re.compile(rb"""\bimport\(["'][^"'\n]{1,200}["']\)(?=>|\.[A-Z])"""), lambda m: b"_" * len(m[0])),
+    # A tagged template's type arguments, as in styled.div<Props>`...`
+    (re.compile(rb"(?<=[\w)])<(?![/=])(?:[^<>`]|=>|<[^<>`]{0,80}>){1,300}>(?=`)"), lambda m: re.sub(rb".", b" ", m[0])),
     # A generic call signature, after a member that has no semicolon.
     (re.compile(rb"(?m)(?<=[\w>\])}'\"]\n)((?:\s*(?://.*|/\*(?s:.{0,2000}?)\*/)\n){0,9}\n? *) (?=<(?:\n|[A-Z]\w*"
                 rb"(?: extends | = |, |>\()))"), lambda m: m[1] + b";"),
 )  # fmt: skip
+_AMPERSAND_IN_JSX = re.compile(rb'''\w="[^"\n&]{0,500}&[^"\n]{0,500}"''')
 _DOC_MARGIN = re.compile(r"(?m)^\s*\*+ ?")
 _DOC_TAG = re.compile(r"(?m)^\s*@(?!deprecated)")
 _DOC_LEAD = re.compile(r"(?m)^\s*@(?:description|desc|summary|file|fileoverview|module)\b")
@@ -40,10 +45,10 @@ def _grammar(dialect: str) -> Language:
 def parse(source: bytes, dialect: str) -> Node:
     parser = Parser(_grammar(dialect))
     root = parser.parse(source).root_node
-    if not root.has_error or dialect not in TYPED_DIALECTS:
+    if not root.has_error:
         return root
-    mended = source
-    for pattern, mend in _MENDS:
+    mended = _AMPERSAND_IN_JSX.sub(lambda found: found[0].replace(b"&", b"+"), source)
+    for pattern, mend in _MENDS if dialect in TYPED_DIALECTS else ():
         mended = pattern.sub(mend, mended)
     return root if mended == source else parser.parse(mended).root_node
 

@@ -1,0 +1,1 @@
+"""The routes and tables of JavaScript's frameworks."""
