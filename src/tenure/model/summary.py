@@ -21,6 +21,8 @@ An entry's key says what it is:
     calls            (with its space) the calls of what a variable holds
     hands on name    present if the file uses something called `name` as a value, so that a variable may hold it
     Class.*          the calls of `prefix*`: a method of the class that is picked by name at run time
+    asks for name    the protocols with a method called `name`, as EITHER of DEFINITION
+    shared name      see SHARED
     extends Name     the classes with a base called `Name`, as EITHER of DEFINITION
 """
 
@@ -92,6 +94,7 @@ WHOLE: Final = "="
 CALLS_OF: Final = "calls "
 EXTENDS: Final = "extends "
 SHARED_AS: Final = "shared "
+ASKS_FOR: Final = "asks for "
 HANDS_ON: Final = "hands on "
 
 IS_CLASS: Final = 1

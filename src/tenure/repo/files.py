@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from hashlib import sha1
 from typing import NamedTuple
@@ -117,33 +117,35 @@ def _is_inside(project: Project, folder: str) -> bool:
     return True
 
 
-def _marked(project: Project, paths: Iterable[str]) -> tuple[set[str], set[str], set[str]]:
+def _marked(project: Project, paths: Collection[str]) -> tuple[set[str], set[str], set[str]]:
     """The paths that .gitattributes calls generated, those that it calls vendored, and those that it says are not."""
-
-    def having(*attributes: str) -> set[str]:
-        return {
-            path
-            for attribute in attributes
-            for path in _ls_files(project, "--cached", "--others", "--", f":(attr:{attribute})")
-        }
-
     stated = b""
     for path in paths:
         if path.endswith(".gitattributes"):
             with suppress(ProjectError):
                 stated += read_file(project, path)
-    found = set(re.findall(r"-?linguist-(?:generated|vendored)(?:=true|=false)?", stated.decode(errors="replace")))
-    generated = having(*found & {"linguist-generated", "linguist-generated=true"})
-    vendored = having(*found & {"linguist-vendored", "linguist-vendored=true"})
-    return generated, vendored, having(*found & {"-linguist-vendored", "linguist-vendored=false"})
+    generated, vendored, own = set[str](), set[str](), set[str]()
+    if b"linguist-" in stated:
+        asked = "\0".join(paths).encode(errors="surrogateescape")
+        fields = _git(project, "check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored", stdin=asked)
+        for path, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+            if value in ("set", "true"):
+                (vendored if attribute == "linguist-vendored" else generated).add(path)
+            elif value in ("unset", "false"):
+                own.add(path)
+    return generated, vendored, own
 
 
 def _ls_files(project: Project, *arguments: str) -> list[str]:
+    return _git(project, "ls-files", "-z", "--exclude-standard", *arguments)
+
+
+def _git(project: Project, *arguments: str, stdin: bytes = b"") -> list[str]:
     where: list[str] = []
     if project.git_dir is None:
         empty = make_private_folder(project.tree_folder) / "empty.git"
         if not (empty / "HEAD").exists():
             git.attempt(project.root, "init", "--quiet", "--bare", "--template=", str(empty))
         where = [f"--git-dir={empty}", "--work-tree=."]
-    listed = git.run(project.root, *where, "ls-files", "-z", "--exclude-standard", *arguments)
+    listed = git.run(project.root, *where, *arguments, stdin=stdin)
     return listed.decode(errors="surrogateescape").split("\0")[:-1]

@@ -8,7 +8,8 @@ from tenure.graph.link.inference import Inference
 from tenure.graph.link.marks import Marks, Resolved, Target, symbols
 from tenure.graph.link.memo import Trail
 from tenure.graph.link.names import Member, Names
-from tenure.graph.link.units import Definition, Summaries, Unit, Units
+from tenure.graph.link.overrides import overrides
+from tenure.graph.link.units import Summaries, Unit, Units
 from tenure.graph.link.values import (
     ABOVE,
     CLASS,
@@ -96,7 +97,8 @@ class Linker:
             for loose in outcome.loose:
                 linked.loose.setdefault((owner, *loose), line)
         for definition in unit.classes():
-            linked.edges.update(self._overrides(definition))
+            # Line 0 stands for the method's own.
+            linked.edges.update(("overrides", own, other, 0) for own, other in overrides(self.names, definition))
         linked.lookups.update(trail.all_lookups())
         return linked
 
@@ -225,20 +227,6 @@ class Linker:
         outcome.edges.update(("imports", target) for target in self._places(found, "references", outcome))
         if name and not found:
             outcome.loose.add(("missing", name, modules[0].path))
-
-    def _overrides(self, cls: Definition) -> Iterable[tuple[str, str, Target, int]]:
-        """Line 0 stands for the method's own."""
-        for name in cls.shape.members if cls.shape.bases else ():
-            entry = cls.unit.entry(f"{cls.key}.{name}")
-            above = [member for member in self.names.members(cls, name) if member[0] is not cls]
-            # With several bases there may be several, but none that another of them already overrides.
-            nearest = [
-                member
-                for member in above
-                if not any(other is not member and member[0] in self.names.lineage(other[0]) for other in above)
-            ]
-            if entry and entry[1]:
-                yield from (("overrides", entry[1], to, 0) for member in nearest for to in _first_declared([member]))
 
 
 def _symbols(values: Iterable[Value]) -> set[Target]:

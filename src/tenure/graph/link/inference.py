@@ -82,9 +82,9 @@ class Inference:
 
     def held(self, unit: Unit, key: str) -> Values:
         """What an entry may hold."""
-        # A plain local is assigned from earlier ones, so no circle is made of those alone.
+        # A plain local is assigned from earlier ones, so no circle is made of those alone. Nor has a prelude any.
         is_plain_local = "#" in key and "##" not in key and "#type" not in key
-        return self.memo.ask(self._held, unit, key, 0 if is_plain_local else 1, NOTHING)
+        return self.memo.ask(self._held, unit, key, 0 if is_plain_local or not unit.path else 1, NOTHING)
 
     def load(self, targets: Values) -> Values:
         """The values behind what `Names` found."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname
 from zlib import crc32
 
-from tenure.model.summary import CALLS_OF, EXTENDS, SHARED_AS, Entry
+from tenure.model.summary import ASKS_FOR, CALLS_OF, EXTENDS, SHARED_AS, Entry
 
 MAX_POSTING = 40
 """A name that more files than this call, or extend, is too common to infer anything from."""
@@ -41,7 +41,7 @@ def folders(paths: Iterable[str]) -> set[str]:
 
 def postings(entries: Iterable[str]) -> list[str]:
     """The keys by which other files can find this one without importing it."""
-    return [key for key in entries if key.startswith((CALLS_OF, EXTENDS, SHARED_AS)) and key != CALLS_OF]
+    return [key for key in entries if key.startswith((CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS)) and key != CALLS_OF]
 
 
 def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> Iterator[int]:

@@ -71,7 +71,7 @@ class Marks:
         for name, method, suffix in actions:
             for owner, _, (_, symbol, shape) in self._names.members(cls, name)[:1]:
                 if shape and symbol and owner.unit.is_file and (method in methods or ANY in methods):
-                    found.append((method, suffix, (owner.unit.path, symbol)))
+                    found.append((method, suffix, (cls.unit.path, symbol if owner is cls else cls.symbol)))
         lineage = self._names.lineage(cls)
         bases = {base[1][-1] for known in lineage if known for base in known.shape.bases}
         if not found or (None in lineage and not bases & _BARE_VIEWS):

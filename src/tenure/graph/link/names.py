@@ -57,6 +57,12 @@ class Names:
     def lineage(self, definition: Definition) -> Lineage:
         return self.memo.ask(self._lineage, definition, None, 1, (definition,))
 
+    def parents(self, definition: Definition) -> list[Definition]:
+        """The ancestors that are no ancestors of the others."""
+        above = [known for known in self.lineage(definition)[1:] if known]
+        further = {known for parent in above for known in self.lineage(parent)[1:]}
+        return [known for known in above if known not in further]
+
     def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """Every declaration of a member along the lineage, the one that counts first."""
         return self.memo.ask(self._members, definition, name, 0, ())

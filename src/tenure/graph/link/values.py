@@ -38,10 +38,11 @@ UNBOUND: Final = "unbound"
 ANY_VARIABLE: Final = "*"
 
 _MAX_DEPTH = 5
+_MAX_SIZE = 60
 
 
 class Value:
-    __slots__ = ("depth", "free", "given", "kind", "name", "origin")
+    __slots__ = ("depth", "free", "given", "kind", "name", "origin", "size")
 
     def __init__(self, kind: int, origin: Any, name: str, given: "dict[str, Values]") -> None:
         self.kind = kind
@@ -49,10 +50,12 @@ class Value:
         self.name = name
         self.given = given
         self.depth = 0
+        self.size = 1
         free: frozenset[str] = frozenset()
         for values in given.values():
             for value in values:
                 self.depth = max(self.depth, value.depth + 1)
+                self.size += value.size
                 free = free | value.free if value.free else free
         if kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
             free |= {name}
@@ -87,8 +90,9 @@ class ValueTable:
         value = self._known.get(identity)
         if value is None:
             value = Value(kind, origin, name, dict(given or {}))
-            if value.depth > _MAX_DEPTH:  # a list of lists of lists, without end
-                value = self._shallow(value, _MAX_DEPTH)
+            # A list of lists of lists without end, or a builder whose type arguments grow with each call.
+            if value.depth > _MAX_DEPTH or value.size > _MAX_SIZE:
+                value = self._shallow(value, value.depth - 1)
             self._known[identity] = value
         return value
 

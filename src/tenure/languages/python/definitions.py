@@ -17,8 +17,10 @@ from tenure.languages.python.scopes import Names, Scope
 from tenure.languages.python.statements import Statements
 from tenure.model.marks import only_methods
 from tenure.model.summary import (
+    ASKS_FOR,
     CALL,
     CLASS_OF,
+    DEFINITION,
     ELEMENT,
     FIRST,
     IMPORT,
@@ -135,7 +137,8 @@ class Definitions(Statements):
             colon = next((part for part in node.children if part.type == ":"), body or node)
             header = self.out.source[node.start_byte : colon.start_byte].decode()
             self.out.declare(symbol, kind, place, whole, _tidy(header), self._docstring(body))
-        if value != UNKNOWN:
+        # What `except ImportError` defines only stands in for the import, which is the one that runs.
+        if value != UNKNOWN and not (name in self.imported and _is_in_except(whole)):
             self.assign(name, value)
         return UNKNOWN
 
@@ -160,6 +163,9 @@ class Definitions(Statements):
         self.scope = outer
         if written:
             tables.model(self, node, inner)
+        if any(last_name(part) == "Protocol" for part in written):
+            for name in (name for name in inner.methods if not name.startswith("__")):
+                self.out.bind(ASKS_FOR + name, (DEFINITION, inner.key))
         is_tuple = inner.key == "tuple"  # only the prelude can mean this by it
         shape = Shape(
             IS_CLASS | (IS_TUPLE if is_tuple else 0),
@@ -332,6 +338,11 @@ class Definitions(Statements):
         own = {(NAME, f"{scope.key}({name})"): name for name in function.parameters if name not in function.typed}
         returns = [(VARIABLE, f"({own[r]})", UNKNOWN) if r[0] == NAME and r in own else r for r in scope.returns]
         return either(*returns)
+
+
+def _is_in_except(node: Node) -> bool:
+    block = node.parent
+    return block is not None and block.parent is not None and block.parent.type == "except_clause"
 
 
 def _returns_receiver(receiver: Node | None, returned: Node | None) -> bool:

@@ -105,7 +105,7 @@ class Statements(Expressions):
                 value = (FIRST, declared, value)
         scope.owner = outer
         self.assign(name, value, target, whole)
-        return (NAME, scope.key_for(name))
+        return value if value[0] == NAME else (NAME, scope.key_for(name))
 
     def _publish(self, names: Node | None) -> None:
         listed = [string_value(item) for item in parts(names)] if names and names.type in ("list", "tuple") else [None]

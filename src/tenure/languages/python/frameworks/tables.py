@@ -19,10 +19,12 @@ from tenure.model.summary import (
     IMPORT,
     INSTANCE,
     IS_CLASS,
+    JOINED,
     MEMBER,
     NAME,
     PLACED,
     SELF,
+    SUPER,
     TEXT,
     UNKNOWN,
     Expr,
@@ -38,6 +40,7 @@ MANAGERS = frozenset({"objects", "_default_manager", "_base_manager", "query"})
 """The attributes through which a model class is queried."""
 
 _APP_LABEL = "<app label>"
+_IS_MODEL = "<model>"
 _CREATES = {"create", "bulk_create", "bulk_update", "get_or_create", "update_or_create", "update", "delete"}
 _WRITES = _CREATES | {f"a{name}" for name in _CREATES}
 _SESSION = re.compile(r"(?:^|[._])(?:session|sess|db|s|conn|connection)(?:\(\))?$", re.I)
@@ -67,16 +70,11 @@ def model(walker: "Expressions", node: Node, scope: Scope) -> None:
         table = (TEXT, name.lower())
     elif any(text(base) == "db.Model" for base in bases) and "__abstract__" not in settings:
         table = (TEXT, re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower())
-    elif _is_django_model(walker, bases, settings):
-        table = _django_table(node, name)
-        manager = (INSTANCE, (IMPORT, "django.db.models", "Manager"), ())
-        out.bind(
-            scope.key_for("objects"), either(_rows((SELF, scope.key)), UNKNOWN if "objects" in settings else manager)
-        )
+    else:
+        _django_model(walker, node, scope, settings)
     if table is not None:
-        out.bind(scope.key_for(marks.TABLE), table)
-        out.mark(scope.owner, line_of(node), marks.table(table, "model"))
-        if table[0] == TEXT and "query" not in scope.methods and not out.is_bound(scope.key_for("objects")):
+        _maps(walker, node, scope, table)
+        if "query" not in scope.methods:
             out.bind(scope.key_for("query"), _rows((SELF, scope.key)))
 
 
@@ -100,12 +98,32 @@ def _assignments(cls: Node) -> dict[str, Node]:
     return found
 
 
-def _is_django_model(walker: "Expressions", bases: list[Node], settings: dict[str, Node]) -> bool:
-    for base in bases:
-        if _DJANGO_MODEL.fullmatch(origin_of(walker, base)) or walker.out.is_bound(f"{text(base)}.objects"):
-            return True
+def _maps(walker: "Expressions", node: Node, scope: Scope, table: Expr) -> None:
+    walker.out.bind(scope.key_for(marks.TABLE), table)
+    walker.out.mark(scope.owner, line_of(node), marks.table(table, "model"))
+
+
+def _django_model(walker: "Expressions", node: Node, scope: Scope, settings: dict[str, Node]) -> None:
+    origins = [origin_of(walker, base) for base in parts(node.child_by_field_name("superclasses"))]
     calls = (value.named_children[0] for value in settings.values() if value.type == "call")
-    return any(_DJANGO_FIELD.fullmatch(origin_of(walker, function)) for function in calls)
+    has_fields = any(_DJANGO_FIELD.fullmatch(origin_of(walker, function)) for function in calls)
+    is_sure = any(_DJANGO_MODEL.fullmatch(origin) or (has_fields and origin.endswith("Model")) for origin in origins)
+    if is_sure:
+        walker.out.bind(scope.key_for(_IS_MODEL), marks.NO_TEXT)
+    if is_sure or (has_fields and "objects" in settings):
+        manager = UNKNOWN if "objects" in settings else (INSTANCE, (IMPORT, "django.db.models", "Manager"), ())
+        walker.out.bind(scope.key_for("objects"), either(_rows((SELF, scope.key)), manager))
+    elif not has_fields and not any(_may_be_model(walker, name) for name in scope.base_names):
+        return
+    if table := _django_table(node, scope.owner.rpartition(".")[2]):
+        # Whether a base from another file is a model shows only in linking. If it is not, this text comes to nothing.
+        _maps(walker, node, scope, table if is_sure else (JOINED, (MEMBER, (SUPER, scope.key), _IS_MODEL), table))
+
+
+def _may_be_model(walker: "Expressions", base: str) -> bool:
+    home = walker.imported.get(base, "")
+    is_ours = ".models." in home and not home.startswith("django.db.")
+    return is_ours or walker.out.is_bound(f"{base}.{_IS_MODEL}") or walker.out.is_bound(f"{base}.{marks.TABLE}")
 
 
 def _django_table(cls: Node, name: str) -> Expr | None:

@@ -1,0 +1,52 @@
+"""Which methods stand in for which: through a base class, or by having the shape that a protocol asks for."""
+
+from collections.abc import Iterator
+
+from tenure.graph.link.marks import Target
+from tenure.graph.link.names import Member, Names
+from tenure.graph.link.units import Definition
+from tenure.model.summary import ASKS_FOR, Shape, options
+
+
+def overrides(names: Names, cls: Definition) -> Iterator[tuple[str, Target]]:
+    """Each method of a class that overrides another, with that one."""
+    parents = names.parents(cls)
+    for name in cls.shape.members:
+        entry = cls.unit.entry(f"{cls.key}.{name}")
+        if entry is not None and entry[1]:
+            for holder, _, (_, symbol, _) in (*_inherited(names, parents, name), *_asked_for(names, cls, name)):
+                if symbol and holder.unit.is_file:
+                    yield entry[1], (holder.unit.path, symbol)
+
+
+def _inherited(names: Names, parents: list[Definition], name: str) -> list[Member]:
+    """With several bases there may be several, but none that another of them already overrides."""
+    above = [member for base in parents for member in names.members(base, name)[:1]]
+    return [
+        member
+        for member in above
+        if not any(other[0] is not member[0] and member[0] in names.lineage(other[0]) for other in above)
+    ]
+
+
+def _asked_for(names: Names, cls: Definition, name: str) -> Iterator[Member]:
+    key = ASKS_FOR + name
+    for unit in names.units.posting(key, cls.unit):
+        entry = unit.entry(key)
+        for option in options(entry[0]) if entry else ():
+            protocol = unit.definition(option[1])
+            if protocol and protocol not in names.lineage(cls) and _fits(names, cls, protocol):
+                yield from names.members(protocol, name)[:1]
+
+
+def _fits(names: Names, cls: Definition, protocol: Definition) -> bool:
+    """Whether a class has all of a protocol's methods, with parameters of the same names."""
+    for name in protocol.shape.members:
+        own, asked = names.members(cls, name), names.members(protocol, name)
+        if not own or not asked:
+            return False
+        mine, theirs = own[0][2][2], asked[0][2][2]
+        wanted = Shape._make(theirs).parameters if theirs else ()
+        if mine and Shape._make(mine).parameters[: len(wanted)] != wanted:
+            return False
+    return True

@@ -1,0 +1,163 @@
+"""An updated graph is the graph that a rebuild gives, and an update does no more than it must."""
+
+import os
+import random
+import shutil
+
+import pytest
+
+from tenure.graph import open_graph
+from tenure.graph.link import lookups
+from tenure.repo.project import find_project
+
+NAMES = ["alpha", "beta", "Gamma", "Delta"]
+PYTHON_FILES = ["pkg/__init__.py", "pkg/a.py", "pkg/b.py", "pkg/b/__init__.py", "src/pkg/a.py", "c.py"]
+PYTHON_FILES += ["tests/conftest.py", "tests/test_it.py"]
+PYTHON_LINES = [
+    "from {module} import {a}",
+    "from {module} import {a} as {b}",
+    "from {module} import *",
+    "import pkg.a as {a}",
+    "{a} = {b}",
+    "{a} = {b}()",
+    "{a}({b}).{m}()",
+    "def {a}(x=None): return {b}(x)",
+    "def {a}(x): x.{m}({b}())",
+    "def {a}(x: {b}) -> '{c}': return x.{m}().{n}",
+    "def {a}():\n for x in [{b}, {c}]: x({a}()).{m}()",
+    "class {a}:\n def {m}(self, x): return x.{n}(self)",
+    "class {a}({b}):\n def __init__(self, x): self.kept = x\n def {m}(self): return self.kept.{n}(self.{n}())",
+    "class {a}(Protocol):\n def {m}(self, x): ...",
+    "@fixture\ndef {a}({b}): return {c}()",
+    "def test({a}): {a}.{m}()",
+    "{a} = APIRouter(prefix='/{m}')\n{b}.include_router({a})",
+    "@{a}.get('/{n}')\ndef {b}(session): session.add({c}())",
+    "class {a}({b}):\n __tablename__ = '{m}'",
+]
+SCRIPT_FILES = ["web/a.ts", "web/a.js", "web/b/index.ts", "web/b.tsx", "web/c.ts"]
+SCRIPT_LINES = [
+    "import {{ {a} }} from '{file}'",
+    "import * as {a} from '{file}'",
+    "export * from '{file}'",
+    "export {{ {a} as {b} }} from '{file}'",
+    "const {a} = require('{file}')",
+    "module.exports = {{ {a} }}",
+    "export const {a} = new {b}()",
+    "export function {a}(x) {{ return {b}(x.{m}()) }}",
+    "export class {a} extends {b} {{ {m}(x: {c}) {{ return x.{n}(this) }} }}",
+    "{a}({b}).{m}()",
+]
+TSCONFIGS = ['{"compilerOptions": {"paths": {"@/*": ["./%s/*"]}}}' % folder for folder in ("web", "web/b")]  # noqa: UP031
+
+
+def snapshot(root, **options):
+    with open_graph(find_project(root), **options) as graph:
+        loose = [graph.loose_in(kind, file.path) for file in graph.files() for kind in ("guess", "missing", "package")]
+        return graph.files(), graph.symbols(), list(graph.all_edges(guesses=True)), loose
+
+
+def relinked(repo, files):
+    with open_graph(find_project(repo.write(files).root)) as graph:
+        return set(graph.work.linked)
+
+
+def line(chance, path):
+    a, b, c = (chance.choice(NAMES) for _ in range(3))
+    m, n = (chance.choice(["save", "load"]) for _ in range(2))
+    module = chance.choice(["pkg", "pkg.a", "pkg.b", "c", ".a", "."])
+    file = chance.choice(["./a", "./a.js", "./b", "../a", "./c", "@/a", "@/index"])
+    template = chance.choice(PYTHON_LINES if path.endswith(".py") else SCRIPT_LINES)
+    return template.format(a=a, b=b, c=c, m=m, n=n, module=module, file=file)
+
+
+def edit(chance, repo, paths):
+    path, other = chance.sample(paths, 2)
+    file = repo.root / path
+    statements = file.read_text().split("\n\n") if file.exists() else []
+    action = chance.random()
+    if action < 0.08 and statements:
+        repo.write({path: None})
+    elif action < 0.16 and statements:
+        repo.write({other: file.read_bytes(), path: None})
+    elif action < 0.2:
+        repo.write({"tsconfig.json": chance.choice(TSCONFIGS)})
+    elif action < 0.28:
+        repo.commit()
+        repo.git("checkout", "--quiet", "-B", "side", chance.choice(repo.git("rev-list", "--all").split()[-4:]))
+    else:
+        at = chance.randint(0, len(statements))
+        statements[at : at + chance.randint(0, 1)] = [line(chance, path) for _ in range(chance.randint(0, 2))]
+        repo.write({path: "\n\n".join(statements).encode()})
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TENURE_TEST_SEEDS", "6"))))
+def test_random_edits_give_the_graph_of_a_rebuild(repo, tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    if seed % 2:
+        monkeypatch.setattr(lookups, "MAX_POSTING", 2)  # so that names cross the limit
+    paths = SCRIPT_FILES if seed % 3 == 2 else PYTHON_FILES
+    repo.write({path: "\n\n".join(line(chance, path) for _ in range(7)).encode() for path in paths}).commit()
+    seen = set()
+    for step in range(25):
+        updated = snapshot(repo.root)
+        copy = shutil.copytree(
+            repo.root, tmp_path / str(step), ignore=shutil.ignore_patterns("tenure", "objects", "hooks")
+        )
+        (copy / ".git/objects").mkdir()
+        assert updated == snapshot(copy), f"after {step} edits"
+        seen.update(updated[2])
+        edit(chance, repo, paths)
+    assert len(seen) > 20
+
+
+def test_the_graph_is_the_same_on_any_number_of_cores(repo, monkeypatch):
+    chance = random.Random(1)
+    paths = [*PYTHON_FILES, *SCRIPT_FILES, *(f"pkg/more{number}.py" for number in range(190))]
+    repo.write({path: "\n".join(line(chance, path) for _ in range(8)).encode() for path in paths})
+    graphs = []
+    for jobs in ("1", "3"):
+        monkeypatch.setenv("TENURE_JOBS", jobs)
+        graphs.append(snapshot(repo.root, rebuild=True))
+    assert graphs[0] == graphs[1]
+    assert len(graphs[0][2]) > 1000
+
+
+LIBRARY = "class A:\n def go(self): ...\nclass B:\n def go(self): ...\ndef make():\n return A()\ndef other(): ...\n"
+USERS = {
+    "calls.py": "from lib import make\nmake()",
+    "infers.py": "from lib import make\nmake().go()",
+    "apart.py": "from lib import other\nother()",
+    "early.py": "from lib import later",
+}
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        (LIBRARY, set()),
+        ("# moved down\n\n" + LIBRARY, {"lib.py"}),
+        (LIBRARY.replace(" return", " other()\n return"), {"lib.py"}),
+        (LIBRARY.replace("return A", "return B"), {"lib.py", "infers.py"}),
+        (LIBRARY + "def later(): ...", {"lib.py", "early.py"}),
+    ],
+)
+def test_an_edit_relinks_only_what_it_can_change(repo, new, expected):
+    assert len(relinked(repo, USERS | {"lib.py": LIBRARY})) == 5
+    assert relinked(repo, {"lib.py": new}) == expected
+
+
+def test_known_content_is_not_parsed_again(repo):
+    snapshot(repo.write({"a.py": LIBRARY}).root)
+    snapshot(repo.write({"a.py": "x = 1"}).root)
+    with open_graph(find_project(repo.write({"a.py": None, "b.py": LIBRARY}).root)) as graph:
+        assert graph.work.extracted == 0
+        assert graph.symbol("b.py::make").line == 5
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(repo, monkeypatch):
+    monkeypatch.setattr("tenure.repo.files._SETTLED_NS", 0)
+    snapshot(repo.write({"a.py": "def aa(): ..."}).root)
+    before = (repo.root / "a.py").stat()
+    repo.write({"a.py": "def bb(): ..."})
+    os.utime(repo.root / "a.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert [symbol.name for symbol in snapshot(repo.root)[1]] == ["bb"]
