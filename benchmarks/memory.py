@@ -6,8 +6,9 @@ The facts are generated from a seed. Their words follow Zipf's law, as a languag
 facts. Half of them give a value to a topic, of which a third are superseded and a tenth depend on another topic. Each
 query takes two to five words from one fact, and half of the writes supersede a value. Every write is flushed to disk.
 
-"Warm" is a call on open memory, which leaves out the catch-up with the working tree. The command-line rows time whole
-processes, catch-up included. With --files every event also has its file in .tenure/memory, as a team's do.
+"Warm" is a call on open memory, which leaves out the catch-up with the working tree. "Whole" is an operation as the MCP
+server runs it: it opens memory, catches up, and closes it. The command-line row adds the start of a process.
+With --files every event also has its file in .tenure/memory, as a team's do.
 """
 
 import argparse
@@ -29,6 +30,9 @@ from tenure.memory.recall import Question, answer
 from tenure.memory.remember import remember
 from tenure.model.events import Event
 from tenure.model.times import shifted
+from tenure.operations.catalog import load
+from tenure.operations.execute import execute
+from tenure.operations.workspace import Workspace
 from tenure.repo.project import find_project
 from tenure.store.event_log import Entry, Placement
 
@@ -80,6 +84,8 @@ def build(root, corpus, with_files):
     (root / ".tenure/memory").mkdir(parents=True)
     (root / ".tenure/config.toml").touch()
     (root / "pyproject.toml").write_text('[project]\nname = "x"\ndependencies = ["httpx"]\n')
+    identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", "-C", root, *identity, "commit", "--quiet", "--allow-empty", "-m", "Start"], check=True)
     with open_memory(find_project(root)) as memory:
         log = memory.project.log
         log.path.parent.mkdir(parents=True, exist_ok=True)
@@ -111,6 +117,11 @@ def measure(folder, sizes, rounds, with_files):
     for size, corpus in corpora.items():
         runs = [timed(command, folder / str(size), "recall", corpus.query())[0] for _ in range(7)]
         rows[size]["command-line recall, median ms"] = median(runs)
+        workspace = Workspace(find_project(folder / str(size)))
+        queries, statements = [{"query": corpus.query()} for _ in range(21)], [corpus.statement() for _ in range(21)]
+        for name, requests in (("recall", queries), ("remember", map(vars, statements))):
+            runs = [timed(execute, load(name), workspace, request)[0] for request in requests]
+            rows[size][f"whole {name}, median ms"] = median(runs)
     times = {size: {"recall": [], "remember": []} for size in sizes}
     found = dict.fromkeys(sizes, 0)
     with ExitStack() as stack:

@@ -105,12 +105,6 @@ class Base:
             discard(path)
         self.catch_up()
 
-    def rebuild(self) -> None:
-        """Fold everything afresh. No reader sees the projection empty meanwhile."""
-        with self.view.writing():
-            self.view.reset({})
-            self._follow(None)
-
     def _catch_up(self, stamps: Mapping[str, str]) -> None:
         if not self._is_current() or not all(stamps.values()) or stamps != self.view.stamps():
             with self.view.writing():

@@ -68,9 +68,9 @@ def _keep_ended(base: Base, root: str, now: str) -> list[Event]:
 
 
 def _scrub(base: Base) -> None:
-    """Each projection starts again, because a full-text index keeps words that were deleted."""
+    """The projections of the other working trees are emptied, and rebuild on their next use."""
     base.log.scrub()
-    base.rebuild()
+    base.catch_up()
     base.view.scrub()
     for folder in refs.tree_folders(base.project) if base.project else [base.folder]:
         if os.path.exists(path := folder / PROJECTION) and path != base.view.path:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import Stemmer
 
@@ -75,6 +76,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _JOINER = re.compile(r"(?<=[^\W\d_])[-_ ](?=[^\W\d_])")
 _TOPIC_BREAK = re.compile(r"[-_ ./:]+")
 _LONGEST_WORD = 64
+_CACHED = 100_000
 
 
 def _tidy(name: str) -> str:
@@ -104,7 +106,8 @@ class Vocabulary:
         }
         phrases = sorted((spelling for spelling in self._spellings if not spelling.isalnum()), key=len, reverse=True)
         self._phrases = re.compile(rf"(?i)\b(?:{'|'.join(map(re.escape, phrases))})\b")
-        self._stemmer = Stemmer.Stemmer("english")
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._terms_of_token = lru_cache(_CACHED)(self._split)
 
     def _unite(self, name: str, others: Sequence[str]) -> None:
         key = self.key(name)
@@ -138,15 +141,20 @@ class Vocabulary:
         text = self._phrases.sub(lambda match: self._spellings.get(match[0].casefold(), match[0]), text)
         for match in _TOKEN.finditer(text):
             token = match[0]
-            folded = token.casefold()
             if match[1]:
                 yield from ((token[at : at + 2], []) for at in range(max(len(token) - 1, 1)))
-            elif folded in self._spellings:
-                yield from ((self.stem(word[0]), []) for word in _TOKEN.finditer(self._spellings[folded]))
-            elif folded not in STOP_WORDS and (whole := folded.replace("_", "")):
-                parts = [] if token == whole else [part.casefold() for part in _HUMP.split(token) if part]
-                stems = [self.stem(part) for part in parts if part not in STOP_WORDS] if len(parts) > 1 else []
-                yield self.stem(whole), stems
+            else:
+                yield from self._terms_of_token(token)
+
+    def _split(self, token: str) -> list[tuple[str, list[str]]]:
+        folded = token.casefold()
+        if folded in self._spellings:
+            return [(self.stem(word[0]), []) for word in _TOKEN.finditer(self._spellings[folded])]
+        if folded in STOP_WORDS or not (whole := folded.replace("_", "")):
+            return []
+        parts = [part.casefold() for part in _HUMP.split(token) if part]
+        stems = [self.stem(part) for part in parts if part not in STOP_WORDS] if len(parts) > 1 else []
+        return [(self.stem(whole), stems)]
 
     def words(self, text: str) -> list[str]:
         """The terms of a text and their parts, in order."""
@@ -157,6 +165,7 @@ class Vocabulary:
         return stem
 
 
+@lru_cache(_CACHED)
 def _topic_key(topic: str) -> str:
     parts = _TOPIC_BREAK.split(unicodedata.normalize("NFKC", topic).casefold())
     # Between digits a separator does count: 3.11 is not 31.1.

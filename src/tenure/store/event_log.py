@@ -1,14 +1,10 @@
-"""The durable record of the writes made in one clone, or by one person.
-
-It uses a rollback journal, not WAL: so it is one file to back up, it can be read on a read-only disk, and an erased
-event lingers in no second file.
-"""
+"""The durable record of the writes made in one clone, or by one person."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -127,8 +123,7 @@ class EventLog:
         self._rows(f"DELETE FROM events WHERE id {_AMONG}", json.dumps(ids))
 
     def scrub(self) -> None:
-        """Rewrite the file, so that no free page or gap keeps erased bytes."""
-        self._rows("VACUUM")
+        scrub(self.path, self._rows)
 
     def _next_revision(self) -> int:
         self._rows("UPDATE log SET revision = revision + 1")
@@ -145,11 +140,23 @@ class EventLog:
             return (self._connection or self._connect()).execute(statement, values).fetchall()
 
     def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, timeout=PATIENCE, isolation_level=None)
+        try:
+            return self._connect_to(self.path)
+        except sqlite3.OperationalError:
+            # Even reading needs a second file beside the log, which a sandbox may forbid. With no write-ahead file
+            # there, the log is whole and nobody is writing it.
+            if os.access(self.path.parent, os.W_OK) or os.path.exists(f"{self.path}-wal"):
+                raise
+            return self._connect_to(f"{self.path.as_uri()}?immutable=1")
+
+    def _connect_to(self, place: Path | str) -> sqlite3.Connection:
+        connection = sqlite3.connect(place, uri=isinstance(place, str), timeout=PATIENCE, isolation_level=None)
         try:
             for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
                 connection.execute(f"PRAGMA {pragma}")
-            if self._version(connection) < len(MIGRATIONS):
+            version = self._version(connection)
+            prefer_wal(connection)
+            if version < len(MIGRATIONS):
                 with connection:
                     connection.execute("BEGIN IMMEDIATE")
                     for step in MIGRATIONS[self._version(connection) :]:
@@ -182,6 +189,19 @@ class EventLog:
                 f"The memory log {self.path} is damaged: {error}.",
                 "Restore it from a backup, or move it aside to go on with the facts in .tenure/memory.",
             ) from error
+
+
+def prefer_wal(connection: sqlite3.Connection) -> None:
+    """Changing the mode fails at once, without waiting, while another process has the file. Either mode is safe."""
+    with suppress(sqlite3.OperationalError):
+        connection.execute("PRAGMA journal_mode = WAL")
+
+
+def scrub(path: object, run: Callable[[str], list[Any]]) -> None:
+    """Rewrite a database and empty its write-ahead file, so that neither keeps deleted bytes."""
+    run("VACUUM")
+    if any(is_busy for is_busy, *_ in run("PRAGMA wal_checkpoint(TRUNCATE)")):
+        raise StorageError(f"Another process is still reading {path}.", "Forget the fact again when it is done.")
 
 
 def unusable(path: object, error: sqlite3.Error) -> StorageError:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenure.model.errors import StorageError
-from tenure.store.event_log import PATIENCE, unusable
+from tenure.store.event_log import PATIENCE, prefer_wal, scrub, unusable
 
 _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
@@ -40,6 +40,7 @@ _UPSTREAM = """WITH RECURSIVE reached (node) AS (
 _DOWNSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT reader FROM links JOIN reached ON source = node)"""
 _MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE postings MATCH ?"
+_INDEX_FACTS = "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?"
 _NOT_DAMAGE = ("locked", "disk is full", "I/O", "unable to open", "readonly")
 _EVERY_FACT = ""
 """Stands in `word_counts` for a word that every fact has."""
@@ -106,9 +107,8 @@ class Projection:
             self._rows("PRAGMA trusted_schema = OFF")
             self._rows("PRAGMA synchronous = NORMAL")
             self._rows("PRAGMA cache_size = -64000")
-            # Changing the mode fails at once, without waiting, while another process is doing the same.
-            with suppress(sqlite3.OperationalError):
-                self._connection.execute("PRAGMA journal_mode = WAL")
+            with self._explained():
+                prefer_wal(self._connection)
         except BaseException:
             self.close()
             raise
@@ -137,10 +137,12 @@ class Projection:
         self.note(notes)
 
     def scrub(self) -> None:
-        """Leave no byte of what `reset` dropped, though other processes have the file open."""
-        self._rows("VACUUM")
-        if self._rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-            raise StorageError(f"Another process is still reading {self.path}.", "Try again when it is done.")
+        """Leave no byte of what was deleted. The full-text index is written afresh, because it keeps deleted words."""
+        with self.writing():
+            self._rows("DELETE FROM word_counts WHERE facts = 0")
+            self._rows("INSERT INTO postings (postings) VALUES ('delete-all')")
+            self._rows(_INDEX_FACTS, 0)
+        scrub(self.path, self._rows)
 
     def notes(self) -> dict[str, str]:
         if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'notes'"):
@@ -228,9 +230,7 @@ class Projection:
             return (*row[:7], " ".join(row.words), " ".join(map(_token, row.keys)), row.body)
 
         self._each("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(counted, added))
-        self._rows(
-            "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?", last
-        )
+        self._rows(_INDEX_FACTS, last)
         self._each(
             "INSERT INTO word_counts VALUES (?, ?) ON CONFLICT (word) DO UPDATE SET facts = facts + excluded.facts",
             (item for item in counts.items() if item[1]),
