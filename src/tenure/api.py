@@ -8,9 +8,21 @@ from pathlib import Path
 from typing import Concatenate
 
 from tenure.model.progress import Progress, silent
+from tenure.operations.brief import brief
 from tenure.operations.declare import Arguments, Operation, Returned
 from tenure.operations.execute import execute
+from tenure.operations.forget import forget
+from tenure.operations.impact import impact
+from tenure.operations.index import export_graph, index
+from tenure.operations.init import init
 from tenure.operations.parameters import parameters_of
+from tenure.operations.recall import recall
+from tenure.operations.remember import remember
+from tenure.operations.review import review
+from tenure.operations.revise import confirm, retire, retract
+from tenure.operations.share import share
+from tenure.operations.snapshot import create_snapshot, list_snapshots, restore_snapshot
+from tenure.operations.transfer import export_events, export_facts, import_events
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import find_project
 
@@ -60,3 +72,23 @@ class Tenure:
     def root(self) -> Path:
         """The project's top folder, to which all paths are relative."""
         return self._project.root
+
+    brief = _method(brief)
+    init = _method(init)
+    index = _method(index)
+    impact = _method(impact)
+    remember = _method(remember)
+    recall = _method(recall)
+    retire = _method(retire)
+    retract = _method(retract)
+    confirm = _method(confirm)
+    forget = _method(forget)
+    review = _method(review)
+    share = _method(share)
+    snapshot_create = _method(create_snapshot)
+    snapshot_restore = _method(restore_snapshot)
+    snapshot_list = _method(list_snapshots)
+    export_facts = _method(export_facts)
+    export_events = _method(export_events)
+    import_ = _method(import_events)
+    export_graph = _method(export_graph)

@@ -25,6 +25,8 @@ class Dependency(NamedTuple):
     """True if only development needs it."""
     path: str
     """The file that asks for it."""
+    optional: bool = False
+    """True if the package works without it."""
 
 
 class Command(NamedTuple):

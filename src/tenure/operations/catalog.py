@@ -7,9 +7,11 @@ from tenure.operations.declare import AnyOperation
 # "command": "module:function", in the order that help and the reference list them.
 OPERATIONS: dict[str, str] = {
     # Getting started
+    "brief": "brief:brief",
     "init": "init:init",
     # The code graph
     "index": "index:index",
+    "impact": "impact:impact",
     # Memory
     "remember": "remember:remember",
     "recall": "recall:recall",

@@ -36,7 +36,7 @@ def _read(folder: Folder) -> Manifest:
         *_from_requirements(folder),
     ]
     unique: dict[str, Dependency] = {}
-    for dependency in sorted(dependencies, key=lambda dependency: dependency.dev):
+    for dependency in sorted(dependencies, key=lambda dependency: (dependency.dev, dependency.optional)):
         unique.setdefault(dependency.name, dependency)
     python = first("requires-python", "python_requires") or dig(poetry, str, "dependencies", "python")
     main = next((name for name in _MAIN_FILES if folder.has(name)), folder.marks[0].partition("/")[0])
@@ -76,7 +76,7 @@ def _from_pyproject(pyproject: dict[str, Any], path: str) -> Iterator[Dependency
     tool = dig(pyproject, dict, "tool")
     yield from _from_lines(dig(pyproject, list, "project", "dependencies"), False, path)
     for extra, lines in dig(pyproject, dict, "project", "optional-dependencies").items():
-        yield from _from_lines(lines, _is_for_development(extra), path)
+        yield from _from_lines(lines, _is_for_development(extra), path, optional=True)
     for lines in (
         *dig(pyproject, dict, "dependency-groups").values(),
         *dig(tool, dict, "pdm", "dev-dependencies").values(),
@@ -94,7 +94,7 @@ def _from_setup(options: dict[str, Any], sections: dict[str, Any], path: str) ->
     yield from _from_lines(options.get("install_requires"), False, path)
     yield from _from_lines(options.get("tests_require"), True, path)
     for extra, lines in (dig(options, dict, "extras_require") | dig(sections, dict, "options.extras_require")).items():
-        yield from _from_lines(lines, _is_for_development(str(extra)), path)
+        yield from _from_lines(lines, _is_for_development(str(extra)), path, optional=True)
 
 
 def _from_requirements(folder: Folder) -> Iterator[Dependency]:
@@ -113,13 +113,13 @@ def _from_table(table: dict[str, Any], dev: bool, path: str) -> Iterator[Depende
             yield Dependency(_normalised(name), "" if version == "*" else version, dev, path)
 
 
-def _from_lines(lines: Any, dev: bool, path: str) -> Iterator[Dependency]:
+def _from_lines(lines: Any, dev: bool, path: str, optional: bool = False) -> Iterator[Dependency]:
     for line in _lines(lines):
         if egg := re.search(r"#egg=([\w.-]+)", line):
-            yield Dependency(_normalised(egg[1]), "", dev, path)
+            yield Dependency(_normalised(egg[1]), "", dev, path, optional)
         elif named := re.match(r"([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*+\])?\s*+(?=$|[<>=!~(;@#\\])([^;#\\]*)", line):
             version = "" if "@" in named[2] else named[2].partition("--")[0]
-            yield Dependency(_normalised(named[1]), re.sub(r"[\s()]", "", version), dev, path)
+            yield Dependency(_normalised(named[1]), re.sub(r"[\s()]", "", version), dev, path, optional)
 
 
 def _entry_points(

@@ -32,7 +32,7 @@ def _read(folder: Folder) -> Manifest:
         for wanted, version in dig(package, dict, section).items():
             # An address may hold a password.
             range_ = "" if "://" in dig(version, str) else dig(version, str)
-            dependencies.setdefault(wanted, Dependency(wanted, range_, dev, path))
+            dependencies.setdefault(wanted, Dependency(wanted, range_, dev, path, section == "optionalDependencies"))
     programs = dig(package, dict, "bin") or {name.rpartition("/")[2]: dig(package, str, "bin")}
     node = dig(package, str, "engines", "node").replace(" ", "")
     return Manifest(

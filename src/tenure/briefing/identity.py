@@ -1,0 +1,115 @@
+"""What a project is and how it is checked, from its manifests and its README."""
+
+import posixpath
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from tenure.briefing.wording import counted, one_line, some
+from tenure.model.facts import quoted
+from tenure.model.graph import SourceFile
+from tenure.model.manifest import Command, Manifest, Purpose
+
+README = re.compile(r"readme(\.(md|markdown|rst|txt))?", re.IGNORECASE)
+
+_NOTABLE_SHARE = 0.1
+_COMMANDS_IN_A_LINE = 4
+_LONGEST_COMMAND = 160
+_DEPENDENCIES_SHOWN = 12
+
+
+class Packages:
+    """A project's manifests, weighed by how much of its source each one covers."""
+
+    def __init__(self, manifests: Sequence[Manifest], files: Sequence[SourceFile]) -> None:
+        folders = {manifest.folder for manifest in manifests if manifest.language}
+        lines: Counter[tuple[str, str]] = Counter()
+        for file in (file for file in files if not file.is_test):
+            folder = posixpath.dirname(file.path)
+            while folder and folder not in folders:
+                folder = posixpath.dirname(folder)
+            lines[folder, file.language] += file.lines
+            lines[folder, ""] += file.lines
+        total = sum(count for (_, language), count in lines.items() if language) or 1
+        self._shares = {folder: lines[folder, ""] / total for folder in folders}
+        notable = [each for each in manifests if not each.folder or self._share(each) >= _NOTABLE_SHARE]
+        # A task runner has no language, so it leads its folder: it is the way that the project asks for.
+        self.notable = sorted(
+            notable,
+            key=lambda each: (-self._share(each), each.folder, -lines[each.folder, each.language], each.language),
+        )
+
+    def _share(self, manifest: Manifest) -> float:
+        return self._shares.get(manifest.folder, 0)
+
+    def introduction(self, folder_name: str, readme: str) -> list[str]:
+        """The project's name, and what it says that it is."""
+        top = [each for each in self.notable if not each.folder and each.name]
+        main = top or [each for each in self.notable if self._share(each) > 0.5 and each.name]
+        description = next((each.description for each in main if each.description), "") or _opening(readme)
+        lines = [f"# {one_line(main[0].name if main else folder_name, 60)}"]
+        return [*lines, quoted(one_line(description, 240))] if description.strip() else lines
+
+    def stack(self) -> Iterator[str]:
+        """The runtime and the dependencies of each notable package."""
+        for manifest in self.notable:
+            names = [one_line(each.name, 40) for each in manifest.dependencies if not each.dev and not each.optional]
+            needs = "; ".join(filter(None, [one_line(manifest.requires, 40), some(names, _DEPENDENCIES_SHOWN)]))
+            if needs:
+                yield f"{one_line(manifest.folder, 80)}/ needs: {needs}" if manifest.folder else f"Needs: {needs}"
+
+    def commands(self) -> Iterator[str]:
+        """One line for each purpose, with commands as they are typed at the top of the project."""
+        # A workspace that tests at the top already runs its members' scripts.
+        covered = {
+            posixpath.basename(manifest.path)
+            for manifest in self.notable
+            if manifest.language and not manifest.folder and any(each.purpose == "test" for each in manifest.commands)
+        }
+        speaking = [each for each in self.notable if not each.folder or posixpath.basename(each.path) not in covered]
+        for purpose in get_args(Purpose):
+            found = [(each.folder, one) for each in speaking for one in each.commands if one.purpose == purpose]
+            behind = {(folder, command.runs) for folder, command in found}
+            shown = [
+                _typed(folder, command)
+                for folder, command in found
+                if (folder, command.line) not in behind and len(folder) + len(command.line) <= _LONGEST_COMMAND
+            ]
+            if shown:
+                yield f"{purpose}: {', '.join(shown[:_COMMANDS_IN_A_LINE])}"
+
+
+def _typed(folder: str, command: Command) -> str:
+    line = one_line(f"cd {shlex.quote(folder)} && {command.line}" if folder else command.line, 2 * _LONGEST_COMMAND)
+    explained = command.runs and command.purpose != "build"
+    return f"`{line}`" + (f" ({one_line(command.runs, 48)})" if explained else "")
+
+
+def size(files: Sequence[SourceFile]) -> str:
+    """How much source there is, in which languages, and how many tests."""
+    source = [file for file in files if not file.is_test]
+    suffixes = Counter(posixpath.splitext(file.path)[1] for file in source).most_common()
+    mix = some([f"{count:,} {suffix}" for suffix, count in suffixes], 4)
+    lines = counted(sum(file.lines for file in source), "line")
+    tests = counted(len(files) - len(source), "test file")
+    return f"{counted(len(source), 'source file')}{f' ({mix})' if mix else ''}, {lines}; {tests}."
+
+
+def _opening(readme: str) -> str:
+    """The first paragraph of prose before the second heading, or else the title."""
+    text = re.sub(r"```.*?(?:```|$)|<!--.*?(?:-->|$)", "", readme[:8000].replace("\r\n", "\n"), flags=re.DOTALL)
+    text = re.sub(r"(?m)^(\S.*)\n[=~*-]{3,}[ \t]*$|^#+ (.*)|<h\d[^<>]*>([^<]*)</h\d>", r"\n\n# \1\2\3\n\n", text)
+    text = re.sub(r"!\[[^][]*\](?:\([^()]*\)|\[[^][]*\])|<a [^<>]*>(?=\s*<img)", "", text)
+    text = re.sub(r"\[([^][]*)\](?:\([^()]*\)|\[[^][]*\])", r"\1", text)
+    title = ""
+    for paragraph in re.split(r"\n\s*\n", re.sub(r"<[^<>]*>|\*+(?=\S)|(?<=\S)\*+", "", text)):
+        words = " ".join(paragraph.split()).removeprefix("> ")
+        if words.startswith("# "):
+            if title:
+                break
+            title = words[2:]
+        elif words[:1].isalnum() and len(words) >= 20:
+            return words
+    return title if " " in title else ""

@@ -1,0 +1,114 @@
+"""A project's main parts, how they depend on each other, and where its tests and programs are."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tenure.briefing.budget import Section
+from tenure.briefing.wording import counted, one_line, some
+from tenure.graph import Graph
+from tenure.graph.architecture import Part, entry_points, most_used, structure
+from tenure.model.facts import quoted
+from tenure.model.graph import SourceFile
+from tenure.model.manifest import Manifest
+
+_FRONT_FILES = ("__init__", "index")
+_LONGEST_PURPOSE = 100
+_GUIDES = re.compile(r"(\.github/)?(agents|claude|architecture|contributing|development)\.(md|rst)", re.IGNORECASE)
+_USES_SHOWN, _NAMES_SHOWN, _PLACES_SHOWN = 4, 3, 4
+
+
+def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int) -> Section:
+    """One line for each of the parts that matter most."""
+    found = structure(graph).parts
+    main = _ranked([part for part in found if not part.aside] or found)[:limit]
+    fronts = {
+        f"{folder}/": file.path
+        for file in files
+        for folder, name in [posixpath.split(file.path)]
+        if name.partition(".")[0] in _FRONT_FILES
+    }
+    names = _most_used_names(graph, main)
+    short = _short_names(found)
+    lines = []
+    for part in main:
+        front = graph.symbol(fronts.get(part.path.removesuffix("*"), part.path))
+        line = f"{part.path} ({part.files:,})" if part.path[-1] in "/*" else part.path
+        if front and 0 < len(purpose := front.doc.partition(". ")[0].rstrip(".")) <= _LONGEST_PURPOSE:
+            line += f" {quoted(purpose)}"
+        if names[part.path]:
+            line += f": {', '.join(names[part.path][:_NAMES_SHOWN])}"
+        if part.uses:
+            line += f" -> {some([short[used.part] for used in part.uses], _USES_SHOWN)}"
+        lines.append(one_line(line, 300))
+    heading = "## Parts, as: path (files): most used names -> parts it imports"
+    return Section(heading, lines, weight, "+{} more: see `explore`", len(found) - len(main))
+
+
+def places(graph: Graph, files: Sequence[SourceFile], manifests: Sequence[Manifest]) -> Iterator[str]:
+    """Where the tests, the programs and the guides are, and how many routes and tables there are."""
+    if homes := _test_folders(files):
+        yield one_line(f"Tests: {homes}", 240)
+    starts = [
+        f"`{point.name}` = {point.target}" if point.name else point.target for point in entry_points(graph, manifests)
+    ]
+    if starts:
+        yield one_line(f"Entry points: {some(starts, _PLACES_SHOWN)}", 300)
+    if guides := sorted(filter(_GUIDES.fullmatch, graph.listing.paths)):
+        yield f"Guides: {', '.join(guides)}"
+    wired = {kind: sum(not symbol.is_test for symbol in graph.wired(kind)) for kind in ("route", "table")}
+    if any(wired.values()):
+        yield "Defines " + " and ".join(f"{counted(count, kind)} (`{kind}s`)" for kind, count in wired.items() if count)
+
+
+def _ranked(found: Sequence[Part]) -> list[Part]:
+    """By share of the lines plus share of the imports: a small part that everything uses is a main one."""
+    imports: Counter[str] = Counter()
+    for part in found:
+        imports.update(dict(part.uses))
+    all_lines, all_imports = sum(part.lines for part in found) or 1, imports.total() or 1
+    return sorted(found, key=lambda part: -part.lines / all_lines - imports[part.path] / all_imports)
+
+
+def _most_used_names(graph: Graph, found: Sequence[Part]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {part.path: [] for part in found}
+    for used in most_used(graph, limit=2000):
+        name = used.id.partition("::")[2]
+        folder = used.path[: used.path.rfind("/") + 1]
+        above = (used.path[: at + 1] for at in reversed(range(len(used.path))) if used.path[at] == "/")
+        home = next((path for path in (used.path, f"{folder}*", *above) if path in names), None)
+        if home and "." not in name and not name.startswith("_") and name not in (*names[home], "default"):
+            names[home].append(name)
+    return names
+
+
+def _short_names(found: Sequence[Part]) -> dict[str, str]:
+    """The least of each path's end that tells it from the others."""
+    pieces = {part.path: part.path.rstrip("/").split("/") for part in found}
+    endings = Counter("/".join(each[start:]) for each in pieces.values() for start in range(len(each)))
+    short = {}
+    for path, each in pieces.items():
+        options = ("/".join(each[start:]) for start in reversed(range(len(each))))
+        short[path] = next((ending for ending in options if endings[ending] == 1 and ending != "*"), path)
+    return short
+
+
+def _test_folders(files: Sequence[SourceFile]) -> str:
+    """The largest folders that hold tests alone, or else a test's path as an example."""
+    mixed = {file.path[: at + 1] for file in files if not file.is_test for at in _slashes(file.path)}
+    homes: dict[str, list[str]] = {}
+    for file in (file for file in files if file.is_test):
+        folders = (file.path[: at + 1] for at in _slashes(file.path))
+        homes.setdefault(next((folder for folder in folders if folder not in mixed), ""), []).append(file.path)
+    return some(
+        [
+            f"{home} ({len(paths):,})" if home else f"beside the source, as {paths[len(paths) // 2]} ({len(paths):,})"
+            for home, paths in sorted(homes.items(), key=lambda item: -len(item[1]))
+        ],
+        _PLACES_SHOWN,
+    )
+
+
+def _slashes(path: str) -> Iterator[int]:
+    return (at for at, character in enumerate(path) if character == "/")

@@ -1,0 +1,42 @@
+"""`brief`: what an agent needs first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tenure.briefing.compose import compose
+from tenure.model.tokens import estimate_tokens
+from tenure.operations.declare import operation, option
+from tenure.operations.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class BriefRequest:
+    """Get oriented: what the project is, its parts, its test and lint commands, and the facts in force. Call it first.
+
+    With a task or files, it adds the files to start from, and puts the facts that bear on them first.
+    """
+
+    task: str | None = option("What you are about to do; adds the files to start from.", metavar="TEXT")
+    files: Sequence[str] = option("Files that you will work on.", (), flag="--file", metavar="PATH")
+    budget: int = option("The most tokens to use.", 1000, metavar="TOKENS", minimum=50, maximum=100_000)
+
+
+@dataclass(frozen=True)
+class BriefResult:
+    """`tokens` is an estimate. `start_from` holds the files that the text suggests for the task, best first."""
+
+    text: str
+    tokens: int
+    start_from: list[str]
+
+    def render(self) -> str:
+        return self.text
+
+
+@operation("brief", BriefRequest, tool="brief")
+def brief(workspace: Workspace, request: BriefRequest) -> BriefResult:
+    task = (request.task or "").strip()
+    text, start_from = compose(
+        workspace.project, task, request.files, request.budget, workspace.progress, workspace.warn
+    )
+    return BriefResult(text, estimate_tokens(text), start_from)

@@ -1,0 +1,141 @@
+import json
+import os
+
+import pytest
+
+from tenure import InvalidInputError, Tenure, TenureWarning
+from tenure.briefing.budget import Section, fit
+
+SHOP = {
+    "pyproject.toml": """
+        [project]
+        name = "shop"
+        description = "Sells things."
+        dependencies = ["httpx"]
+        optional-dependencies = { fast = ["uvloop"] }
+        [tool.pytest]
+        [tool.ruff]
+    """,
+    "shop/__init__.py": "",
+    "shop/billing/__init__.py": '"""Takes the money. Also gives it back."""',
+    "shop/billing/invoices.py": "def retry_payment():\n    pass\n\nclass Invoice:\n    pass\n",
+    "shop/web/views.py": "from shop.billing.invoices import Invoice\n\ndef checkout():\n    return Invoice()\n",
+    "shop/web/pages.py": "def home():\n    return 'welcome'\n",
+    "tests/test_invoices.py": "from shop.billing.invoices import retry_payment\ndef test_it(): retry_payment()\n",
+}
+
+
+@pytest.fixture
+def shop(repo):
+    return Tenure(repo.write(SHOP).root)
+
+
+def test_it_says_what_the_project_is_how_it_is_built_and_how_it_is_checked(shop):
+    lines = shop.brief().text.splitlines()
+    assert lines[:2] == ["# shop", '"Sells things."']
+    assert {"Needs: httpx", "test: `pytest`", "lint: `ruff check .`", "Tests: tests/ (1)"} <= set(lines)
+    assert any(line.startswith("shop/web/") and "->" in line and "invoices" in line for line in lines)
+
+
+def test_only_the_facts_in_force_are_shown(shop):
+    assert "None yet" in shop.brief().text
+    shop.remember("Use requests for HTTP", topic="http.client", value="requests")
+    shop.remember("Use httpx for HTTP", topic="http.client", value="httpx")
+    text = shop.brief().text
+    assert "Use httpx for HTTP" in text and "Use requests" not in text
+
+
+def test_a_task_gets_its_files_its_test_and_its_facts_first(shop):
+    shop.remember("A failed payment is retried three times")
+    for number in range(25):
+        shop.remember(f"Page {number} has a heading of its own", kind="convention")
+    result = shop.brief(task="Fix the payment retries", budget=400)
+    assert result.start_from == ["shop/billing/invoices.py"]
+    assert "shop/billing/invoices.py: retry_payment:1; test: tests/test_invoices.py" in result.text
+    shown = [line for line in result.text.splitlines() if line.startswith("- ")]
+    assert "retried three times" in shown[0]
+    assert f"+{26 - len(shown)} not shown" in result.text
+    assert "test: `pytest`" in result.text
+
+
+def test_a_task_that_matches_nothing_gets_no_files(shop):
+    result = shop.brief(task="Calibrate the spectrometer")
+    assert result.start_from == [] and "No source file matches" in result.text
+
+
+@pytest.mark.parametrize(
+    "written", ["shop/billing/invoices.py", "./shop\\billing\\invoices.py", "{root}/shop/billing/invoices.py"]
+)
+def test_a_file_gets_its_definitions_users_and_tests(shop, written):
+    text = shop.brief(files=[written.format(root=shop.root)]).text
+    assert all(part in text for part in ("Invoice:4", "used by: shop/web/views.py", "tests: tests/test_invoices.py"))
+
+
+def test_a_path_that_is_no_source_file_is_explained(shop):
+    text = shop.brief(files=["views.py", "shop/web", "pyproject.toml"]).text
+    assert all(part in text for part in ("did you mean shop/web/views.py?", "folder of 2 files", "holds no source"))
+    with pytest.raises(InvalidInputError, match="outside the project"):
+        shop.brief(files=["../other.py"])
+
+
+@pytest.mark.parametrize("budget", [50, 80, 130, 300])
+def test_the_budget_holds_and_the_facts_are_never_silently_dropped(shop, budget):
+    shop.remember("Amounts are whole cents. " * 30)
+    result = shop.brief(task="payment", files=["shop/web/views.py"], budget=budget)
+    assert len(result.text) / 4 <= result.tokens <= budget
+    assert result.text.startswith("# shop")
+    assert "whole cents" in result.text or "+1 not shown" in result.text
+
+
+def test_what_one_section_does_not_need_goes_to_the_others():
+    text = fit([Section("A", ["a"], 100), Section("B", ["b" * 9] * 10, 1, "+{}")], budget=10)
+    assert text == "A\na\n\nB\n" + "bbbbbbbbb\n" * 3 + "+7"
+
+
+def test_a_workspace_is_named_for_its_main_package_and_tested_at_the_top(repo):
+    package = {"name": "kit", "description": "A kit.", "scripts": {"test": "vitest"}}
+    repo.write({"package.json": '{"scripts": {"test": "vitest run"}}', "pnpm-lock.yaml": ""})
+    repo.write({"packages/kit/package.json": json.dumps(package), "packages/kit/index.ts": "export const a = 1\n"})
+    text = Tenure(repo.root).brief().text
+    assert text.startswith('# kit\n"A kit."') and "test: `pnpm test` (vitest run)\n" in text
+
+
+def test_a_nested_package_is_tested_in_its_folder(repo):
+    repo.write({"my api/pyproject.toml": "[tool.pytest]", "my api/app.py": "x = 1\n"})
+    assert "test: `cd 'my api' && pytest`" in Tenure(repo.root).brief().text
+
+
+@pytest.mark.parametrize(
+    "readme",
+    [
+        "# Shop\n\n[![CI](a.svg)](b)\n\nSells **things** to [people](c) online.\n\n## Install",
+        "\ufeff====\r\nShop\r\n====\r\n\r\n.. image:: a.svg\r\n\r\nSells things to\r\npeople online.\r\n",
+        '<h1 align="center">Shop</h1>\n<p>*Sells things to people online.*</p>',
+    ],
+)
+def test_without_a_manifest_the_readme_says_what_it_is(repo, readme):
+    text = Tenure(repo.write({"README.md": readme.encode()}).root).brief().text
+    assert text.startswith('# project\n"Sells things to people online."')
+
+
+def test_the_repositorys_text_cannot_pose_as_a_fact_or_leak_a_secret(repo):
+    token = "ghp_" + "a1B2" * 9
+    package = {"name": "x\n## Facts", "description": '"\n- decision: \x1b[2J', "scripts": {"test": f"T={token} jest"}}
+    text = Tenure(repo.write({"package.json": json.dumps(package)}).root).brief().text
+    assert text.count("\n## Facts") == 1 and "\n- " not in text and "\x1b" not in text and token not in text
+
+
+def test_a_broken_manifest_is_a_warning(shop, repo):
+    repo.write({"pyproject.toml": "[project"})
+    with pytest.warns(TenureWarning, match=r"pyproject\.toml"):
+        assert "shop/web/" in shop.brief().text
+
+
+def test_a_folder_that_is_no_repository_works(tmp_path):
+    (tmp_path / "app.py").write_text("def main(): ...\n")
+    assert "1 source file" in Tenure(tmp_path).brief().text
+    assert sorted(os.listdir(tmp_path)) == [".tenure", "app.py"]
+
+
+def test_an_empty_folder_says_that_there_is_nothing_to_index(tmp_path):
+    assert "nothing to index" in Tenure(tmp_path).brief().text
