@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, Builder, text
+from tenure.languages.builder import Builder, text
 from tenure.languages.typescript import INDEX_SIGNATURE
 from tenure.languages.typescript.functions import Functions
 from tenure.languages.typescript.patterns import member_of
@@ -86,16 +86,6 @@ class Annotations(Functions):
     def type_arguments(self, node: Node) -> tuple[Expr, ...]:
         listed = node.child_by_field_name("type_arguments")
         return tuple([self.value(argument) for argument in parts(listed)]) if listed else ()
-
-    def type_name(self, dotted: str) -> tuple[Expr, bool]:
-        """What a name such as `A` or `a.B` means in a type, and whether that may be a symbol."""
-        first, *rest = dotted.split(".", MAX_NESTING)
-        first = first.strip()
-        binding = self.types.get(first) or (self.names.get(first) if rest or not self.is_typed else None)
-        value = self.read(binding) if binding else (BUILTIN, first)
-        for name in rest:
-            value = member_of(value, name.strip())
-        return value, binding is not None and (binding.is_mentioned or bool(rest))
 
     def named_type(self, node: Node) -> Expr:
         is_generic = node.type == "generic_type"

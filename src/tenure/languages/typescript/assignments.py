@@ -5,7 +5,7 @@ from functools import partial
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, text
-from tenure.languages.typescript import EXPORT
+from tenure.languages.typescript import EXPORT, jsdoc
 from tenure.languages.typescript.annotations import item_of
 from tenure.languages.typescript.calls import Calls
 from tenure.languages.typescript.expressions import EXPORTS, MODULE
@@ -102,7 +102,7 @@ class Assignments(Calls):
             binding.holder = binding.holder or self.holder_of(value)
         if not binding.key and declared == UNKNOWN and (not is_constant or kind in _EMPTY):
             self.give_entry(binding, is_data=kind not in _DEFINITIONS)
-        value = held(declared, value)
+        value = held(declared, value) if self.is_typed else self._with_stated(whole, value)
         if kind in _DEFINITIONS:
             symbol, binding.is_mentioned = slot.symbol, True
             if not binding.key and value[0] != DEFINITION:
@@ -110,6 +110,9 @@ class Assignments(Calls):
         self.settle(binding, value, symbol)
         if value[0] == IMPORT and is_import:
             binding.value, binding.is_mentioned = value, True
+
+    def _with_stated(self, whole: Node, value: Expr) -> Expr:
+        return either(self.stated_types(whole).get(jsdoc.OWN, UNKNOWN), value)
 
     def _assignment(self, node: Node) -> Expr:
         target, source = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -179,7 +182,7 @@ class Assignments(Calls):
         is_symbol = prefix and (is_function or (is_this and holder.symbol))
         symbol = self.reserve_symbol(f"{prefix}.{name}") if is_symbol else ""
         slot = Slot(None, holder.entry(name), symbol, place, whole, holder)
-        value = self.value(source, slot if is_function else Slot())
+        value = self.value(source, slot) if is_function else self._with_stated(whole, self.value(source))
         if is_function:
             holder.methods[name] = None
         elif name not in holder.methods:

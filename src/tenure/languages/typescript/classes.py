@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, text
-from tenure.languages.typescript import CALL_SIGNATURE, CONSTRUCTOR, INDEX_SIGNATURE
+from tenure.languages.typescript import CALL_SIGNATURE, CONSTRUCTOR, INDEX_SIGNATURE, jsdoc
 from tenure.languages.typescript.annotations import Annotations
 from tenure.languages.typescript.functions import first_known, held
 from tenure.languages.typescript.scopes import MAX_ITEMS, Binding, Holder, Slot
@@ -163,7 +163,7 @@ class Classes(Annotations):
 
     def _field(self, node: Node, name: str, slot: Slot, holder: Holder) -> None:
         written, source = node.child_by_field_name("type"), node.child_by_field_name("value")
-        declared = self.value(written)
+        declared = self.value(written) if written else self.stated_types(node).get(jsdoc.OWN, UNKNOWN)
         value = self.value(source, slot._replace(expected=lambda: declared))
         is_function = source is not None and unwrapped(source).type in FUNCTIONS
         if is_function or (written is not None and (first_part(written) or written).type == "function_type"):

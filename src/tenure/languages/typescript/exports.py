@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, text
+from tenure.languages.typescript import jsdoc
 from tenure.languages.typescript.patterns import names_in
 from tenure.languages.typescript.scopes import Binding
 from tenure.languages.typescript.statements import Statements
@@ -31,6 +32,9 @@ class Exports(Statements):
         for statement in statements:
             if statement.type == "import_statement":
                 self._import(statement)
+        if not self.is_typed:
+            for name, target in jsdoc.imported_types(self.out.source.decode()).items():
+                self.enter(self.types, name, Binding(name, target))
         self.hoist(statements, self.root, "")
         for statement in statements:
             if statement.type != "import_statement":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, text
+from tenure.languages.typescript import jsdoc
 from tenure.languages.typescript.patterns import Patterns
 from tenure.languages.typescript.scopes import MAX_ITEMS, Binding, Frame, Slot
 from tenure.languages.typescript.syntax import FUNCTIONS, description, first_part, modifiers, parts
@@ -35,6 +36,7 @@ _PROPERTY_MARKS = {"accessibility_modifier", "override_modifier", "readonly"}
 
 @dataclass(slots=True)
 class _Header:
+    stated: dict[str, Expr]
     parameters: list[str] = field(default_factory=list)
     typed: list[str] = field(default_factory=list)
     required: int = 0
@@ -78,7 +80,8 @@ class Functions(Patterns):
         if own_name and form in FUNCTIONS and not (slot.binding and slot.binding.name == text(own_name)):
             self.enter(self.names, text(own_name), Binding(text(own_name), (DEFINITION, key)))
         variables = self.type_parameters(node)
-        header = self._parameters(node, listed, slot)
+        header = _Header(self.stated_types(slot.whole))
+        self._parameters(node, listed, header, slot)
         frame.declared = self.value(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
         self._body(body, slot, "async" in marks)
         self.out.bind(f"{key}()", _result(frame, header, marks))
@@ -136,16 +139,14 @@ class Functions(Patterns):
             binding.value = (VARIABLE, binding.name, self.share(bound, binding.name))
         return tuple(binding.name for _, binding in found)
 
-    def _parameters(self, node: Node, listed: Node | None, slot: Slot) -> _Header:
-        header = _Header()
+    def _parameters(self, node: Node, listed: Node | None, header: _Header, slot: Slot) -> None:
         if listed is None:
-            return header
+            return
         is_bare = listed.type == "identifier"
         if node.type == "arrow_function" and not is_bare:
             self.ignore_ends(listed)
         for parameter in [listed] if is_bare else parts(listed):
             self._parameter(parameter, header, slot)
-        return header
 
     def _parameter(self, node: Node, header: _Header, slot: Slot) -> None:
         key, position = self.frame.key, len(header.parameters)
@@ -167,6 +168,7 @@ class Functions(Patterns):
             value = self.element_of(declared) if is_rest else declared
         else:
             value = either(self._supplied(name, position, header, slot), self.value(default))
+            value = first_known(header.stated.get(name, UNKNOWN), value)
         header.parameters.append(name)
         header.required += not is_rest and default is None and node.type != "optional_parameter"
         if value != UNKNOWN:
@@ -210,7 +212,8 @@ class Functions(Patterns):
             return
         frame, expected = self.frame, slot.expected
         if frame.declared != UNKNOWN:
-            frame.expected = lambda: (AWAITED, frame.declared) if is_async else frame.declared
+            declared = (AWAITED, frame.declared) if is_async else frame.declared
+            frame.expected = lambda: declared
         elif expected:
             frame.expected = lambda: call(expected())
         if body.type != "statement_block":
@@ -253,4 +256,5 @@ def _result(frame: Frame, header: _Header, marks: set[str]) -> Expr:
     own = {(NAME, f"{frame.key}({name})"): name for name in untyped if name not in header.typed}
     returns = [(VARIABLE, f"({own[r]})", r) if r[0] == NAME and r in own else r for r in frame.returns[:MAX_ITEMS]]
     result = either(*returns)
-    return builtin("Promise", (AWAITED, result)) if "async" in marks else result
+    result = builtin("Promise", (AWAITED, result)) if "async" in marks else result
+    return first_known(header.stated.get(jsdoc.RESULT, UNKNOWN), result)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from tree_sitter import Node
 
 from tenure.languages.builder import MAX_NESTING, text
-from tenure.languages.typescript import INDEX_SIGNATURE
+from tenure.languages.typescript import INDEX_SIGNATURE, jsdoc
 from tenure.languages.typescript.scopes import Binding, Scopes
 from tenure.languages.typescript.syntax import first_part, keyed, parts, property_name
-from tenure.model.summary import ELEMENT, IMPORT, ITEM, MEMBER, NAME, UNKNOWN, Expr, builtin, either
+from tenure.model.summary import BUILTIN, ELEMENT, IMPORT, ITEM, MEMBER, NAME, UNKNOWN, Expr, builtin, either
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _FUNCTIONS = ("function_declaration", "generator_function_declaration", "function_signature")
@@ -84,6 +84,21 @@ class Patterns(Scopes):
         if body is not None and self.out.source.find(b"var", body.start_byte, body.end_byte) >= 0:
             for name in _nested_vars(statements):
                 yield text(name), True, False
+
+    def type_name(self, dotted: str) -> tuple[Expr, bool]:
+        """What a name such as `A` or `a.B` means in a type, and whether that may be a symbol."""
+        first, *rest = dotted.split(".", MAX_NESTING)
+        first = first.strip()
+        binding = self.types.get(first) or (self.names.get(first) if rest or not self.is_typed else None)
+        value = self.read(binding) if binding else (BUILTIN, first)
+        for name in rest:
+            value = member_of(value, name.strip())
+        return value, binding is not None and (binding.is_mentioned or bool(rest))
+
+    def stated_types(self, node: Node | None) -> dict[str, Expr]:
+        """What the JSDoc comment of a definition in JavaScript says."""
+        comment = "" if self.is_typed or node is None else self.comment(node)
+        return jsdoc.stated_types(comment, lambda name: self.type_name(name)[0]) if comment else {}
 
     def take_apart(self, pattern: Node | None, value: Expr, store: Callable[[Node, Expr], None]) -> None:
         """Call `store` with each name or other target in a pattern, and the part of `value` that it gets."""

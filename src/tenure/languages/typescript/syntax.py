@@ -23,7 +23,8 @@ _MENDS = (
     (re.compile(rb"(?m)(?<=[\w>\])}'\"]\n)((?:\s*(?://.*|/\*(?s:.{0,2000}?)\*/)\n){0,9}\n? *) (?=<(?:\n|[A-Z]\w*"
                 rb"(?: extends | = |, |>\()))"), lambda m: m[1] + b";"),
 )  # fmt: skip
-_AMPERSAND_IN_JSX = re.compile(rb'''\w="[^"\n&]{0,500}&[^"\n]{0,500}"''')
+# Nor does it take `R&D` in JSX. Elsewhere, one operator does as well as another.
+_AMPERSAND = re.compile(rb"(?<=[^&\s])&(?=[A-Za-z]\w*+(?!;))")
 _DOC_MARGIN = re.compile(r"(?m)^\s*\*+ ?")
 _DOC_TAG = re.compile(r"(?m)^\s*@(?!deprecated)")
 _DOC_LEAD = re.compile(r"(?m)^\s*@(?:description|desc|summary|file|fileoverview|module)\b")
@@ -47,7 +48,7 @@ def parse(source: bytes, dialect: str) -> Node:
     root = parser.parse(source).root_node
     if not root.has_error:
         return root
-    mended = _AMPERSAND_IN_JSX.sub(lambda found: found[0].replace(b"&", b"+"), source)
+    mended = source if dialect.endswith("ts") else _AMPERSAND.sub(b"+", source)
     for pattern, mend in _MENDS if dialect in TYPED_DIALECTS else ():
         mended = pattern.sub(mend, mended)
     return root if mended == source else parser.parse(mended).root_node

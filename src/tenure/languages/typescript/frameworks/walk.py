@@ -29,7 +29,11 @@ _QUERY = re.compile(rb"""(?i)["'`]\s*\(?(?:select|insert|update|delete|with|crea
 def summarise(source: bytes, dialect: str) -> Summary:
     root = parse(source, dialect)
     out = Builder(source, root, (b"//", b"/*"))
-    Walk(out, root, dialect in TYPED_DIALECTS).walk()
+    walker = Walk(out, root, dialect in TYPED_DIALECTS)
+    try:
+        walker.walk()
+    finally:
+        vars(walker).clear()  # its handlers refer back to it, and the indexer runs with the cycle collector off
     return out.finish()
 
 
