@@ -34,7 +34,7 @@ def test_it_says_what_the_project_is_how_it_is_built_and_how_it_is_checked(shop)
     lines = shop.brief().text.splitlines()
     assert lines[:2] == ["# shop", '"Sells things."']
     assert {"Needs: httpx", "test: `pytest`", "lint: `ruff check .`", "Tests: tests/ (1)"} <= set(lines)
-    assert any(line.startswith("shop/web/") and "->" in line and "invoices" in line for line in lines)
+    assert {'shop/billing/ (2) "Takes the money": Invoice', "shop/web/ (2) -> billing"} <= set(lines)
 
 
 def test_only_the_facts_in_force_are_shown(shop):
@@ -98,6 +98,12 @@ def test_a_workspace_is_named_for_its_main_package_and_tested_at_the_top(repo):
     repo.write({"packages/kit/package.json": json.dumps(package), "packages/kit/index.ts": "export const a = 1\n"})
     text = Tenure(repo.root).brief().text
     assert text.startswith('# kit\n"A kit."') and "test: `pnpm test` (vitest run)\n" in text
+
+
+def test_the_most_imported_dependencies_come_first_and_a_scope_is_one_entry(repo):
+    needs = dict.fromkeys(["@ui/a", "@ui/b", "@ui/c", "react"], "1")
+    repo.write({"package.json": json.dumps({"dependencies": needs}), "app.js": "import React from 'react'"})
+    assert "Needs: react, @ui/*\n" in Tenure(repo.root).brief().text
 
 
 def test_a_nested_package_is_tested_in_its_folder(repo):

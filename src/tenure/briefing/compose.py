@@ -49,7 +49,7 @@ def compose(
         if task and files and not leads and not paths:
             leads = ["No source file matches the words of the task."]
         introduction = packages.introduction(project.root.name, _readme(project, graph))
-        introduction += [_extent(graph, files), *packages.stack()]
+        introduction += [_extent(graph, files), *packages.stack(graph.packages())]
         about = [*paths, *(match.path for match in matches[:3])]
         share = _PARTS_BESIDE_A_FOCUS if task or paths else _PARTS
         sections = [

@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from tenure.briefing.wording import counted, one_line, some
@@ -52,10 +52,12 @@ class Packages:
         lines = [f"# {one_line(main[0].name if main else folder_name, 60)}"]
         return [*lines, quoted(one_line(description, 240))] if description.strip() else lines
 
-    def stack(self) -> Iterator[str]:
-        """The runtime and the dependencies of each notable package."""
+    def stack(self, importers: Mapping[str, int]) -> Iterator[str]:
+        """The runtime and the dependencies of each notable package, those that most files import first."""
         for manifest in self.notable:
-            names = [one_line(each.name, 40) for each in manifest.dependencies if not each.dev and not each.optional]
+            needed = [each.name for each in manifest.dependencies if not each.dev and not each.optional]
+            needed.sort(key=lambda name: -importers.get(name, importers.get(name.replace("-", "_"), 0)))
+            names = [one_line(name, 40) for name in _by_family(needed)]
             needs = "; ".join(filter(None, [one_line(manifest.requires, 40), some(names, _DEPENDENCIES_SHOWN)]))
             if needs:
                 yield f"{one_line(manifest.folder, 80)}/ needs: {needs}" if manifest.folder else f"Needs: {needs}"
@@ -79,6 +81,16 @@ class Packages:
             ]
             if shown:
                 yield f"{purpose}: {', '.join(shown[:_COMMANDS_IN_A_LINE])}"
+
+
+def _by_family(names: Sequence[str]) -> list[str]:
+    """Three or more packages of one scope become `@scope/*`."""
+    scopes = Counter(map(posixpath.dirname, names))
+    return list(
+        dict.fromkeys(
+            f"{scope}/*" if (scope := posixpath.dirname(name)) and scopes[scope] > 2 else name for name in names
+        )
+    )
 
 
 def _typed(folder: str, command: Command) -> str:

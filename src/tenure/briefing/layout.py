@@ -21,7 +21,8 @@ _USES_SHOWN, _NAMES_SHOWN, _PLACES_SHOWN = 4, 3, 4
 
 def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int) -> Section:
     """One line for each of the parts that matter most."""
-    found = structure(graph).parts
+    source = {file.path for file in files}
+    found = [part for part in structure(graph).parts if part.path[-1] in "/*" or part.path in source]
     main = _ranked([part for part in found if not part.aside] or found)[:limit]
     fronts = {
         f"{folder}/": file.path
@@ -34,7 +35,7 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int) 
     lines = []
     for part in main:
         front = graph.symbol(fronts.get(part.path.removesuffix("*"), part.path))
-        line = f"{part.path} ({part.files:,})" if part.path[-1] in "/*" else part.path
+        line = f"{'./' * (part.path == '*')}{part.path} ({part.files:,})" if part.path[-1] in "/*" else part.path
         if front and 0 < len(purpose := front.doc.partition(". ")[0].rstrip(".")) <= _LONGEST_PURPOSE:
             line += f" {quoted(purpose)}"
         if names[part.path]:
