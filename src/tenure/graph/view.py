@@ -10,7 +10,7 @@ from tenure.model.graph import Edge, Symbol
 from tenure.repo.files import Listing
 from tenure.store.index_reader import IndexReader, LooseEnd
 
-_MEMBERS = ("method", "property", "field")
+MEMBERS = ("method", "property", "field")
 
 
 class Graph(IndexReader):
@@ -37,7 +37,14 @@ class Graph(IndexReader):
         path, _, dotted = name.rpartition("::")
         found = [symbol for symbol in self.named(dotted.rpartition(".")[2]) if f"/{symbol.path}".endswith(path)]
         whole = [symbol for symbol in found if symbol.name == dotted] if "." in dotted or path else []
-        return whole or [symbol for symbol in found if f".{_module(symbol.path)}.{symbol.name}".endswith(f".{dotted}")]
+        return whole or [
+            symbol for symbol in found if f".{module_name(symbol.path)}.{symbol.name}".endswith(f".{dotted}")
+        ]
+
+    @staticmethod
+    def is_source(path: str) -> bool:
+        """Whether a file is in a language that Tenure reads."""
+        return language_of(path) is not None
 
     @staticmethod
     def is_test(path: str) -> bool:
@@ -46,17 +53,21 @@ class Graph(IndexReader):
         return language is not None and language.is_test(path)
 
     @staticmethod
+    def holds_tests(path: str) -> bool:
+        """Whether a test runner would run a file."""
+        language = language_of(path)
+        return language is not None and language.holds_tests(path)
+
+    @staticmethod
     def is_constructor(id: str) -> bool:
         language = language_of(id.partition("::")[0])
         return language is not None and id.endswith(f".{language.constructor}")
 
     def guesses_into(self, symbol: Symbol) -> list[Edge]:
         """The uses of a member with this name on a receiver whose type is unknown."""
-        if symbol.kind not in _MEMBERS:
+        if symbol.kind not in MEMBERS:
             return []
-        leaf = symbol.name.rpartition(".")[2]
-        prefixes = [f"{leaf[: at + 1]}*" for at, letter in enumerate(leaf) if letter == "_" and at > 1]
-        ends = [end for name in (leaf, *prefixes) for end in self.loose_named("guess", name)]
+        ends = [end for name in guessed_names(symbol.name) for end in self.loose_named("guess", name)]
         return [_guess(end, symbol) for end in ends if _may_reach(end, symbol)]
 
     def guesses_from(self, id: str) -> list[LooseEnd]:
@@ -85,12 +96,18 @@ class Graph(IndexReader):
             found = self.placed_edges(path) + wired.get(path, [])
             for end in self.loose_in("guess", path) if guesses else ():
                 if end.name not in members:
-                    members[end.name] = [symbol for symbol in self.named(end.name) if symbol.kind in _MEMBERS]
+                    members[end.name] = [symbol for symbol in self.named(end.name) if symbol.kind in MEMBERS]
                 found += [(_guess(end, to), to.path, to.line) for to in members[end.name] if _may_reach(end, to)]
             yield from sorted(found, key=lambda placed: (placed[0].line, placed))
 
 
-def _module(path: str) -> str:
+def guessed_names(member: str) -> list[str]:
+    """What a guess at a member is filed under: its name, or `prefix_*` where the rest is computed."""
+    leaf = member.rpartition(".")[2]
+    return [leaf, *(f"{leaf[: at + 1]}*" for at, letter in enumerate(leaf) if letter == "_" and at > 1)]
+
+
+def module_name(path: str) -> str:
     """`a.b` for a/b.py, a/b/__init__.py and a/b/index.ts."""
     return path.rpartition(".")[0].removesuffix("/__init__").removesuffix("/index").replace("/", ".")
 

@@ -1,12 +1,16 @@
 """Questions to the index. All the answers of one reader come from one moment."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from tenure.model.graph import Edge, Skipped, SourceFile, Symbol
-from tenure.store.index_file import NAME_BITS, DamagedIndexError, row_id, rows_of, translated
+from tenure.model.summary import Entry, Use
+from tenure.store.index_file import NAME_BITS, DamagedIndexError, row_id, rows_of, translated, unpack
+
+Walked = TypeVar("Walked")
 
 
 def _id(symbol: str, file: str) -> str:
@@ -21,6 +25,11 @@ _SYMBOLS = (
     f"SELECT {_id('s', 'f')}, s.kind, f.path, s.line, s.first_line, s.last_line, s.signature, s.doc, s.fingerprint, "
     "f.is_test FROM symbols s JOIN files f ON f.id = s.file"
 )
+_NODES = (
+    f"SELECT {_id('s', 'f')}, f.path, s.name, s.kind, s.line, s.first_line < s.line, f.is_test, s.id "
+    "FROM symbols s CROSS JOIN files f ON f.id = s.file"
+)
+_BATCH = 5000
 _ENDS = (
     "CROSS JOIN symbols s ON s.id = e.source CROSS JOIN files f ON f.id = s.file "
     "CROSS JOIN symbols t ON t.id = e.target CROSS JOIN files g ON g.id = t.file"
@@ -52,11 +61,30 @@ class LooseEnd(NamedTuple):
     detail: str
 
 
+class Node(NamedTuple):
+    """As much of a symbol as a walk needs. `key` stands for it in `Link`s, until the index is rebuilt."""
+
+    id: str
+    path: str
+    name: str
+    """Qualified, without the path. Empty for a file."""
+    kind: str
+    line: int
+    is_decorated: bool
+    is_test: bool
+    key: int
+
+
+Link = tuple[int, int, str, int]
+"""An edge between keys: source, target, kind and line. Line 0 stands for the source's own."""
+
+
 class IndexReader:
     def __init__(self, connection: sqlite3.Connection, path: Path, rebuild: Callable[[], sqlite3.Connection]) -> None:
         self._connection = connection
         self._path = path
         self._rebuild = rebuild
+        self._rebuilds = 0
 
     def close(self) -> None:
         self._connection.close()
@@ -100,6 +128,11 @@ class IndexReader:
         """The routes, or the tables."""
         return self._symbols("s.id BETWEEN ? AND ? AND s.kind = ?", [*rows_of(0), kind])
 
+    def has_wired(self, kind: str) -> bool:
+        return bool(
+            self._rows("SELECT 1 FROM symbols WHERE id BETWEEN ? AND ? AND kind = ? LIMIT 1", [*rows_of(0), kind])
+        )
+
     def named(self, leaf: str) -> list[Symbol]:
         """The symbols whose name ends in this part."""
         return self._symbols("s.leaf = ? AND s.name != ''", [leaf])
@@ -132,7 +165,7 @@ class IndexReader:
         return [(Edge(*row[:5]), row[5], row[6]) for row in rows]
 
     def file_dependencies(self, kinds: Sequence[str] = ("imports",)) -> list[tuple[str, str, int]]:
-        """Each pair of source files, tests aside, with the number of edges of these kinds from the first to the second."""
+        """Each pair of files, tests aside, with how many edges of these kinds lead from the first to the second."""
         rows = self._rows(
             f"SELECT f.path, g.path, n FROM (SELECT f.id AS user, target >> {NAME_BITS} AS used, count(*) AS n "
             f"FROM files f CROSS JOIN edges ON {_FROM_FILE} "
@@ -177,6 +210,70 @@ class IndexReader:
         query = f"SELECT name, count(DISTINCT source >> {NAME_BITS}) FROM loose WHERE kind = 'package' GROUP BY name"
         return dict(self._rows(query))
 
+    def blind_spots(self) -> list[Skipped]:
+        """The files of a known language that were not read, or only partly understood."""
+        partial = self._rows("SELECT path, problem FROM files WHERE problem != ''")
+        return sorted([*self.unread(), *(Skipped(*row) for row in partial)])
+
+    def summary_parts(self, path: str) -> tuple[Mapping[str, Entry], list[Use]]:
+        """The entries and the uses of a file's summary."""
+        [(entries, uses)] = self._rows(
+            "SELECT entries, uses FROM files JOIN summaries ON key = summary WHERE path = ?", [path]
+        )
+        return unpack(entries), unpack(uses)
+
+    def steadily(self, walk: Callable[[], Walked]) -> Walked:
+        """Run what holds on to keys. It is run again if the index proved damaged, and was rebuilt, under it."""
+        before = self._rebuilds
+        with suppress(LookupError):
+            walked = walk()
+            if self._rebuilds == before:
+                return walked
+        return walk()
+
+    def nodes_by_id(self, ids: Iterable[str]) -> list[Node]:
+        rows = [row for id in ids for row in self._rows(f"{_NODES} WHERE s.id = {_ROW}", _split(id))]
+        return list(map(Node._make, rows))
+
+    def nodes_in(self, path: str) -> list[Node]:
+        """A file and its definitions."""
+        return list(map(Node._make, self._rows(f"{_NODES} WHERE s.id {_IN_FILE}", [path])))
+
+    def nodes(self, keys: Iterable[int]) -> list[Node]:
+        """In no particular order."""
+        return list(map(Node._make, self._rows_for(f"{_NODES} WHERE s.id", keys)))
+
+    def test_files(self) -> dict[int, str]:
+        """The path of each file that is a test or supports tests, by its key."""
+        return dict(self._rows(f"SELECT id << {NAME_BITS}, path FROM files WHERE is_test"))
+
+    def file_keys(self, folder: str) -> list[int]:
+        return [key for (key,) in self._rows(f"SELECT id << {NAME_BITS} FROM files f WHERE {_below('f')}", [folder])]
+
+    def links_into(self, keys: Iterable[int]) -> list[Link]:
+        return self._rows_for("SELECT source, target, kind, line FROM edges WHERE target", keys)
+
+    def links_from(self, keys: Iterable[int], kinds: Sequence[str] = ()) -> list[Link]:
+        wanted = f"+kind IN ({', '.join('?' * len(kinds))}) AND" if kinds else ""
+        return self._rows_for(f"SELECT source, target, kind, line FROM edges WHERE {wanted} source", keys, kinds)
+
+    def count_links_into(self, keys: Iterable[int]) -> int:
+        return sum(count for (count,) in self._rows_for("SELECT count(*) FROM edges WHERE target", keys))
+
+    def guessers(self, name: str) -> list[int]:
+        """The keys of what uses a member of this name on an unknown receiver."""
+        return [key for (key,) in self._rows("SELECT source FROM loose WHERE kind = 'guess' AND name = ?", [name])]
+
+    @staticmethod
+    def key_beside(key: int, name: str = "") -> int:
+        """The key that a name has in the same file as another key. The empty name is the file."""
+        return row_id(key >> NAME_BITS, name)
+
+    def _rows_for(self, query: str, keys: Iterable[int], values: Sequence[Any] = ()) -> list[Any]:
+        ordered = [f"{key:d}" for key in sorted(keys)]
+        batches = (",".join(ordered[at : at + _BATCH]) for at in range(0, len(ordered), _BATCH))
+        return [row for batch in batches for row in self._rows(f"{query} IN ({batch})", values)]
+
     def _symbols(self, condition: str, values: Sequence[Any]) -> list[Symbol]:
         return [
             Symbol._make((*row[:9], bool(row[9])))
@@ -198,6 +295,7 @@ class IndexReader:
         except DamagedIndexError:
             self._connection.close()
             self._connection = self._rebuild()
+            self._rebuilds += 1
         with translated(self._path):
             return self._connection.execute(query, values).fetchall()
 

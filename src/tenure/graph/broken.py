@@ -1,0 +1,116 @@
+"""The uses that still name something that has been renamed or removed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tenure.graph.view import Graph, module_name
+from tenure.model.summary import IMPORT, MEMBER, NAME, Expr, options
+from tenure.store.index_reader import LooseEnd
+
+
+class BrokenUse(NamedTuple):
+    id: str
+    path: str
+    line: int
+    """The line of the use."""
+    missing: str
+    """The id that the thing had."""
+
+
+def broken_by(graph: Graph, gone: str) -> list[BrokenUse]:
+    """The uses of a symbol or a file, by the id that it had."""
+    path, _, name = gone.partition("::")
+    holder, _, leaf = name.rpartition(".")
+    if holder:
+        classes = _with_heirs(graph, f"{path}::{holder}")
+        ends = [end for end in graph.missing(leaf) if end.detail in classes]
+    elif name:
+        ends = _through_modules(graph, graph.missing(name), {path})
+        if graph.symbol(path) is None:
+            ends += [end for end in graph.missing(name) if _may_lead_to(end.detail, path)]
+    else:
+        module = module_name(path)
+        parent, _, stem = module.rpartition(".")
+        ends = [end for end in graph.missing("") + graph.importers_of(stem) if _may_lead_to(end.detail, path)]
+        ends += [end for end in graph.missing(stem) if end.detail != end.path and module_name(end.detail) == parent]
+    return _uses(graph, ends, gone)
+
+
+def gone_by_name(graph: Graph, name: str) -> list[str]:
+    """The ids that a name may have had, to judge by the uses that still look for it."""
+    path, _, dotted = name.rpartition("::")
+    if path or "/" in name or graph.is_source(name):
+        return [name] if broken_by(graph, name) else []
+    leaf = dotted.rpartition(".")[2]
+    ends = graph.missing(leaf)
+    places = {end.detail for end in ends if "::" in end.detail or graph.symbol(end.detail)}
+    # A file that lacks the name only because its own import of it fails is not where the name was.
+    places -= {end.path for end in ends if end.source == end.path != end.detail}
+    ids = [f"{place}.{leaf}" if "::" in place else f"{place}::{leaf}" for place in sorted(places)]
+    return [id for id in ids if f".{module_name(id.partition('::')[0])}.{id.partition('::')[2]}".endswith(f".{dotted}")]
+
+
+def _with_heirs(graph: Graph, cls: str) -> list[str]:
+    classes = [cls]
+    for id in classes:
+        classes += {edge.source for edge in graph.edges_into(id) if edge.kind == "inherits"}.difference(classes)
+    return classes
+
+
+def _through_modules(graph: Graph, ends: list[LooseEnd], places: set[str]) -> list[LooseEnd]:
+    """The ends that look in these files, or in a file that passed the name on from one of them."""
+    waiting = {end.detail for end in ends} - places
+    sources = {place: _passes_on(graph, place, ends[0].name) for place in waiting if graph.symbol(place)}
+    while added := {place for place in sources.keys() - places if sources[place] & places}:
+        places |= added
+    return [end for end in ends if end.detail in places]
+
+
+def _passes_on(graph: Graph, path: str, name: str) -> set[str]:
+    """The files from which a file may have had a name: by an import of it, or of everything."""
+    entries, uses = graph.summary_parts(path)
+    stars = options(entries["*"][0]) if "*" in entries else ()
+    lines = {line for kind, _, line, expr in uses if kind == "imports" and (expr in stars or expr[-1] == name)}
+    return {edge.target for edge in graph.edges_from(path) if edge.kind == "imports" and edge.line in lines}
+
+
+def _may_lead_to(specifier: str, path: str) -> bool:
+    """Whether an import that leads nowhere ends as this file's name does."""
+    words = [
+        word
+        for word in re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$|/index$", "", specifier))
+        if word.isalnum() or len(word) > 1
+    ]
+    module = module_name(path).split(".")
+    return bool(words) and (module[-len(words) :] == words or ("/" in specifier and words[-1] == module[-1]))
+
+
+def _uses(graph: Graph, ends: Iterable[LooseEnd], gone: str) -> list[BrokenUse]:
+    found = set()
+    by_path: dict[str, list[LooseEnd]] = {}
+    for end in ends:
+        by_path.setdefault(end.path, []).append(end)
+        found.add(BrokenUse(end.source, end.path, end.line, gone))
+    for path, inside in by_path.items():
+        for owner, line in _behind_imports(graph, path, inside):
+            found.add(BrokenUse(f"{path}::{owner}" if owner else path, path, line, gone))
+    return sorted(found, key=lambda use: (graph.is_test(use.path), use.path, use.line, use.id))
+
+
+def _behind_imports(graph: Graph, path: str, ends: list[LooseEnd]) -> Iterator[tuple[str, int]]:
+    """The uses of what a broken import binds, under whatever name."""
+    entries, uses = graph.summary_parts(path)
+    names = {end.line: end.name for end in ends}
+    imports = {
+        expr
+        for kind, _, line, expr in uses
+        if kind == "imports" and expr[0] == IMPORT and line in names and expr[2] in (names[line], "")
+    }
+    for kind, owner, line, expr in uses if imports else ():
+        root: Expr = expr
+        while root[0] == MEMBER:
+            root = root[1]
+        bound = options(entries[root[1]][0]) if root[0] == NAME and root[1] in entries else (root,)
+        if kind != "imports" and not imports.isdisjoint(bound):
+            yield owner, line

@@ -1,0 +1,80 @@
+"""The project's routes and tables."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tenure.graph.view import Graph
+from tenure.model.graph import Symbol
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+
+_PARAMETER = re.compile(r"\{[^{}/]*\}|<[^<>/]*>|\[[^/]*\]|(?<=/):[^/.]+")
+_ANY = "{}"
+
+
+class Route(NamedTuple):
+    method: str
+    """`ANY` if it takes them all."""
+    route: str
+    handler: str | None
+    """None if the handler is not a symbol of the project."""
+    id: str
+    path: str
+    line: int
+    """Where the route is declared."""
+    is_test: bool
+
+
+class Table(NamedTuple):
+    name: str
+    path: str
+    line: int
+    id: str
+    models: list[str]
+    readers: list[str]
+    writers: list[str]
+    is_test: bool
+
+
+def routes_of(graph: Graph, symbols: Iterable[Symbol]) -> list[Route]:
+    """One for each handler of each route."""
+    found = []
+    for symbol in symbols:
+        method, _, route = symbol.id.removeprefix("route:").partition(" ")
+        handlers: list[str | None] = [edge.target for edge in graph.edges_from(symbol.id) if edge.kind == "handles"]
+        for handler in dict.fromkeys(handlers or [None]):
+            found.append(Route(method, route, handler, symbol.id, symbol.path, symbol.line, symbol.is_test))
+    return found
+
+
+def tables_of(graph: Graph, symbols: Iterable[Symbol]) -> list[Table]:
+    found = []
+    for symbol in symbols:
+        edges = sorted(graph.edges_into(symbol.id), key=lambda edge: graph.is_test(edge.path))
+        models, readers, writers = (
+            list(dict.fromkeys(edge.source for edge in edges if edge.kind == kind))
+            for kind in ("references", "reads", "writes")
+        )
+        name = symbol.id.removeprefix("table:")
+        found.append(Table(name, symbol.path, symbol.line, symbol.id, models, readers, writers, symbol.is_test))
+    return found
+
+
+def matching_routes(routes: Sequence[Symbol], written: str) -> list[Symbol]:
+    """The routes that `POST /orders/:id` may mean. The method is optional, and a real address finds its pattern."""
+    method, address = _parts(written)
+    offers = [(route, *_parts(route.id.removeprefix("route:"))) for route in routes]
+    offers = [offer for offer in offers if not method or offer[1] in (method, "ANY")]
+    found = [offer for offer in offers if offer[2] == address] or [
+        offer
+        for offer in offers
+        if len(offer[2]) == len(address)
+        and all(part in (_ANY, given) for part, given in zip(offer[2], address, strict=True))
+    ]
+    return [offer[0] for offer in found if offer[1] == method] or [offer[0] for offer in found]
+
+
+def _parts(route: str) -> tuple[str, list[str]]:
+    method, address = ("", route) if route.startswith("/") or " " not in route else route.split(" ", 1)
+    return method.upper(), _PARAMETER.sub(_ANY, "/" + address.strip().strip("/")).partition("?")[0].split("/")

@@ -1,0 +1,108 @@
+"""All that a change touches: dependents, broken uses, routes, tables and tests."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tenure.graph import endpoints, walks
+from tenure.graph.broken import BrokenUse
+from tenure.graph.endpoints import Route, Table
+from tenure.graph.neighbours import Neighbours
+from tenure.graph.selection import Selection, select_tests
+from tenure.graph.view import MEMBERS, Graph
+from tenure.graph.walks import Reached, Walk
+from tenure.store.index_reader import Node
+
+_MOST_GUESSED_MEMBERS = 12
+_TABLE_DEPTH = 3
+_MOST_CALLEES = 300
+
+
+class Guess(NamedTuple):
+    """A use of a member with the same name, on a receiver whose type is unknown."""
+
+    id: str
+    path: str
+    line: int
+    """The line of the use."""
+    name: str
+
+
+class Subject(NamedTuple):
+    """What changes."""
+
+    wholes: Sequence[str] = ()
+    """Symbols and files, each with all that is defined in it."""
+    alone: Sequence[str] = ()
+    """Symbols and files, without what is defined in them."""
+    packages: Sequence[str] = ()
+    broken: Sequence[BrokenUse] = ()
+
+
+class Impact(NamedTuple):
+    walk: Walk
+    tests: Selection
+    routes: list[Route]
+    tables: list[Table]
+    guesses: list[Guess]
+
+
+def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impact:
+    near = Neighbours(graph)
+    changed = sorted({*near.with_members(subject.wholes), *near.named(subject.alone)})
+    loose = [(use.id, use.line, "references", use.missing) for use in subject.broken]
+    loose += [(end.source, end.line, "imports", name) for name in subject.packages for end in graph.importers_of(name)]
+    users = {node.id: node for node in near.named({id for id, *_ in loose})}
+    known = [
+        Reached(id, users[id].path, users[id].line, 1, edge, via, line, bool(users[id].is_test))
+        for id, line, edge, via in loose
+    ]
+    walk = walks.dependents(near, changed, known, depth=depth, limit=limit)
+    routes = [each.id for each in (*changed, *walk.nodes) if each.id.startswith("route:")]
+    return Impact(
+        walk,
+        select_tests(near, [*changed, *users.values()]),
+        endpoints.routes_of(graph, sorted(graph.symbols_by_id(routes).values(), key=lambda route: route.is_test)),
+        tables_near(near, changed, [each.id for each in walk.nodes if each.depth <= 2 and not each.is_test]),
+        guesses_into(graph, changed, {each.id for each in walk.nodes if each.depth == 1}),
+    )
+
+
+def guesses_into(graph: Graph, nodes: Sequence[Node], resolved: set[str]) -> list[Guess]:
+    """For a whole file or a large class these would be mostly noise, so there are none."""
+    members = [node.id for node in nodes if node.kind in MEMBERS]
+    if len(members) > _MOST_GUESSED_MEMBERS:
+        return []
+    own = resolved | {node.id for node in nodes}
+    found = {
+        Guess(edge.source, edge.path, edge.line, symbol.name.rpartition(".")[2])
+        for symbol in graph.symbols_by_id(members).values()
+        for edge in graph.guesses_into(symbol)
+        if edge.source not in own
+    }
+    tests = {path: graph.is_test(path) for path in {guess.path for guess in found}}
+    return sorted(found, key=lambda guess: (tests[guess.path], guess.path, guess.line, guess))
+
+
+def tables_near(near: Neighbours, changed: Sequence[Node], dependents: Sequence[str] = ()) -> list[Table]:
+    """The tables that the code uses, itself or through what it calls, then those that its dependents use."""
+    graph = near.graph
+    if not graph.has_wired("table"):
+        return []
+    # A field or a method of a model belongs to the model's table.
+    owners = filter(None, map(near.owner, [node for node in changed if node.kind in MEMBERS][:_MOST_CALLEES]))
+    groups = [{node.key for node in changed if node.kind == "table"}]
+    groups.append({link[1] for link in graph.links_from({owner.key for owner in owners}, ["references"])})
+    level = seen = {node.key for node in changed}
+    for _ in range(_TABLE_DEPTH):
+        links = graph.links_from(level)
+        groups.append({link[1] for link in links})
+        level = {link[1] for link in links if link[2] in ("calls", "handles")} - seen
+        level = (
+            {node.key for node in near.load(level) if node.kind != "class"} if len(level) <= _MOST_CALLEES else set()
+        )
+        seen = seen | level
+    users = [node.key for node in near.named(dependents[:_MOST_CALLEES])]
+    groups.append({link[1] for link in graph.links_from(users, ["reads", "writes"])})
+    wired = [near.load([key for key in group if not graph.key_beside(key)]) for group in groups]
+    ids = [node.id for nodes in wired for node in sorted(nodes) if node.kind == "table"]
+    return endpoints.tables_of(graph, graph.symbols_by_id(dict.fromkeys(ids)).values())

@@ -1,0 +1,142 @@
+"""One step along the graph, for many symbols at once: the stored edges, and what happens at run time without one."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from tenure.graph.view import MEMBERS, Graph
+from tenure.store.index_reader import Link, Node
+
+DISPATCH = "dispatch"
+"""A use of a method that this one overrides."""
+IMPLICIT = "implicit"
+"""A use of a class whose method the language or a library calls."""
+
+_SPECIAL = re.compile(r"\.(__\w+__|\[Symbol\.\w+\]|<\w+>|toString|toJSON|valueOf|then)$")
+_BASES = re.compile(r"\((.+)\)|\b(?:extends|implements) (.+)")
+_TYPE_ARGUMENTS = re.compile(r"\[[^][]*\]|<[^<>]*>")
+_CALLS_NOTHING = re.compile(r"(\w+\.)*(object|Generic|Protocol|ABC|NamedTuple|TypedDict)")
+
+
+class Neighbours:
+    """Remembers what it has read, so that the walks behind one answer share it. Use it inside `Graph.steadily`."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._nodes: dict[int, Node | None] = {}
+        self._into: dict[int, list[Link]] = {}
+        self._above: dict[int, list[int]] = {}
+        self._extends_outside: dict[int, bool] = {}
+
+    def __getitem__(self, key: int) -> Node:
+        """A node that has been loaded."""
+        node = self._nodes[key]
+        if node is None:
+            raise KeyError(key)
+        return node
+
+    def load(self, keys: Collection[int]) -> list[Node]:
+        """The nodes of those keys that have one."""
+        known = self._nodes
+        if wanted := [key for key in keys if key not in known]:
+            known.update(dict.fromkeys(wanted))
+            self._keep(self.graph.nodes(wanted))
+        return [node for key in keys if (node := known[key])]
+
+    def named(self, ids: Iterable[str]) -> list[Node]:
+        return self._keep(self.graph.nodes_by_id(ids))
+
+    def with_members(self, ids: Iterable[str]) -> list[Node]:
+        """These symbols or files, and all that is defined inside them."""
+        by_path: dict[str, set[str]] = {}
+        found = self.named(ids)
+        for node in found:
+            if node.kind not in ("route", "table"):
+                by_path.setdefault(node.path, set()).add(f"{node.name}." if node.name else "")
+        for path, prefixes in by_path.items():
+            inside = tuple(prefixes)
+            found += self._keep([node for node in self.graph.nodes_in(path) if node.name.startswith(inside)])
+        return sorted(set(found))
+
+    def owner(self, node: Node) -> Node | None:
+        """The class, function or file that a symbol is defined in."""
+        name = node.name if node.kind not in ("route", "table") else ""
+        while name:
+            name = name.rpartition(".")[0]
+            if found := self.load([self.graph.key_beside(node.key, name)]):
+                return found[0]
+        return None
+
+    def into(self, keys: Collection[int]) -> list[Link]:
+        """The stored edges into these nodes."""
+        known = self._into
+        if wanted := [key for key in keys if key not in known]:
+            known.update({key: [] for key in wanted})
+            for link in self.graph.links_into(wanted):
+                known[link[1]].append(link)
+        return [link for key in keys for link in known[key]]
+
+    def cost_into(self, keys: Collection[int]) -> int:
+        """How many edges `into` would give, without reading them."""
+        known = self._into
+        return sum(len(known.get(key, ())) for key in keys) + self.graph.count_links_into(set(keys) - known.keys())
+
+    def uses(self, nodes: Collection[Node]) -> list[Link]:
+        """The edges into these nodes, and the calls that dispatch may bring to them. Construction calls a constructor."""
+        constructors = {node.key for node in nodes if node.kind == "method" and self.graph.is_constructor(node.id)}
+        links = self.into([node.key for node in nodes])
+        if constructors:
+            links = [(s, t, "calls" if t in constructors and k == "references" else k, at) for s, t, k, at in links]
+        bases = self.overridden([node.key for node in nodes if node.kind in MEMBERS and node.key not in constructors])
+        self.into({base for above in bases.values() for base in above})
+        for key, above in bases.items():
+            for base in above:
+                # An overrider that calls its base does so through `super`, which never dispatches.
+                overriders = {source for source, _, kind, _ in self._into[base] if kind == "overrides"}
+                links += [(s, key, DISPATCH, line) for s, _, _, line in self._into[base] if s not in overriders]
+        return links
+
+    def overridden(self, keys: Collection[int]) -> dict[int, list[int]]:
+        """For each method that overrides another, all those above it."""
+        wanted = set(keys) - self._above.keys()
+        while wanted:
+            self._above.update({key: [] for key in wanted})
+            links = self.graph.links_from(wanted, ["overrides"])
+            for source, target, _, _ in links:
+                self._above[source].append(target)
+            wanted = {link[1] for link in links} - self._above.keys()
+        found = {key: list(self._above[key]) for key in keys if self._above[key]}
+        for above in found.values():
+            for base in above:
+                above += [higher for higher in self._above[base] if higher not in above]
+        return found
+
+    def implicit_owner(self, node: Node, *, is_used: bool) -> Node | None:
+        """The class of a method that may run with no call in the project: a special one, or a library's hook."""
+        if node.kind not in ("method", "property") or self.graph.is_constructor(node.id):
+            return None
+        is_special = _SPECIAL.search(node.name)
+        owner = self.owner(node) if is_special or not is_used else None
+        return owner if owner and (is_special or self.extends_outside(owner)) else None
+
+    def extends_outside(self, cls: Node) -> bool:
+        """Whether a class has an ancestor that the project does not define, whose code may call its methods."""
+        if cls.key not in self._extends_outside:
+            self._extends_outside[cls.key] = False  # inheritance can loop in broken code
+            symbol = self.graph.symbol(cls.id) if cls.kind == "class" else None
+            if symbol and (written := _count_bases(symbol.signature)):
+                bases = self.load({link[1] for link in self.graph.links_from([cls.key], ["inherits"])})
+                self._extends_outside[cls.key] = written > len(bases) or any(map(self.extends_outside, bases))
+        return self._extends_outside[cls.key]
+
+    def _keep(self, nodes: list[Node]) -> list[Node]:
+        self._nodes.update({node.key: node for node in nodes})
+        return nodes
+
+
+def _count_bases(signature: str) -> int:
+    nested = 1
+    while nested:
+        signature, nested = _TYPE_ARGUMENTS.subn("", signature)
+    match = _BASES.search(signature)
+    bases = map(str.strip, re.split(r",| implements ", match[1] or match[2])) if match else ()
+    return sum(1 for base in bases if base and "=" not in base and not _CALLS_NOTHING.fullmatch(base))

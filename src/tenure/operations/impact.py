@@ -1,0 +1,201 @@
+"""What a change touches, and which tests to run."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from tenure.briefing.budget import Section
+from tenure.briefing.wording import counted, some
+from tenure.graph import Graph, open_graph
+from tenure.graph.broken import BrokenUse, broken_by, gone_by_name
+from tenure.graph.endpoints import Route, Table
+from tenure.graph.impact import Guess, Subject, impact_of
+from tenure.graph.lookup import Lookup, Target
+from tenure.graph.selection import NearTest
+from tenure.graph.walks import Reached
+from tenure.model.errors import InvalidInputError, UnknownNameError
+from tenure.model.facts import Fact
+from tenure.model.graph import Change
+from tenure.operations import graph_text as text
+from tenure.operations.declare import argument, operation, option
+from tenure.operations.workspace import Workspace
+
+_DEPTHS_SHOWN = 3
+_MOST_ASKED_OF_MEMORY = 40
+_GONE = ("removed", "renamed")
+
+
+@dataclass(frozen=True)
+class ImpactRequest:
+    """Call before changing code, and with `diff` after: gives its dependents by depth, the uses that a rename or
+    removal broke, the routes, tables and facts touched, and the tests to run.
+
+    A class, file or folder stands for all that is defined in it. `diff` compares the working tree, untracked files
+    included, with a commit; `main...` means the commit at which this branch left main.
+    """
+
+    names: Sequence[str] = argument("Symbols, files, folders or packages.", (), metavar="NAME")
+    diff: str | None = option("Use the changes since this git ref, such as HEAD.", bare="HEAD", metavar="REF")
+    depth: int | None = option("Most steps to a dependent.", minimum=1, maximum=100)
+    limit: int = option("Most dependents to list. Direct ones are never cut.", 1_000, minimum=1, tool=False)
+    budget: int = text.budget_option()
+
+
+@dataclass(frozen=True)
+class ImpactResult:
+    targets: list[str]
+    """What the names were taken to mean."""
+    changes: list[Change]
+    broken: list[BrokenUse]
+    dependents: list[Reached]
+    omitted: int
+    """How many more dependents were found when `limit` ended the walk."""
+    complete: bool
+    """False if `limit` or `depth` ended the walk."""
+    guesses: list[Guess]
+    tests: list[str]
+    """Every test file that may fail, nearest first."""
+    near_tests: list[NearTest]
+    """Those of them that were traced to the change."""
+    routes: list[Route]
+    tables: list[Table]
+    facts: list[Fact]
+    notes: list[str]
+    _title: str
+    _suite: int
+    _budget: int
+
+    def render(self) -> str:
+        budget = self._budget
+        changes = [f"{each.id} {each.change}" + (f" to {each.now}" if each.now else "") for each in self.changes]
+        broken = [(use.path, use.line, _broken_label(use)) for use in self.broken]
+        guesses = [(guess.path, guess.line, text.short(guess.id)) for guess in self.guesses]
+        sections = [
+            text.listing(f"Changes ({len(changes):,}):", changes, 2, budget),
+            text.listing(f"BROKEN uses ({len(broken):,}):", text.by_file(broken, budget), 8, budget, _MORE_FILES),
+            *self._depths(),
+            text.listing(
+                f"Guesses, by name only ({len(guesses):,}):", text.by_file(guesses, budget), 1, budget, _MORE_FILES
+            ),
+            text.listing(f"Routes ({len(self.routes):,}):", list(map(text.route_line, self.routes)), 2, budget),
+            text.listing(f"Tables ({len(self.tables):,}):", list(map(text.table_line, self.tables)), 1, budget),
+            text.facts_section(self.facts, budget),
+            self._tests(),
+        ]
+        return text.reply([self._title, self._summary()], sections, self.notes, budget)
+
+    def _summary(self) -> str:
+        if not self.dependents:
+            return "No dependents were found." if self.targets or self.changes else ""
+        tests = sum(each.is_test for each in self.dependents)
+        direct = sum(each.depth == 1 for each in self.dependents)
+        line = f"{counted(len(self.dependents), 'dependent')}: {direct:,} direct, {tests:,} in tests."
+        if self.omitted:
+            return f"{line} At least {self.omitted:,} more were not followed: name something narrower."
+        return line if self.complete else f"{line} There are more: raise `depth`."
+
+    def _depths(self) -> Iterator[Section]:
+        """Tests have their own section, so only those that use the change directly are given with their lines."""
+        budget = self._budget
+        own = [each for each in self.dependents if not each.is_test and not each.id.startswith("route:")]
+        has_one_target = len({each.via for each in self.dependents if each.depth == 1}) == 1
+        for depth, group in groupby(own, lambda each: min(each.depth, _DEPTHS_SHOWN)):
+            level = list(group)
+            lines = text.users(level, budget, with_via=depth > 1 or not has_one_target)
+            name = "Direct" if depth == 1 else f"Depth {depth}" + (" and more" if level[-1].depth > depth else "")
+            yield text.listing(f"{name} ({len(level):,}):", lines, 9 / depth**2, budget, _MORE_FILES)
+        direct = [each for each in self.dependents if each.is_test and each.depth == 1]
+        lines = text.users(direct, budget // 2)
+        yield text.listing(f"Direct, in tests ({len(direct):,}):", lines, 1, budget, _MORE_FILES)
+
+    def _tests(self) -> Section:
+        lines = [test.path + ("" if test.resolved else " (maybe)") for test in self.near_tests]
+        heading = f"Tests to run, nearest first ({len(lines):,} of {counted(self._suite, 'file')}):"
+        if len(self.tests) > len(lines):
+            heading = "Tests: it reaches too far to rule any out, so run them all. Nearest first:"
+            lines += self.tests[len(lines) :]
+        return text.listing(heading, lines, 3, self._budget)
+
+
+_MORE_FILES = "  +{} more files"
+
+
+def _broken_label(use: BrokenUse) -> str:
+    return f"{'' if use.id == use.path else text.short(use.id)} (needs {text.short(use.missing)})".lstrip()
+
+
+@operation("impact", ImpactRequest, tool="impact_analysis")
+def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
+    if not request.names and request.diff is None:
+        raise InvalidInputError("impact needs to know what changes.", "Give `names`, or `diff` for your edits.")
+    with open_graph(workspace.project, workspace.progress) as graph:
+        lookup = Lookup(graph, workspace.project)
+        targets, gone = _look_up(graph, lookup, request.names)
+        names = [*(target.name for target in targets), *gone]
+        title = [some(names, 3)] if names else []
+        notes = [f"{some(gone, 2)} is not defined, but is still used."] if gone else []
+        changes: list[Change] = []
+        broken = [use for id in gone for use in broken_by(graph, id)]
+        unseen: list[str] = []
+        if request.diff is not None:
+            from tenure.graph.changes import diff
+
+            changes, unseen, still_used = diff(graph, workspace.project, request.diff, workspace.progress)
+            broken += still_used
+            title.append(f"the changes since {request.diff}")
+            notes += [f"Also changed, but not in the graph: {some(unseen, 5)}."] if unseen else []
+            notes += [] if changes else ["No code has changed."]
+        subject = _subject(lookup, targets, changes, broken)
+        depth = request.depth or request.limit
+        found = graph.steadily(lambda: impact_of(graph, subject, depth=depth, limit=request.limit))
+        touched = [*names, *(each.id for each in changes), *(each.now for each in changes if each.now), *unseen]
+        notes += text.blind_spots(workspace, graph, [*targets, *gone, *(each.id for each in changes[:100])])
+        touched += [each.id for group in (found.routes, found.tables) for each in group[:5]]
+        touched += [each.id for each in found.walk.nodes[:10] if each.depth == 1 and not each.is_test]
+        facts = text.facts_about(workspace, graph, touched[:_MOST_ASKED_OF_MEMORY])
+    tests = [*(test.path for test in found.tests.reached), *found.tests.others]
+    if not found.walk.nodes and any(target.symbol for target in targets):
+        notes.append("The graph does not see uses by a name in a string, a template or a setting, or from outside.")
+    if not tests and (names or changes):
+        notes.append("No test was found that reaches it.")
+    return ImpactResult(
+        targets=names,
+        changes=changes,
+        broken=broken,
+        dependents=found.walk.nodes,
+        omitted=found.walk.omitted,
+        complete=not found.walk.has_more,
+        guesses=found.guesses,
+        tests=tests,
+        near_tests=found.tests.reached,
+        routes=found.routes,
+        tables=found.tables,
+        facts=facts,
+        notes=notes,
+        _title=f"Impact of {' and '.join(title)}",
+        _suite=found.tests.total,
+        _budget=request.budget,
+    )
+
+
+def _look_up(graph: Graph, lookup: Lookup, names: Sequence[str]) -> tuple[list[Target], list[str]]:
+    """What the names mean, and the ids of those that are gone but still used."""
+    targets, gone = [], []
+    for name in dict.fromkeys(names):
+        try:
+            targets.append(lookup.find(name))
+        except UnknownNameError:
+            if not (ids := gone_by_name(graph, lookup.tidy(name))):
+                raise
+            gone += ids
+    return targets, gone
+
+
+def _subject(lookup: Lookup, targets: list[Target], changes: list[Change], broken: list[BrokenUse]) -> Subject:
+    wholes = [id for target in targets for id in lookup.ids(target)]
+    wholes += [each.id for each in changes if each.change == "signature"]
+    alone = [each.now or each.id for each in changes if each.change != "removed"]
+    # What used a member that is gone may now reach an inherited one.
+    removed = [each.id for each in changes if each.change in _GONE and "." in each.id.partition("::")[2]]
+    alone += [id.rpartition(".")[0] for id in removed]
+    return Subject(wholes, alone, [target.id for target in targets if target.kind == "package"], broken)
