@@ -75,7 +75,8 @@ def _extent(graph: Graph, files: Sequence[SourceFile]) -> str:
     gap = f" {counted(unread, 'file')} could not be read: see `index`." if unread else ""
     if files:
         return size(files) + gap
-    return f"There is nothing to index: no source in {' or '.join(language.name for language in LANGUAGES)}.{gap}"
+    known = ", ".join(language.name for language in LANGUAGES)
+    return f"There is nothing to index: no source in a language that Tenure reads ({known}).{gap}"
 
 
 def _facts(

@@ -9,6 +9,7 @@ from tenure.briefing.budget import Section
 from tenure.briefing.wording import counted, one_line, some
 from tenure.graph import Graph
 from tenure.graph.architecture import Part, entry_points, most_used, structure
+from tenure.graph.parts import ASIDE
 from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
 from tenure.model.manifest import Manifest
@@ -35,7 +36,7 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int) 
     lines = []
     for part in main:
         front = graph.symbol(fronts.get(part.path.removesuffix("*"), part.path))
-        line = f"{'./' * (part.path == '*')}{part.path} ({part.files:,})" if part.path[-1] in "/*" else part.path
+        line = f"{_spelt(part.path)} ({part.files:,})" if part.path[-1] in "/*" else part.path
         if front and 0 < len(purpose := front.doc.partition(". ")[0].rstrip(".")) <= _LONGEST_PURPOSE:
             line += f" {quoted(purpose)}"
         if names[part.path]:
@@ -58,7 +59,10 @@ def places(graph: Graph, files: Sequence[SourceFile], manifests: Sequence[Manife
         yield one_line(f"Entry points: {some(starts, _PLACES_SHOWN)}", 300)
     if guides := sorted(filter(_GUIDES.fullmatch, graph.listing.paths)):
         yield f"Guides: {', '.join(guides)}"
-    wired = {kind: sum(not symbol.is_test for symbol in graph.wired(kind)) for kind in ("route", "table")}
+    wired = {
+        kind: sum(not (each.is_test or ASIDE.search(each.path)) for each in graph.wired(kind))
+        for kind in ("route", "table")
+    }
     if any(wired.values()):
         yield "Defines " + " and ".join(f"{counted(count, kind)} (`{kind}s`)" for kind, count in wired.items() if count)
 
@@ -91,8 +95,12 @@ def _short_names(found: Sequence[Part]) -> dict[str, str]:
     short = {}
     for path, each in pieces.items():
         options = ("/".join(each[start:]) for start in reversed(range(len(each))))
-        short[path] = next((ending for ending in options if endings[ending] == 1 and ending != "*"), path)
+        short[path] = next((ending for ending in options if endings[ending] == 1 and ending != "*"), _spelt(path))
     return short
+
+
+def _spelt(path: str) -> str:
+    return "./*" if path == "*" else path
 
 
 def _test_folders(files: Sequence[SourceFile]) -> str:
