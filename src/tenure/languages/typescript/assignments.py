@@ -13,6 +13,7 @@ from tenure.languages.typescript.functions import first_known, held
 from tenure.languages.typescript.scopes import Binding, Holder, Slot
 from tenure.languages.typescript.syntax import FUNCTIONS, keyed, parts, unwrapped
 from tenure.model.summary import (
+    AWAITED,
     BUILTIN,
     DEFINITION,
     IMPORT,
@@ -32,6 +33,8 @@ _DEFINITIONS = FUNCTIONS | {"class"}
 _NAMED = ("object", "string", "template_string")
 _EMPTY = ("array", "new_expression")
 _OBJECT = (BUILTIN, "Object")
+_PROMISE = (BUILTIN, "Promise")
+_MIXERS = [(IMPORT, package, "") for package in ("merge-descriptors", "utils-merge", "object-assign")]
 
 
 class Assignments(Calls):
@@ -74,7 +77,12 @@ class Assignments(Calls):
         self.declare_data(Slot(symbol=symbol, name=name, whole=whole), "variable", whole)
         self.settle(binding, value, symbol)
         if value[0] == IMPORT:
-            binding.value, binding.is_mentioned = value, True
+            self._note_import(binding, value)
+
+    def _note_import(self, binding: Binding, value: Expr) -> None:
+        """What `require` gives is read like any import, and leaves its name free for `exports.name = ...`."""
+        binding.value, binding.is_mentioned = value, True
+        self.symbols_taken.pop(binding.symbol, None)
 
     def _variable(self, node: Node, name: Node, whole: Node, is_constant: bool) -> None:
         binding, outer = self.binding(name), self.frame
@@ -91,7 +99,7 @@ class Assignments(Calls):
             slot = self.slot_of(binding, name, whole)
         else:
             slot = Slot(symbol=f"{outer.owner}.{binding.name}".lstrip("."), name=name) if kind in _NAMED else Slot()
-        value = self.value(source, slot if declared == UNKNOWN else slot._replace(expected=lambda: declared))
+        value = self.named_value(source, slot if declared == UNKNOWN else slot._replace(expected=lambda: declared))
         self.frame = outer
         if is_import and not _is_import(value) and binding.symbol:
             symbol, slot = binding.symbol, self.slot_of(binding, name, whole)
@@ -109,7 +117,7 @@ class Assignments(Calls):
                 self.give_entry(binding)
         self.settle(binding, value, symbol)
         if value[0] == IMPORT and is_import:
-            binding.value, binding.is_mentioned = value, True
+            self._note_import(binding, value)
 
     def _with_stated(self, whole: Node, value: Expr) -> Expr:
         return either(self.stated_types(whole).get(jsdoc.OWN, UNKNOWN), value)
@@ -129,7 +137,7 @@ class Assignments(Calls):
             self.field(target, "index")
             value = self.share(self.value(source, Slot(lambda: item_of(receiver, None))))
             if container is not None and (holder := self._extended(container, may_create=False)):
-                self.index(holder, value)
+                holder.items.append(value)
             return value
         binding = self.names.get(text(target)) if target.type == "identifier" else None
         value = self.value(source, Slot(lambda: binding.declared) if binding else Slot())
@@ -179,27 +187,32 @@ class Assignments(Calls):
             binding = self.names.get(text(container))
             local = f"{self.frame.owner}.{text(container)}".lstrip(".")
             prefix = self._prefixes[holder.key] = (binding.symbol if binding else "") or local
-        is_symbol = prefix and (is_function or (is_this and holder.symbol))
+        is_alias = source.type == "assignment_expression" and _last_value(source).type in FUNCTIONS
+        is_symbol = prefix and (is_function or is_alias or (is_this and holder.symbol))
         symbol = self.reserve_symbol(f"{prefix}.{name}") if is_symbol else ""
         slot = Slot(None, holder.entry(name), symbol, place, whole, holder)
         value = self.value(source, slot) if is_function else self._with_stated(whole, self.value(source))
         if is_function:
             holder.methods[name] = None
         elif name not in holder.methods:
-            self.declare_data(slot, "field", whole)
+            self.declare_data(slot, "method" if is_alias else "field", whole)
         read = self.out.bind(slot.key, value, symbol if is_function or name not in holder.methods else "")
         if is_function and self.frame.is_local:
             self.mention(place, read)
         return value
 
+    def this(self, node: Node) -> Expr:
+        frame = self.frame
+        if frame.this == UNKNOWN and frame.maker is not None and frame.maker.name[:1].isupper():
+            frame.holder = self._constructed(frame.maker)
+            frame.this = (SELF, frame.holder.key)
+        return super().this(node)
+
     def _extended(self, container: Node, may_create: bool) -> Holder | None:
         """What an assignment to a member of `container` adds to."""
-        kind, frame = container.type, self.frame
+        kind = container.type
         if kind == "this":
-            if frame.holder is None and frame.maker is not None and frame.maker.name[:1].isupper():
-                frame.holder = self._constructed(frame.maker)
-                frame.this = (SELF, frame.holder.key)
-            return frame.holder
+            return self.frame.holder
         if kind == "member_expression" and text(container.child_by_field_name("property") or container) == "prototype":
             return self._prototype(container.child_by_field_name("object"))
         binding = self.names.get(text(container)) if kind == "identifier" else None
@@ -243,7 +256,7 @@ class Assignments(Calls):
             symbol = self.new_symbol(spelled, "")
             slot = Slot(None, f"{EXPORT}.{spelled}", symbol, own or place, whole, this=None if is_whole else EXPORTS)
             self.frame = outer.inside(slot.key, symbol)
-        value = self.value(source, slot)
+        value = self.named_value(source, slot)
         self.frame = outer
         if kind not in _DEFINITIONS:
             self.declare_data(slot, "variable", whole)
@@ -259,8 +272,10 @@ class Assignments(Calls):
     def called(self, node: Node, function: Node, name: str, made: Expr, written: list[Node]) -> Expr:
         if name in ("push", "unshift", "add", "set") and made[1][0] == MEMBER and made[2]:
             self._fill(function.child_by_field_name("object"), name, made)
-        elif name in ("inherits", "setPrototypeOf", "assign") and len(made[2]) > 1:
+        elif len(made[2]) > 1 and (name in ("inherits", "setPrototypeOf", "assign") or made[1] in _MIXERS):
             self._join(name, made, written)
+        elif name == "all" and made[1][:2] == (MEMBER, _PROMISE) and made[2] and made[2][0][:2] == builtin("Tuple")[:2]:
+            return builtin("Promise", builtin("Tuple", *[(AWAITED, place) for place in made[2][0][2]]))
         elif name == "create" and made[1] == (MEMBER, _OBJECT, name) and made[2] and made[2][0] != UNKNOWN:
             holder = self.new_holder()
             holder.bases.append(made[2][0])
@@ -287,11 +302,18 @@ class Assignments(Calls):
             outer, self.frame = self.frame, self.frame.inside(holder.key, holder.symbol)
             self.extend(holder, written[1], arguments[1], ())
             self.frame = outer
-        elif callee[0] == MEMBER and callee[1] == _OBJECT:
+        elif callee in _MIXERS or (callee[0] == MEMBER and callee[1] == _OBJECT):
             if arguments[0] == EXPORTS:
                 self.out.bind(EXPORT + WHOLE, either(*arguments[1:]))
             elif holder := self._extended(written[0], may_create=True):
                 holder.bases += arguments[1:]
+
+
+def _last_value(node: Node) -> Node:
+    """`c` in `a = b = c`."""
+    while node.type == "assignment_expression":
+        node = node.named_children[-1]
+    return node
 
 
 def _is_import(value: Expr) -> bool:

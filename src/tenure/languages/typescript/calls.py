@@ -183,7 +183,7 @@ class Calls(Expressions):
                 key = text(inner[0])
                 value = self.value(inner[-1], Slot(partial(_prop_type, wanted, key) if name else None))
                 if props:
-                    self._put(props, key, value)
+                    self.put(props, key, value)
         if props:
             self._offer(name, call(callee, props.instance))
         return PRIMITIVE

@@ -28,7 +28,6 @@ from tenure.model.summary import (
     UNKNOWN,
     VARIABLE,
     Expr,
-    Shape,
     builtin,
     either,
 )
@@ -126,7 +125,7 @@ class Classes(Annotations):
                 entry = f"{holder.key}.{CALL_SIGNATURE}"
                 self.function(node, Slot(key=entry, name=node, holder=holder), entry)
             elif kind == "index_signature":
-                self.index(holder, self.field(node, "type"))
+                holder.items.append(self.field(node, "type"))
             elif kind == "class_static_block":
                 this, self.frame.this = self.frame.this, (DEFINITION, holder.key)
                 self.children(node)
@@ -164,7 +163,7 @@ class Classes(Annotations):
     def _field(self, node: Node, name: str, slot: Slot, holder: Holder) -> None:
         written, source = node.child_by_field_name("type"), node.child_by_field_name("value")
         declared = self.value(written) if written else self.stated_types(node).get(jsdoc.OWN, UNKNOWN)
-        value = self.value(source, slot._replace(expected=lambda: declared))
+        value = self.named_value(source, slot._replace(expected=lambda: declared))
         is_function = source is not None and unwrapped(source).type in FUNCTIONS
         if is_function or (written is not None and (first_part(written) or written).type == "function_type"):
             holder.methods[keyed(name)] = None
@@ -173,12 +172,17 @@ class Classes(Annotations):
         self.declare_data(slot, "field", slot.name or node)
         self.out.bind(slot.key, held(declared, value), slot.symbol)
 
-    def index(self, holder: Holder, value: Expr) -> None:
-        """Add to what `object[key]` may give."""
-        key = f"{holder.key}.{INDEX_SIGNATURE}"
-        if not self.out.is_bound(key):
-            self.out.bind(key, self.out.define(key, Shape(IS_CLOSURE, holder.key)))
-        self.out.bind(f"{key}()", value)
+    def named_value(self, source: Node | None, slot: Slot) -> Expr:
+        """The value of a variable or field. In `name = wrap(() => ...)`, the name also stands for that function."""
+        inner = source
+        while slot.symbol and inner is not None and inner.type == "call_expression" and _may_wrap(inner):
+            inner = next(reversed(parts(inner.child_by_field_name("arguments"))), None)
+        if inner is source or inner is None or inner.type not in FUNCTIONS:
+            return self.value(source, slot)
+        wrapped = Binding("")
+        self.planned[inner.id] = Slot(symbol=slot.symbol, binding=wrapped)
+        value = self.value(source, slot)
+        return either(value, (DEFINITION, wrapped.function_key)) if wrapped.function_key else value
 
     def enum(self, node: Node, slot: Slot) -> Expr:
         holder, outer = self._named_holder(slot), self.frame
@@ -221,14 +225,14 @@ class Classes(Annotations):
 
     def _object(self, node: Node, slot: Slot) -> Expr:
         holder = self.new_holder()
-        expected = self._once(slot.expected)
+        expected = self.once(slot.expected)
         values, spread = [], []
         for part in node.named_children:
             kind = part.type
             if kind == "spread_element":
                 spread.append(self.value(first_part(part)))
             elif kind == "shorthand_property_identifier":
-                values.append(self._put(holder, text(part), self.value(part)))
+                values.append(self.put(holder, text(part), self.value(part)))
             elif place := part.child_by_field_name("key" if kind == "pair" else "name"):
                 values.append(self._property(part, place, holder, slot, expected))
             else:
@@ -240,7 +244,7 @@ class Classes(Annotations):
             holder.bases.append(expected())
         values = [value for value in values if value != UNKNOWN]
         if slot.name is not None and values:
-            self.index(holder, either(*values[:MAX_ITEMS]))
+            holder.items += values
         elif slot.name is None and not values and not holder.bases:
             del self.holders[holder.key]
             return either(*others) if others else PLAIN_OBJECT
@@ -258,7 +262,7 @@ class Classes(Annotations):
             prefix = f"{home.symbol}.{name}".lstrip(".") if is_named and kind == "object" else ""
             this = holder.instance if kind in FUNCTIONS else None
             constant = place if home.name is not None and kind in ("string", "object") else None
-            return self._put(holder, name, self.value(source, Slot(expected, "", prefix, constant, this=this)))
+            return self.put(holder, name, self.value(source, Slot(expected, "", prefix, constant, this=this)))
         marks = modifiers(node, place)
         twin = self._accessors.get((holder.key, name))
         symbol = twin or self.new_symbol(name, home.symbol if is_named else None)
@@ -272,12 +276,12 @@ class Classes(Annotations):
         self.mention(place, self.out.bind(slot.key, UNKNOWN if "set" in marks else value, symbol))
         return (NAME, slot.key)
 
-    def _put(self, holder: Holder, name: str, value: Expr) -> Expr:
+    def put(self, holder: Holder, name: str, value: Expr) -> Expr:
         if value in (UNKNOWN, PLAIN_OBJECT, PRIMITIVE):
             return UNKNOWN
         return self.out.bind(holder.entry(name), value)
 
-    def _once(self, expected: Callable[[], Expr] | None) -> Callable[[], Expr] | None:
+    def once(self, expected: Callable[[], Expr] | None) -> Callable[[], Expr] | None:
         if expected is None:
             return None
         known: list[Expr] = []
@@ -288,6 +292,12 @@ class Classes(Annotations):
             return known[0]
 
         return shared
+
+
+def _may_wrap(call: Node) -> bool:
+    """Not so `items.map(...)`."""
+    function = call.named_children[0]
+    return function.type != "member_expression" or (function.text or b"").startswith(b"React.")
 
 
 def _member_type(wanted: Expr, name: str) -> Expr:

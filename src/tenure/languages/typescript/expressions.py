@@ -40,7 +40,7 @@ _UNARY, _POSTFIX = 20, 21
 _LOOSE = {"ternary_expression": 0, "assignment_expression": 0, "await_expression": _UNARY, "unary_expression": _UNARY}
 _NUMBER_PADDING = re.compile(rb"^0(?=\.)|\.0*(?=[eE]|$)|(?<=\d)0+(?=[eE]|$)|(?<=[eE])\+")
 _MAX_CONSTANT = 200
-_MAX_PLACES = 4
+_MAX_PLACES = 6
 
 
 class Expressions(Classes):
@@ -52,7 +52,7 @@ class Expressions(Classes):
         self.handlers |= {
             "identifier": self._identifier,
             "shorthand_property_identifier": self._identifier,
-            "this": self._this,
+            "this": self.this,
             "super": lambda node: (SUPER, self.frame.holder.key) if self.frame.holder else UNKNOWN,
             "member_expression": self._member_expression,
             "subscript_expression": self._subscript,
@@ -90,7 +90,7 @@ class Expressions(Classes):
             self.mention(node, value)
         return value
 
-    def _this(self, node: Node) -> Expr:
+    def this(self, node: Node) -> Expr:
         narrowed = self.names.get("this")
         return self.read(narrowed) if narrowed else self.frame.this
 
@@ -150,7 +150,7 @@ class Expressions(Classes):
         return PRIMITIVE
 
     def _array(self, node: Node, slot: Slot) -> Expr:
-        wanted = self._once(slot.expected)
+        wanted = self.once(slot.expected)
         inner = Slot(lambda: (ELEMENT, wanted())) if wanted else NOWHERE
         items = parts(node)
         values = [self.value(item, inner) for item in items]

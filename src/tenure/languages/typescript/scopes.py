@@ -20,11 +20,14 @@ from tenure.model.summary import (
     IS_CLOSURE,
     MEMBER,
     NAME,
+    PRIMITIVE,
     SELF,
     TEXT,
     UNKNOWN,
     Expr,
     Shape,
+    builtin,
+    either,
 )
 
 MAX_ITEMS = 48
@@ -44,6 +47,8 @@ class Holder:
     methods: dict[str, None] = field(default_factory=dict)
     declared: set[str] = field(default_factory=set)
     """The members that assignments do not add to."""
+    items: list[Expr] = field(default_factory=list)
+    """What `object[key]` may give."""
     base_name: str = ""
 
     def entry(self, name: str) -> str:
@@ -107,7 +112,7 @@ class Frame:
     holder: Holder | None = None
     """The class that `this` belongs to."""
     maker: Binding | None = None
-    """The plain function that this is, which assignments to `this` show to be a constructor."""
+    """The plain function that this is, which using `this` shows to be a constructor."""
     is_local: bool = False
     locals_made: int = 0
     declared: Expr = UNKNOWN
@@ -141,7 +146,7 @@ class Scopes:
         self.fillers: dict[str, Callable[[Node, Slot], Expr]] = {}
         """The handlers of the nodes that care where their value goes."""
         self._shadowed: list[tuple[Table, str, Binding | None]] = []
-        self._symbols_taken: dict[str, int] = {}
+        self.symbols_taken: dict[str, int] = {}
         self._variables: dict[str, tuple[Node, Node]] = {}
         self._types_waiting: list[tuple[str, str, Node, Node, str, str]] = []
 
@@ -227,11 +232,11 @@ class Scopes:
         """A name that no other definition has: two callbacks may each define a `helper`."""
         owner = self.frame.owner if owner is None else owner
         symbol = f"{owner}.{name}" if owner else name
-        count = self._symbols_taken[symbol] = self._symbols_taken.get(symbol, 0) + 1
+        count = self.symbols_taken[symbol] = self.symbols_taken.get(symbol, 0) + 1
         return symbol if count == 1 else f"{symbol}~{count}"
 
     def reserve_symbol(self, symbol: str) -> str:
-        self._symbols_taken.setdefault(symbol, 1)
+        self.symbols_taken.setdefault(symbol, 1)
         return symbol
 
     def slot_of(self, binding: Binding, name: Node, whole: Node) -> Slot:
@@ -249,7 +254,7 @@ class Scopes:
     def holder_of(self, value: Expr) -> Holder | None:
         """The object or class that an expression itself makes."""
         made = value[1] if value[0] == INSTANCE else value
-        return self.holders.get(made[1]) if made[0] == DEFINITION else None
+        return self.holders.get(made[1]) if made[0] in (DEFINITION, SELF) else None
 
     def use(self, kind: str, node: Node, target: Expr) -> None:
         if _may_be_ours(target):
@@ -287,10 +292,11 @@ class Scopes:
             if variable := self._variables.pop(symbol, None):
                 self.out.declare(symbol, kind, *variable)
         for holder in self.holders.values():
+            table = [builtin("Record", PRIMITIVE, either(*holder.items[:MAX_ITEMS]))] if holder.items else []
             shape = Shape(
                 holder.flags,
                 type_parameters=holder.type_parameters,
-                bases=tuple(holder.bases[:MAX_ITEMS]),
+                bases=(*holder.bases[:MAX_ITEMS], *table),
                 members=tuple(holder.methods),
             )
             self.out.define(holder.key, shape, holder.symbol)
