@@ -11,18 +11,22 @@ from tenure.model.progress import Progress, silent
 from tenure.operations.brief import brief
 from tenure.operations.declare import Arguments, Operation, Returned
 from tenure.operations.execute import execute
+from tenure.operations.explore import explore
 from tenure.operations.forget import forget
 from tenure.operations.impact import impact
 from tenure.operations.index import export_graph, index
 from tenure.operations.init import init
 from tenure.operations.parameters import parameters_of
+from tenure.operations.path import find_path
 from tenure.operations.recall import recall
 from tenure.operations.remember import remember
 from tenure.operations.review import review
 from tenure.operations.revise import confirm, retire, retract
+from tenure.operations.routes import routes, tables
 from tenure.operations.share import share
 from tenure.operations.snapshot import create_snapshot, list_snapshots, restore_snapshot
 from tenure.operations.transfer import export_events, export_facts, import_events
+from tenure.operations.traverse import traverse
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import find_project
 
@@ -76,7 +80,12 @@ class Tenure:
     brief = _method(brief)
     init = _method(init)
     index = _method(index)
+    explore = _method(explore)
+    traverse = _method(traverse)
+    path = _method(find_path)
     impact = _method(impact)
+    routes = _method(routes)
+    tables = _method(tables)
     remember = _method(remember)
     recall = _method(recall)
     retire = _method(retire)

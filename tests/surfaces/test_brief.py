@@ -20,7 +20,8 @@ SHOP = {
     "shop/billing/__init__.py": '"""Takes the money. Also gives it back."""',
     "shop/billing/invoices.py": "def retry_payment():\n    pass\n\nclass Invoice:\n    pass\n",
     "shop/web/views.py": "from shop.billing.invoices import Invoice\n\ndef checkout():\n    return Invoice()\n",
-    "shop/web/pages.py": "def home():\n    return 'welcome'\n",
+    "shop/web/__init__.py": "",
+    "shop/web/index.py": '"""The front page."""',
     "tests/test_invoices.py": "from shop.billing.invoices import retry_payment\ndef test_it(): retry_payment()\n",
 }
 
@@ -34,7 +35,7 @@ def test_it_says_what_the_project_is_how_it_is_built_and_how_it_is_checked(shop)
     lines = shop.brief().text.splitlines()
     assert lines[:2] == ["# shop", '"Sells things."']
     assert {"Needs: httpx", "test: `pytest`", "lint: `ruff check .`", "Tests: tests/ (1)"} <= set(lines)
-    assert {'shop/billing/ (2) "Takes the money": Invoice', "shop/web/ (2) -> billing"} <= set(lines)
+    assert {'shop/billing/ (2) "Takes the money": Invoice', "shop/web/ (3) -> billing"} <= set(lines)
 
 
 def test_only_the_facts_in_force_are_shown(shop):
@@ -73,7 +74,7 @@ def test_a_file_gets_its_definitions_users_and_tests(shop, written):
 
 def test_a_path_that_is_no_source_file_is_explained(shop):
     text = shop.brief(files=["views.py", "shop/web", "pyproject.toml"]).text
-    assert all(part in text for part in ("did you mean shop/web/views.py?", "folder of 2 files", "holds no source"))
+    assert all(part in text for part in ("did you mean shop/web/views.py?", "folder of 3 files", "holds no source"))
     with pytest.raises(InvalidInputError, match="outside the project"):
         shop.brief(files=["../other.py"])
 

@@ -46,7 +46,7 @@ def match_line(graph: Graph, match: Match) -> str:
     """A file, the definitions in it that fit, and the test that uses them most."""
     symbols = match.symbols[:_SYMBOLS_SHOWN]
     uses = [edge for symbol in symbols for edge in graph.edges_into(symbol.id)]
-    tests = _tests(uses) or _tests(graph.edges_into_file(match.path))
+    tests = _tests(uses if symbols else graph.edges_into_file(match.path))
     line = match.path + (f": {', '.join(map(_placed, symbols))}" if symbols else "")
     return one_line(line + (f"; test: {tests[0]}" if tests else ""), 400)
 

@@ -27,7 +27,7 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int) 
     main = _ranked([part for part in found if not part.aside] or found)[:limit]
     fronts = {
         f"{folder}/": file.path
-        for file in files
+        for file in reversed(files)  # so that `__init__` wins over a module that happens to be called `index`
         for folder, name in [posixpath.split(file.path)]
         if name.partition(".")[0] in _FRONT_FILES
     }
