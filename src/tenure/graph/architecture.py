@@ -14,6 +14,7 @@ from tenure.model.manifest import Manifest
 _PROGRAMS = ("__main__", "main", "manage", "wsgi", "asgi", "cli", "server", "app")
 _DEEPEST_PROGRAM = 3
 _MOST_USED = 30
+_MOST_FROM_A_FILE = 3
 _ORDERING_ROUNDS = 6
 _MAIN_SHARE = 0.5
 """A main dependency is at least this strong, beside the part's strongest."""
@@ -73,7 +74,7 @@ class Structure(NamedTuple):
 
 def structure(graph: Graph, folder: str = "") -> Structure:
     """The parts of the project, or of a folder that ends in a slash."""
-    inside = [file for file in graph.files() if file.path.startswith(folder)]
+    inside = [file for file in graph.files() if file.path.startswith(folder) and graph.is_source(file.path)]
     lines = {file.path[len(folder) :]: file.lines for file in _source(inside)}
     members = {folder + part: paths for part, paths in divide(lines).items()}
     part_of = {folder + path: part for part, paths in members.items() for path in paths}
@@ -121,7 +122,14 @@ def most_used(graph: Graph, folder: str = "", limit: int = _MOST_USED) -> list[U
     )
     # Users name the class, not its constructor; and the decorator, not the function that it returns.
     ranked = [each for each in ranked if not graph.is_constructor(each.id) and not _is_nested(each)]
-    return [Used(symbol.id, symbol.kind, symbol.path, symbol.line, counts[symbol.id]) for symbol in ranked[:limit]]
+    # Without a cap, the components of one file would fill the list.
+    from_file: Counter[str] = Counter()
+    found = []
+    for symbol in ranked:
+        from_file[symbol.path] += 1
+        if from_file[symbol.path] <= _MOST_FROM_A_FILE:
+            found.append(Used(symbol.id, symbol.kind, symbol.path, symbol.line, counts[symbol.id]))
+    return found[:limit]
 
 
 def _is_nested(symbol: Symbol) -> bool:

@@ -9,7 +9,7 @@ from tenure.graph.endpoints import Route, Table
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.selection import Selection, select_tests
 from tenure.graph.view import MEMBERS, Graph
-from tenure.graph.walks import Reached, Walk
+from tenure.graph.walks import Walk
 from tenure.store.index_reader import Node
 
 _MOST_GUESSED_MEMBERS = 12
@@ -49,18 +49,13 @@ class Impact(NamedTuple):
 def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impact:
     near = Neighbours(graph)
     changed = sorted({*near.with_members(subject.wholes), *near.named(subject.alone)})
-    loose = [(use.id, use.line, "references", use.missing) for use in subject.broken]
-    loose += [(end.source, end.line, "imports", name) for name in subject.packages for end in graph.importers_of(name)]
-    users = {node.id: node for node in near.named({id for id, *_ in loose})}
-    known = [
-        Reached(id, users[id].path, users[id].line, 1, edge, via, line, bool(users[id].is_test))
-        for id, line, edge, via in loose
-    ]
+    known = walks.unlinked(near, [(use.id, use.line, walks.BROKEN, use.missing) for use in subject.broken])
+    known += [each for package in subject.packages for each in walks.importers(near, package)]
     walk = walks.dependents(near, changed, known, depth=depth, limit=limit)
     routes = [each.id for each in (*changed, *walk.nodes) if each.id.startswith("route:")]
     return Impact(
         walk,
-        select_tests(near, [*changed, *users.values()]),
+        select_tests(near, [*changed, *near.named({each.id for each in known})]),
         endpoints.routes_of(graph, sorted(graph.symbols_by_id(routes).values(), key=lambda route: route.is_test)),
         tables_near(near, changed, [each.id for each in walk.nodes if each.depth <= 2 and not each.is_test]),
         guesses_into(graph, changed, {each.id for each in walk.nodes if each.depth == 1}),

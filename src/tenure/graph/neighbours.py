@@ -13,6 +13,7 @@ IMPLICIT = "implicit"
 
 _SPECIAL = re.compile(r"\.(__\w+__|\[Symbol\.\w+\]|<\w+>|toString|toJSON|valueOf|then)$")
 _BASES = re.compile(r"\((.+)\)|\b(?:extends|implements) (.+)")
+_METACLASS = re.compile(r"\((type|[\w.]*Meta)\)")
 _TYPE_ARGUMENTS = re.compile(r"\[[^][]*\]|<[^<>]*>")
 _CALLS_NOTHING = re.compile(r"(\w+\.)*(object|Generic|Protocol|ABC|NamedTuple|TypedDict)")
 
@@ -81,7 +82,7 @@ class Neighbours:
         return sum(len(known.get(key, ())) for key in keys) + self.graph.count_links_into(set(keys) - known.keys())
 
     def uses(self, nodes: Collection[Node]) -> list[Link]:
-        """The edges into these nodes, and the calls that dispatch may bring to them. Construction calls a constructor."""
+        """The edges into these nodes, and the calls that dispatch may bring. Construction calls a constructor."""
         constructors = {node.key for node in nodes if node.kind == "method" and self.graph.is_constructor(node.id)}
         links = self.into([node.key for node in nodes])
         if constructors:
@@ -117,6 +118,20 @@ class Neighbours:
         is_special = _SPECIAL.search(node.name)
         owner = self.owner(node) if is_special or not is_used else None
         return owner if owner and (is_special or self.extends_outside(owner)) else None
+
+    def runs_on_definition(self, method: Node, cls: Node) -> bool:
+        """Whether a method runs each time that a class is defined: a hook for subclasses, or part of a metaclass."""
+        leaf = method.name.rpartition(".")[2]
+        symbol = self.graph.symbol(cls.id) if leaf in ("__init__", "__new__") else None
+        return leaf == "__init_subclass__" or bool(symbol and _METACLASS.search(symbol.signature))
+
+    def heirs(self, cls: Node) -> set[int]:
+        """What names a class, and all that inherit from those."""
+        found = level = {link[0] for link in self.into([cls.key])}
+        while level:
+            level = {link[0] for link in self.into(level) if link[2] == "inherits"} - found
+            found = found | level
+        return found
 
     def extends_outside(self, cls: Node) -> bool:
         """Whether a class has an ancestor that the project does not define, whose code may call its methods."""

@@ -1,14 +1,17 @@
 """Divide a project into the parts that its people would name: a few folders, or the files of a flat package."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 ASIDE = re.compile(
     r"(?:^|/)(?:\.[^/]+|docs?|examples?|samples?|demos?|bench(?:marks?)?|scripts|playground|fixtures)/", re.IGNORECASE
 )
 """Folders that lie beside a product and are no part of it."""
 
-_CONTAINERS = ("src", "lib", "packages", "apps", "services", "libs")
+_WORKSPACES = ("packages", "apps", "services", "libs")
+_CONTAINERS = ("src", "lib", *_WORKSPACES)
+_PACKAGE_SHARE = 0.1
+_NEARLY_ALL = 0.8
 _LARGEST_SHARE = 0.25
 _ASIDE_WEIGHT = 0.05
 
@@ -16,25 +19,32 @@ _ASIDE_WEIGHT = 0.05
 def divide(lines: Mapping[str, int]) -> dict[str, list[str]]:
     """The files of each part. `a/` is a folder with all below it, `a/*` the files directly in it, `a/b.py` one file."""
     weights = {path: (count + 1) * (_ASIDE_WEIGHT if ASIDE.search(path) else 1) for path, count in lines.items()}
-    limit = sum(weights.values()) * _LARGEST_SHARE
+
+    def weight(paths: Iterable[str]) -> float:
+        return sum(map(weights.__getitem__, paths))
+
+    total = weight(lines)
+    limit = total * _LARGEST_SHARE
     parts: dict[str, list[str]] = {}
-    waiting = [("", sorted(lines))] if lines else []
+    waiting = [("", sorted(lines), True)] if lines else []
     while waiting:
-        folder, paths = waiting.pop()
+        folder, paths, is_package = waiting.pop()
         own: list[str] = []
         below: dict[str, list[str]] = {}
         for path in paths:
             end = path.find("/", len(folder))
             (below.setdefault(path[: end + 1], []) if end >= 0 else own).append(path)
         # A folder of files stays whole unless it is most of the project.
-        if len(own) == 1 or sum(map(weights.__getitem__, own)) > (limit if below else 2 * limit):
+        if len(own) == 1 or weight(own) > (limit if below else 2 * limit):
             parts |= {path: [path] for path in own}
         elif own:
             parts[f"{folder}*" if below or not folder else folder] = own
         for name, inside in below.items():
-            is_container = folder == "" and name[:-1] in _CONTAINERS
-            if is_container or sum(map(weights.__getitem__, inside)) > limit:
-                waiting.append((name, inside))
+            # A smaller package of a monorepo is opened too, down to the first folder that branches.
+            leads_on = folder[:-1] in ("", *_WORKSPACES) or weight(inside) > weight(paths) * _NEARLY_ALL
+            opens = is_package and leads_on and weight(inside) > total * _PACKAGE_SHARE
+            if opens or name[:-1] in _CONTAINERS or weight(inside) > limit:
+                waiting.append((name, inside, opens))
             else:
                 parts[name] = inside
     return parts

@@ -16,6 +16,8 @@ MOST_EDGES = 8_000
 
 _WEAK = 3
 """The length of a step that no edge proves; one along an edge has length 1."""
+_EVERYDAY = frozenset(name for kind in (dict, list, set, str) for name in dir(kind))
+"""On an unknown receiver, these are nearly always a built-in's, unless the file knows the class's own."""
 _TEST_WORDS = re.compile(r"^tests?_|[._-](tests?|spec)$")
 
 
@@ -53,7 +55,7 @@ class _Selector:
         self._waiting: defaultdict[int, dict[int, _State]] = defaultdict(dict)
         self._done: dict[int, bool] = {}
         self._found: dict[int, NearTest] = {}
-        self._guessed: set[tuple[str, bool]] = set()
+        self._guessed: dict[tuple[str, bool], bool] = {}
         self._edges = 0
 
     def select(self, changed: Sequence[Node], most_edges: int) -> Selection:
@@ -119,19 +121,13 @@ class _Selector:
             self._beyond_edges(node, states[node.key], distance + _WEAK, is_used=node.key in used)
 
     def _beyond_edges(self, node: Node, state: _State, distance: int, *, is_used: bool) -> None:
-        near, graph = self._near, self._graph
+        near = self._near
         runs, holds = _State(state.runs, False), _State(False, False)
         if not node.name:
             self._beyond_file(node, runs, distance, is_used=is_used)
             return
-        if node.kind in MEMBERS:
-            for name in guessed_names(node.name):
-                guessers = graph.guessers(name) if not node.is_test or not is_used else []
-                is_used = is_used or bool(guessers)
-                if (name, state.runs) not in self._guessed:
-                    self._guessed.add((name, state.runs))
-                    self._edges += len(guessers)
-                    self._reach(guessers, distance, runs)
+        if node.kind in MEMBERS and not (node.is_test and is_used):
+            is_used = self._follow_guesses(node, runs, distance) or is_used
         owner = near.owner(node)
         if owner is None:
             return
@@ -140,13 +136,34 @@ class _Selector:
         elif not owner.name:
             if not is_used and (node.is_decorated or self._is_handler(node)):
                 self._reach([owner.key], distance, _State(True, False))  # importing its file registers it
-        elif (
-            not is_used
-            or graph.is_constructor(node.id)
-            or near.implicit_owner(node, is_used=True)
-            or near.extends_outside(owner)
-        ):
+        elif state.runs and near.runs_on_definition(node, owner):
+            self._reach(map(self._graph.key_beside, near.heirs(owner)), distance, runs)
+        elif not is_used or near.implicit_owner(node, is_used=True) or self._graph.is_constructor(node.id):
             self._reach([owner.key], distance, holds)
+        elif node.kind == "property" or near.extends_outside(owner):
+            # The tests of its class may get to it by `getattr`, or through a library.
+            self._reach(self._in_tests(link[0] for link in near.into([owner.key])), distance, holds)
+
+    def _follow_guesses(self, node: Node, state: _State, distance: int) -> bool:
+        """Whether there are any that can be trusted to be all of its callers."""
+        graph, names = self._graph, guessed_names(node.name)
+        if names[0] in _EVERYDAY:
+            file = graph.key_beside(node.key)
+            knowing = {file, *self._tests, *(graph.key_beside(link[0]) for link in self._near.into([file]))}
+            guessers = graph.guessers(names[0])
+            self._edges += len(guessers)
+            self._reach([key for key in guessers if graph.key_beside(key) in knowing], distance, state)
+            return False
+        for name in names:
+            if (name, state.runs) not in self._guessed:
+                guessers = graph.guessers(name)
+                self._guessed[name, state.runs] = bool(guessers)
+                self._edges += len(guessers)
+                self._reach(guessers, distance, state)
+        return any(self._guessed[name, state.runs] for name in names)
+
+    def _in_tests(self, keys: Iterable[int]) -> list[int]:
+        return [key for key in keys if self._graph.key_beside(key) in self._tests]
 
     def _is_handler(self, node: Node) -> bool:
         return any(link[2] == "handles" for link in self._near.into([node.key]))

@@ -8,8 +8,11 @@ from tenure.graph.neighbours import DISPATCH, IMPLICIT, Neighbours
 from tenure.graph.parts import ASIDE
 from tenure.store.index_reader import Link, Node
 
+BROKEN = "broken"
+"""A use of something that is gone."""
+
 _STRONGEST_FIRST = ("handles", "writes", "reads", "inherits", "calls", "overrides", DISPATCH, "references", IMPLICIT)
-_RANK = {kind: rank for rank, kind in enumerate((*_STRONGEST_FIRST, "imports"))}
+_RANK = {kind: rank for rank, kind in enumerate((*_STRONGEST_FIRST, "imports", BROKEN))}
 _RUNS = ("calls", DISPATCH)
 
 
@@ -22,7 +25,7 @@ class Reached(NamedTuple):
     """Where it is defined."""
     depth: int
     edge: str
-    """The kind of edge that led here, or `dispatch` or `implicit`."""
+    """The kind of edge that led here, or `dispatch`, `implicit` or `broken`."""
     via: str
     """The other end of that edge, one step nearer to the start."""
     use_line: int
@@ -44,18 +47,43 @@ Step = Callable[[list[Node], int], Iterable[Link]]
 
 
 def traverse(
-    near: Neighbours, start: Sequence[Node], *, inwards: bool, kinds: Collection[str], depth: int, limit: int
+    near: Neighbours,
+    start: Sequence[Node],
+    known: Sequence[Reached] = (),
+    *,
+    inwards: bool,
+    kinds: Collection[str],
+    depth: int,
+    limit: int,
+    peek: bool = True,
 ) -> Walk:
-    """Follow edges of some kinds, or of all if none is given."""
+    """Follow edges of some kinds, or of all if none is given. Without `peek`, `has_more` is not worked out."""
 
-    def users(nodes: list[Node], _: int) -> list[Link]:
+    def users(nodes: list[Node]) -> list[Link]:
         links = near.uses(nodes)
         return [link for link in links if not kinds or ("calls" if link[2] == DISPATCH else link[2]) in kinds]
 
-    def used(nodes: list[Node], _: int) -> list[Link]:
+    def used(nodes: list[Node]) -> list[Link]:
         return [(t, s, kind, line) for s, t, kind, line in uses_from(near, nodes) if not kinds or kind in kinds]
 
-    return _walk(near, start, users if inwards else used, depth, limit, inwards=inwards)
+    def step(nodes: list[Node], at: int) -> list[Link]:
+        return (users if inwards else used)(nodes) if peek or at <= depth else []
+
+    return _walk(near, start, step, depth, limit, inwards=inwards, known=known)
+
+
+def importers(near: Neighbours, package: str) -> list[Reached]:
+    """What imports an outside package, which has no node of its own."""
+    return unlinked(near, [(end.source, end.line, "imports", package) for end in near.graph.importers_of(package)])
+
+
+def unlinked(near: Neighbours, uses: Sequence[tuple[str, int, str, str]]) -> list[Reached]:
+    """Direct users that have no edge, from the id, line, kind and object of each use."""
+    users = {node.id: node for node in near.named({id for id, *_ in uses})}
+    return [
+        Reached(id, users[id].path, users[id].line, 1, edge, via, line, bool(users[id].is_test))
+        for id, line, edge, via in uses
+    ]
 
 
 def uses_from(near: Neighbours, nodes: Iterable[Node]) -> list[Link]:

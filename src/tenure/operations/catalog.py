@@ -11,7 +11,12 @@ OPERATIONS: dict[str, str] = {
     "init": "init:init",
     # The code graph
     "index": "index:index",
+    "explore": "explore:explore",
+    "traverse": "traverse:traverse",
+    "path": "path:find_path",
     "impact": "impact:impact",
+    "routes": "routes:routes",
+    "tables": "routes:tables",
     # Memory
     "remember": "remember:remember",
     "recall": "recall:recall",

@@ -1,16 +1,19 @@
 """What the answers from the graph share: their budget, their lists of places, and what they admit not to know."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from tenure.briefing.budget import Section, fit
+from tenure.briefing.wording import some
 from tenure.graph import Graph
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.lookup import Target
 from tenure.graph.walks import Reached
 from tenure.model.errors import ProjectError, TenureError
 from tenure.model.facts import Fact, printable
+from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import option
 from tenure.operations.workspace import Workspace
 from tenure.repo import files
@@ -18,30 +21,44 @@ from tenure.repo import files
 BUDGET = 1_200
 """Paths cost more tokens than prose does, so this estimate leaves room below 1,500."""
 MORE = "  +{} more"
+MORE_FILES = "  +{} more files"
 
 _PER_FILE = 4
 _MOST_BLIND_SPOTS = 50
 _MOST_FACTS = 20
-_RAISE_BUDGET = "For what is cut, raise `budget` or read the JSON result."
+_CUT_LINE = re.compile(r"(?m)^  \S.*:\d.* \+[\d,]+$")
 
 
 def budget_option() -> Any:
     return option("Most tokens of text.", BUDGET, metavar="TOKENS", minimum=200, maximum=20_000)
 
 
-def listing(heading: str, lines: Sequence[str], weight: float, budget: int, more: str = MORE) -> Section:
+def listing(
+    heading: str, lines: Sequence[str], weight: float, budget: int, more: str = MORE, *, most: int = 0
+) -> Section:
     """A section that gives its heading even where none of its lines fit."""
-    shown = [f"  {printable(line)}" for line in lines[: budget // 6]]
+    shown = [f"  {printable(line)}" for line in lines[: most * max(budget // BUDGET, 1) or budget // 6]]
     return Section(heading, shown, weight, more, len(lines) - len(shown), always=True)
 
 
-def reply(head: Sequence[str], sections: Sequence[Section], notes: Sequence[str], budget: int) -> str:
+def reply(
+    head: Sequence[str], sections: Sequence[Section], notes: Sequence[str], budget: int, *, can_raise: bool = True
+) -> str:
     """The head and the notes whole, and as much of the sections between them as the budget allows."""
-    top, bottom = ("\n".join(map(printable, filter(None, lines))) for lines in (head, notes))
+    top, bottom = ("\n".join(printable(line[:budget]) for line in lines if line) for lines in (head, notes))
     filled = [section for section in sections if section.lines or section.beyond]
-    body = fit(filled, budget - (len(top) + len(bottom) + len(_RAISE_BUDGET)) // 4 - 2).replace("\n\n", "\n")
+    hint = "For what is cut, raise `budget` or read the JSON result." if can_raise else "The JSON result has the rest."
+    body = fit(filled, budget - estimate_tokens(f"{top}\n{bottom}\n{hint}\n")).replace("\n\n", "\n")
     is_cut = any(section.beyond or section.render(len(section.lines)) not in body for section in filled)
-    return "\n".join(filter(None, [top, body, bottom, _RAISE_BUDGET if is_cut else ""]))
+    return "\n".join(filter(None, [top, body, bottom, hint if is_cut or _CUT_LINE.search(body) else ""]))
+
+
+def place(id: str, path: str, line: int) -> str:
+    return f"{path}:{line}" + ("" if id == path else f" {short(id)}")
+
+
+def unresolved(names: Sequence[str]) -> str:
+    return f"Not resolved, as the receiver's type is unknown: {some([f'.{name}' for name in names], 8)}"
 
 
 def short(id: str) -> str:
@@ -68,38 +85,44 @@ def users(reached: Sequence[Reached], budget: int, *, with_via: bool = False) ->
     """Dependents at their places of use. A file's import is left out where its code is listed."""
     busy = {each.path for each in reached if each.edge != "imports"}
     shown = [each for each in reached if each.edge != "imports" or each.path not in busy]
-    return by_file(((each.path, each.use_line, label(each, with_via=with_via)) for each in shown), budget)
+    return by_file(((each.path, each.use_line, _label(each, "via" if with_via else "")) for each in shown), budget)
 
 
-def label(each: Reached, *, with_via: bool) -> str:
+def used(reached: Sequence[Reached], budget: int, *, with_via: bool) -> list[str]:
+    """What is used, at its definitions."""
+    return by_file(((each.path, each.line, _label(each, "from" if with_via else "")) for each in reached), budget)
+
+
+def _label(each: Reached, link: str) -> str:
+    """The name; then the kind of edge unless it is a call, and after `link` the edge's other end."""
     name = "" if each.id == each.path else short(each.id)
-    edge = "" if each.edge == "calls" and name else each.edge
-    via = short(each.via).rpartition("/" if "::" not in each.via and ":" not in each.via else "\0")[2]
-    detail = (f"{edge} {via}" if edge else f"via {via}") if with_via else edge
-    return f"{name} ({detail})".lstrip() if detail else name
+    via = short(each.via) if ":" in each.via else each.via.rpartition("/")[2]
+    words = ["" if each.edge == "calls" and name else each.edge, f"{link} {via}" if link else ""]
+    return f"{name} ({detail})".lstrip() if (detail := " ".join(filter(None, words))) else name
 
 
 def route_line(route: Route) -> str:
-    place = f"{route.path}:{route.line}"
+    where = f"{route.path}:{route.line}"
     if route.handler is None:
-        return f"{route.method} {route.route} {place}"
+        return f"{route.method} {route.route} {where}"
     handler = route.handler.removeprefix(f"{route.path}::")
-    return f"{route.method} {route.route} {place}" + (f" -> {handler}" if handler != route.path else "")
+    return f"{route.method} {route.route} {where}" + (f" -> {handler}" if handler != route.path else "")
 
 
 def table_line(table: Table) -> str:
     models = f" model {', '.join(map(short, table.models[:2]))};" if table.models else ""
-    return (
-        f"{table.name} {table.path}:{table.line}{models} read by {len(table.readers)}, written by {len(table.writers)}"
-    )
+    uses = f"read by {len(table.readers):,}, written by {len(table.writers):,}"
+    return f"{table.name} {table.path}:{table.line}{models} {uses}"
 
 
-def facts_about(workspace: Workspace, graph: Graph, names: Sequence[str]) -> list[Fact]:
-    """Trouble with the memory does not cost the answer about the code."""
+def facts_about(workspace: Workspace, graph: Graph, names: Sequence[str] | None) -> list[Fact]:
+    """With no names, the facts about the architecture. Trouble with the memory does not cost the answer about the code."""
     from tenure.memory.reader import open_memory
 
     try:
         with open_memory(workspace.project, workspace.warn, workspace.progress, graph) as memory:
+            if names is None:
+                return [fact for fact in memory.in_force(_MOST_FACTS * 5) if fact.kind == "architecture"][:_MOST_FACTS]
             return memory.about(names, _MOST_FACTS)
     except TenureError as error:
         workspace.warn(f"No facts are shown. {error}")

@@ -12,7 +12,7 @@ from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess, Subject, impact_of
 from tenure.graph.lookup import Lookup, Target
 from tenure.graph.selection import NearTest
-from tenure.graph.walks import Reached
+from tenure.graph.walks import BROKEN, Reached
 from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.model.facts import Fact
 from tenure.model.graph import Change
@@ -72,10 +72,10 @@ class ImpactResult:
         guesses = [(guess.path, guess.line, text.short(guess.id)) for guess in self.guesses]
         sections = [
             text.listing(f"Changes ({len(changes):,}):", changes, 2, budget),
-            text.listing(f"BROKEN uses ({len(broken):,}):", text.by_file(broken, budget), 8, budget, _MORE_FILES),
+            text.listing(f"BROKEN uses ({len(broken):,}):", text.by_file(broken, budget), 8, budget, text.MORE_FILES),
             *self._depths(),
             text.listing(
-                f"Guesses, by name only ({len(guesses):,}):", text.by_file(guesses, budget), 1, budget, _MORE_FILES
+                f"Guesses, by name only ({len(guesses):,}):", text.by_file(guesses, budget), 1, budget, text.MORE_FILES
             ),
             text.listing(f"Routes ({len(self.routes):,}):", list(map(text.route_line, self.routes)), 2, budget),
             text.listing(f"Tables ({len(self.tables):,}):", list(map(text.table_line, self.tables)), 1, budget),
@@ -97,16 +97,17 @@ class ImpactResult:
     def _depths(self) -> Iterator[Section]:
         """Tests have their own section, so only those that use the change directly are given with their lines."""
         budget = self._budget
-        own = [each for each in self.dependents if not each.is_test and not each.id.startswith("route:")]
+        unbroken = [each for each in self.dependents if each.edge != BROKEN]
+        own = [each for each in unbroken if not each.is_test and not each.id.startswith("route:")]
         has_one_target = len({each.via for each in self.dependents if each.depth == 1}) == 1
         for depth, group in groupby(own, lambda each: min(each.depth, _DEPTHS_SHOWN)):
             level = list(group)
             lines = text.users(level, budget, with_via=depth > 1 or not has_one_target)
             name = "Direct" if depth == 1 else f"Depth {depth}" + (" and more" if level[-1].depth > depth else "")
-            yield text.listing(f"{name} ({len(level):,}):", lines, 9 / depth**2, budget, _MORE_FILES)
-        direct = [each for each in self.dependents if each.is_test and each.depth == 1]
+            yield text.listing(f"{name} ({len(level):,}):", lines, 9 / depth**2, budget, text.MORE_FILES)
+        direct = [each for each in unbroken if each.is_test and each.depth == 1]
         lines = text.users(direct, budget // 2)
-        yield text.listing(f"Direct, in tests ({len(direct):,}):", lines, 1, budget, _MORE_FILES)
+        yield text.listing(f"Direct, in tests ({len(direct):,}):", lines, 1, budget, text.MORE_FILES)
 
     def _tests(self) -> Section:
         lines = [test.path + ("" if test.resolved else " (maybe)") for test in self.near_tests]
@@ -114,10 +115,7 @@ class ImpactResult:
         if len(self.tests) > len(lines):
             heading = "Tests: it reaches too far to rule any out, so run them all. Nearest first:"
             lines += self.tests[len(lines) :]
-        return text.listing(heading, lines, 3, self._budget)
-
-
-_MORE_FILES = "  +{} more files"
+        return text.listing(heading, lines, 3, self._budget, most=25)
 
 
 def _broken_label(use: BrokenUse) -> str:
@@ -133,7 +131,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         targets, gone = _look_up(graph, lookup, request.names)
         names = [*(target.name for target in targets), *gone]
         title = [some(names, 3)] if names else []
-        notes = [f"{some(gone, 2)} is not defined, but is still used."] if gone else []
+        notes = [f"Not defined, but still used: {some(gone, 2)}."] if gone else []
         changes: list[Change] = []
         broken = [use for id in gone for use in broken_by(graph, id)]
         unseen: list[str] = []

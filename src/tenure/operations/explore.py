@@ -1,0 +1,235 @@
+"""One thing with its neighbours and facts, or the architecture of the whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from tenure.briefing.budget import Section
+from tenure.briefing.wording import counted, one_line, some
+from tenure.graph import Graph, open_graph
+from tenure.graph.endpoints import Route, Table
+from tenure.graph.impact import Guess
+from tenure.graph.lookup import Lookup, Target
+from tenure.graph.neighbours import DISPATCH
+from tenure.graph.surroundings import surroundings
+from tenure.graph.walks import Reached
+from tenure.model.facts import Fact, quoted
+from tenure.model.secrets import redact
+from tenure.operations import graph_text as text
+from tenure.operations import overview
+from tenure.operations.declare import argument, operation, option
+from tenure.operations.mermaid import Arrow, flowchart
+from tenure.operations.overview import Architecture
+from tenure.operations.workspace import Workspace
+
+_CALLS = ("calls", DISPATCH)
+_USERS = {
+    "handles": "",
+    "inherits": "Extended by",
+    "overrides": "Overridden by",
+    "writes": "Written by",
+    "reads": "Read by",
+}
+_USES = {"handles": "Handler", "inherits": "Extends", "overrides": "Overrides", "writes": "", "reads": ""}
+
+
+@dataclass(frozen=True)
+class ExploreRequest:
+    """Call instead of grep to learn a symbol, file, folder or package: signature, callers, callees, tests and facts.
+    With no name: the architecture.
+
+    A name is an id such as `app/db.py::Store.save`, a bare or dotted name, a path, `path:line`, a package,
+    `route:GET /orders` or `table:orders`.
+    """
+
+    name: str = argument("A name, path, path:line, route:GET /x or table:x.", "")
+    mermaid: bool = option("Give a Mermaid diagram.", False)
+    budget: int = text.budget_option()
+
+
+class Member(NamedTuple):
+    id: str
+    kind: str
+    path: str
+    line: int
+    signature: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExploreResult:
+    id: str
+    kind: str
+    """That of a symbol, or `folder`, `package` or `project`."""
+    path: str | None = None
+    line: int | None = None
+    last_line: int | None = None
+    signature: str = ""
+    doc: str = ""
+    architecture: Architecture | None = None
+    """For the project and for a folder."""
+    members: list[Member] = field(default_factory=list)
+    callers: list[Reached] = field(default_factory=list)
+    used_by: list[Reached] = field(default_factory=list)
+    """Those that use it in any other way: for a file, its importers."""
+    callees: list[Reached] = field(default_factory=list)
+    uses: list[Reached] = field(default_factory=list)
+    guesses: list[Guess] = field(default_factory=list)
+    unresolved: list[str] = field(default_factory=list)
+    """The members that it uses on receivers whose type is unknown."""
+    packages: list[str] = field(default_factory=list)
+    routes: list[Route] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    """The nearest test files. `impact` gives all that may fail."""
+    facts: list[Fact] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    mermaid: str | None = None
+    _budget: int = text.BUDGET
+
+    def render(self) -> str:
+        if self.mermaid:
+            return self.mermaid
+        head = [self._title(), self.signature, quoted(one_line(self.doc, self._budget // 3)) if self.doc else ""]
+        notes = [f"Packages: {some(self.packages, 12)}"] if self.packages else []
+        notes += [text.unresolved(self.unresolved)] if self.unresolved else []
+        return text.reply(head, list(self._sections()), [*notes, *self.notes], self._budget)
+
+    def _title(self) -> str:
+        if self.architecture:
+            files, lines = (sum(getattr(part, name) for part in self.architecture.parts) for name in ("files", "lines"))
+            size = f"{counted(files, 'source file')}, {counted(lines, 'line')}" if files else "no source files"
+            return f"{'The project' if self.kind == 'project' else f'folder {self.id}/'}: {size}"
+        if self.kind == "file":
+            return f"file {self.id}" + (f", {counted(self.last_line, 'line')}" if self.last_line else "")
+        if self.line is None:
+            return f"{self.kind} {self.id}"
+        span = f"{self.line}" + (f"-{self.last_line}" if (self.last_line or 0) > self.line else "")
+        return (
+            f"{self.id} {self.path}:{span}"
+            if self.id.startswith(f"{self.kind}:")
+            else f"{self.kind} {text.short(self.id)} {self.path}:{span}"
+        )
+
+    def _sections(self) -> Iterator[Section]:
+        budget = self._budget
+        yield text.facts_section(self.facts, budget)
+        if self.architecture:
+            yield from overview.sections(self.architecture, budget)
+        members = sorted(self.members, key=lambda each: (_is_private(each), each.kind in ("field", "variable")))
+        lines = [f":{each.line} {one_line(each.signature or text.short(each.id), 110)}" for each in members]
+        yield text.listing(f"Defines ({len(lines):,}):", lines, 6, budget)
+        is_whole = self.kind in ("file", "folder", "package")
+        for reached, inwards in ((self.callers + self.used_by, True), (self.callees + self.uses, False)):
+            groups: dict[str, list[Reached]] = {}
+            for each in reached:
+                if not each.is_test or self._is_test or not inwards or all(user.is_test for user in reached[:1]):
+                    groups.setdefault(_heading(each.edge, inwards=inwards, is_whole=is_whole), []).append(each)
+            for heading, group in groups.items():
+                if heading:
+                    yield self._neighbours(heading, group, inwards=inwards, is_whole=is_whole)
+        guesses = text.by_file([(each.path, each.line, text.short(each.id)) for each in self.guesses], budget)
+        yield text.listing(f"Guessed users, by name only ({len(self.guesses):,}):", guesses, 1, budget, text.MORE_FILES)
+        for kind, found in (("route", map(text.route_line, self.routes)), ("table", map(text.table_line, self.tables))):
+            listed = [] if kind == self.kind else list(found)
+            yield text.listing(f"{kind.title()}s ({len(listed):,}):", listed, 1.5, budget)
+        yield text.listing("Nearest tests:", self.tests, 1, budget, "  +{} more: see `impact`", most=8)
+
+    @property
+    def _is_test(self) -> bool:
+        return Graph.is_test(self.path or "")
+
+    def _neighbours(self, heading: str, group: list[Reached], *, inwards: bool, is_whole: bool) -> Section:
+        plain = [each._replace(edge="calls") if each.edge != DISPATCH else each for each in group]
+        if is_whole and inwards:
+            plain = list({each.path: each._replace(id=each.path) for each in reversed(plain)}.values())[::-1]
+        elif is_whole:
+            busy = {each.path for each in plain if each.id != each.path}
+            plain = [each for each in plain if each.id != each.path or each.path not in busy]
+        lines = text.by_file(
+            [(each.path, each.use_line if inwards else each.line, _label(each)) for each in plain], self._budget
+        )
+        weight = 4 if heading in ("Callers", "Calls") else 2
+        return text.listing(f"{heading} ({len(plain):,}):", lines, weight, self._budget, text.MORE_FILES)
+
+    def arrows(self) -> list[Arrow]:
+        """Users and uses in turn, so that a cut keeps some of both."""
+        centre = text.short(self.id)
+        inward = [(text.short(each.id), each.edge, centre) for each in self.callers + self.used_by if not each.is_test]
+        outward = [(centre, each.edge, text.short(each.id)) for each in self.callees + self.uses]
+        return [arrow for _, arrow in sorted([*enumerate(inward), *enumerate(outward)])]
+
+
+def _label(each: Reached) -> str:
+    return ("" if each.id == each.path else text.short(each.id)) + (" (dispatch)" if each.edge == DISPATCH else "")
+
+
+def _is_private(member: Member) -> bool:
+    leaf = member.id.rpartition("::")[2].rpartition(".")[2]
+    return leaf.startswith(("_", "#")) and not Graph.is_constructor(member.id)
+
+
+def _heading(edge: str, *, inwards: bool, is_whole: bool) -> str:
+    """Empty for what the routes and tables show."""
+    if is_whole:
+        return "Imported by" if inwards else "Imports"
+    if edge in _CALLS:
+        return "Callers" if inwards else "Calls"
+    if edge == "imports" and inwards:
+        return "Imported by"
+    return _USERS.get(edge, "Used by") if inwards else _USES.get(edge, "Uses")
+
+
+@operation("explore", ExploreRequest, tool="explore")
+def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
+    with open_graph(workspace.project, workspace.progress) as graph:
+        lookup = Lookup(graph, workspace.project)
+        target = lookup.find(request.name) if request.name.strip() else Target(".", "folder")
+        result = _project(workspace, graph) if target.id == "." else _thing(workspace, graph, lookup, target)
+    if not request.mermaid:
+        return replace(result, _budget=request.budget)
+    if shape := result.architecture:
+        names = [path for layer in shape.layers for path in layer]
+        return replace(result, mermaid=flowchart(names, overview.arrows(shape), request.budget))
+    return replace(result, mermaid=flowchart([text.short(result.id)], result.arrows(), request.budget))
+
+
+def _project(workspace: Workspace, graph: Graph) -> ExploreResult:
+    wired = [(len(graph.wired(kind)), kind) for kind in ("route", "table")]
+    notes = [f"{counted(count, kind)}: see `{kind}s`." for count, kind in wired if count]
+    if blind := graph.blind_spots():
+        notes.append(f"Unread or partly read: {counted(len(blind), 'file')}, such as {blind[0].path}. See `index`.")
+    return ExploreResult(
+        id=".",
+        kind="project",
+        architecture=overview.architecture_of(graph, workspace.project, ""),
+        facts=text.facts_about(workspace, graph, None),
+        notes=notes,
+    )
+
+
+def _thing(workspace: Workspace, graph: Graph, lookup: Lookup, target: Target) -> ExploreResult:
+    found = graph.steadily(lambda: surroundings(graph, target, lookup.ids(target)))
+    symbol, is_folder = target.symbol, target.kind == "folder"
+    return ExploreResult(
+        id=target.name,
+        kind=target.kind,
+        path=symbol.path if symbol else None if target.kind == "package" else target.id,
+        line=symbol.line if symbol else None,
+        last_line=symbol.last_line if symbol else None,
+        signature=redact(symbol.signature) if symbol else "",
+        doc=redact(symbol.doc) if symbol else "",
+        architecture=overview.architecture_of(graph, workspace.project, target.folder) if is_folder else None,
+        members=[Member(each.id, each.kind, each.path, each.line, redact(each.signature)) for each in found.members],
+        callers=[each for each in found.users if each.edge in _CALLS],
+        used_by=[each for each in found.users if each.edge not in _CALLS],
+        callees=[each for each in found.uses if each.edge in _CALLS],
+        uses=[each for each in found.uses if each.edge not in _CALLS],
+        guesses=found.guesses,
+        unresolved=found.unresolved,
+        packages=found.packages,
+        routes=found.routes,
+        tables=found.tables,
+        tests=found.tests,
+        facts=text.facts_about(workspace, graph, [target.name]),
+        notes=text.blind_spots(workspace, graph, [target]),
+    )

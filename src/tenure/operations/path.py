@@ -1,0 +1,74 @@
+"""How one thing leads to another."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tenure.graph import Graph, open_graph
+from tenure.graph.lookup import Lookup, Target
+from tenure.graph.neighbours import DISPATCH, Neighbours
+from tenure.graph.ways import Step, find_way
+from tenure.operations import graph_text as text
+from tenure.operations.declare import argument, operation
+from tenure.operations.workspace import Workspace
+
+_WORDS = {DISPATCH: "is overridden by", "handles": "is handled by", "member of": "is a member of"}
+
+
+@dataclass(frozen=True)
+class PathRequest:
+    """The shortest chain of uses from one thing to another, such as from `route:POST /orders` to `table:orders`.
+
+    A chain of calls is preferred to a shorter one of mere mentions. A class, file or folder stands for all that is
+    defined in it.
+    """
+
+    source: str = argument("Where to start.", name="from")
+    target: str = argument("Where to end.", name="to")
+
+
+@dataclass(frozen=True)
+class PathResult:
+    from_: str
+    to: str
+    steps: list[Step]
+    """Both ends included. Empty if there is no chain."""
+    notes: list[str]
+
+    def render(self) -> str:
+        if not self.steps:
+            return text.reply([f"No chain of uses leads from {self.from_} to {self.to}."], [], self.notes, text.BUDGET)
+        lines = [
+            f"{_WORDS.get(step.edge or '', step.edge)} {text.place(step.id, step.path, step.line)}"
+            + (f" (at {before.path}:{step.use_line})" if step.use_line and step.edge != DISPATCH else "")
+            for before, step in pairwise(self.steps)
+        ]
+        first = text.place(self.steps[0].id, self.steps[0].path, self.steps[0].line)
+        return text.reply([first], [text.listing("", lines, 1, text.BUDGET)], self.notes, text.BUDGET, can_raise=False)
+
+
+@operation("path", PathRequest, tool="find_path")
+def find_path(workspace: Workspace, request: PathRequest) -> PathResult:
+    with open_graph(workspace.project, workspace.progress) as graph:
+        lookup = Lookup(graph, workspace.project)
+        source, target = lookup.find(request.source), lookup.find(request.target)
+        steps = _between(graph, lookup, source, target)
+        notes = [each.note for each in (source, target) if each.note]
+        if not steps:
+            notes = text.blind_spots(workspace, graph, [source, target])
+            if _between(graph, lookup, target, source):
+                notes.append("One leads the other way: swap the two names.")
+            else:
+                notes.append("Calls on receivers of unknown type, and by a name in a string, are not followed.")
+    return PathResult(source.name, target.name, steps, notes)
+
+
+def _between(graph: Graph, lookup: Lookup, source: Target, target: Target) -> list[Step]:
+    if target.kind != "package":
+        return graph.steadily(lambda: find_way(Neighbours(graph), lookup.ids(source), lookup.ids(target)))
+    # A package has no node, so the chain ends at the import.
+    imports = {end.path: end.line for end in reversed(graph.importers_of(target.id))}
+    steps = graph.steadily(lambda: find_way(Neighbours(graph), lookup.ids(source), sorted(imports)))
+    if not steps:
+        return []
+    last = steps[-1].path
+    return [*steps, Step(target.id, last, imports[last], "imports", None)]

@@ -1,0 +1,73 @@
+"""List the project's routes, and its tables."""
+
+from dataclasses import dataclass
+
+from tenure.graph import endpoints, open_graph
+from tenure.graph.endpoints import Route, Table
+from tenure.model.facts import quoted
+from tenure.operations import graph_text as text
+from tenure.operations.declare import argument, operation
+from tenure.operations.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class RoutesRequest:
+    """List HTTP routes with their handlers."""
+
+    name: str = argument("Only those whose name or file has this text.", "")
+    budget: int = text.budget_option()
+
+
+@dataclass(frozen=True)
+class RoutesResult:
+    routes: list[Route]
+    _request: RoutesRequest
+
+    def render(self) -> str:
+        return _render("route", [text.route_line(route) for route in self.routes], self._request)
+
+
+@operation("routes", RoutesRequest, tool="explore")
+def routes(workspace: Workspace, request: RoutesRequest) -> RoutesResult:
+    with open_graph(workspace.project, workspace.progress) as graph:
+        found = endpoints.routes_of(graph, graph.wired("route"))
+    found = [each for each in found if _mentions(request.name, each.id, each.path, each.handler or "")]
+    return RoutesResult(sorted(found, key=lambda each: (each.is_test, each.route, each.method)), request)
+
+
+@dataclass(frozen=True)
+class TablesRequest:
+    """List database tables."""
+
+    name: str = argument("Only those whose name or file has this text.", "")
+    budget: int = text.budget_option()
+
+
+@dataclass(frozen=True)
+class TablesResult:
+    tables: list[Table]
+    _request: TablesRequest
+
+    def render(self) -> str:
+        return _render("table", [text.table_line(table) for table in self.tables], self._request)
+
+
+@operation("tables", TablesRequest, tool="explore")
+def tables(workspace: Workspace, request: TablesRequest) -> TablesResult:
+    with open_graph(workspace.project, workspace.progress) as graph:
+        wanted = [each for each in graph.wired("table") if _mentions(request.name, each.id, each.path)]
+        return TablesResult(endpoints.tables_of(graph, sorted(wanted, key=lambda each: each.is_test)), request)
+
+
+def _mentions(written: str, *texts: str) -> bool:
+    return any(written.strip().casefold() in each.casefold() for each in texts)
+
+
+def _render(kind: str, lines: list[str], request: RoutesRequest | TablesRequest) -> str:
+    if not lines and request.name:
+        return f"No {kind} has {quoted(request.name, 100)} in its name or file."
+    if not lines:
+        return f"No {kind}s were found. Those whose names are computed at run time are not seen."
+    more = "  +{} more: narrow the list with `name`"
+    section = text.listing(f"{kind.title()}s ({len(lines):,}):", lines, 1, request.budget, more)
+    return text.reply([], [section], [], request.budget)
