@@ -1,5 +1,6 @@
 """The two steps of indexing, as jobs that run the same in a worker and in the calling process."""
 
+import gc
 import sys
 from array import array
 from functools import cache, lru_cache
@@ -42,6 +43,8 @@ def extract(batch: list[tuple[str, str, str, bytes]]) -> list[tuple[str, PackedS
         else:
             head = (symbols, lookups.postings(entries), problem)
             results.append((key, PackedSummary(pack(head), pack(entries), pack(uses))))
+            del symbols, entries, uses, head
+        gc.collect(0)  # the collector is paused, and a walker's bound methods keep its whole tree alive
     return results
 
 
@@ -62,7 +65,9 @@ class LinkJob:
     def _link(self, path: str) -> LinkedRows:
         linked, row = self._linker.link(path, self._store.uses(path)), self._row
         edges = sorted((row(path, owner), row(*target), kind, line) for kind, owner, target, line in linked.edges)
-        loose = sorted((row(path, owner), *rest, line) for (owner, *rest), line in linked.loose.items())
+        loose = sorted(
+            (row(path, owner), kind, name, at, line) for (owner, kind, name, at), line in linked.loose.items()
+        )
         marks = pack(linked.marks) if linked.marks else None
         return LinkedRows(self._ids[path], edges, loose, array("I", linked.lookups).tobytes(), marks)
 

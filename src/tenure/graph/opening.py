@@ -78,7 +78,7 @@ def _code_version() -> str:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Indexing makes millions of small objects and no garbage; collecting among them would double its time."""
+    """Indexing makes millions of small objects and little garbage; collecting among them would double its time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

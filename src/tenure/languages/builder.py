@@ -14,8 +14,8 @@ from tenure.model.summary import (
     EXTENDS,
     HANDS_ON,
     MEMBER,
+    METHODS,
     NAME,
-    PRIMITIVE,
     ROUTER,
     STARS,
     TEXT,
@@ -119,15 +119,18 @@ class Builder:
 
     def mention(self, owner: str, node: Node, target: Expr) -> None:
         """A `references` use. Only a symbol's first mention of each thing is kept."""
-        if (owner, target) not in self._mentioned:
-            self._mentioned.add((owner, target))
+        seen = len(self._mentioned)
+        self._mentioned.add((owner, target))
+        if len(self._mentioned) > seen:
             self._uses.append(("references", owner, node.start_point[0] + 1, target))
 
     def call_site(self, name: str, call: Expr) -> None:
         """Offer a call's arguments to the untyped parameters of whatever it calls. `name` is the callee's own name,
         or empty if it is whatever a variable holds."""
-        if any(_says_something(argument) for argument in (*call[2], *(value for _, value in call[3]))):
-            self.bind(CALLS_OF + name, call)
+        for argument in [*call[2], *[value for _, value in call[3]]] if call[3] else call[2]:
+            if argument[0] != TEXT and argument != UNKNOWN:
+                self.bind(CALLS_OF + name, call)
+                return
 
     def subclass(self, base_name: str, key: str) -> None:
         self.bind(EXTENDS + base_name, (DEFINITION, key))
@@ -166,6 +169,9 @@ class Builder:
             if value[0] == EITHER and len(value) > _MAX_OPTIONS and not key.startswith((STARS, EXTENDS)):
                 value = value[:_MAX_OPTIONS]
             shape = self._shapes.get(key)
+            if shape and shape.members:
+                entries[key + METHODS] = setting(shape.members)
+                shape = shape._replace(members=())
             entries[key] = (value, self._symbols.get(key, ""), tuple(shape) if shape else None)
         plain = frozenset() if STARS in entries else builtin_names.difference(entries)
         uses = [use for use in self._uses if not _is_builtin(use[3], plain)]
@@ -199,10 +205,6 @@ class Builder:
                 self.ignore(node.start_byte, node.end_byte)
                 at = max(at, node.end_byte - 1)
             at = self.source.find(start, at + 1)
-
-
-def _says_something(argument: Expr) -> bool:
-    return argument not in (UNKNOWN, PRIMITIVE)
 
 
 def _is_builtin(target: Expr, names: frozenset[str]) -> bool:

@@ -89,6 +89,8 @@ PRIMITIVE: Final[Expr] = (TEXT, "")
 STARS: Final = "*"
 PUBLIC: Final = "*public"
 """An entry that limits what a star import takes, as EITHER of TEXT."""
+METHODS: Final = ".<methods>"
+"""After a class's key: the names of its methods, as one TEXT that holds a tuple."""
 WHOLE: Final = "="
 """An export that stands for the whole module, as CommonJS has."""
 CALLS_OF: Final = "calls "
@@ -128,7 +130,7 @@ class Shape(NamedTuple):
     overloads: tuple[str, ...] = ()
     """The keys of the signatures that callers see instead of this one."""
     members: tuple[str, ...] = ()
-    """The names of a class's methods, which may override those of its bases."""
+    """The names of a class's methods. Stored apart, under METHODS, so that a new method does not change the class."""
 
 
 Entry = tuple[Expr, str, tuple[Any, ...] | None]

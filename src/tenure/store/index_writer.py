@@ -60,6 +60,10 @@ class SummaryStore:
         query = "SELECT path FROM postings JOIN files ON id = file WHERE key = ? AND in_tests = ? LIMIT ?"
         return [path for (path,) in self._run(query, [key, in_tests, limit])]
 
+    def posted_keys(self, prefix: str) -> set[str]:
+        query = "SELECT DISTINCT key FROM postings WHERE key >= ?1 AND key < ?1 || char(1114111)"
+        return {key for (key,) in self._run(query, [prefix])}
+
     def _part(self, column: str, path: str) -> Any:
         row = self._run(f"SELECT {column} FROM files JOIN summaries ON key = summary WHERE path = ?", [path]).fetchone()
         if row is None:

@@ -44,7 +44,7 @@ class Callers:
 
     def _passed(self, function: Definition, parameter: str) -> Values:
         found = []
-        for unit, call, callee in self._memo.ask(self._callers, function, None, 0, ()):
+        for unit, call, callee in self._memo.without_hops(self._callers, function, None):
             for slot, written in (*enumerate(call[2]), *call[3]):
                 if parameter_at(callee, function, slot) == parameter:
                     found.append(self._table.settled(self._inference.values(unit, written)))
@@ -56,7 +56,7 @@ class Callers:
         holder = home.definition(function.shape.holder) if function.shape.holder else None
         if holder is not None and function.name == home.language.constructor:
             heirs = self._names.descendants(holder)[:_MAX_HEIRS]
-            names = {holder.name, *[heir.name for heir in heirs if function.name not in heir.shape.members]}
+            names = {holder.name, *[heir.name for heir in heirs if not heir.unit.entry(f"{heir.key}.{function.name}")]}
         places = [
             (unit, CALLS_OF + name) for name in names for unit in self._names.units.posting(CALLS_OF + name, home)
         ]

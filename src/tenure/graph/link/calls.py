@@ -1,6 +1,7 @@
 """Calls: what they return, with generics inferred from their arguments."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tenure.graph.link.units import Definition, Unit
@@ -39,10 +40,16 @@ class Arguments:
     ) -> None:
         self._inference = inference
         self._unit = unit
-        self.written: dict[Slot, Expr] = {**dict(enumerate(call[2])), **dict(call[3])} if call else {}
-        self._types: tuple[Expr, ...] = call[4] if call else ()
-        self._known: dict[Slot, Values] = dict(enumerate(given))
-        self.slots = list(self.written or self._known)
+        self._call = call
+        self._known: dict[Slot, Values] = dict(enumerate(given)) if given else {}
+
+    @cached_property
+    def written(self) -> dict[Slot, Expr]:
+        return {**dict(enumerate(self._call[2])), **dict(self._call[3])} if self._call else {}
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return list(self.written if self._call else self._known)
 
     def at(self, slot: Slot) -> Values:
         if slot not in self._known and self._unit is not None:
@@ -53,7 +60,7 @@ class Arguments:
         self._known[slot] = NOTHING
 
     def types(self) -> list[Values]:
-        return [self._inference.values(self._unit, written) for written in self._types] if self._unit else []
+        return [self._inference.values(self._unit, written) for written in self._call[4]] if self._unit else []
 
 
 def parameter_at(function: Value, signature: Definition, slot: Slot) -> str | None:
@@ -70,6 +77,10 @@ def parameter_at(function: Value, signature: Definition, slot: Slot) -> str | No
     return None
 
 
+def _free(values: Values) -> frozenset[str]:
+    return frozenset[str]().union(*[value.free for value in values])
+
+
 class Calls:
     def __init__(self, inference: "Inference") -> None:
         self._inference = inference
@@ -80,7 +91,9 @@ class Calls:
         found = NOTHING
         for callee in self.callables(callees):
             if callee.kind == FUNCTION:
-                values = union([self._returned(callee, fit, arguments) for fit in self._fits(callee, arguments)])
+                values = self._inference.memo.ask(self._whatever_the_arguments, callee, None, 0, None)
+                if values is None:
+                    values = union([self._returned(callee, fit, arguments) for fit in self._fits(callee, arguments)])
             elif callee.kind == CLASS:
                 values = self._constructed(callee, arguments)
             elif callee.kind == CLASS_PLACEHOLDER or callee.name.rpartition(".")[2][:1].isupper():
@@ -172,15 +185,23 @@ class Calls:
                     return False
         return True
 
+    def _whatever_the_arguments(self, function: Value, _: None) -> Values | None:
+        """What a function returns, if its arguments make no difference to that."""
+        definition: Definition = function.origin
+        if definition.shape.overloads or definition.shape.type_parameters:
+            return None
+        values = self._inference.held(definition.unit, f"{definition.key}()")
+        unsettled = _free(values).difference(function.given, [RECEIVER])
+        if unsettled and (definition.shape.typed or unsettled != {ANY_VARIABLE}):
+            return None
+        return self._table.fill(values, function.given, close=True)
+
     def _returned(self, function: Value, signature: Definition, arguments: Arguments) -> Values:
         values = self._inference.held(signature.unit, f"{signature.key}()")
-        free = frozenset[str]().union(*[value.free for value in values])
-        if not free:
-            return values
-        given = function.given
-        if free.difference(given, [RECEIVER]) or signature.shape.type_parameters:
-            given = self._infer(function, signature, arguments, free)
-        return self._table.fill(values, given, close=True)
+        free = _free(values)
+        return (
+            self._table.fill(values, self._infer(function, signature, arguments, free), close=True) if free else values
+        )
 
     def _constructed(self, cls: Value, arguments: Arguments) -> Values:
         definition: Definition = cls.origin

@@ -100,6 +100,8 @@ class Linker:
             # Line 0 stands for the method's own.
             linked.edges.update(("overrides", own, other, 0) for own, other in overrides(self.names, definition))
         linked.lookups.update(trail.all_lookups())
+        if unit.is_test:  # few files look into a test
+            unit.release()
         return linked
 
     def _mark(self, unit: Unit, owner: str, line: int, mark: Expr, linked: Linked) -> None:

@@ -13,6 +13,8 @@ Target = tuple[str, str]
 """A path, and the name of a symbol in it; the empty name is the file, and the empty path is that of a table."""
 
 Resolved = tuple[Any, ...]
+Router = tuple[str, str] | None
+"""Its file and its tag. None is one that could not be traced, which is taken to serve at the root."""
 
 # A class on one of these serves only the methods that it defines. On any other outside base it may inherit more.
 _BARE_VIEWS = {"View", "APIView", "MethodView", "Resource", "ViewSet", "HTTPEndpoint"}
@@ -56,7 +58,9 @@ class Marks:
         if text is None or not (routers or is_sure):
             return
         handlers = self._inference.values(unit, handler)
-        served = [(method, "", target) for target in symbols(handlers, FUNCTION) for method in methods]
+        served: list[tuple[str, str, Target | None]] = [
+            (method, "", target) for target in symbols(handlers, FUNCTION) for method in methods
+        ]
         for cls in sorted((value.origin for value in handlers if _is_own_class(value)), key=Definition.order):
             served += self._class_handlers(cls, methods, actions)
         before = symbols(self._inference.values(unit, middleware), FUNCTION, CLASS)
@@ -79,8 +83,9 @@ class Marks:
             found += [(method, suffix, (cls.unit.path, cls.symbol)) for method in methods for suffix in suffixes]
         return found
 
-    def _routers(self, unit: Unit, expr: Expr) -> list[tuple[str, str]]:
-        return sorted({(value.origin.path if value.origin else "", value.name) for value in self._within(unit, expr)})
+    def _routers(self, unit: Unit, expr: Expr) -> list[Router]:
+        routers = {(value.origin.path if value.origin else "", value.name) for value in self._within(unit, expr)}
+        return [*sorted(routers)]
 
     def _within(self, unit: Unit, expr: Expr) -> set[Value]:
         """The routers that a value is, or holds in lists and tuples."""

@@ -9,21 +9,23 @@ Going from a parameter to the callers is a hop. Hops are counted apart, and few,
 """
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 Answer = TypeVar("Answer")
 
 _RAN_OUT = 1_000_000
+_SMALL = 40
 
 
 class Trail:
     """The lookups that one answer made itself, and the answers that it used."""
 
-    __slots__ = ("answer", "fuel", "hops", "lookups", "used")
+    __slots__ = ("answer", "fuel", "hops", "is_small", "lookups", "used")
 
     def __init__(self) -> None:
         self.answer: Any = None
         self.fuel = self.hops = 0
+        self.is_small = False
         self.lookups: list[int] = []
         self.used: list[Trail] = []
 
@@ -64,7 +66,7 @@ class Memo:
     def __len__(self) -> int:
         return len(self._whole) + len(self._out_of_hops) + len(self._out_of_fuel)
 
-    def ask(self, work: Callable[..., Answer], subject: Any, name: Any, cost: int, nothing: Answer) -> Answer:
+    def ask(self, work: Callable[..., Answer], subject: Any, name: Any, cost: int, nothing: Any) -> Answer:
         """`work(subject, name)`, or `nothing` if less than `cost` fuel is left."""
         fuel, hops = self._fuel, self._hops
         question = (work.__name__, subject, name)
@@ -76,7 +78,7 @@ class Memo:
             if trail is None:
                 if fuel < cost:
                     self._fuel_needed = _RAN_OUT
-                    return nothing
+                    return cast("Answer", nothing)
                 trail = self._work_out(work, subject, name, cost)
                 if trail.fuel > fuel:
                     self._out_of_fuel[question, hops, fuel] = trail
@@ -84,12 +86,24 @@ class Memo:
                     self._out_of_hops[question, hops] = trail
                 else:
                     self._whole[question] = trail
-        self._recorder.trail.used.append(trail)
+        # Most answers rest on a few lookups. Copying those is cheaper than walking to them for each file.
+        if trail.is_small:
+            self._recorder.trail.lookups += trail.lookups
+        else:
+            self._recorder.trail.used.append(trail)
         if trail.fuel > self._fuel_needed:
             self._fuel_needed = trail.fuel
         if trail.hops > self._hops_needed:
             self._hops_needed = trail.hops
         answer: Answer = trail.answer
+        return answer
+
+    def without_hops(self, work: Callable[..., Answer], subject: Any, name: Any) -> Answer:
+        """Ask with full fuel and no hops, so that one answer serves every asker."""
+        outer = self._fuel, self._hops, self._fuel_needed, self._hops_needed
+        self._fuel, self._hops = self._full, 0
+        answer = self.ask(work, subject, name, 0, None)
+        self._fuel, self._hops, self._fuel_needed, self._hops_needed = outer
         return answer
 
     def hop(self, work: Callable[..., Answer], subject: Any, name: Any, nothing: Answer) -> Answer:
@@ -112,7 +126,10 @@ class Memo:
         self._fuel_needed = self._hops_needed = 0
         trail.answer = work(subject, name)
         trail.fuel, trail.hops = self._fuel_needed + cost, self._hops_needed
-        if len(trail.used) > 8:
+        if len(trail.used) > 1:
             trail.used = list(set(trail.used))
+        if len(trail.lookups) > 4:
+            trail.lookups = list(set(trail.lookups))
+        trail.is_small = not trail.used and len(trail.lookups) <= _SMALL
         recorder.trail, self._fuel, self._fuel_needed, self._hops_needed = outer
         return trail

@@ -57,15 +57,15 @@ class Names:
     def lineage(self, definition: Definition) -> Lineage:
         return self.memo.ask(self._lineage, definition, None, 1, (definition,))
 
-    def parents(self, definition: Definition) -> list[Definition]:
-        """The ancestors that are no ancestors of the others."""
-        above = [known for known in self.lineage(definition)[1:] if known]
-        further = {known for parent in above for known in self.lineage(parent)[1:]}
-        return [known for known in above if known not in further]
-
     def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """Every declaration of a member along the lineage, the one that counts first."""
-        return self.memo.ask(self._members, definition, name, 0, ())
+        parent = self.memo.ask(self._only_parent, definition, None, 0, None)
+        if parent is None:
+            return self.memo.ask(self._members, definition, name, 0, ())
+        # Many classes share one parent, and so its answer.
+        above = self.memo.ask(self._members, parent, name, 0, ())
+        entry = definition.unit.entry(key := f"{definition.key}.{name}")
+        return ((definition, key, entry), *above) if entry else above
 
     def descendants(self, definition: Definition) -> tuple[Definition, ...]:
         """The classes below this one, nearest first; none if they are too many to tell anything."""
@@ -211,16 +211,16 @@ class Names:
         merged = inherited[0] if len(inherited) == 1 else _merge([*inherited, list(parents)])
         return (definition, *merged, None) if is_open else (definition, *merged)
 
+    def _only_parent(self, definition: Definition, _: None) -> Definition | None:
+        above = self.lineage(definition)[1:]
+        return above[0] if above and above[0] and self.lineage(above[0]) == above else None
+
     def _members(self, definition: Definition, name: str) -> tuple[Member, ...]:
-        lineage = self.lineage(definition)
-        parent = lineage[1] if len(lineage) > 1 else None
-        # Many classes share one parent, and so its answer.
-        is_shared = parent is not None and self.lineage(parent) == lineage[1:]
         found = []
-        for holder in lineage[:1] if is_shared else lineage:
+        for holder in self.lineage(definition):
             if holder is not None and (entry := holder.unit.entry(key := f"{holder.key}.{name}")):
                 found.append((holder, key, entry))
-        return (*found, *self.members(parent, name)) if parent and is_shared else tuple(found)
+        return tuple(found)
 
     def _descendants(self, definition: Definition, _: None) -> tuple[Definition, ...]:
         family = [definition]

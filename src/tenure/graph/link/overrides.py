@@ -10,18 +10,16 @@ from tenure.model.summary import ASKS_FOR, Shape, options
 
 def overrides(names: Names, cls: Definition) -> Iterator[tuple[str, Target]]:
     """Each method of a class that overrides another, with that one."""
-    parents = names.parents(cls)
-    for name in cls.shape.members:
-        entry = cls.unit.entry(f"{cls.key}.{name}")
-        if entry is not None and entry[1]:
-            for holder, _, (_, symbol, _) in (*_inherited(names, parents, name), *_asked_for(names, cls, name)):
-                if symbol and holder.unit.is_file:
-                    yield entry[1], (holder.unit.path, symbol)
+    above = [known for known in names.lineage(cls)[1:] if known and known.unit.is_file]
+    for name in cls.methods():
+        for holder, _, (_, symbol, _) in (*_inherited(names, above, name), *_asked_for(names, cls, name)):
+            if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
+                yield own[1], (holder.unit.path, symbol)
 
 
-def _inherited(names: Names, parents: list[Definition], name: str) -> list[Member]:
+def _inherited(names: Names, ancestors: list[Definition], name: str) -> list[Member]:
     """With several bases there may be several, but none that another of them already overrides."""
-    above = [member for base in parents for member in names.members(base, name)[:1]]
+    above = [(base, key, entry) for base in ancestors if (entry := base.unit.entry(key := f"{base.key}.{name}"))]
     return [
         member
         for member in above
@@ -30,9 +28,8 @@ def _inherited(names: Names, parents: list[Definition], name: str) -> list[Membe
 
 
 def _asked_for(names: Names, cls: Definition, name: str) -> Iterator[Member]:
-    key = ASKS_FOR + name
-    for unit in names.units.posting(key, cls.unit):
-        entry = unit.entry(key)
+    for unit in names.units.protocols_asking(name, cls.unit):
+        entry = unit.entry(ASKS_FOR + name)
         for option in options(entry[0]) if entry else ():
             protocol = unit.definition(option[1])
             if protocol and protocol not in names.lineage(cls) and _fits(names, cls, protocol):
@@ -41,7 +38,7 @@ def _asked_for(names: Names, cls: Definition, name: str) -> Iterator[Member]:
 
 def _fits(names: Names, cls: Definition, protocol: Definition) -> bool:
     """Whether a class has all of a protocol's methods, with parameters of the same names."""
-    for name in protocol.shape.members:
+    for name in protocol.methods():
         own, asked = names.members(cls, name), names.members(protocol, name)
         if not own or not asked:
             return False

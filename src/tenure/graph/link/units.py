@@ -9,7 +9,7 @@ from tenure.graph.link import lookups
 from tenure.graph.link.memo import Recorder
 from tenure.languages import BY_NAME
 from tenure.languages.language import Language, Rules
-from tenure.model.summary import IS_CLASS, TEXT, Entry, Shape
+from tenure.model.summary import ASKS_FOR, IS_CLASS, METHODS, TEXT, Entry, Shape
 
 
 class Summaries(Protocol):
@@ -22,6 +22,9 @@ class Summaries(Protocol):
 
     def posted(self, key: str, in_tests: bool, limit: int) -> list[str]:
         """Up to `limit` of the files that have this entry."""
+
+    def posted_keys(self, prefix: str) -> set[str]:
+        """The posted keys that start so."""
 
 
 class Unit:
@@ -53,12 +56,14 @@ class Unit:
         return self._entries.get(key)
 
     def definition(self, key: str) -> "Definition | None":
-        entry = self.entry(key)
-        if entry is None or entry[2] is None:
-            return None
-        if key not in self._definitions:
-            self._definitions[key] = Definition(self, key, entry[1], Shape._make(entry[2]))
-        return self._definitions[key]
+        entry, known = self.entry(key), self._definitions.get(key)
+        if known is None and entry is not None and entry[2] is not None:
+            known = self._definitions[key] = Definition(self, key, entry[1], Shape._make(entry[2]))
+        return known
+
+    def release(self) -> None:
+        """Free the entries. They are read again if anyone asks."""
+        self.__dict__.pop("_entries", None)
 
     def classes(self) -> "list[Definition]":
         keys = [key for key, (_, _, shape) in self._entries.items() if shape and shape[0] & IS_CLASS]
@@ -80,6 +85,10 @@ class Definition:
     @property
     def name(self) -> str:
         return self.key.rpartition(".")[2].partition("~")[0]
+
+    def methods(self) -> tuple[str, ...]:
+        entry = self.unit.entry(self.key + METHODS)
+        return entry[0][1] if entry else ()
 
     def order(self) -> tuple[str, str]:
         return self.unit.path, self.key
@@ -112,6 +121,14 @@ class Units:
                 paths.update(found)
         return [self.unit(path) for path in sorted(paths)]
 
+    def protocols_asking(self, method: str, asker: Unit) -> list[Unit]:
+        """The posting of a method's name. It is asked for every method, and nearly always empty."""
+        key = ASKS_FOR + method
+        if key in self._asked_for:
+            return self.posting(key, asker)
+        self.recorder.trail.lookups += [lookups.of_posting(key, in_tests) for in_tests in {False, asker.is_test}]
+        return []
+
     def has_file(self, path: str) -> bool:
         self.recorder.trail.lookups.append(lookups.of_path("file", path))
         return path in self._listing
@@ -127,6 +144,10 @@ class Units:
     def setting(self, path: str, key: str) -> Any:
         entry = self.unit(path).entry(key) if self.has_file(path) else None
         return entry[0][1] if entry and entry[0][0] == TEXT else None
+
+    @cached_property
+    def _asked_for(self) -> set[str]:
+        return self.summaries.posted_keys(ASKS_FOR)
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -41,6 +41,8 @@ BUILTIN_NAMES = frozenset(dir(builtins)) | {"__file__", "__path__", "WindowsErro
 
 _LITERALS = {"integer", "float", "true", "false"}
 _SILENT = {"none", "comment", "ellipsis", "line_continuation", "string_start", "string_content", "string_end"}
+_BETWEEN = {"comment", "line_continuation"}
+_SPECIAL = {"super", "type", "getattr", "cast"}
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "|": "or", "&": "and", "^": "xor", "<<": "lshift"}
 _BINDS_TIGHTLY = {"binary_operator", "boolean_operator", "unary_operator", "not_operator", "comparison_operator"}
 _ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
@@ -92,7 +94,8 @@ class Expressions(Annotations):
             self.out.too_deep(node)
             return UNKNOWN
         self.depth += 1
-        value = self._handlers.get(node.type, self.children)(node)
+        handler = self._handlers.get(node.type)
+        value = handler(node) if handler else self.children(node)
         self.depth -= 1
         return value
 
@@ -202,15 +205,16 @@ class Expressions(Annotations):
         if container[0] == NAME and self.out.is_bound(key := container[1]):
             if "##" in key or (key.isidentifier() and key not in self.imported):
                 self.out.bind(key, contents)
-        elif container[0] == MEMBER and holder and node and text(node) == f"{self.scope.receiver}.{container[2]}":
-            if container[2] not in holder.methods:
+        elif container[0] == MEMBER and holder and node and container[2] not in holder.methods:
+            if text(node) == f"{self.scope.receiver}.{container[2]}":
                 self.out.bind(holder.key_for(container[2]), contents)
 
     def _call(self, node: Node) -> Expr:
-        function, listed = node.named_children[0], node.child_by_field_name("arguments")
-        written = [listed] if listed and listed.type == "generator_expression" else parts(listed)
+        inner = node.named_children
+        function, listed = inner[0], inner[-1]
+        written = [listed] if listed.type == "generator_expression" else listed.named_children
         callee, name, place = self.callee(function)
-        if (special := self._special_call(callee, name, written)) is not None:
+        if name in _SPECIAL and (special := self._special_call(callee, name, parts(listed))) is not None:
             return special
         self.out.use("calls", self.scope.owner, line_of(place), callee)
         arguments: list[Expr] = []
@@ -219,12 +223,14 @@ class Expressions(Annotations):
         spread = False
         for argument in written:
             kind = argument.type
+            if kind in _BETWEEN:
+                continue
             slot: int | str = len(arguments)
             if kind == "keyword_argument":
                 pair = argument.named_children
                 slot, argument = text(pair[0]), pair[-1]
                 kind = argument.type
-            value = self.value(argument)
+            value = PRIMITIVE if kind in _LITERALS else self.value(argument)
             spread = spread or kind in ("list_splat", "dictionary_splat")
             if isinstance(slot, str):
                 keywords.append((slot, value))
@@ -282,6 +288,8 @@ class Expressions(Annotations):
             container = function.named_child(0)
             if name == "format" and container is not None and container.type == "string":
                 self._dispatch_by_name(container)
+            if name.startswith("assert") and not (holder and name in holder.methods):
+                return  # unittest's own, and a third of all the calls in many a project
             if name == "__init__":
                 names = holder.base_names if holder and callee[1][0] == SUPER else [last_name(container)]
             elif len(arguments) == _ADDS_ONE.get(name, -2) + 1:

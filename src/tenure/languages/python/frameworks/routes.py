@@ -30,7 +30,7 @@ def decorated(decorator: Call, function: Expr) -> None:
     if decorator.name in ("require_http_methods", "api_view"):
         decorator.mark(marks.only_methods(_methods(decorator.written(0, "request_method_list"))))
     elif decorator.receiver != UNKNOWN and decorator.name in (*_VERBS, "route", "api_route", "websocket"):
-        methods = (decorator.name.upper(),)
+        methods: tuple[str, ...] = (decorator.name.upper(),)
         if decorator.name.endswith("route"):
             methods = _methods(decorator.written(None, "methods"))
         written = decorator.written(0, "path") or decorator.written(0, "rule")
