@@ -74,6 +74,23 @@ def test_a_fact_built_on_a_retracted_value_is_uncertain(user):
     assert user.values("driver") == [("pymysql", "uncertain")]
 
 
+def test_a_late_arriving_change_reaches_a_fact_unless_it_was_vouched_for_later(user):
+    user.set("db", "mysql", since="2020")
+    user.set("driver", "pymysql", depends_on=["db"])
+    user.set("port", "5432", depends_on=["db"], since="2025")
+    user.set("db", "postgres", since="2024-06-01")
+    assert user.recall(topic="driver").facts[0].reason == "db changed from mysql to postgres on 2024-06-01"
+    assert user.values("port") == [("5432", "current")]
+
+
+def test_a_rule_stated_before_the_value_applies_to_it(user):
+    user.set("db", "mysql")
+    user.remember("On another database we would use SQLAlchemy", topic="driver", depends_on=["db"], then="sqlalchemy")
+    user.set("driver", "pymysql")
+    user.set("db", "postgres")
+    assert user.values("driver") == [("sqlalchemy", "current")]
+
+
 def test_a_derived_value_can_be_revised(chain):
     chain.set("cloud", "gcp")
     [derived] = chain.recall(topic="queue").facts

@@ -40,6 +40,12 @@ def test_a_fact_follows_a_rename_and_a_move(user, repo, fact):
         assert user.texts(about=name) == ["Amounts are in cents"]
 
 
+def test_code_that_is_moved_and_edited_at_once_is_found_by_its_name(user, repo, fact):
+    repo.write({"shop/billing.py": OTHER, "core.py": CHARGE.replace("100", "1000")})
+    assert state(user) == ("stale", ["core.py::charge"])
+    assert user.texts(about="core.py") == [fact.text]
+
+
 def test_a_copy_that_was_already_there_is_not_a_rename(user, repo):
     repo.write({"a.py": CHARGE, "b.py": CHARGE.replace("charge", "copy")})
     user.remember("Amounts are in cents", about=["charge"])

@@ -73,6 +73,8 @@ def add_the_rest(chance, event, facts, ids):
         event.topic, event.value, event.rules = "d", chance.choice([None, "x"]), []
     elif roll < 0.8:
         event.depends_on = chance.sample(TOPICS, 2)
+    elif roll < 0.9:
+        event.kind, event.about = "deprecation", [chance.choice("xyz")]
     event.premises = [each.id for each in facts if each.topic in event.depends_on][-1:]
 
 

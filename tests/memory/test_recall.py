@@ -4,6 +4,7 @@ from tenure.memory.reader import open_memory
 from tenure.repo.project import find_project
 
 ERROR = "sqlalchemy.exc.TimeoutError: QueuePool limit of size 5 overflow 10 reached, connection timed out"
+FRAMES = 'Traceback (most recent call last):\n  File "/usr/lib/python3.11/runpy.py", line 88, in _run_code'
 FACTS = {
     "burst": {
         "text": "A burst window for the rate limiter was rejected",
@@ -21,7 +22,7 @@ FACTS = {
     "cookies": {"text": "Refresh tokens travel in cookies", "topic": "auth.refresh"},
     "handlers": {"text": "Handlers authenticate with requireUser"},
     "pool": {"text": f"{ERROR}\nClose the session in a finally block.", "kind": "fix"},
-    "import": {"text": "ModuleNotFoundError: No module named 'app': run pip install -e .", "kind": "fix"},
+    "import": {"text": f"{FRAMES}\nModuleNotFoundError: No module named 'app': run pip install -e .", "kind": "fix"},
     "japanese": {"text": "請求書は月末に発行する"},
     "accents": {"text": "The café service speaks C++"},
 }
@@ -38,6 +39,7 @@ def test_questions_get_their_facts_and_no_others(user):
     expected = {
         "Why was the burst window never shipped?": ["burst"],
         "Which HTTP client should I use?": ["http"],
+        "What HTTP library do we use?": ["http"],
         "can I use httpx for uploads": ["http"],
         "PostgreSQL": ["db"],
         "ENG-318": ["burst"],
@@ -55,6 +57,7 @@ def test_questions_get_their_facts_and_no_others(user):
         "Which HTTP server do we run?": [],
         "How do we deploy to Kubernetes?": [],
         "KeyError: 'customer_id'": [],
+        f"{FRAMES}\nZeroDivisionError: division by zero": [],
         "what is it?": [],
         '" OR * NEAR(a b) -- \\': [],
     }

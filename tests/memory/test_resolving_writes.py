@@ -41,6 +41,11 @@ def test_saying_the_same_again_adds_evidence(user):
     assert user.texts("pgbouncer") == user.texts("PostgreSQL") == ["We use Postgres"]
 
 
+def test_an_alias_counts_inside_a_topic_or_a_value(user):
+    user.set("postgres.server", "Postgres 16")
+    assert not user.remember("Sixteen", topic="PostgreSQL server", value="postgresql 16").is_new
+
+
 def test_a_repeat_with_nothing_new_writes_nothing(team):
     first = team.remember("Never log request bodies.").fact
     assert team.remember("never log  request bodies").fact.id == first.id
@@ -85,6 +90,19 @@ def test_a_plain_sentence_records_a_migration(user):
 def test_moving_back_ends_the_deprecation(user):
     there = user.remember("We moved from yarn to pnpm").fact
     assert [fact.id for fact in user.remember("We moved back from pnpm to yarn").superseded] == [there.id]
+
+
+def test_a_deprecation_outlives_the_value_that_it_set(user):
+    user.set("http.client", "urllib")
+    user.remember("We moved from urllib to requests because of pooling")
+    user.remember("We moved from requests to httpx")
+    assert user.values("http.client") == [("httpx", "current")]
+    [still] = [fact for fact in user.recall(about="urllib").facts if fact.about == ["urllib"]]
+    assert (still.kind, still.status, still.replacement, still.why) == ("deprecation", "current", "httpx", "pooling")
+    assert user.retire(still.id).fact.status == "retired"
+    assert user.confirm(still.id).fact.status == "current"
+    user.set("http.client", "urllib")
+    assert [fact.about for fact in user.recall(kinds=["deprecation"]).facts] == [["requests"]]
 
 
 def test_a_stated_replacement_supersedes_like_a_sentence(user):

@@ -36,6 +36,7 @@ def test_a_secret_is_known_by_what_stands_before_it(before, secret, after):
         "Set API_KEY=$API_KEY or token = get_token2(user)",
         "See task-management-and-scheduling-module at 0123456789abcdef0123456789abcdef01234567",
         "https://example.com:8080/a@b and postgres://app:${PASSWORD}@db",
+        "The token is base64-encoded, and the password is argon2id-hashed",
         "Bearer authentication-is-required-here",
     ],
 )

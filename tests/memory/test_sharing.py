@@ -88,6 +88,16 @@ def test_a_pending_fact_names_the_branch_that_committed_it(team, repo):
     assert "branch feature" in team.recall().facts[0].reason
 
 
+def test_a_fact_first_committed_by_a_merge_counts_as_committed(team, repo):
+    repo.git("switch", "--quiet", "--create", "feature")
+    repo.commit("Feature")
+    repo.git("merge", "--no-commit", "--no-ff", repo.git("commit-tree", "-p", "main", "-m", "Other", "main^{tree}"))
+    team.set("db", "postgres")
+    repo.commit()
+    repo.git("switch", "--quiet", "main")
+    assert team.values("db") == [("postgres", "pending")]
+
+
 def test_a_reviewers_edit_wins_and_a_deletion_holds(team, repo):
     first, second, third = (team.set("db", value) for value in ("mysql", "sqlite", "postgres"))
     repo.commit()

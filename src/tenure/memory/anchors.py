@@ -86,7 +86,13 @@ class Code:
         anchor = Anchor(name=symbol.id, fingerprint=symbol.fingerprint)
         if twins := [other.id for other in self._alike(symbol.fingerprint) if other.id != symbol.id]:
             anchor["twins"] = twins if len(twins) <= _MOST_TWINS else [_MANY]
+        if "::" in symbol.id and len(self._namesakes(symbol.id)) == 1:
+            anchor["unique"] = True
         return anchor
+
+    def _namesakes(self, name: str) -> list[Symbol]:
+        qualified = name.partition("::")[2]
+        return [symbol for symbol in self.graph().find(qualified) if symbol.name == qualified]
 
     def _alike(self, fingerprint: str) -> list[Symbol]:
         return self.graph().with_fingerprint(fingerprint) if fingerprint else []
@@ -113,6 +119,8 @@ class Code:
             return Whereabouts(name, "same" if symbol.fingerprint == fingerprint else "changed")
         if moved := self._moved(name, fingerprint, anchor.get("twins", [])):
             return Whereabouts(moved, "same")
+        if anchor.get("unique") and len(namesakes := self._namesakes(name)) == 1:
+            return Whereabouts(namesakes[0].id, "changed")
         return Whereabouts(name, "gone")
 
     def _moved(self, name: str, fingerprint: str, twins: Sequence[str]) -> str | None:

@@ -145,7 +145,7 @@ class Base:
         entries |= {entry.id: entry for entry in self.log.entries(touched - entries.keys())}
         changes: dict[str, Seen | None] = {}
         files: list[tuple[str, str, str | None]] = []
-        for name in touched:
+        for name in self.projector.counting("Reading events", touched):
             entry = entries.get(name)
             # The stamps may be older than the lock, so the file itself says whether it is there.
             has_no_file = entry and entry.placement.tree is None and stamps is not None and name not in stamps

@@ -241,23 +241,18 @@ class _Walk:
                     yield from ((max(event.start, line.start), signal) for signal in signals or [[]])
 
     def _voided_premise(self, number: int, signal: list[Change]) -> Change | None:
-        """The change at the very start, if the value that the writer built on turns out never to have held."""
-        watched = {self.cascade.topics.key(topic) for topic in self.line.event.depends_on}
-        for name in self.line.event.premises:
-            premise = self.cascade.lines.get(name)
-            if (
-                not premise
-                or premise.topic not in watched
-                or not (premise.retracted_by or premise.start == premise.end)
-            ):
-                continue
-            if signal and self.cascade.topics.key(signal[0].topic) != premise.topic:
-                continue
-            event, start = premise.event, self.line.start
-            believed = Change(start, event.topic or "", event.value, name, event.recorded_at)
-            actual = self._known.get(number) or believed._replace(value=None)
-            self._known[number] = believed
-            return actual._replace(time=start, doubt="retracted" if premise.retracted_by else "")
+        """The change that came first, if the value that the writer built on turns out not to have held."""
+        written, topics = self.line.event, self.cascade.topics
+        watched = {topics.key(signal[0].topic)} if signal else set(map(topics.key, written.depends_on))
+        for premise in filter(None, map(self.cascade.lines.get, written.premises)):
+            # A stated start vouches for the fact at that date. An assumed one says only when it was written down.
+            was_over = premise.end <= written.start and not written.valid_from
+            if premise.topic in watched and (premise.retracted_by or premise.start == premise.end or was_over):
+                event = premise.event
+                believed = Change(written.start, event.topic or "", event.value, event.id, event.recorded_at)
+                actual = self._known.get(number) or believed._replace(value=None)
+                self._known[number] = believed
+                return actual._replace(doubt="retracted" if premise.retracted_by else "")
         return None
 
     def _own_package_changes(self) -> Iterator[Change]:
@@ -300,15 +295,15 @@ class _Walk:
             self._broken[number] = chain
             return
         self._broken.pop(number, None)
-        last = self.stretches[-1]
+        last, start = self.stretches[-1], max(change.time, self.line.start)
         if key(rule["then"]) != key(last.value):
-            if last.start == change.time and last.id != self.line.event.id:
+            if last.start == start and last.id != self.line.event.id:
                 self.stretches.pop()
             if any(stretch.id == name for stretch in self.stretches):
                 name += str(len(self.stretches))
-            self.stretches[-1].end = change.time
+            self.stretches[-1].end = start
             recorded_at = max(change.recorded_at, self.line.event.recorded_at)
-            self.stretches.append(Stretch(name, rule["then"], change.time, recorded_at, chain))
+            self.stretches.append(Stretch(name, rule["then"], start, recorded_at, chain))
 
     @staticmethod
     def _step(before: Change | None, change: Change) -> str:

@@ -102,6 +102,7 @@ def from_content(content: Any) -> Event:
     for name in [name for name in content if name not in _READERS]:
         _refuse_misspelling(name, content)
     clean = {redact(name): _READERS.get(name, _unknown)(name, value) for name, value in content.items()}
+    clean = {name: value for name, value in clean.items() if value not in ("", [])}
     for name in ("id", "type", "recorded_at", *_REQUIRED.get(clean.get("type", ""), ())):
         if not clean.get(name):
             raise InvalidInputError(f"`{name}` is missing or empty.")
@@ -202,7 +203,7 @@ def _object(required: dict[str, Reader], **optional: Reader) -> Reader:
     readers = required | optional
 
     def read(name: str, value: Any) -> Content:
-        if not isinstance(value, dict) or not all(value.get(key) not in (None, "") for key in required):
+        if not isinstance(value, dict) or not all(str(value.get(key) or "").strip() for key in required):
             raise InvalidInputError(f"Each item of `{name}` must be an object with {' and '.join(required)}.")
         present = {key: each for key, each in value.items() if each not in (None, "", [])}
         return {redact(key): readers.get(key, _unknown)(f"{name}.{key}", each) for key, each in present.items()}
@@ -249,7 +250,7 @@ _READERS: dict[str, Reader] = {
     "evidence": _evidence,
     "rules": _list(_object({"then": _name}, when=_name)),
     "proposed": _flag,
-    "anchors": _list(_object({"name": _name}, fingerprint=_name, twins=_list(_name), gone=_flag)),
+    "anchors": _list(_object({"name": _name}, fingerprint=_name, twins=_list(_name), unique=_flag, gone=_flag)),
     "packages": _packages,
     **dict.fromkeys(_TIMES, _time),
     **dict.fromkeys(("text", "why", "pattern"), _text(LONGEST_TEXT)),

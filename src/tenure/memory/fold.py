@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tenure.memory.cascade import Cascade, Stretch, told
 from tenure.memory.evidence import distinct
-from tenure.memory.lines import Line, Topics, gives_value, in_order, settle
+from tenure.memory.lines import OUTLIVING, Line, Topics, gives_value, in_order, settle
 from tenure.memory.records import Phase, Record
 from tenure.memory.vocabulary import Vocabulary
 from tenure.model.events import PACKAGE, Event, root_id
@@ -27,7 +27,8 @@ def fold(events: Iterable[Event], vocabulary: Vocabulary, origin: str = "remembe
     topics = Topics(events, vocabulary)
     lines = settle(events, topics, vocabulary)
     stretches = Cascade(lines, topics, vocabulary, observed).run()
-    return [record for line in lines.values() for record in _records(line, stretches[line], origin)]
+    records = [record for line in lines.values() for record in _records(line, stretches[line], origin)]
+    return records + [record for line in lines.values() if (record := _outliving(line, lines, vocabulary, origin))]
 
 
 def links(event: Event, vocabulary: Vocabulary) -> set[tuple[str, str]]:
@@ -74,6 +75,36 @@ def _records(line: Line, stretches: list[Stretch], origin: str) -> Iterator[Reco
         void = Stretch(name, None, line.start, retraction.recorded_at)
         fact = replace(_derived(written, void), text=f"A value that a rule derived for {written.topic}")
         yield Record(fact, line.start, NEVER, [_retracted(line.start, retraction)])
+
+
+def _outliving(line: Line, lines: dict[str, Line], vocabulary: Vocabulary, origin: str) -> Record | None:
+    """After "from A to B" and then "to C", B is no longer the value, but A is still deprecated."""
+    event, name = line.event, line.event.id + OUTLIVING
+    if event.kind != "deprecation" or not event.about or line.standing != "counted" or name in line.refused:
+        return None
+    old = vocabulary.key(event.about[0])
+    last, (end, cause) = line, line.outlived_until or (NEVER, event)
+    walked = {line}
+    while following := last.ended_by and lines.get(last.ended_by.id):
+        if following.topic != line.topic or not following.value or following in walked:
+            break
+        walked.add(following)
+        if following.value == old:
+            end, cause = min((end, cause), (following.start, following.event), key=lambda ending: ending[0])
+            break
+        last = following
+    if last is line or not line.ended_by or event.id in line.ended_by.supersedes:
+        return None
+    written = _written(line, origin)
+    text, replacement = f"{', '.join(written.about)} is deprecated", last.event.value
+    fact = replace(written, id=name, text=text, topic=None, value=None, replacement=replacement, also=[], rules=[])
+    phases = [Phase(line.end, "current")]
+    if end != NEVER:
+        end = max(end, line.end)
+        ending, successor = _ended(end, cause)
+        phases.append(ending)
+        fact = replace(fact, valid_to=shown(end), superseded_by=successor)
+    return Record(fact, line.end, end, phases, list(event.anchors))
 
 
 def _written(line: Line, origin: str) -> Fact:
@@ -138,6 +169,10 @@ def _ending(line: Line, stretch: Stretch, following: Stretch | None) -> tuple[Ph
     if following:
         return Phase(end, "superseded", f"superseded by {following.id}: {told(following.chain)}"), following.id
     assert cause, "only an event ends a fact"
+    return _ended(end, cause)
+
+
+def _ended(end: str, cause: Event) -> tuple[Phase, str | None]:
     if cause.type == "retire":
         return Phase(end, "retired", f"ended on {day(end)}{_because(cause)}"), None
     return Phase(end, "superseded", f"superseded by {cause.id} on {day(end)}"), cause.id

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from tenure.memory.scopes import Scope, scope_key
-from tenure.memory.vocabulary import Vocabulary
+from tenure.memory.vocabulary import Vocabulary, spelling_key
 from tenure.model.events import Event, root_id
 from tenure.model.times import NEVER
 
 Node = TypeVar("Node", bound=Hashable)
+
+OUTLIVING = ".still"
+"""Ends the id of a deprecation that goes on after its topic has moved to yet another value."""
 
 
 class Contest(NamedTuple):
@@ -36,6 +39,8 @@ class Line:
     contests: list[Contest] = field(default_factory=list)
     refused: dict[str, Event] = field(default_factory=dict)
     """The retraction of each value that its rules derived wrongly, by that value's id."""
+    outlived_until: tuple[str, Event] | None = None
+    """For a deprecation, when and why the part of it that outlives its value ends."""
     corrected: bool = False
     """Named as superseded by a fact that starts no later, so that it never held."""
 
@@ -161,7 +166,7 @@ def settle(events: Sequence[Event], topics: Topics, vocabulary: Vocabulary) -> d
             slots[line.topic, line.scope].append(line)
     for slot in slots.values():
         if len(slot) > 1:
-            _order_by_time(slot, vocabulary)
+            _order_by_time(slot)
     return lines
 
 
@@ -173,6 +178,8 @@ def _revise(lines: dict[str, Line], revisions: Iterable[Event]) -> None:
             continue
         if event.type == "confirm":
             line.confirmations.append(event)
+        elif event.type == "retire" and event.fact == event.subject + OUTLIVING:
+            line.outlived_until = event.valid_to or event.recorded_at, event
         elif event.type == "retire":
             retirements[line] = event  # a later one corrects the date
         elif event.type == "retract" and event.fact == event.subject:
@@ -192,16 +199,20 @@ def _supersede_by_id(lines: dict[str, Line]) -> None:
         for event in (line.event, *line.confirmations):
             for name in event.supersedes:
                 old = lines.get(root_id(name))
-                if old and old is not line and _can_end(line, old):
+                if not old or old is line or not _can_end(line, old):
+                    continue
+                if name.endswith(OUTLIVING):
+                    old.outlived_until = old.outlived_until or (event.start, line.event)
+                else:
                     old.stop(event.start, line.event)
                     old.corrected |= event.start <= old.start
 
 
-def _order_by_time(slot: list[Line], vocabulary: Vocabulary) -> None:
+def _order_by_time(slot: list[Line]) -> None:
     """Among the values of one topic in one scope, each ends where the next begins, if one writer saw the other."""
     bits = {line: 1 << at for at, line in enumerate(slot)}
     sight = _sight(slot, bits)
-    spelled = {line: vocabulary.topic_key(line.event.topic or "") for line in slot}
+    spelled = {line: spelling_key(line.event.topic or "") for line in slot}
 
     def follows(later: Line, earlier: Line) -> bool:
         seen = sight[later] & bits[earlier] or sight[earlier] & bits[later]

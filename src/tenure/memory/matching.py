@@ -16,7 +16,8 @@ _ASKING = """abandon actually add allowed always anymore approach avoid best cal
 currently deal decide detail drop end exactly explain find get give go going handle happen help information keep know
 land latest let like list look made make many mean moment move much need new ok okay overview pick policy prefer
 problem project put reason really recommend record related remember replace right say see set ship show standard
-status stop stuff summary supposed switch take team tell thing today try use used want way work write"""
+status stop stuff summary supposed switch take team tell thing today try use used want way work write
+engine framework library pattern provider strategy style system technology tool"""
 _KIND_WORDS = {
     "convention": "convention rule guideline",
     "architecture": "architecture",
@@ -29,6 +30,10 @@ _KIND_WORDS = {
 }
 _BROAD = re.compile(r"(?i)\b(?:everything|anything|all (?:about|we|that|our)|know about|overview|summar\w+)\b")
 _CLAUSES = re.compile(r"(?i)[,;?]\s|\b(?:and|or)\b")
+# All stack traces have these lines in common, so only the message tells one error from another.
+_STACK_FRAME = re.compile(
+    r'(?m)^ *Traceback \(most recent call last\):|^ {1,8}(?:File ".*", line \d+.*|at \S.*:\d+\)?\r?$)'
+)
 _NOT_A_SUBJECT = re.compile(r"(?i)[\d\W]+\w{0,7}|true|false|yes|no|on|off|none|main|default")
 
 _ASKING_WEIGHT = 0.25
@@ -48,6 +53,7 @@ class Query:
     """Some words, weighed against one projection."""
 
     def __init__(self, text: str, vocabulary: Vocabulary, view: Projection, *, lenient: bool = False) -> None:
+        text = _STACK_FRAME.sub("", text).strip() or text
         self._vocabulary = vocabulary
         self._view = view
         self._sequence = vocabulary.words(text)

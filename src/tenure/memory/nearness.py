@@ -48,7 +48,7 @@ class Place:
         return [record for keys in groups for record in base.keyed(keys, limit=_MOST_FETCHED)]
 
     def _keys_of_moved_code(self) -> set[str]:
-        """Code that has moved here is still filed under its old name, and under its body."""
+        """Code that has moved here is still filed under its old path, but also under its name and its body."""
         graph = self._code.graph()
         symbols = [symbol for path in self.paths for symbol in graph.symbols_in(path)]
         if self._with_neighbours:
@@ -56,7 +56,7 @@ class Place:
             symbols += filter(None, map(graph.symbol, self._neighbours))
         if len(symbols) > _MOST_FETCHED or any(map(self._code.is_folder, self.paths)):
             return {ANCHORED}
-        return {f"fingerprint:{symbol.fingerprint}" for symbol in symbols}
+        return {key for each in symbols for key in (f"fingerprint:{each.fingerprint}", f"called:{last_name(each.id)}")}
 
     def _adjacent(self) -> Iterable[str]:
         graph = self._code.graph()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tenure.memory.base import Base
+from tenure.memory.lines import OUTLIVING
 from tenure.memory.projector import Revision
 from tenure.memory.reader import Memory
 from tenure.memory.records import Record
@@ -32,7 +33,7 @@ def consequences(revisions: Iterable[Revision], fact_id: str, time: str) -> tupl
         if successor and successor == root_id(fact_id):
             if not before or before.fact.superseded_by != successor:
                 superseded.append(after)
-        elif before and before.phase(time)[1:] == after.phase(time)[1:]:
+        elif after.id.endswith(OUTLIVING) or (before and before.phase(time)[1:] == after.phase(time)[1:]):
             continue
         # A value that a rule replaced is shown by its replacement.
         elif not (after.has_ended(time) and successor and root_id(successor) == after.root):

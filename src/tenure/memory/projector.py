@@ -1,7 +1,7 @@
 """Keep the projection equal to the fold of its events, by refolding only what a change can reach."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
 
 from tenure.memory import codec
 from tenure.memory.fold import fold, links
@@ -23,6 +23,8 @@ TROUBLED = "troubled"
 """The key of each fact that is ever contested, uncertain or stale by the fold alone."""
 ANCHORED = "anchored"
 _REPORT_EVERY = 2_000
+
+Item = TypeVar("Item")
 
 
 class Seen(NamedTuple):
@@ -53,7 +55,7 @@ def searchable(fact: Fact) -> str:
     """All of a fact that a query can match."""
     cited = (f"{item.type} {item.ref}" if item.type == "pr" else item.ref for item in fact.evidence)
     # A derived fact's reason names other topics, whose questions it does not answer.
-    why = None if "." in fact.id else fact.why
+    why = None if "." in fact.id and fact.value else fact.why
     parts = (fact.text, why, *fact.also, fact.topic, fact.value, *fact.about, fact.replacement, fact.pattern)
     return " \n ".join(filter(None, (*parts, *fact.scope, *cited)))
 
@@ -92,6 +94,13 @@ class Projector:
         touched = (old.keys() - same) | added.keys() | {reader for _, reader, _ in unlinked}
         return self._refold(self.view.downstream(touched), added) if touched else iter(())
 
+    def counting(self, stage: str, items: Collection[Item]) -> Iterator[Item]:
+        """The items, with progress reported if there are enough of them to wait for."""
+        for done, item in enumerate(items, 1):
+            yield item
+            if len(items) > _REPORT_EVERY and (done % _REPORT_EVERY == 0 or done == len(items)):
+                self.progress(stage, done, len(items))
+
     def _hide_forgotten(self, new: dict[str, Seen]) -> dict[str, EventRow]:
         """Drop from `new` each event about a forgotten fact, and give the stored ones that must go too."""
         stored = self.view.events_about({seen.event.subject for seen in new.values()})
@@ -128,9 +137,7 @@ class Projector:
         )
 
     def _rows(self, changed: list[tuple[Record, str]]) -> Iterator[FactRow]:
-        for done, (record, body) in enumerate(changed, 1):
-            if len(changed) > _REPORT_EVERY and (done % _REPORT_EVERY == 0 or done == len(changed)):
-                self.progress("Reading memory", done, len(changed))
+        for record, body in self.counting("Indexing facts", changed):
             fact = record.fact
             words = self.vocabulary.words(searchable(fact))
             interval = (record.start, record.end, record.standing)

@@ -74,12 +74,25 @@ class _Write:
             return twins[0].id, self._restate(twins[0])
         event = self.event
         event.supersedes = list(dict.fromkeys(record.id for record in (*replaced, *twins)))
-        event.saw = self._seen() if gives_value(event) else []
+        if gives_value(event):
+            event.saw = self._seen()
+            # Rules that were stated before there was a value are meant for it.
+            for row in reversed(self.base.view.events_about(x.root for x in self._values() if not x.fact.value)):
+                earlier = event_of(row)
+                event.rules = [*earlier.rules, *event.rules]
+                event.depends_on = list(dict.fromkeys([*earlier.depends_on, *event.depends_on]))
+                event.packages = {**earlier.packages, **event.packages}
         event.premises = list(self._premises())
         return event.id, self.base.append([codec.checked(event)], shared=self.base.shares)
 
     def _in_scope(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if scope_key(record.fact.scope) == self.scope]
+
+    def _values(self) -> list[Record]:
+        """The facts that give the statement's topic a value, where and when the statement begins."""
+        start = self.event.start
+        found = self.base.giving(self.topics, self.event.topic or "", start)
+        return [record for record in self._in_scope(found) if record.in_force(start)]
 
     # A stated replacement
 
@@ -109,9 +122,12 @@ class _Write:
                 f"{migration.qualifier!r} may limit this, so it superseded nothing. Give `scope` or `supersedes`."
             )
         topics = {record.fact.topic for record in replaced if record.fact.value}
+        if self.event.topic and not is_limited and not self._values():
+            topics = {self.event.topic}
         if len(topics) == 1 and not self.event.value and self.event.topic in (None, *topics):
             self.event.topic, self.event.value = topics.pop(), _spoken(migration.new)
-        return replaced
+        # An earlier deprecation loses only its value, which the topic sees to, unless this is the way back.
+        return [each for each in replaced if each.fact.kind != "deprecation" or self._is_reversed(each, migration)]
 
     def _mentions(self, migration: Migration) -> list[Record]:
         base, old = self.base, _spoken(migration.old)
@@ -123,18 +139,18 @@ class _Write:
 
     def _recommends(self, record: Record, migration: Migration) -> bool:
         fact, key = record.fact, self.key
-        old, new = ({key(name), key(_spoken(name))} for name in (migration.old, migration.new))
+        old = {key(migration.old), key(_spoken(migration.old))}
         if fact.kind in ("rejected", "fix"):
             return False
         if fact.kind == "deprecation":
-            # The way back ends the deprecation of what is now the replacement.
-            is_reversed = key(_spoken(fact.replacement or "")) in old and any(
-                key(_spoken(x)) in new for x in fact.about
-            )
-            return is_reversed or key(fact.value or "") in old
+            leads_to_old = key(_spoken(fact.replacement or "")) in old
+            return key(fact.value or "") in old or (leads_to_old and self._is_reversed(record, migration))
         if fact.value:
             return key(fact.value) in old
         return recommends(fact.text, self.base.vocabulary.spellings(_spoken(migration.old)))
+
+    def _is_reversed(self, deprecation: Record, migration: Migration) -> bool:
+        return self.key(_spoken(migration.new)) in {self.key(_spoken(name)) for name in deprecation.fact.about}
 
     # Saying the same again
 
@@ -142,8 +158,7 @@ class _Write:
         """The facts in force that already say this."""
         event, key = self.event, self.key
         if gives_value(event):
-            values = self._in_scope(self.base.giving(self.topics, event.topic or "", event.start))
-            holding = [record for record in values if record.in_force(event.start)]
+            holding = self._values()
             return [each for each in holding if not event.value or key(each.fact.value or "") == key(event.value)]
         keys = [f"said:{sentence_key(event.text or '')}"]
         if event.kind == "deprecation" and event.about:

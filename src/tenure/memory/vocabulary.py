@@ -34,6 +34,7 @@ _SAME = {
     "pytest": ("py.test",),
     "scikit-learn": ("sklearn",),
 }
+_SAME_AS = {other: name for name, others in _SAME.items() for other in others if name.isalnum() and len(other) > 2}
 # Abbreviations and close words. These only help a query to match, or suggest twin topics.
 _CLOSE = {
     "database": ("db", "dbs"),
@@ -100,7 +101,7 @@ class Vocabulary:
             for name, others in table.items():
                 self._unite(name, others)
         self._topics = {
-            _topic_key(other): _topic_key(self.key(name))
+            spelling_key(other): spelling_key(self.key(name))
             for name, others in (aliases or {}).items()
             for other in (name, *others)
         }
@@ -120,7 +121,7 @@ class Vocabulary:
     def key(self, name: str) -> str:
         """Equal for two spellings of one value or name."""
         tidy = _tidy(name)
-        return self._names.get(tidy, tidy)
+        return self._names.get(tidy) or " ".join(self._names.get(word, word) for word in tidy.split(" "))
 
     def spellings(self, name: str) -> set[str]:
         """The ways in which a text may write this name."""
@@ -128,10 +129,10 @@ class Vocabulary:
         return {name.casefold(), key, *(spelling for spelling, known in self._spellings.items() if known == key)}
 
     def topic_key(self, topic: str) -> str:
-        """Equal for two spellings of one topic: case and separators do not count."""
+        """Equal for two spellings of one topic, the project's aliases included."""
         if topic.startswith(PACKAGE):
             return topic
-        key = _topic_key(topic)
+        key = spelling_key(topic)
         return self._topics.get(key, key)
 
     def terms(self, text: str) -> Iterator[tuple[str, list[str]]]:
@@ -166,8 +167,9 @@ class Vocabulary:
 
 
 @lru_cache(_CACHED)
-def _topic_key(topic: str) -> str:
-    parts = _TOPIC_BREAK.split(unicodedata.normalize("NFKC", topic).casefold())
+def spelling_key(topic: str) -> str:
+    """Equal for two topics that differ only in case, separators or a built-in alias."""
+    parts = [_SAME_AS.get(part, part) for part in _TOPIC_BREAK.split(unicodedata.normalize("NFKC", topic).casefold())]
     # Between digits a separator does count: 3.11 is not 31.1.
     return re.sub(r"(?<!\d)\.|\.(?!\d)", "", ".".join(parts))
 

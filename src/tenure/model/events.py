@@ -31,6 +31,8 @@ class Anchor(TypedDict):
     fingerprint: NotRequired[str]
     twins: NotRequired[list[str]]
     """Other symbols that had the same fingerprint, and so cannot be this one renamed."""
+    unique: NotRequired[bool]
+    """No other file had a symbol of this name, so one that has it later is this one, moved."""
     gone: NotRequired[bool]
     """The fact was confirmed although this was gone."""
 

@@ -6,6 +6,10 @@ from functools import cache
 REDACTED = "[REDACTED]"
 
 _NAME = r"(?:password|passwd|passphrase|pwd|secret|token|(?:api|access|secret|private|account|signing)[_ -]?key)"
+# What often follows such a name, has digits in it, and is no secret.
+_TERM = (
+    r"(?i:base\d\d|sha-?\d|argon2|pbkdf2|oauth|uuid|[ehr]s\d{3}|utf-?\d|aes-?\d|rsa-?\d|ed25519|x\.?509|md5|\d+-[a-z])"
+)
 # Where a pattern has a group, only the group is secret.
 _SHAPES = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|\Z)",
@@ -24,7 +28,7 @@ _SHAPES = (
     r"(?i:\bbearer|authorization: ?(?:basic|token)) +(?=[\w.~+/=-]{0,200}?[\d=])([\w.~+/=-]{16,})",
     # After a name such as `password`, a value is secret if it is quoted or mixes letters and digits.
     rf"""(?i:{_NAME})["']? {{0,3}}[:=] {{0,3}}["'](?![$<{{*\[])([^\s"']{{6,}})["']""",
-    rf"(?i:{_NAME})(?: {{0,3}}[:=] {{0,3}}| is )(?![$<{{*\[])(?=\S{{0,200}}?\d)(?=\S{{0,200}}?[A-Za-z])"
+    rf"(?i:{_NAME})(?: {{0,3}}[:=] {{0,3}}| is )(?![$<{{*\[]|{_TERM})(?=\S{{0,200}}?\d)(?=\S{{0,200}}?[A-Za-z])"
     r"""([^\s"',;&()\[\]]{7,}+)(?![(\[])""",
     r"(?:PASSWORD|PASSWD|SECRET|TOKEN|_KEY)=(?![$<{*\[])([^\s\"',;&()\[\]]{6,}+)(?![(\[])",
 )

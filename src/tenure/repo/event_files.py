@@ -86,7 +86,8 @@ class EventFiles:
         listing = git.attempt(
             self.project.root,
             *("log", "--ignore-missing", "--no-show-signature", "--source", "--format=%x00%S%x00%s", "--name-only"),
-            *("--no-renames", "--full-history", "--root", "--diff-filter=A", "--branches", "--remotes", "--tags"),
+            *("--no-renames", "--no-follow", "--full-history", "--root", "-c", "--diff-filter=A"),
+            *("--branches", "--remotes", "--tags"),
             *("HEAD", "--reflog", *([f"^{after}"] if after.isalnum() else []), "--", MEMORY_FOLDER),
         )
         found: dict[str, str] = {}

@@ -88,7 +88,8 @@ class EventLog:
         return self._entries("revision > ?", revision)
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
-        return self._entries(f"id {_AMONG}", json.dumps(list(ids)))
+        """In the order in which they were last placed."""
+        return self._entries(f"id {_AMONG}", json.dumps(list(ids)), order="revision")
 
     def about(self, subject: str) -> list[Entry]:
         return self._entries("subject = ?", subject)
@@ -129,9 +130,10 @@ class EventLog:
         self._rows("UPDATE log SET revision = revision + 1")
         return self.state()[1]
 
-    def _entries(self, condition: str, *values: object) -> list[Entry]:
-        rows = self._rows(f"SELECT position, {_COLUMNS} FROM events WHERE {condition}", *values)
-        return [Entry(*row[1:5], Placement(*row[5:8], bool(row[8]))) for row in sorted(rows)]  # type: ignore[call-arg]
+    def _entries(self, condition: str, *values: object, order: str = "position") -> list[Entry]:
+        # The plus keeps SQLite from scanning the whole log to save a sort.
+        rows = self._rows(f"SELECT {_COLUMNS} FROM events WHERE {condition} ORDER BY +{order}", *values)
+        return [Entry._make((*row[:4], Placement._make(row[4:]))) for row in rows]
 
     def _rows(self, statement: str, *values: object) -> list[Any]:
         if not self._connection and not os.path.exists(self.path):
