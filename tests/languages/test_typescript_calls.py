@@ -23,7 +23,8 @@ TYPED = {
     "bound": "function f<T extends Cat>(pet: T) { pet.speak() }",
     "generic function": "function same<T>(x: T): T { return x }; function f() { same(cat()).speak() }",
     "generic class": "class Box<T> { constructor(public item: T) {} }; function f() { new Box(cat()).item.speak() }",
-    "generic base": "class Box<T> { item!: T }; class Basket extends Box<Cat> {}; const f = (b: Basket) => b.item.speak()",
+    "generic base": "class Box<T> { item!: T }; class Basket extends Box<Cat> {}; "
+    "const f = (b: Basket) => b.item.speak()",
     "element": "function f(pets: Cat[]) { pets[0].speak() }",
     "loop": "function f(pets: ReadonlyArray<Cat>) { for (const pet of pets) pet.speak() }",
     "filtered": "function f(pets: Cat[]) { pets.filter(Boolean)[0].speak() }",
@@ -40,7 +41,8 @@ TYPED = {
     "destructured": "function f({ a: { pet } }: { a: { pet: Cat; dog: Dog } }) { pet.speak() }",
     "default": "function f({ pet = cat() }) { pet.speak() }",
     "await": "async function get() { return cat() }; async function f() { (await get()).speak() }",
-    "await generic": "declare function get<T>(): Promise<T>; async function f() { const p = await get<Cat>(); p.speak() }",
+    "await generic": "declare function get<T>(): Promise<T>; async function f() { const p = await get<Cat>(); "
+    "p.speak() }",
     "then": "function f(later: Promise<Cat>) { later.then((pet) => pet.speak()) }",
     "all": "async function f(a: Promise<Dog>, b: Promise<Cat>) { const [, p] = await Promise.all([a, b]); p.speak() }",
     "generator": "function* all() { yield cat() }; function f() { for (const pet of all()) pet.speak() }",
@@ -48,7 +50,8 @@ TYPED = {
     "early return": "function f(pet: Cat | Dog) { if (!(pet instanceof Cat)) return; pet.speak() }",
     "narrowed member": "function f(home: { pet: Dog }) { home.pet instanceof Cat && home.pet.speak() }",
     "predicate": "declare function isCat(x: unknown): x is Cat; const f = (p: Cat | Dog) => isCat(p) ? p.speak() : 0",
-    "overload": "function get(): Dog; function get(n: number): Cat; function get(n?: any): any {}; const f = () => get(1).speak()",
+    "overload": "function get(): Dog; function get(n: number): Cat; function get(n?: any): any {}; "
+    "const f = () => get(1).speak()",
     "call signature": "interface Maker { (): Cat }; function f(make: Maker) { make().speak() }",
     "constructor type": "function f(Kind: new () => Cat) { new Kind().speak() }",
     "callback": "function each(visit: (pet: Cat) => void) {}; function f() { each((pet) => pet.speak()) }",
@@ -62,11 +65,12 @@ TYPED = {
     "assigned later": "function f() { let pet; pet = cat(); pet.speak() }",
     "spread": "const base = { pet: cat() }; function f() { ({ ...base, age: 1 }).pet.speak() }",
     "getter": "class Home { get pet() { return cat() } }; function f() { new Home().pet.speak() }",
-    "this type": "class A { me(): this { return this } }; class B extends A { pet = cat() }; const f = () => new B().me().pet.speak()",
+    "this type": "class A { me(): this { return this } }; class B extends A { pet = cat() }; "
+    "const f = () => new B().me().pet.speak()",
     "namespace": "namespace A.B { export const pet = cat() }; function f() { A.B.pet.speak() }",
     "merged interface": "interface Home { age: 1 }; interface Home { pet: Cat }; const f = (h: Home) => h.pet.speak()",
     "variance": "interface Box<out T> { item: T }; function f(box: Box<Cat>) { box.item.speak() }",
-}  # fmt: skip
+}
 
 UNTYPED = {
     "passed": "function f(pet) { pet.speak() }; f(cat())",
@@ -78,8 +82,9 @@ UNTYPED = {
     "bind": "function f() { const pet = cat(); const say = pet.speak.bind(pet); say() }",
     "jsdoc parameter": "/** @param {Cat[]} pets */\nfunction f(pets) { pets[0].speak() }",
     "jsdoc result": "/** @returns {Promise<Cat>} */\nfunction get() {}\nasync function f() { (await get()).speak() }",
-    "jsdoc import": "/** @typedef {import('./pets').Cat} Pet */\n/** @param {?Pet} pet */\nconst f = (pet) => pet.speak()",
-}  # fmt: skip
+    "jsdoc import": "/** @typedef {import('./pets').Cat} Pet */\n/** @param {?Pet} pet */\nconst f "
+    "= (pet) => pet.speak()",
+}
 
 
 @pytest.mark.parametrize(("suffix", "cases"), [("ts", TYPED), ("js", UNTYPED)])

@@ -14,7 +14,12 @@ def calls_run(specifier):
 def test_names_pass_through_aliases_and_barrels(edges):
     found = edges(
         {
-            "lib/a.ts": "export function one() {}; const two = () => {}; export { two as second }; export default () => {}",
+            "lib/a.ts": """
+                export function one() {}
+                const two = () => {}
+                export { two as second }
+                export default () => {}
+            """,
             "lib/b.ts": "export default class Three { m() {} }; export function one() {}",
             "lib/index.ts": """
                 export * from './a.js'
@@ -94,8 +99,7 @@ def test_a_relative_import_takes_the_first_file(edges, importer, specifier, file
 def test_paths_and_base_url_come_through_extends(edges):
     found = edges(
         {
-            "config/base.json": "{}",
-            "tsconfig.base.json": b'\xef\xbb\xbf{\r\n// "paths": {}\r\n"compilerOptions": {"baseUrl": "src", /* x */\r\n'
+            "tsconfig.base.json": b'\xef\xbb\xbf{\r\n// "paths": {}\r\n"compilerOptions": {"baseUrl": "src", /**/\r\n'
             b'"paths": {"@/*": ["missing/*", "app/*",], "@/deep/*": ["other/*"]},},}',
             "src/tsconfig.json": '{"extends": "../tsconfig.base"}',
             "src/app/a.ts": RUN,

@@ -80,7 +80,7 @@ def test_symbols_have_kind_line_signature_and_doc():
     ("before", "after"),
     [
         ("const f = x => new A", "const f = (x) => new A();"),
-        ("function f() { g({'a': .50, b: 'it\\'s'}) }", 'function other() {\n  // why\n  g({ a: 0.5, b: "it\'s", });\n}'),
+        ("function f() { g({'a': .50, b: 'it\\'s'}) }", 'function h() {\n  // why\n  g({ a: 0.5, b: "it\'s", });\n}'),
         ("const f = () => a && b || c % d * e", "const f = () => (a && b) || (c % d) * e"),
         ("const f = () => <a>x <b/></a>", 'const f = () => (\n<a>x{" "}\n<b /></a>)'),
         ("type T = 'a' | 'b'", 'type T =\n  | "a"\n  | "b";'),
@@ -117,7 +117,7 @@ def test_moving_code_or_editing_text_leaves_the_interface():
 @pytest.mark.parametrize(
     "source",
     [
-        "interface A {\n  (a: 1): B\n\n  // why\n  <T>(a: T): B\n}",
+        "interface A {\n  (a: 1): B<\n    C\n  >\n\n  // why\n  <T>(a: T): B\n}",
         "let a: import('./b').C<string>; load<typeof import('./b')>()",
         "const A = styled.div<{ a: string }>`x`",
         "const a = <a href='?a=1&b=2'>R&D &amp; more</a>",
@@ -131,6 +131,10 @@ def test_a_syntax_error_keeps_the_rest():
     broken = summary("function a() {}\nconst b = (;\nfunction c() {}\n")
     assert broken.problem == "syntax error at line 2"
     assert {"a", "c"} <= {symbol[0] for symbol in broken.symbols}
+
+
+def test_a_syntax_error_after_many_comments_is_found():
+    assert summary("interface A {\na: 1\n" + "/* a */\n\n" * 500 + "; ) }").problem == "syntax error at line 1003"
 
 
 def test_a_broken_configuration_says_where():

@@ -49,6 +49,7 @@ _PRIMITIVES = {b"string", b"number", b"boolean", b"symbol", b"bigint"}
 _HOST_TYPE = re.compile(
     r"Request|Response|Headers|FormData|URL(SearchParams)?|Date|RegExp|Blob|File|Buffer|ArrayBuffer|\w+\dArray|Window"
     r"|Document|Node|(HTML|SVG)\w*Element|Element|\w*Event|EventTarget|Abort\w+|WebSocket|(Readable|Writable)Stream"
+    r"|Text(En|De)coder|(Type|Range)?Error"
 )
 _MAX_PLACES = 8
 
@@ -101,9 +102,7 @@ class Annotations(Functions):
                 return call(arguments[0])
             if target[1] == "Awaited":
                 return (AWAITED, arguments[0])
-        if target[0] == BUILTIN and _HOST_TYPE.fullmatch(target[1]):
-            return (INSTANCE, (IMPORT, "globalThis", target[1]), ())
-        return (INSTANCE, target, arguments)
+        return host_object(target) or (INSTANCE, target, arguments)
 
     def alias(self, node: Node, slot: Slot) -> Expr:
         outer, mark = self.frame, self.mark()
@@ -178,6 +177,12 @@ class Annotations(Functions):
         bound = either(*[self.value(part) for part in bounds])
         self.enter(self.types, text(name), Binding(text(name), (VARIABLE, text(name), self.share(bound))))
         return UNKNOWN
+
+
+def host_object(cls: Expr) -> Expr | None:
+    """An instance of a class that the browser or Node provides, if `cls` is one."""
+    is_host = cls[0] == BUILTIN and _HOST_TYPE.fullmatch(cls[1])
+    return (INSTANCE, (IMPORT, "globalThis", cls[1]), ()) if is_host else None
 
 
 def item_of(container: Expr, index: Node | None) -> Expr:

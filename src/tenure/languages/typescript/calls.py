@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, text
 from tenure.languages.typescript import CONSTRUCTOR
+from tenure.languages.typescript.annotations import host_object
 from tenure.languages.typescript.classes import own_name
 from tenure.languages.typescript.expressions import Expressions
 from tenure.languages.typescript.functions import first_known
@@ -127,7 +128,7 @@ class Calls(Expressions):
                 self._offer(text(function)[-80:].split(".")[-2:][0], direct)
                 return first_known(direct, made)
         self._offer(name, made)
-        return made
+        return host_object(callee) or made
 
     def _offer(self, name: str, made: Expr) -> None:
         callee, holder = made[1], self.frame.holder

@@ -1,7 +1,7 @@
 """Parse TypeScript and JavaScript, and read the small things off their nodes."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 from tree_sitter import Language, Node, Parser
 
@@ -11,23 +11,23 @@ TYPED_DIALECTS = (".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
 WRAPPERS = frozenset({"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"})
 
-# Valid TypeScript that the grammar rejects. Each mend keeps every line and offset.
+# Valid TypeScript that the grammar rejects, and what to put in its place. Every line and offset is kept.
 _MENDS = (
-    (re.compile(rb"(?<=[<,\s])(?:in out|in|out)(?= [A-Z]\w*(?: extends | = |,|>))"), lambda m: b" " * len(m[0])),
-    (re.compile(rb"(?<=export )type(?= \*)"), lambda m: b"    "),
-    # `import("module").Type<T>` and `<typeof import("module")>`
-    (re.compile(rb"""\bimport\(["'][^"'\n]{1,200}["']\)(?=>|\.[A-Z])"""), lambda m: b"_" * len(m[0])),
-    # A tagged template's type arguments, as in styled.div<Props>`...`
-    (re.compile(rb"(?<=[\w)])<(?![/=])(?:[^<>`]|=>|<[^<>`]{0,80}>){1,300}>(?=`)"), lambda m: re.sub(rb".", b" ", m[0])),
-    # A generic call signature, after a member that has no semicolon.
-    (re.compile(rb"(?m)(?<=[\w>\])}'\"]\n)((?:\s*(?://.*|/\*(?s:.{0,2000}?)\*/)\n){0,9}\n? *) (?=<(?:\n|[A-Z]\w*"
-                rb"(?: extends | = |, |>\()))"), lambda m: m[1] + b";"),
-)  # fmt: skip
+    (re.compile(rb"(?<=[<,\s])(?:in out|in|out)(?= [A-Z]\w*(?: extends | = |,|>))"), b" "),
+    (re.compile(rb"(?<=export )type(?= \*)"), b" "),
+    # import("module").Type<T> and <typeof import("module")>
+    (re.compile(rb"""\bimport\(["'][^"'\n]{1,200}["']\)(?=\s*>|\.[A-Z])"""), b"_"),
+    # The type arguments in styled.div<Props>`...`
+    (re.compile(rb"(?<=[\w)])<(?![/=])(?:=>|[^<>`]|<[^<>`]{0,80}+>){1,300}+>(?=`)"), b" "),
+)
+# A generic call signature needs a semicolon after the member before it.
+_GENERIC_SIGNATURE = re.compile(rb"[ \t](?=<(?:\n|[A-Z]\w*(?: extends | = |, |>\()))")
+_ENDS_MEMBER = re.compile(rb"""(?:[\w\])}'"]|(?<!=)>)$""")
 # Nor does it take `R&D` in JSX. Elsewhere, one operator does as well as another.
 _AMPERSAND = re.compile(rb"(?<=[^&\s])&(?=[A-Za-z]\w*+(?!;))")
-_DOC_MARGIN = re.compile(r"(?m)^\s*\*+ ?")
-_DOC_TAG = re.compile(r"(?m)^\s*@(?!deprecated)")
-_DOC_LEAD = re.compile(r"(?m)^\s*@(?:description|desc|summary|file|fileoverview|module)\b")
+_DOC_MARGIN = re.compile(r"(?m)^[ \t]*\*+ ?")
+_DOC_TAG = re.compile(r"(?m)^[ \t]*@(?!deprecated)")
+_DOC_LEAD = re.compile(r"(?m)^[ \t]*@(?:description|desc|summary|file|fileoverview|module)\b")
 _COMMENT = re.compile(r"(?s)/\*.*?\*/|\s//[^\n]*")
 
 
@@ -49,9 +49,21 @@ def parse(source: bytes, dialect: str) -> Node:
     if not root.has_error:
         return root
     mended = source if dialect.endswith("ts") else _AMPERSAND.sub(b"+", source)
-    for pattern, mend in _MENDS if dialect in TYPED_DIALECTS else ():
-        mended = pattern.sub(mend, mended)
+    if dialect in TYPED_DIALECTS:
+        for pattern, filler in _MENDS:
+            mended = pattern.sub(partial(_filled, filler), mended)
+        mended = _GENERIC_SIGNATURE.sub(_separator, mended)
     return root if mended == source else parser.parse(mended).root_node
+
+
+def _filled(filler: bytes, found: re.Match[bytes]) -> bytes:
+    return re.sub(rb".", filler, found[0])
+
+
+def _separator(found: re.Match[bytes]) -> bytes:
+    *above, own = found.string[max(0, found.start() - 3000) : found.start()].split(b"\n")
+    code = (line for line in map(bytes.strip, reversed(above)) if line and not line.startswith((b"//", b"/*", b"*")))
+    return b";" if not own.strip() and _ENDS_MEMBER.search(next(code, b"")[-2:]) else found[0]
 
 
 def parts(node: Node | None) -> list[Node]:
