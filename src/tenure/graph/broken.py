@@ -41,7 +41,7 @@ def gone_by_name(graph: Graph, name: str) -> list[str]:
     """The ids that a name may have had, to judge by the uses that still look for it."""
     path, _, dotted = name.rpartition("::")
     if path or "/" in name or graph.is_source(name):
-        return [name] if broken_by(graph, name) else []
+        return [name] if graph.is_source(path or name) and broken_by(graph, name) else []
     leaf = dotted.rpartition(".")[2]
     ends = graph.missing(leaf)
     places = {end.detail for end in ends if "::" in end.detail or graph.symbol(end.detail)}

@@ -94,7 +94,8 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
     paths = sorted(path for path in (*suspects, *gone) if path.isprintable() and not path.startswith(TENURE_FOLDER))
     blobs = trees.read_blobs(project, (old[path] for path in paths if path in old))
     changes: list[Change] = []
-    unseen, prints = [], {}
+    unseen = []
+    prints: dict[str, _Definition] = {}
     for done, path in enumerate(paths, 1):
         progress("Comparing files", done, len(paths))
         before, after = blobs.get(old.get(path, "")), _read(project, path)

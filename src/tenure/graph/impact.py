@@ -52,7 +52,7 @@ def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impa
     known = walks.unlinked(near, [(use.id, use.line, walks.BROKEN, use.missing) for use in subject.broken])
     known += [each for package in subject.packages for each in walks.importers(near, package)]
     walk = walks.dependents(near, changed, known, depth=depth, limit=limit)
-    routes = [each.id for each in (*changed, *walk.nodes) if each.id.startswith("route:")]
+    routes = [id for id, *_ in (*changed, *walk.nodes) if id.startswith("route:")]
     return Impact(
         walk,
         select_tests(near, [*changed, *near.named({each.id for each in known})]),
@@ -96,8 +96,9 @@ def tables_near(near: Neighbours, changed: Sequence[Node], dependents: Sequence[
             {node.key for node in near.load(level) if node.kind != "class"} if len(level) <= _MOST_CALLEES else set()
         )
         seen = seen | level
-    users = [node.key for node in near.named(dependents[:_MOST_CALLEES])]
-    groups.append({link[1] for link in graph.links_from(users, ["reads", "writes"])})
+    users = [node.key for node in near.named(dependents[:_MOST_CALLEES]) if node.name]
+    if not groups[0]:  # a table's change does not touch the others that its users use
+        groups.append({link[1] for link in graph.links_from(users, ["reads", "writes"])})
     wired = [near.load([key for key in group if not graph.key_beside(key)]) for group in groups]
     ids = [node.id for nodes in wired for node in sorted(nodes) if node.kind == "table"]
     return endpoints.tables_of(graph, graph.symbols_by_id(dict.fromkeys(ids)).values())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from tenure.graph.view import MEMBERS, Graph
 from tenure.store.index_reader import Link, Node
@@ -95,6 +96,31 @@ class Neighbours:
                 overriders = {source for source, _, kind, _ in self._into[base] if kind == "overrides"}
                 links += [(s, key, DISPATCH, line) for s, _, _, line in self._into[base] if s not in overriders]
         return links
+
+    def routes_into(self, nodes: Iterable[Node]) -> list[Link]:
+        """From each route that a class handles to these members of that class, or of its ancestors."""
+        routes, beside = self._routes_by_class, self.graph.key_beside
+        files = self.graph.files_of(routes)
+        return [
+            (route, node.key, "handles", line)
+            for node in nodes
+            if node.kind in MEMBERS and beside(node.key) in files
+            for route, line in routes.get(beside(node.key, node.name.rpartition(".")[0]), ())
+        ]
+
+    @cached_property
+    def _routes_by_class(self) -> dict[int, set[tuple[int, int]]]:
+        routes: dict[int, set[tuple[int, int]]] = {}
+        for route, cls, _, line in self.graph.links_to_handler_classes():
+            routes.setdefault(cls, set()).add((route, line))
+        level = set(routes)
+        while level:
+            links, level = self.graph.links_from(level, ["inherits"]), set()
+            for heir, base, _, _ in links:
+                if not routes[heir] <= routes.setdefault(base, set()):
+                    routes[base] |= routes[heir]
+                    level.add(base)
+        return routes
 
     def overridden(self, keys: Collection[int]) -> dict[int, list[int]]:
         """For each method that overrides another, all those above it."""

@@ -24,6 +24,7 @@ def divide(lines: Mapping[str, int]) -> dict[str, list[str]]:
         return sum(map(weights.__getitem__, paths))
 
     total = weight(lines)
+    has_product = not all(map(ASIDE.search, lines))
     limit = total * _LARGEST_SHARE
     parts: dict[str, list[str]] = {}
     waiting = [("", sorted(lines), True)] if lines else []
@@ -43,7 +44,8 @@ def divide(lines: Mapping[str, int]) -> dict[str, list[str]]:
             # A smaller package of a monorepo is opened too, down to the first folder that branches.
             leads_on = folder[:-1] in ("", *_WORKSPACES) or weight(inside) > weight(paths) * _NEARLY_ALL
             opens = is_package and leads_on and weight(inside) > total * _PACKAGE_SHARE
-            if opens or name[:-1] in _CONTAINERS or weight(inside) > limit:
+            is_aside = has_product and ASIDE.search(name)
+            if not is_aside and (opens or name[:-1] in _CONTAINERS or weight(inside) > limit):
                 waiting.append((name, inside, opens))
             else:
                 parts[name] = inside

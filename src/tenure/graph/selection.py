@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from tenure.graph.neighbours import DISPATCH, Neighbours
@@ -11,9 +11,12 @@ from tenure.graph.view import MEMBERS, guessed_names, module_name
 from tenure.languages import language_of
 from tenure.store.index_reader import Node
 
-MOST_EDGES = 8_000
+MOST_EDGES = 6_000
 """A change that reaches further than this reaches most of its project."""
 
+_EDGES_PER_NODE = 4
+"""What it costs to look around a node."""
+_MOST_WORDS = 8
 _WEAK = 3
 """The length of a step that no edge proves; one along an edge has length 1."""
 _EVERYDAY = frozenset(name for kind in (dict, list, set, str) for name in dir(kind))
@@ -44,11 +47,12 @@ class _State(NamedTuple):
 
 
 def select_tests(near: Neighbours, changed: Sequence[Node], most_edges: int = MOST_EDGES) -> Selection:
-    return _Selector(near).select(changed, most_edges)
+    return _Selector(near, most_edges).select(changed)
 
 
 class _Selector:
-    def __init__(self, near: Neighbours) -> None:
+    def __init__(self, near: Neighbours, most_edges: int) -> None:
+        self._most_edges = most_edges
         self._near = near
         self._graph = graph = near.graph
         self._tests = {key: path for key, path in graph.test_files().items() if graph.holds_tests(path)}
@@ -56,45 +60,58 @@ class _Selector:
         self._done: dict[int, bool] = {}
         self._found: dict[int, NearTest] = {}
         self._guessed: dict[tuple[str, bool], bool] = {}
+        self._holders: dict[int, int] = {}
         self._edges = 0
 
-    def select(self, changed: Sequence[Node], most_edges: int) -> Selection:
+    def select(self, changed: Sequence[Node]) -> Selection:
         for node in changed:
             self._waiting[0][node.key] = _State(True, True)
             self._reach([node.key], 0, _State(True, True))
+        self._spread()
+        if not self._found and not self._waiting:
+            # A file that only names it may have put it in a registry, to be found at run time.
+            for key, distance in self._holders.items():
+                self._reach([key], distance + _WEAK, _State(True, False))
+            self._spread()
+        return self._ranked(changed)
+
+    def _spread(self) -> None:
         while self._waiting:
             distance = min(self._waiting)
             states = self._waiting[distance]
             states = {key: state for key, state in states.items() if self._done.get(key, -1) < state.runs}
-            self._edges += self._near.cost_into(states)
-            if distance and self._edges > most_edges:
+            self._edges += _EDGES_PER_NODE * len(states)
+            self._edges += self._near.cost_into(states) if self._edges <= self._most_edges else 0
+            if distance and self._edges > self._most_edges:
                 break
             del self._waiting[distance]
             self._done.update({key: state.runs for key, state in states.items()})
             self._expand(self._near.load(states), states, distance)
-        subjects = {word for node in changed for word in module_name(node.path).split(".")[-1:]}
-        folders = {word for node in changed for word in node.path.split("/")[1:-1]}
+
+    def _ranked(self, changed: Sequence[Node]) -> Selection:
+        paths = {node.path for node in changed}
+        subjects = {module_name(path).rpartition(".")[2] for path in paths}
+        words = sorted(subjects.union(*(path.split("/")[1:-1] for path in paths)))[:_MOST_WORDS]
 
         def likeness(path: str) -> tuple[bool, int, str]:
-            stem = _TEST_WORDS.sub("", posixpath.splitext(posixpath.basename(path))[0])
-            return stem not in subjects, -len((subjects | folders).intersection(re.split("[/_.]", path))), path
+            stem = _TEST_WORDS.sub("", path[path.rfind("/") + 1 : path.rfind(".")])
+            return stem not in subjects, -sum(word in path for word in words), path
 
         reached = sorted(self._found.values(), key=lambda test: (test.distance, not test.resolved, likeness(test.path)))
-        languages = {language_of(node.path) for node in changed}
+        languages = set(map(language_of, paths))
         rest = [path for key, path in self._tests.items() if key not in self._found] if self._waiting else []
         others = sorted((path for path in rest if language_of(path) in languages), key=likeness)
         return Selection(reached, others, len(self._tests))
 
-    def _reach(self, keys: Iterable[int], distance: int, state: _State) -> None:
-        tests, found, file_of = self._tests, self._found, self._graph.key_beside
-        for key in keys:
-            file = file_of(key)
-            if file in tests:
-                # A test file is run whole, so only the files that import it can add anything.
-                key, old = file, found.get(file)
-                if old and (old.distance, not old.resolved) <= (distance, not state.resolved):
-                    continue
-                found[file] = NearTest(tests[file], distance, state.resolved)
+    def _reach(self, keys: Collection[int], distance: int, state: _State) -> None:
+        # A test file is run whole, so only the files that import it can add anything.
+        onward = self._graph.outside(keys, self._tests)
+        for file in self._in_tests(keys) if len(onward) < len(keys) else ():
+            old = self._found.get(file)
+            if not old or (old.distance, not old.resolved) > (distance, not state.resolved):
+                self._found[file] = NearTest(self._tests[file], distance, state.resolved)
+                onward.append(file)
+        for key in onward:
             if self._done.get(key, -1) < state.runs:
                 level = self._waiting[distance]
                 level[key] = max(state, level.get(key, state))
@@ -114,9 +131,15 @@ class _Selector:
             if kind != "handles":
                 used.add(key)
             if node.name:
+                if kind == "references":
+                    self._holders |= dict.fromkeys(self._graph.files_of(sources).intersection(sources), distance)
                 self._reach(sources, distance + 1, _State(state.runs and kind in ("calls", DISPATCH), state.resolved))
             elif state.runs or node.is_test:
                 self._reach(sources, distance + 1, state)
+        if self._edges > self._most_edges:
+            self._waiting.setdefault(distance + _WEAK, {})  # no test will be ruled out, so there is no need to guess
+            return
+        near.load({self._graph.key_beside(node.key, node.name.rpartition(".")[0]) for node in nodes})
         for node in nodes:
             self._beyond_edges(node, states[node.key], distance + _WEAK, is_used=node.key in used)
 
@@ -128,6 +151,8 @@ class _Selector:
             return
         if node.kind in MEMBERS and not (node.is_test and is_used):
             is_used = self._follow_guesses(node, runs, distance) or is_used
+            if not is_used:  # its callers may hold it under a type that is too wide
+                self._reach(self._graph.loose_keys("missing", node.name.rpartition(".")[2]), distance, runs)
         owner = near.owner(node)
         if owner is None:
             return
@@ -137,7 +162,7 @@ class _Selector:
             if not is_used and (node.is_decorated or self._is_handler(node)):
                 self._reach([owner.key], distance, _State(True, False))  # importing its file registers it
         elif state.runs and near.runs_on_definition(node, owner):
-            self._reach(map(self._graph.key_beside, near.heirs(owner)), distance, runs)
+            self._reach(self._graph.files_of(near.heirs(owner)), distance, runs)
         elif not is_used or near.implicit_owner(node, is_used=True) or self._graph.is_constructor(node.id):
             self._reach([owner.key], distance, holds)
         elif node.kind == "property" or near.extends_outside(owner):
@@ -150,20 +175,20 @@ class _Selector:
         if names[0] in _EVERYDAY:
             file = graph.key_beside(node.key)
             knowing = {file, *self._tests, *(graph.key_beside(link[0]) for link in self._near.into([file]))}
-            guessers = graph.guessers(names[0])
+            guessers = graph.loose_keys("guess", names[0])
             self._edges += len(guessers)
             self._reach([key for key in guessers if graph.key_beside(key) in knowing], distance, state)
             return False
         for name in names:
             if (name, state.runs) not in self._guessed:
-                guessers = graph.guessers(name)
+                guessers = graph.loose_keys("guess", name)
                 self._guessed[name, state.runs] = bool(guessers)
                 self._edges += len(guessers)
                 self._reach(guessers, distance, state)
         return any(self._guessed[name, state.runs] for name in names)
 
-    def _in_tests(self, keys: Iterable[int]) -> list[int]:
-        return [key for key in keys if self._graph.key_beside(key) in self._tests]
+    def _in_tests(self, keys: Iterable[int]) -> set[int]:
+        return self._graph.files_of(keys) & self._tests.keys()
 
     def _is_handler(self, node: Node) -> bool:
         return any(link[2] == "handles" for link in self._near.into([node.key]))

@@ -41,7 +41,7 @@ def surroundings(graph: Graph, target: Target, ids: Sequence[str]) -> Surroundin
     uses = walks.traverse(near, inside, inwards=False, kinds=kinds, depth=1, limit=1, peek=False).nodes
     tests = select_tests(near, inside or near.named(each.id for each in users), _EDGES_TO_TESTS).reached
     routes = [target.id] if target.kind == "route" else []
-    if graph.has_wired("route") and len(users) < _ROUTE_LIMIT:
+    if graph.has_wired("route") and near.cost_into([node.key for node in inside]) < _ROUTE_LIMIT:
         above = walks.dependents(near, inside, depth=_ROUTE_DEPTH, limit=_ROUTE_LIMIT).nodes
         routes += [each.id for each in above if each.id.startswith("route:")]
     symbol = target.symbol

@@ -1,5 +1,6 @@
 """One consistent look at the graph."""
 
+import gc
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from tenure.graph.indexer import Work
 from tenure.languages import language_of
 from tenure.model.graph import Edge, Symbol
 from tenure.repo.files import Listing
-from tenure.store.index_reader import IndexReader, LooseEnd
+from tenure.store.index_reader import IndexReader, LooseEnd, Walked
 
 MEMBERS = ("method", "property", "field")
 
@@ -40,6 +41,16 @@ class Graph(IndexReader):
         return whole or [
             symbol for symbol in found if f".{module_name(symbol.path)}.{symbol.name}".endswith(f".{dotted}")
         ]
+
+    def steadily(self, walk: Callable[[], Walked]) -> Walked:
+        """A walk makes many small objects and no garbage, so the collector would only slow it."""
+        was_on = gc.isenabled()
+        gc.disable()
+        try:
+            return super().steadily(walk)
+        finally:
+            if was_on:
+                gc.enable()
 
     @staticmethod
     def is_source(path: str) -> bool:

@@ -13,6 +13,7 @@ BROKEN = "broken"
 
 _STRONGEST_FIRST = ("handles", "writes", "reads", "inherits", "calls", "overrides", DISPATCH, "references", IMPLICIT)
 _RANK = {kind: rank for rank, kind in enumerate((*_STRONGEST_FIRST, "imports", BROKEN))}
+_FIRST_BATCH = 16
 _RUNS = ("calls", DISPATCH)
 
 
@@ -102,24 +103,25 @@ def dependents(
     near: Neighbours, changed: Sequence[Node], known: Sequence[Reached] = (), *, depth: int, limit: int
 ) -> Walk:
     """What may behave differently, or break, when these change. `known` are direct dependents that have no edge."""
-    passive: set[int] = set()
+    running = {node.key for node in changed} | {node.key for node in near.named({each.id for each in known})}
 
     def step(nodes: list[Node], at: int) -> list[Link]:
-        nodes = [node for node in nodes if node.key not in passive]
+        nodes = [node for node in nodes if node.name or node.key in running]
         links = near.uses(nodes)
         if at > 1:
             # To import or override something that itself only depends on the change is not to depend on it.
             files = {node.key for node in nodes if not node.name}
             links = [link for link in links if link[2] not in ("imports", "overrides") or link[1] in files]
+        links += near.routes_into(nodes)
         used = {link[1] for link in links if link[2] != "overrides"}
         for node in nodes:
             # Further out, the users of every class with a hook would bury the real dependents.
             if at <= 2 and not node.is_test and (owner := near.implicit_owner(node, is_used=node.key in used)):
                 links += [(s, node.key, IMPLICIT, line) for s, _, k, line in near.into([owner.key]) if k != "imports"]
         # A file's importers run its top level. They do not run what it merely names.
-        sources = {link[0] for link in links if near.graph.key_beside(link[0]) == link[0]}
-        running = {s for s, target, kind, _ in links if s in sources and (kind in _RUNS or not near[target].name)}
-        passive.update(sources - running)
+        sources = {link[0] for link in links}
+        if files := near.graph.files_of(sources) & sources:
+            running.update(s for s, target, kind, _ in links if s in files and (kind in _RUNS or not near[target].name))
         return links
 
     return _walk(near, changed, step, depth, limit, inwards=True, known=known)
@@ -140,31 +142,38 @@ def _walk(
     level = list(start)
     found: list[Reached] = []
     for at in range(1, depth + 2):
+        room = 0 if at > depth else max(limit - len(found), 0)
         best: dict[int, tuple[int, int, str, str]] = {}
-        for far, close, kind, line in step(level, at):
-            if far not in seen:
-                choice = (_RANK[kind], line, near[close].id, kind)
-                if far not in best or choice < best[far]:
-                    best[far] = choice
-        if at > depth or (at > 1 and len(found) >= limit):
+        done = 0
+        # The best ranked go first, so that a hub's whole neighbourhood is not read only to be cut.
+        while done < len(level) and len(best) <= room:
+            batch = level if at == 1 else level[done : 2 * done + _FIRST_BATCH]
+            done += len(batch)
+            for far, close, kind, line in step(batch, at):
+                if far not in seen:
+                    choice = (_RANK[kind], line, near[close].id, kind)
+                    if far not in best or choice < best[far]:
+                        best[far] = choice
+        if at > 1 and not room:
             return Walk(found, len(best) if at <= depth else 0, bool(best))
-        level = near.load(best)
+        nodes = {node.id: node for node in near.load(best)}
         reached = []
-        for id, path, _, _, line, _, is_test, key in level:
+        for id, path, _, _, line, _, is_test, key in nodes.values():
             _, use_line, via, kind = best[key]
             reached.append(Reached(id, path, line, at, kind, via, use_line or (line if inwards else 0), bool(is_test)))
         if at == 1 and known:
             extra = {each.id: each for each in reversed(known)}
-            added = [node for node in near.named(extra) if node.key not in seen and node.key not in best]
-            reached += [extra[node.id] for node in added]
-            level += added
-        seen.update(node.key for node in level)
+            added = {node.id: node for node in near.named(extra) if node.key not in seen and node.key not in best}
+            reached += map(extra.__getitem__, added)
+            nodes |= added
+        reached = _ranked(reached)
+        if at > 1 and len(reached) > room:
+            return Walk(found + reached[:room], len(reached) - room, True)
         if not reached:
             break
-        room = len(reached) if at == 1 else limit - len(found)
-        found += _ranked(reached)[:room]
-        if len(reached) > room:
-            return Walk(found, len(reached) - room, True)
+        found += reached
+        level = [nodes[each.id] for each in reached]
+        seen.update(node.key for node in level)
     return Walk(found, 0, False)
 
 

@@ -8,9 +8,15 @@ from tenure.graph.view import MEMBERS
 from tenure.graph.walks import uses_from
 from tenure.store.index_reader import Link, Node
 
-_AT_RUN_TIME = ("calls", "handles", "reads", "writes", DISPATCH)
+_CONTAINS, _SERVED_BY = "contains", "inherits from a handler"
+_SERVING = ("handles", _SERVED_BY)
+_AT_RUN_TIME = ("calls", "handles", "reads", "writes", DISPATCH, _CONTAINS, _SERVED_BY)
 _AND_MENTIONS = (*_AT_RUN_TIME, "references", "inherits")
 _ALL = (*_AND_MENTIONS, "overrides", "imports")
+
+
+Came = dict[int, tuple[int, str, int, int, str] | None]
+"""For each key that was reached: the rank, source id, line, source key and kind of its link; None for a start."""
 
 
 class Step(NamedTuple):
@@ -33,7 +39,7 @@ def find_way(near: Neighbours, sources: Sequence[str], targets: Sequence[str]) -
     for kinds in (_AT_RUN_TIME, _AND_MENTIONS, _ALL):
         if way := _search(near, inner_starts, inner_ends, kinds):
             if len(sources) == 1 and way[0].id != sources[0]:
-                way = [_step(starts[0]), way[0]._replace(edge="contains"), *way[1:]]
+                way = [_step(starts[0]), way[0]._replace(edge=_CONTAINS), *way[1:]]
             if len(targets) == 1 and way[-1].id != targets[0]:
                 way.append(_step(ends[0], "member of"))
             return way
@@ -42,13 +48,17 @@ def find_way(near: Neighbours, sources: Sequence[str], targets: Sequence[str]) -
 
 def _search(near: Neighbours, starts: Sequence[Node], ends: Sequence[Node], kinds: Collection[str]) -> list[Step]:
     goals = {node.key for node in ends}
-    came: dict[int, tuple[int, str, int, int, str] | None] = {node.key: None for node in starts}
+    came: Came = {node.key: None for node in starts}
     level = list(starts)
     while level and goals:
         if arrived := [node for node in level if node.key in goals]:
             return _back(near, came, min(arrived, key=lambda node: (len(node.name), node.id)).key)
         best: dict[int, tuple[int, str, int, int, str]] = {}
-        for source, target, kind, line in (*uses_from(near, level), *_dispatched(near, level)):
+        for source, target, kind, line in (
+            *uses_from(near, level),
+            *_dispatched(near, level),
+            *_handled(near, level, came),
+        ):
             if kind in kinds and target not in came:
                 choice = (_ALL.index(kind), near[source].id, line, source, kind)
                 best[target] = min(choice, best.get(target, choice))
@@ -65,11 +75,20 @@ def _dispatched(near: Neighbours, nodes: Sequence[Node]) -> list[Link]:
     return [(base, sub, DISPATCH, 0) for sub, base, _, _ in links if near[base].is_test or not near[sub].is_test]
 
 
-def _back(near: Neighbours, came: dict[int, tuple[int, str, int, int, str] | None], key: int) -> list[Step]:
+def _handled(near: Neighbours, nodes: Sequence[Node], came: Came) -> list[Link]:
+    """From a class that handles a route to its members, and on to the classes that it inherits others from."""
+    entered = [node for node in nodes if node.kind == "class" and (origin := came[node.key]) and origin[-1] in _SERVING]
+    members = [(cls.key, node.key, _CONTAINS, 0) for cls in entered for node in near.with_members([cls.id])]
+    bases = near.graph.links_from([cls.key for cls in entered], ["inherits"])
+    return members + [(heir, base, _SERVED_BY, line) for heir, base, _, line in bases]
+
+
+def _back(near: Neighbours, came: Came, key: int) -> list[Step]:
     steps = []
     while origin := came[key]:
         _, _, line, source, kind = origin
-        steps.append(_step(near[key], kind, line or near[source].line))
+        use_line = None if kind == _CONTAINS else line or near[source].line
+        steps.append(_step(near[key], "inherits" if kind == _SERVED_BY else kind, use_line))
         key = source
     return [_step(near[key]), *reversed(steps)]
 

@@ -22,6 +22,7 @@ from tenure.operations.mermaid import Arrow, flowchart
 from tenure.operations.overview import Architecture
 from tenure.operations.workspace import Workspace
 
+_FIRST = ("inherits", "overrides", "handles")
 _CALLS = ("calls", DISPATCH)
 _USERS = {
     "handles": "",
@@ -119,10 +120,15 @@ class ExploreResult:
         lines = [f":{each.line} {one_line(each.signature or text.short(each.id), 110)}" for each in members]
         yield text.listing(f"Defines ({len(lines):,}):", lines, 6, budget)
         is_whole = self.kind in ("file", "folder", "package")
-        for reached, inwards in ((self.callers + self.used_by, True), (self.callees + self.uses, False)):
+        bases = [each for each in self.uses if each.edge in _FIRST]
+        others = [each for each in self.uses if each.edge not in _FIRST]
+        for reached, inwards in ((bases, False), (self.callers + self.used_by, True), (self.callees + others, False)):
+            if self.kind in ("class", "interface"):  # its bases and heirs say as much
+                reached = [each for each in reached if each.edge != "overrides"]
             groups: dict[str, list[Reached]] = {}
             for each in reached:
-                if not each.is_test or self._is_test or not inwards or all(user.is_test for user in reached[:1]):
+                # Users in tests come last, and are shown only if there are no others.
+                if not each.is_test or not inwards or self._has_only_test_users:
                     groups.setdefault(_heading(each.edge, inwards=inwards, is_whole=is_whole), []).append(each)
             for heading, group in groups.items():
                 if heading:
@@ -135,8 +141,8 @@ class ExploreResult:
         yield text.listing("Nearest tests:", self.tests, 1, budget, "  +{} more: see `impact`", most=8)
 
     @property
-    def _is_test(self) -> bool:
-        return Graph.is_test(self.path or "")
+    def _has_only_test_users(self) -> bool:
+        return all(each.is_test for each in (*self.callers[:1], *self.used_by[:1]))
 
     def _neighbours(self, heading: str, group: list[Reached], *, inwards: bool, is_whole: bool) -> Section:
         plain = [each._replace(edge="calls") if each.edge != DISPATCH else each for each in group]

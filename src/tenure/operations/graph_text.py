@@ -97,7 +97,10 @@ def _label(each: Reached, link: str) -> str:
     """The name; then the kind of edge unless it is a call, and after `link` the edge's other end."""
     name = "" if each.id == each.path else short(each.id)
     via = short(each.via) if ":" in each.via else each.via.rpartition("/")[2]
-    words = ["" if each.edge == "calls" and name else each.edge, f"{link} {via}" if link else ""]
+    words = [
+        "" if name and (each.edge == "calls" or (link and each.edge == "references")) else each.edge,
+        f"{link} {via}" if link else "",
+    ]
     return f"{name} ({detail})".lstrip() if (detail := " ".join(filter(None, words))) else name
 
 
@@ -116,7 +119,7 @@ def table_line(table: Table) -> str:
 
 
 def facts_about(workspace: Workspace, graph: Graph, names: Sequence[str] | None) -> list[Fact]:
-    """With no names, the facts about the architecture. Trouble with the memory does not cost the answer about the code."""
+    """With no names, those about the architecture. Trouble with the memory does not cost the rest of the answer."""
     from tenure.memory.reader import open_memory
 
     try:

@@ -102,7 +102,9 @@ class ImpactResult:
         has_one_target = len({each.via for each in self.dependents if each.depth == 1}) == 1
         for depth, group in groupby(own, lambda each: min(each.depth, _DEPTHS_SHOWN)):
             level = list(group)
-            lines = text.users(level, budget, with_via=depth > 1 or not has_one_target)
+            lines = text.users(
+                level, budget if depth < _DEPTHS_SHOWN else budget // 2, with_via=depth > 1 or not has_one_target
+            )
             name = "Direct" if depth == 1 else f"Depth {depth}" + (" and more" if level[-1].depth > depth else "")
             yield text.listing(f"{name} ({len(level):,}):", lines, 9 / depth**2, budget, text.MORE_FILES)
         direct = [each for each in unbroken if each.is_test and each.depth == 1]

@@ -37,11 +37,11 @@ def architecture_of(graph: Graph, project: Project, folder: str) -> Architecture
 def sections(found: Architecture, budget: int) -> list[Section]:
     stem = _stem(found.parts)
 
-    def name(part: str) -> str:
-        return part.removeprefix(stem) or "*"
+    def name(part: str, stem: str = stem) -> str:
+        return "./*" if part == "*" else part if part == f"{stem}*" else part.removeprefix(stem)
 
     parts = [
-        f"{part.path} ({f'{part.files:,} files, ' if part.files > 1 else ''}{counted(part.lines, 'line')})"
+        f"{name(part.path, '')} ({f'{part.files:,} files, ' if part.files > 1 else ''}{counted(part.lines, 'line')})"
         + (f" -> {some([name(each.part) for each in part.uses], _USES_SHOWN)}" if part.uses else "")
         for part in found.parts
     ]

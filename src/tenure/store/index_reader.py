@@ -1,7 +1,7 @@
 """Questions to the index. All the answers of one reader come from one moment."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -30,6 +30,7 @@ _NODES = (
     "FROM symbols s CROSS JOIN files f ON f.id = s.file"
 )
 _BATCH = 5000
+_FILE_BITS = -1 << NAME_BITS
 _ENDS = (
     "CROSS JOIN symbols s ON s.id = e.source CROSS JOIN files f ON f.id = s.file "
     "CROSS JOIN symbols t ON t.id = e.target CROSS JOIN files g ON g.id = t.file"
@@ -257,17 +258,34 @@ class IndexReader:
         wanted = f"+kind IN ({', '.join('?' * len(kinds))}) AND" if kinds else ""
         return self._rows_for(f"SELECT source, target, kind, line FROM edges WHERE {wanted} source", keys, kinds)
 
+    def links_to_handler_classes(self) -> list[Link]:
+        return self._rows(
+            "SELECT source, target, e.kind, e.line FROM edges e CROSS JOIN symbols s ON s.id = target "
+            "WHERE source BETWEEN ? AND ? AND e.kind = 'handles' AND s.kind = 'class'",
+            rows_of(0),
+        )
+
     def count_links_into(self, keys: Iterable[int]) -> int:
         return sum(count for (count,) in self._rows_for("SELECT count(*) FROM edges WHERE target", keys))
 
-    def guessers(self, name: str) -> list[int]:
-        """The keys of what uses a member of this name on an unknown receiver."""
-        return [key for (key,) in self._rows("SELECT source FROM loose WHERE kind = 'guess' AND name = ?", [name])]
+    def loose_keys(self, kind: str, name: str) -> list[int]:
+        """The keys of the sources of what `loose_named` gives."""
+        return [key for (key,) in self._rows("SELECT source FROM loose WHERE kind = ? AND name = ?", [kind, name])]
+
+    @staticmethod
+    def files_of(keys: Iterable[int]) -> set[int]:
+        """The keys of the files that these are in. Routes and tables are in 0."""
+        return {key & _FILE_BITS for key in keys}
+
+    @staticmethod
+    def outside(keys: Iterable[int], files: Container[int]) -> list[int]:
+        """The keys that are in none of these files."""
+        return [key for key in keys if key & _FILE_BITS not in files]
 
     @staticmethod
     def key_beside(key: int, name: str = "") -> int:
         """The key that a name has in the same file as another key. The empty name is the file."""
-        return row_id(key >> NAME_BITS, name)
+        return row_id(key >> NAME_BITS, name) if name else key & _FILE_BITS
 
     def _rows_for(self, query: str, keys: Iterable[int], values: Sequence[Any] = ()) -> list[Any]:
         ordered = [f"{key:d}" for key in sorted(keys)]

@@ -1,0 +1,96 @@
+import pytest
+
+from tenure.model.errors import AmbiguousNameError, UnknownNameError
+
+
+@pytest.fixture
+def app(ask):
+    return ask(
+        {
+            "api.py": """
+                from fastapi import APIRouter, FastAPI
+                from store import insert
+
+                app = FastAPI()
+                router = APIRouter(prefix="/api")
+
+                @router.post("/orders")
+                def create():
+                    insert(None)
+
+                @router.get("/orders/{order_id}")
+                def show(order_id): ...
+
+                @router.delete("/orders/{order_id}")
+                def drop(order_id): ...
+
+                app.include_router(router)
+                """,
+            "site/urls.py": """
+                from django.urls import path
+                def ping(request): ...
+                urlpatterns = [path("ping/<int:n>/", ping)]
+                """,
+            "store.py": "def insert(db):\n    db.execute('INSERT INTO orders (id) VALUES (1)')\n",
+            "schema.sql": "CREATE TABLE orders (id INTEGER);\nCREATE TABLE users (id INTEGER);\n",
+            "tests/test_api.py": "import api\ndef test(client):\n    client.post('/api/orders')\n",
+        }
+    )
+
+
+def test_routes_and_tables_are_listed_and_filtered(app):
+    assert [route[:3] for route in app.routes("post").routes] == [("POST", "/api/orders", "api.py::create")]
+    assert len(app.routes().routes) == 4
+    assert [table[:3] for table in app.tables().tables] == [("orders", "schema.sql", 1), ("users", "schema.sql", 2)]
+    assert "No table has" in app.tables("nope").render()
+
+
+def test_a_path_leads_from_a_route_to_a_table(app):
+    steps = [step.id for step in app.path("route:POST /api/orders", "table:orders").steps]
+    assert steps == ["route:POST /api/orders", "api.py::create", "store.py::insert", "table:orders"]
+    assert app.path("route:POST /api/orders", "table:users").steps == []
+
+
+@pytest.mark.parametrize("address", ["{id}", ":id", "<int:id>", "[id]", "42", "{order_id}/"])
+def test_a_routes_parameter_matches_however_it_is_spelt(app, address):
+    for name in (f"route:GET /api/orders/{address}", f"get /api/orders/{address}"):
+        assert app.explore(name).id == "route:GET /api/orders/{order_id}"
+
+
+def test_a_route_for_any_method_answers_to_each(app):
+    assert app.explore("route:POST /ping/:n").id.startswith("route:ANY /ping/")
+
+
+def test_a_route_that_is_unclear_gets_candidates(app):
+    with pytest.raises(AmbiguousNameError):
+        app.explore("/api/orders/{id}")
+    with pytest.raises(UnknownNameError) as error:
+        app.explore("route:POST /api/order")
+    assert error.value.candidates[0] == "route:POST /api/orders"
+
+
+@pytest.mark.parametrize("name", ["insert", "create", "table:orders"])
+def test_impact_gives_the_routes_tables_and_tests_touched(app, name):
+    result = app.impact([name])
+    assert [route.id for route in result.routes] == ["route:POST /api/orders"]
+    assert [table.name for table in result.tables] == ["orders"]
+    assert result.tests == ["tests/test_api.py"]
+
+
+def test_a_route_that_a_class_handles_leads_through_its_inherited_methods(app, ask):
+    urls = """
+        from django.urls import path
+        from django.views import View
+        from store import insert
+
+        class Base(View):
+            def post(self, request):
+                insert(None)
+
+        class Orders(Base): ...
+
+        urlpatterns = [path("new/", Orders.as_view())]
+        """
+    ask({"site/urls.py": urls})
+    assert [step.edge for step in app.path("/new/", "table:orders").steps[1:4]] == ["handles", "inherits", "contains"]
+    assert "/new/" in [route.route for route in app.impact(["insert"]).routes]
