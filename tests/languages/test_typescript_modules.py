@@ -50,6 +50,21 @@ def test_names_pass_through_aliases_and_barrels(edges):
     }
 
 
+def test_a_lazy_component_is_its_modules_default(edges):
+    main = "import { lazy } from 'react'; const Later = lazy(() => import('./page')); const App = () => <Later />"
+    assert "main.tsx::App -> page.tsx::Page" in edges(
+        {"page.tsx": "export default function Page() {}", "main.tsx": main}
+    )
+
+
+def test_a_declaration_file_stands_in_for_its_module(edges):
+    files = {
+        "lib.d.ts": "export declare class Cat { speak(): void }\nexport declare function cat(): Cat",
+        "m.ts": "import { cat } from './lib'; cat().speak()",
+    }
+    assert edges(files) == {"m.ts -> lib.d.ts::cat", "m.ts -> lib.d.ts::Cat.speak"}
+
+
 def test_what_is_not_exported_is_not_found(edges):
     assert edges({"a.ts": "function run() {}; export {}", "b.ts": calls_run("./a")}) == set()
 

@@ -72,7 +72,7 @@ def test_symbols_have_kind_line_signature_and_doc():
         "Tools": ("namespace", 25, "namespace Tools", ""),
         "Tools.LIMIT": ("variable", 25, "LIMIT = 5", ""),
         "View": ("function", 26, "View = async ({ a }: Props) =>", ""),
-        "GET /a": ("function", 27, "(() =>", ""),
+        "GET /a": ("function", 27, "() =>", ""),
     }
 
 

@@ -17,6 +17,7 @@ from tenure.model.summary import (
     BUILTIN,
     CALL,
     CLASS_OF,
+    DEFINITION,
     EXPECTED,
     IMPORT,
     MEMBER,
@@ -32,6 +33,8 @@ from tenure.model.summary import (
 
 _PLAIN_ARGUMENTS = frozenset({"identifier", "string", "number", "member_expression", "call_expression"})
 _INDIRECT = ("call", "apply", "bind")
+_TEST_RUNNERS = ("vitest", "@jest/globals", "@playwright/test", "bun:test", "chai")
+_ASSERTIONS = [(BUILTIN, "expect"), *[(IMPORT, runner, "expect") for runner in _TEST_RUNNERS]]
 
 
 class Calls(Expressions):
@@ -127,6 +130,11 @@ class Calls(Expressions):
                 direct = call(target, *(arguments[1:] if name == "call" else ()))
                 self._offer(text(function)[-80:].split(".")[-2:][0], direct)
                 return first_known(direct, made)
+        if name == "expect" and callee in _ASSERTIONS:
+            return PRIMITIVE  # its matchers are none of the project's methods, and tests are full of them
+        if name in ("lazy", "dynamic") and arguments and arguments[0][0] == DEFINITION:
+            # lazy(() => import("./Page")) stands for that module's default export.
+            return either(made, (MEMBER, (AWAITED, call(arguments[0])), "default"))
         self._offer(name, made)
         return host_object(callee) or made
 

@@ -110,7 +110,8 @@ class Functions(Patterns):
             return
         first = overloads[0].slot.whole if overloads else None
         body = node.child_by_field_name("body")
-        start = min(node.start_byte, slot.name.start_byte)
+        is_argument = slot.whole is not None and slot.whole.type == "arguments"
+        start = node.start_byte if is_argument else min(node.start_byte, slot.name.start_byte)
         doc = description(self.comment(first)) if first else ""
         self.declare(slot, kind, start, body.start_byte if body else node.end_byte, doc)
         for overload in overloads:
