@@ -158,6 +158,15 @@ def test_implementations_override_their_interface(within):
     assert within("a.ts", code, "inherits") == {"Disk -> Store", "Cached -> Disk"}
 
 
+def test_a_class_with_all_of_an_interfaces_methods_implements_it(within):
+    code = """
+        interface Store { load(id: string): void; save(): void }
+        class Disk { load(id: string) {} save() {} }
+        class Editor { save() {} }
+    """
+    assert within("a.ts", code, "overrides") == {"Disk.load -> Store.load", "Disk.save -> Store.save"}
+
+
 def test_an_inherited_method_comes_before_an_interfaces(within):
     code = """
         interface Store { save(): void }

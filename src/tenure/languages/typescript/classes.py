@@ -11,6 +11,7 @@ from tenure.languages.typescript.functions import first_known, held
 from tenure.languages.typescript.scopes import MAX_ITEMS, Binding, Holder, Slot
 from tenure.languages.typescript.syntax import FUNCTIONS, first_part, keyed, modifiers, parts, property_name, unwrapped
 from tenure.model.summary import (
+    ASKS_FOR,
     CALL,
     CLASS_OF,
     DEFINITION,
@@ -70,6 +71,9 @@ class Classes(Annotations):
         self.leave(mark)
         self.frame = outer
         kind = "interface" if node.type == "interface_declaration" else "class"
+        if kind == "interface" and not holder.bases and _is_contract(body):
+            for name in holder.methods:
+                self.out.bind(ASKS_FOR + name, (DEFINITION, holder.key))
         self.declare(slot, kind, start, body.start_byte if body else node.end_byte)
         return (DEFINITION, holder.key)
 
@@ -292,6 +296,12 @@ class Classes(Annotations):
             return known[0]
 
         return shared
+
+
+def _is_contract(body: Node | None) -> bool:
+    """Whether an interface has enough methods that whatever has them all is meant to implement it."""
+    methods = [member for member in parts(body) if member.type == "method_signature"]
+    return len({text(method.named_children[0]) for method in methods}) > 1
 
 
 def _may_wrap(call: Node) -> bool:
