@@ -25,6 +25,7 @@ def test_a_clean_tree_has_no_impact(shop):
         ("shop/stores.py", "return order", "return None", {"shop/stores.py::Disk.save": "changed"}),
         ("shop/money.py", "def cents", "# A comment.\n\n\ndef cents", {}),
         ("shop/money.py", "\n", "\r\n", {}),
+        ("shop/money.py", '"""Sums', '\ufeff"""Sums', {}),
         ("shop/money.py", "def unused", "print(1)\ndef unused", {"shop/money.py": "changed"}),
         ("shop/money.py", "def unused", "def spare", {"shop/money.py::unused": "shop/money.py::spare"}),
         ("shop/money.py", "def unused", "@cents\ndef unused", {"shop/money.py::unused": "changed"}),
@@ -126,3 +127,25 @@ def test_no_commits_and_no_git_are_explained(ask, tmp_path):
     (plain := tmp_path / "plain").mkdir()
     with pytest.raises(GitError, match="no git repository"):
         Tenure(plain).impact(diff="HEAD")
+
+
+def test_a_removed_override_hands_its_callers_to_the_base_and_spares_the_rest_of_its_class(shop, edit):
+    edit("shop/stores.py", "    def save(self, order):\n        return order", "    def extra(self): ...")
+    result = shop.impact(diff="HEAD")
+    assert "shop/orders.py::place" in {each.id for each in result.dependents}
+    assert [guess.id for guess in result.guesses][:1] == ["shop/cli.py::replay"]
+    assert result.tests == ["tests/test_orders.py"]
+
+
+def test_a_name_that_is_no_longer_exported_breaks_its_importers(ask, repo):
+    project = ask({"a.ts": "export function f() {}\n", "b.ts": "import { f } from './a'\nf()\n"})
+    repo.commit()
+    ask({"a.ts": "function f() {}\n"})
+    assert broken(project.impact(diff="HEAD")) == {("b.ts", 1), ("b.ts", 2)}
+
+
+def test_an_imported_name_on_a_line_of_its_own_is_not_taken_for_an_import(ask, repo, edit):
+    project = ask({"a.py": "from lib import one, two, start\nstart(\n    one,\n)\n"})
+    repo.commit()
+    edit("a.py", "    one,", "    two,")
+    assert changes(project) == {"a.py": "changed"}

@@ -11,7 +11,7 @@ from tenure.graph.broken import BrokenUse, broken_by
 from tenure.graph.view import Graph
 from tenure.languages import language_of, reader_of
 from tenure.model.errors import ProjectError
-from tenure.model.graph import Change
+from tenure.model.graph import Change, Symbol
 from tenure.model.progress import Progress
 from tenure.model.summary import IMPORT, Entry, Expr, Summary, Use, options
 from tenure.repo import files, trees
@@ -30,22 +30,11 @@ class Diff(NamedTuple):
     broken: list[BrokenUse]
 
 
-class _Definition(NamedTuple):
-    name: str
-    kind: str
-    line: int
-    first_line: int
-    last_line: int
-    signature: str
-    doc: str
-    fingerprint: str
-
-
 class _Version:
     """One side of one file."""
 
     def __init__(self, content: bytes, summary: Summary) -> None:
-        self.symbols = {symbol[0]: _Definition(*symbol) for symbol in summary.symbols}
+        self.symbols = {each[0]: Symbol(*each[:2], "", *each[2:], False) for each in summary.symbols}
         self.entries: Mapping[str, Entry] = summary.entries
         self.uses: Sequence[Use] = summary.uses
         self.holders = {name.rpartition(".")[0] for name in self.symbols}
@@ -95,7 +84,7 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
     blobs = trees.read_blobs(project, (old[path] for path in paths if path in old))
     changes: list[Change] = []
     unseen = []
-    prints: dict[str, _Definition] = {}
+    prints: dict[str, Symbol] = {}
     for done, path in enumerate(paths, 1):
         progress("Comparing files", done, len(paths))
         before, after = blobs.get(old.get(path, "")), _read(project, path)
@@ -108,7 +97,7 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
         changes += _compare(path, was, now)
         for version in filter(None, (now, was)):
             prints |= {f"{path}::{name}": symbol for name, symbol in version.symbols.items() if name}
-    broken = {each.id: broken_by(graph, each.id) for each in changes if each.change == "removed"}
+    broken = {each.id: broken_by(graph, each.id) for each in changes if each.change in ("removed", "unexported")}
     changes = [
         each for each in changes if each.line or broken[each.id]
     ]  # a dropped import matters only if it is missed
@@ -160,7 +149,10 @@ def _compare(path: str, was: _Version | None, now: _Version | None) -> Iterator[
         # Others may have imported from here a name that this file only passed on.
         dropped = {expr[2] for expr in was.imported()} - {expr[2] for expr in now.imported()}
         dropped = (dropped | was.bindings().keys()) - now.bindings().keys() - new.keys() - old.keys() - {""}
-        yield from (Change(id(name), "removed", 0) for name in sorted(dropped))
+        prefix = language.export_prefix if (language := language_of(path)) else ""
+        lost = {key.removeprefix(prefix) for key in was.entries.keys() - now.entries.keys() if key.startswith(prefix)}
+        dropped |= lost - (old.keys() - new.keys()) if prefix else set()
+        yield from (Change(id(name), "unexported", 0) for name in sorted(dropped))
 
 
 def _changed(was: _Version, now: _Version) -> set[str]:
@@ -177,6 +169,8 @@ def _changed(was: _Version, now: _Version) -> set[str]:
         words = _WORD.findall(b" ".join(now.own_lines[name]).decode(errors="replace")) if rebound else ()
         if rebound.intersection(words):
             changed.add(name)
+    if was.used_by("") != now.used_by(""):
+        changed.add("")  # a line that holds only an imported name looks like part of an import
     if was.imported() != now.imported():
         changed |= {name for name in both if name and was.used_by(name) != now.used_by(name)}
         if not changed and was.symbols.keys() == now.symbols.keys():
@@ -184,7 +178,7 @@ def _changed(was: _Version, now: _Version) -> set[str]:
     return changed
 
 
-def _with_renames(changes: list[Change], symbols: Mapping[str, _Definition]) -> list[Change]:
+def _with_renames(changes: list[Change], symbols: Mapping[str, Symbol]) -> list[Change]:
     """A removal and an addition that alone have the same body, or the same body and name, are one thing."""
     moves: dict[str, str] = {}
     for by_name in (True, False):

@@ -1,12 +1,12 @@
 """All that a change touches: dependents, broken uses, routes, tables and tests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tenure.graph import endpoints, walks
 from tenure.graph.broken import BrokenUse
 from tenure.graph.endpoints import Route, Table
-from tenure.graph.neighbours import Neighbours
+from tenure.graph.neighbours import Neighbours, is_special
 from tenure.graph.selection import Selection, select_tests
 from tenure.graph.view import MEMBERS, Graph
 from tenure.graph.walks import Walk
@@ -36,6 +36,8 @@ class Subject(NamedTuple):
     """Symbols and files, without what is defined in them."""
     packages: Sequence[str] = ()
     broken: Sequence[BrokenUse] = ()
+    gone: Sequence[str] = ()
+    """The ids that renamed and removed things had."""
 
 
 class Impact(NamedTuple):
@@ -48,18 +50,42 @@ class Impact(NamedTuple):
 
 def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impact:
     near = Neighbours(graph)
-    changed = sorted({*near.with_members(subject.wholes), *near.named(subject.alone)})
+    members = [id for id in subject.gone if "." in id.partition("::")[2]]
+    changed = sorted({*near.with_members(subject.wholes), *near.named(subject.alone), *_stand_ins(near, members)})
+    certain = {use.id for use in subject.broken}
+    orphans = [
+        Guess(end.source, end.path, end.line, end.name)
+        for leaf in sorted({id.rpartition(".")[2] for id in members})
+        for end in graph.loose_named("guess", leaf)
+        if end.source not in certain
+    ]
     known = walks.unlinked(near, [(use.id, use.line, walks.BROKEN, use.missing) for use in subject.broken])
     known += [each for package in subject.packages for each in walks.importers(near, package)]
     walk = walks.dependents(near, changed, known, depth=depth, limit=limit)
     routes = [id for id, *_ in (*changed, *walk.nodes) if id.startswith("route:")]
     return Impact(
         walk,
-        select_tests(near, [*changed, *near.named({each.id for each in known})]),
+        select_tests(
+            near, [*changed, *near.named({each.id for each in known})], near.named({each.id for each in orphans})
+        ),
         endpoints.routes_of(graph, sorted(graph.symbols_by_id(routes).values(), key=lambda route: route.is_test)),
         tables_near(near, changed, [each.id for each in walk.nodes if each.depth <= 2 and not each.is_test]),
-        guesses_into(graph, changed, {each.id for each in walk.nodes if each.depth == 1}),
+        orphans + guesses_into(graph, changed, {each.id for each in walk.nodes if each.depth == 1}),
     )
+
+
+def _stand_ins(near: Neighbours, members: Sequence[str]) -> Iterator[Node]:
+    """What the users of members that are gone use now: an inherited one or, for a special method, the class."""
+    for id in members:
+        holder, _, leaf = id.rpartition(".")
+        classes = near.named([holder])
+        if is_special(id) or near.graph.is_constructor(id):
+            yield from classes
+            continue
+        for cls in classes:
+            bases = near.load({link[1] for link in near.graph.links_from([cls.key], ["inherits"])})
+            classes += [base for base in bases if base not in classes]
+        yield from near.named(f"{cls.id}.{leaf}" for cls in classes)
 
 
 def guesses_into(graph: Graph, nodes: Sequence[Node], resolved: set[str]) -> list[Guess]:

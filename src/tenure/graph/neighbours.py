@@ -141,9 +141,8 @@ class Neighbours:
         """The class of a method that may run with no call in the project: a special one, or a library's hook."""
         if node.kind not in ("method", "property") or self.graph.is_constructor(node.id):
             return None
-        is_special = _SPECIAL.search(node.name)
-        owner = self.owner(node) if is_special or not is_used else None
-        return owner if owner and (is_special or self.extends_outside(owner)) else None
+        owner = self.owner(node) if is_special(node.name) or not is_used else None
+        return owner if owner and (is_special(node.name) or self.extends_outside(owner)) else None
 
     def runs_on_definition(self, method: Node, cls: Node) -> bool:
         """Whether a method runs each time that a class is defined: a hook for subclasses, or part of a metaclass."""
@@ -172,6 +171,11 @@ class Neighbours:
     def _keep(self, nodes: list[Node]) -> list[Node]:
         self._nodes.update({node.key: node for node in nodes})
         return nodes
+
+
+def is_special(member: str) -> bool:
+    """Whether the language itself calls a method of this qualified name."""
+    return _SPECIAL.search(member) is not None
 
 
 def _count_bases(signature: str) -> int:

@@ -11,10 +11,10 @@ from tenure.graph.view import MEMBERS, guessed_names, module_name
 from tenure.languages import language_of
 from tenure.store.index_reader import Node
 
-MOST_EDGES = 6_000
+MOST_EDGES = 5_000
 """A change that reaches further than this reaches most of its project."""
 
-_EDGES_PER_NODE = 4
+_EDGES_PER_NODE = 5
 """What it costs to look around a node."""
 _MOST_WORDS = 8
 _WEAK = 3
@@ -46,8 +46,11 @@ class _State(NamedTuple):
     resolved: bool
 
 
-def select_tests(near: Neighbours, changed: Sequence[Node], most_edges: int = MOST_EDGES) -> Selection:
-    return _Selector(near, most_edges).select(changed)
+def select_tests(
+    near: Neighbours, changed: Sequence[Node], guessed: Sequence[Node] = (), most_edges: int = MOST_EDGES
+) -> Selection:
+    """`guessed` are those that may use the change, though no edge says so."""
+    return _Selector(near, most_edges).select(changed, guessed)
 
 
 class _Selector:
@@ -63,7 +66,8 @@ class _Selector:
         self._holders: dict[int, int] = {}
         self._edges = 0
 
-    def select(self, changed: Sequence[Node]) -> Selection:
+    def select(self, changed: Sequence[Node], guessed: Sequence[Node]) -> Selection:
+        self._reach([node.key for node in guessed], _WEAK, _State(True, False))
         for node in changed:
             self._waiting[0][node.key] = _State(True, True)
             self._reach([node.key], 0, _State(True, True))
@@ -73,7 +77,7 @@ class _Selector:
             for key, distance in self._holders.items():
                 self._reach([key], distance + _WEAK, _State(True, False))
             self._spread()
-        return self._ranked(changed)
+        return self._ranked([*changed, *guessed])
 
     def _spread(self) -> None:
         while self._waiting:

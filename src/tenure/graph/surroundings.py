@@ -39,7 +39,7 @@ def surroundings(graph: Graph, target: Target, ids: Sequence[str]) -> Surroundin
     importers = walks.importers(near, target.id) if target.kind == "package" else ()
     users = walks.traverse(near, inside, importers, inwards=True, kinds=kinds, depth=1, limit=1, peek=False).nodes
     uses = walks.traverse(near, inside, inwards=False, kinds=kinds, depth=1, limit=1, peek=False).nodes
-    tests = select_tests(near, inside or near.named(each.id for each in users), _EDGES_TO_TESTS).reached
+    tests = select_tests(near, inside or near.named(each.id for each in users), most_edges=_EDGES_TO_TESTS).reached
     routes = [target.id] if target.kind == "route" else []
     if graph.has_wired("route") and near.cost_into([node.key for node in inside]) < _ROUTE_LIMIT:
         above = walks.dependents(near, inside, depth=_ROUTE_DEPTH, limit=_ROUTE_LIMIT).nodes

@@ -145,7 +145,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
             title.append(f"the changes since {request.diff}")
             notes += [f"Also changed, but not in the graph: {some(unseen, 5)}."] if unseen else []
             notes += [] if changes else ["No code has changed."]
-        subject = _subject(lookup, targets, changes, broken)
+        subject = _subject(lookup, targets, gone, changes, broken)
         depth = request.depth or request.limit
         found = graph.steadily(lambda: impact_of(graph, subject, depth=depth, limit=request.limit))
         touched = [*names, *(each.id for each in changes), *(each.now for each in changes if each.now), *unseen]
@@ -191,11 +191,11 @@ def _look_up(graph: Graph, lookup: Lookup, names: Sequence[str]) -> tuple[list[T
     return targets, gone
 
 
-def _subject(lookup: Lookup, targets: list[Target], changes: list[Change], broken: list[BrokenUse]) -> Subject:
+def _subject(
+    lookup: Lookup, targets: list[Target], gone: list[str], changes: list[Change], broken: list[BrokenUse]
+) -> Subject:
     wholes = [id for target in targets for id in lookup.ids(target)]
     wholes += [each.id for each in changes if each.change == "signature"]
     alone = [each.now or each.id for each in changes if each.change != "removed"]
-    # What used a member that is gone may now reach an inherited one.
-    removed = [each.id for each in changes if each.change in _GONE and "." in each.id.partition("::")[2]]
-    alone += [id.rpartition(".")[0] for id in removed]
-    return Subject(wholes, alone, [target.id for target in targets if target.kind == "package"], broken)
+    packages = [target.id for target in targets if target.kind == "package"]
+    return Subject(wholes, alone, packages, broken, [*gone, *(each.id for each in changes if each.change in _GONE)])
