@@ -113,3 +113,24 @@ def test_a_path_is_a_shortest_chain(shop, source, target, steps):
     found = shop.path(source, target)
     assert [step.id.rpartition("::")[2] for step in found.steps] == steps
     assert ("other way" in found.render()) == (not steps)
+
+
+def test_mermaid_keeps_namesakes_apart(ask):
+    project = ask({"a.py": "import b\ndef run(): b.run()", "b.py": "def run(): ..."})
+    assert project.explore("a.run", mermaid=True).render().splitlines()[1:3] == [
+        '  n0["a.py#58;#58;run"]',
+        '  n1["b.py#58;#58;run"]',
+    ]
+
+
+def test_answers_do_not_depend_on_how_the_index_came_to_be(shop, ask):
+    def answers():
+        return [shop.explore(), shop.impact(["Store"]), shop.traverse("main"), shop.path("shop", "tests")]
+
+    shop.index()
+    ask(
+        {"a_first.py": "from shop.stores import Store\ndef f(s: Store): s.save(1)", "tests/test_a.py": "import a_first"}
+    )
+    updated = answers()
+    shop.index(full=True)
+    assert answers() == updated

@@ -149,3 +149,10 @@ def test_an_imported_name_on_a_line_of_its_own_is_not_taken_for_an_import(ask, r
     repo.commit()
     edit("a.py", "    one,", "    two,")
     assert changes(project) == {"a.py": "changed"}
+
+
+def test_a_deleted_module_is_not_confused_with_an_outside_namesake(ask, repo):
+    project = ask({"p/__init__.py": "", "p/types.py": "", "p/a.py": "import types", "top.py": "", "b.py": "import top"})
+    repo.commit()
+    ask({"p/types.py": None, "top.py": None})
+    assert broken(project.impact(diff="HEAD")) == {("b.py", 1)}

@@ -75,3 +75,9 @@ def test_odd_text_is_an_unknown_name(shop, written):
 def test_no_name_or_an_endless_one_is_refused(shop, names):
     with pytest.raises(InvalidInputError):
         shop.impact(names)
+
+
+def test_a_member_of_an_outside_base_is_unknown_and_not_gone(ask):
+    source = "import unittest\nclass T(unittest.TestCase):\n def test(self): self.assertEqual(1, 1)"
+    with pytest.raises(UnknownNameError):
+        ask({"test_a.py": source}).impact(["assertEqual"])

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from tenure.graph.neighbours import Neighbours
 from tenure.graph.view import Graph, module_name
 from tenure.model.summary import IMPORT, MEMBER, NAME, Expr, options
 from tenure.store.index_reader import LooseEnd
+
+_IMPORT_ROOTS = ("", "src/", "lib/")
 
 
 class BrokenUse(NamedTuple):
@@ -32,7 +35,8 @@ def broken_by(graph: Graph, gone: str) -> list[BrokenUse]:
     else:
         module = module_name(path)
         parent, _, stem = module.rpartition(".")
-        ends = [end for end in graph.missing("") + graph.importers_of(stem) if _may_lead_to(end.detail, path)]
+        ends = [end for end in graph.missing("") if _may_lead_to(end.detail, path)]
+        ends += _taken_for_outside(graph, module)
         ends += [end for end in graph.missing(stem) if end.detail != end.path and module_name(end.detail) == parent]
     return _uses(graph, ends, gone)
 
@@ -44,11 +48,30 @@ def gone_by_name(graph: Graph, name: str) -> list[str]:
         return [name] if graph.is_source(path or name) and broken_by(graph, name) else []
     leaf = dotted.rpartition(".")[2]
     ends = graph.missing(leaf)
-    places = {end.detail for end in ends if "::" in end.detail or graph.symbol(end.detail)}
+    places = {end.detail for end in ends}
+    places = {place for place in places if graph.symbol(place) and ("::" not in place or _is_closed(graph, place))}
     # A file that lacks the name only because its own import of it fails is not where the name was.
     places -= {end.path for end in ends if end.source == end.path != end.detail}
     ids = [f"{place}.{leaf}" if "::" in place else f"{place}::{leaf}" for place in sorted(places)]
     return [id for id in ids if f".{module_name(id.partition('::')[0])}.{id.partition('::')[2]}".endswith(f".{dotted}")]
+
+
+def _taken_for_outside(graph: Graph, module: str) -> Iterator[LooseEnd]:
+    """With its whole top-level package gone, an import of a module looks like one of an outside package."""
+    parts = module.split(".")
+    for at, package in enumerate(parts):
+        root = "".join(f"{part}/" for part in parts[:at])
+        if at and graph.symbol(f"{root}__init__.py"):
+            break
+        for end in graph.importers_of(package):
+            if end.detail == ".".join(parts[at:]) and (root in _IMPORT_ROOTS or end.path.startswith(root)):
+                yield end
+
+
+def _is_closed(graph: Graph, cls: str) -> bool:
+    """Whether the project defines all that a class has, so that a member which is not found is truly missing."""
+    near = Neighbours(graph)
+    return not any(map(near.extends_outside, near.named([cls]))) and not graph.symbol(f"{cls}.__getattr__")
 
 
 def _with_heirs(graph: Graph, cls: str) -> list[str]:

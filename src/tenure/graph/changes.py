@@ -34,7 +34,7 @@ class _Version:
     """One side of one file."""
 
     def __init__(self, content: bytes, summary: Summary) -> None:
-        self.symbols = {each[0]: Symbol(*each[:2], "", *each[2:], False) for each in summary.symbols}
+        self.symbols = {each[0]: Symbol._make((*each[:2], "", *each[2:], False)) for each in summary.symbols}
         self.entries: Mapping[str, Entry] = summary.entries
         self.uses: Sequence[Use] = summary.uses
         self.holders = {name.rpartition(".")[0] for name in self.symbols}

@@ -199,7 +199,9 @@ class Lookup:
         if len(found) == 1:
             return found[0]
         if len(own) == 1:
-            return own[0]._replace(note=f"Not {_some([each.id for each in found if each != own[0]])}, in the tests.")
+            return own[0]._replace(
+                note=f"Passed over, in tests: {_some([each.id for each in found if each != own[0]])}."
+            )
 
         def rank(target: Target) -> tuple[bool, bool, bool, str]:
             return target not in own, bool(ASIDE.search(_path(target))), target.kind == "field", target.id

@@ -95,7 +95,8 @@ class _Selector:
     def _ranked(self, changed: Sequence[Node]) -> Selection:
         paths = {node.path for node in changed}
         subjects = {module_name(path).rpartition(".")[2] for path in paths}
-        words = sorted(subjects.union(*(path.split("/")[1:-1] for path in paths)))[:_MOST_WORDS]
+        leaves = {node.name.rpartition(".")[2].lower() for node in changed} if len(changed) <= _MOST_WORDS else set()
+        words = [*leaves, *sorted(subjects.union(*(path.split("/")[1:-1] for path in paths)))[:_MOST_WORDS]]
 
         def likeness(path: str) -> tuple[bool, int, str]:
             stem = _TEST_WORDS.sub("", path[path.rfind("/") + 1 : path.rfind(".")])

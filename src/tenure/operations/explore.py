@@ -1,5 +1,6 @@
 """One thing with its neighbours and facts, or the architecture of the whole."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -93,6 +94,9 @@ class ExploreResult:
         head = [self._title(), self.signature, quoted(one_line(self.doc, self._budget // 3)) if self.doc else ""]
         notes = [f"Packages: {some(self.packages, 12)}"] if self.packages else []
         notes += [text.unresolved(self.unresolved)] if self.unresolved else []
+        in_tests = sum(each.is_test and each.edge != "imports" for each in (*self.callers, *self.used_by))
+        if in_tests and not self._has_only_test_users:
+            notes.append(f"Not listed: {counted(in_tests, 'user')} in tests. See `impact`.")
         return text.reply(head, list(self._sections()), [*notes, *self.notes], self._budget)
 
     def _title(self) -> str:
@@ -133,8 +137,7 @@ class ExploreResult:
             for heading, group in groups.items():
                 if heading:
                     yield self._neighbours(heading, group, inwards=inwards, is_whole=is_whole)
-        guesses = text.by_file([(each.path, each.line, text.short(each.id)) for each in self.guesses], budget)
-        yield text.listing(f"Guessed users, by name only ({len(self.guesses):,}):", guesses, 1, budget, text.MORE_FILES)
+        yield text.guesses_section(self.guesses, budget)
         for kind, found in (("route", map(text.route_line, self.routes)), ("table", map(text.table_line, self.tables))):
             listed = [] if kind == self.kind else list(found)
             yield text.listing(f"{kind.title()}s ({len(listed):,}):", listed, 1.5, budget)
@@ -159,9 +162,12 @@ class ExploreResult:
 
     def arrows(self) -> list[Arrow]:
         """Users and uses in turn, so that a cut keeps some of both."""
-        centre = text.short(self.id)
-        inward = [(text.short(each.id), each.edge, centre) for each in self.callers + self.used_by if not each.is_test]
-        outward = [(centre, each.edge, text.short(each.id)) for each in self.callees + self.uses]
+        users = [each for each in self.callers + self.used_by if not each.is_test or self._has_only_test_users]
+        ids = {self.id, *(each.id for each in (*users, *self.callees, *self.uses))}
+        counts = Counter(map(text.short, ids))
+        names = {id: text.short(id) if counts[text.short(id)] == 1 else id for id in ids}
+        inward = [(names[each.id], each.edge, names[self.id]) for each in users]
+        outward = [(names[self.id], each.edge, names[each.id]) for each in self.callees + self.uses]
         return [arrow for _, arrow in sorted([*enumerate(inward), *enumerate(outward)])]
 
 
@@ -196,7 +202,8 @@ def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
     if shape := result.architecture:
         names = [path for layer in shape.layers for path in layer]
         return replace(result, mermaid=flowchart(names, overview.arrows(shape), request.budget))
-    return replace(result, mermaid=flowchart([text.short(result.id)], result.arrows(), request.budget))
+    arrows = result.arrows()
+    return replace(result, mermaid=flowchart([] if arrows else [result.id], arrows, request.budget))
 
 
 def _project(workspace: Workspace, graph: Graph) -> ExploreResult:

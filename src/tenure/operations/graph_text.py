@@ -9,6 +9,7 @@ from tenure.briefing.budget import Section, fit
 from tenure.briefing.wording import some
 from tenure.graph import Graph
 from tenure.graph.endpoints import Route, Table
+from tenure.graph.impact import Guess
 from tenure.graph.lookup import Target
 from tenure.graph.walks import Reached
 from tenure.model.errors import ProjectError, TenureError
@@ -81,11 +82,20 @@ def by_file(places: Iterable[tuple[str, int, str]], budget: int = BUDGET) -> lis
     ]
 
 
+def without_imports(reached: Sequence[Reached]) -> list[Reached]:
+    """A file's import adds nothing for a reader where its code is listed at the same depth."""
+    busy = {(each.path, each.depth) for each in reached if each.edge != "imports"}
+    return [each for each in reached if each.edge != "imports" or (each.path, each.depth) not in busy]
+
+
 def users(reached: Sequence[Reached], budget: int, *, with_via: bool = False) -> list[str]:
-    """Dependents at their places of use. A file's import is left out where its code is listed."""
-    busy = {each.path for each in reached if each.edge != "imports"}
-    shown = [each for each in reached if each.edge != "imports" or each.path not in busy]
-    return by_file(((each.path, each.use_line, _label(each, "via" if with_via else "")) for each in shown), budget)
+    """Dependents at their places of use."""
+    return by_file(((each.path, each.use_line, _label(each, "via" if with_via else "")) for each in reached), budget)
+
+
+def guesses_section(guesses: Sequence[Guess], budget: int) -> Section:
+    lines = by_file([(each.path, each.line, each.id.partition("::")[2]) for each in guesses], budget)
+    return listing(f"Guessed users, by name only ({len(guesses):,}):", lines, 1, budget, MORE_FILES)
 
 
 def used(reached: Sequence[Reached], budget: int, *, with_via: bool) -> list[str]:
@@ -97,10 +107,9 @@ def _label(each: Reached, link: str) -> str:
     """The name; then the kind of edge unless it is a call, and after `link` the edge's other end."""
     name = "" if each.id == each.path else short(each.id)
     via = short(each.via) if ":" in each.via else each.via.rpartition("/")[2]
-    words = [
-        "" if name and (each.edge == "calls" or (link and each.edge == "references")) else each.edge,
-        f"{link} {via}" if link else "",
-    ]
+    is_plain = each.edge == "calls" or (link and each.edge == "references")
+    name = name or ("top level" if is_plain else "")
+    words = ["" if is_plain else each.edge, f"{link} {via}" if link else ""]
     return f"{name} ({detail})".lstrip() if (detail := " ".join(filter(None, words))) else name
 
 

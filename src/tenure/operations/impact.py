@@ -69,35 +69,32 @@ class ImpactResult:
         budget = self._budget
         changes = [f"{each.id} {each.change}" + (f" to {each.now}" if each.now else "") for each in self.changes]
         broken = [(use.path, use.line, _broken_label(use)) for use in self.broken]
-        guesses = [(guess.path, guess.line, text.short(guess.id)) for guess in self.guesses]
+        shown = text.without_imports(self.dependents)
         sections = [
             text.listing(f"Changes ({len(changes):,}):", changes, 2, budget),
             text.listing(f"BROKEN uses ({len(broken):,}):", text.by_file(broken, budget), 8, budget, text.MORE_FILES),
-            *self._depths(),
-            text.listing(
-                f"Guesses, by name only ({len(guesses):,}):", text.by_file(guesses, budget), 1, budget, text.MORE_FILES
-            ),
+            *self._depths(shown),
+            text.guesses_section(self.guesses, budget),
             text.listing(f"Routes ({len(self.routes):,}):", list(map(text.route_line, self.routes)), 2, budget),
             text.listing(f"Tables ({len(self.tables):,}):", list(map(text.table_line, self.tables)), 1, budget),
             text.facts_section(self.facts, budget),
             self._tests(),
         ]
-        return text.reply([self._title, self._summary()], sections, self.notes, budget)
+        return text.reply([self._title, self._summary(shown)], sections, self.notes, budget)
 
-    def _summary(self) -> str:
-        if not self.dependents:
+    def _summary(self, shown: list[Reached]) -> str:
+        if not shown:
             return "No dependents were found." if self.targets or self.changes else ""
-        tests = sum(each.is_test for each in self.dependents)
-        direct = sum(each.depth == 1 for each in self.dependents)
-        line = f"{counted(len(self.dependents), 'dependent')}: {direct:,} direct, {tests:,} in tests."
+        direct, tests = sum(each.depth == 1 for each in shown), sum(each.is_test for each in shown)
+        line = f"{counted(len(shown), 'dependent')}: {direct:,} direct, {tests:,} in tests."
         if self.omitted:
             return f"{line} At least {self.omitted:,} more were not followed: name something narrower."
         return line if self.complete else f"{line} There are more: raise `depth`."
 
-    def _depths(self) -> Iterator[Section]:
+    def _depths(self, shown: list[Reached]) -> Iterator[Section]:
         """Tests have their own section, so only those that use the change directly are given with their lines."""
         budget = self._budget
-        unbroken = [each for each in self.dependents if each.edge != BROKEN]
+        unbroken = [each for each in shown if each.edge != BROKEN]
         own = [each for each in unbroken if not each.is_test and not each.id.startswith("route:")]
         has_one_target = len({each.via for each in self.dependents if each.depth == 1}) == 1
         for depth, group in groupby(own, lambda each: min(each.depth, _DEPTHS_SHOWN)):

@@ -47,7 +47,8 @@ class TraverseResult:
         title = f"What uses {self.start}" if inwards else f"What {self.start} uses"
         title += f" ({', '.join(self._request.kinds)})" if self._request.kinds else ""
         sections = []
-        for depth, group in groupby(self.nodes, lambda each: each.depth):
+        shown = text.without_imports(self.nodes) if inwards else self.nodes
+        for depth, group in groupby(shown, lambda each: each.depth):
             level = list(group)
             with_via = len({each.via for each in level}) > 1 or level[0].via != self.start
             lines = (text.users if inwards else text.used)(level, budget, with_via=with_via)
@@ -56,7 +57,7 @@ class TraverseResult:
             end = f"At least {self.omitted:,} more were not followed: narrow it with `kinds`."
         else:
             end = "" if self.complete else "It goes further: raise `depth`."
-        summary = f"{len(self.nodes):,} found" if self.nodes else "nothing found"
+        summary = f"{len(shown):,} found" if self.nodes else "nothing found"
         return text.reply([f"{title}: {summary}."], sections, [end, *self.notes], budget)
 
 
