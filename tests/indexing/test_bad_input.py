@@ -64,8 +64,9 @@ def test_a_broken_file_keeps_what_parses(repo):
         "x = (a" + ".b()\n" * 5000 + ")",
         "x: " + "list[\n" * 5000 + "int" + "]\n" * 5000,
         "x = (" + "lambda:\n" * 5000 + "1)",
+        "x = (A" + ".model_validate(1)\n" * 5000 + ")",
     ],
-    ids=["brackets", "lists", "chain", "annotation", "lambdas"],
+    ids=["brackets", "lists", "chain", "annotation", "lambdas", "doubling"],
 )
 def test_deep_nesting_is_cut_and_the_rest_is_kept(repo, deep):
     repo.write({"a.py": CODE + deep})
@@ -119,7 +120,8 @@ def test_each_skipped_file_has_its_reason(repo, make_repo):
 
 
 @needs_posix
-def test_links_and_special_files_are_never_followed(repo, tmp_path):
+def test_links_and_special_files_are_never_followed(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr("tenure.repo.files._SETTLED_NS", 0)
     repo.write({"moved/a.py": CODE, "pipe.py": "", "line\nbreak.py": CODE}).commit()
     assert report(repo.root).files == 2
     (repo.root / "moved").rename(tmp_path / "outside")

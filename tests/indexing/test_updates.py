@@ -22,6 +22,8 @@ PYTHON_LINES = [
     "{a} = {b}()",
     "{a}({b}).{m}()",
     "def {a}(x=None): return {b}(x)",
+    "def {a}(y, x=None): x.{m}(y)",
+    "{a}({b}(), {c}())",
     "def {a}(x): x.{m}({b}())",
     "def {a}(x: {b}) -> '{c}': return x.{m}().{n}",
     "def {a}():\n for x in [{b}, {c}]: x({a}()).{m}()",
@@ -81,7 +83,10 @@ def edit(chance, repo, paths):
         repo.write({other: file.read_bytes(), path: None})
     elif action < 0.2:
         repo.write({"tsconfig.json": chance.choice(TSCONFIGS)})
-    elif action < 0.28:
+    elif action < 0.35 and statements:
+        old, new = chance.choice([("(x", "(y, x"), ("(y, x", "(x"), ("(self, x", "(self, y, x"), ("save", "load")])
+        repo.write({path: file.read_text().replace(old, new, 1).encode()})
+    elif action < 0.42:
         repo.commit()
         repo.git("checkout", "--quiet", "-B", "side", chance.choice(repo.git("rev-list", "--all").split()[-4:]))
     else:
@@ -137,6 +142,8 @@ USERS = {
         (LIBRARY, set()),
         ("# moved down\n\n" + LIBRARY, {"lib.py"}),
         (LIBRARY.replace(" return", " other()\n return"), {"lib.py"}),
+        (LIBRARY.replace("make()", "make(size=1)"), {"lib.py"}),
+        (LIBRARY.replace("class A:", "class A:\n def more(self): ..."), {"lib.py"}),
         (LIBRARY.replace("return A", "return B"), {"lib.py", "infers.py"}),
         (LIBRARY + "def later(): ...", {"lib.py", "early.py"}),
     ],

@@ -112,17 +112,19 @@ def test_imports_are_followed_through_aliases_packages_and_stars(edges):
             "src/app/tools.py": "def tool(): ...",
             "src/app/plain/deep.py": "def deep(): ...",
             "libs/other/src/other/__init__.py": "def far(): ...",
-            "json.py": "def dumps(): ...",
+            "src/json.py": "def dumps(): ...",
+            "secrets.py": "def near(): ...",
             "main.py": """
-                import app, json, app.plain.deep as d
+                import app, json, secrets, app.plain.deep as d
                 from app import renamed
                 from other import far
                 def run():
-                    app.public(), app.unlisted(), renamed(), app.tools.tool(), d.deep(), far(), json.dumps()
+                    app.public(), app.unlisted(), renamed(), app.tools.tool()
+                    d.deep(), far(), json.dumps(), secrets.near()
             """,
         }
     )
-    assert reached(found) == {"public", "_inner", "tool", "deep", "far"}
+    assert reached(found) == {"public", "_inner", "tool", "deep", "far", "near"}
 
 
 def test_each_project_of_a_monorepo_imports_its_own_package(edges):
@@ -157,7 +159,7 @@ def test_members_follow_the_inheritance_order(edges):
 
 def test_a_class_that_fits_a_protocol_overrides_it(edges):
     files = {
-        "ports.py": "from typing import Protocol\nclass Store(Protocol):\n def put(self, key): ...\n def get(self): ...",
+        "ports.py": "class Store(Protocol):\n def put(self, key): ...\n def get(self): ...",
         "disk.py": "class Disk:\n def put(self, key): ...\n def get(self): ...\nclass Half:\n def put(self, key): ...",
     }
     assert edges(files, "overrides") == {f"disk.py::Disk.{name} -> ports.py::Store.{name}" for name in ("put", "get")}

@@ -111,7 +111,7 @@ class Indexer:
             try:
                 content = files.read_file(self._project, path)
             except ProjectError as error:
-                self._skip(path, "", error.problem)  # no stamp: the cause may lie in a folder above it
+                self._skip(path, stamp, error.problem)
                 continue
             reader = reader_of(path)
             assert reader is not None

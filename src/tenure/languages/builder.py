@@ -13,6 +13,7 @@ from tenure.model.summary import (
     EITHER,
     EXTENDS,
     HANDS_ON,
+    MAX_ARGUMENTS,
     MEMBER,
     METHODS,
     NAME,
@@ -108,6 +109,8 @@ class Builder:
 
     def define(self, key: str, shape: Shape, symbol: str = "") -> Expr:
         """Give `key` a shape, and return the expression for that function, class or alias. Bind it to name it."""
+        if len(shape.parameters) > MAX_ARGUMENTS:
+            shape = shape._replace(parameters=shape.parameters[:MAX_ARGUMENTS], typed=shape.typed[:MAX_ARGUMENTS])
         self._shapes[key] = shape
         self._options.setdefault(key, [])
         if symbol:
@@ -174,7 +177,13 @@ class Builder:
                 shape = shape._replace(members=())
             entries[key] = (value, self._symbols.get(key, ""), tuple(shape) if shape else None)
         plain = frozenset() if STARS in entries else builtin_names.difference(entries)
-        uses = [use for use in self._uses if not _is_builtin(use[3], plain)]
+        uses = []
+        for use in self._uses:
+            root = use[3]
+            while root[0] == MEMBER:
+                root = root[1]
+            if root[0] != TEXT and not (root[0] == NAME and root[1] in plain):
+                uses.append(use)
         lines = self.source.count(b"\n") + (not self.source.endswith(b"\n"))
         symbols: list[Declared] = [("", "file", 1, 1, lines, "", first_paragraph(self.doc), _hash(self._code))]
         symbols += [self._symbol(name, *declared) for name, declared in self._declared.items()]
@@ -205,12 +214,6 @@ class Builder:
                 self.ignore(node.start_byte, node.end_byte)
                 at = max(at, node.end_byte - 1)
             at = self.source.find(start, at + 1)
-
-
-def _is_builtin(target: Expr, names: frozenset[str]) -> bool:
-    while target[0] == MEMBER:
-        target = target[1]
-    return target[0] == TEXT or (target[0] == NAME and target[1] in names)
 
 
 def _hash(code: bytearray) -> str:

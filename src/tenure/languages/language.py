@@ -45,7 +45,10 @@ class Rules(Protocol):
         """The file or folder that is reached as a member of this one, though nothing declares it."""
 
     def package(self, specifier: str) -> str | None:
-        """The outside package that an import which `locate` did not find belongs to; None if it is a broken one."""
+        """The outside package that an import which `locate` did not find belongs to.
+
+        None if the import is broken; empty if it is of something that is no code, such as a style sheet.
+        """
 
     def expand(self, template: str, path: str, tree: Tree) -> str | None:
         """The text of a PLACED constant in the file at `path`; None if it has no meaning there."""

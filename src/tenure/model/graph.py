@@ -67,9 +67,9 @@ class Change(NamedTuple):
     """How a symbol or a file differs from a commit."""
 
     id: str
-    change: Literal["added", "changed", "signature", "removed", "renamed"]
+    change: Literal["added", "changed", "signature", "removed", "renamed", "unexported"]
     """`signature` is a change that callers can see. A file that is `changed` differs outside its definitions."""
     line: int
-    """For what is gone, the line that it had."""
+    """For what is gone, the line that it had; 0 for a name that its file no longer exports."""
     now: str | None = None
     """The new id of what was renamed or moved."""

@@ -86,6 +86,9 @@ UNKNOWN: Final[Expr] = (EITHER,)
 PRIMITIVE: Final[Expr] = (TEXT, "")
 """A string, number or the like: known to be no object of the project."""
 
+MAX_ARGUMENTS: Final = 64
+"""Inference ignores the arguments of a call, and the parameters of a function, after this many."""
+
 STARS: Final = "*"
 PUBLIC: Final = "*public"
 """An entry that limits what a star import takes, as EITHER of TEXT."""

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from hashlib import sha1
 from typing import NamedTuple
@@ -73,8 +73,12 @@ def stamps(project: Project, paths: Iterable[str]) -> dict[str, str]:
     It is empty for a file so new that it could still change within the same tick of the clock.
     """
     root, settled = f"{project.root}{os.sep}", time.time_ns() - _SETTLED_NS
+    is_behind_link = _link_finder(project)
     found = {}
     for path in paths:
+        if is_behind_link(path):
+            found[path] = "behind a link"
+            continue
         try:
             status = os.lstat(root + path)
         except OSError:
@@ -90,7 +94,7 @@ def read_file(project: Project, path: str) -> bytes:
     full = os.path.join(project.root, path)
     try:
         status = os.lstat(full)
-        if stat.S_ISLNK(status.st_mode) or not _is_inside(project, os.path.dirname(full)):
+        if stat.S_ISLNK(status.st_mode) or _link_finder(project)(path):
             raise ProjectError("a symbolic link")
         if not stat.S_ISREG(status.st_mode):
             raise ProjectError("not a regular file")
@@ -108,13 +112,18 @@ def blob_id(content: bytes) -> str:
     return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
-def _is_inside(project: Project, folder: str) -> bool:
-    root = str(project.root)
-    while len(folder) > len(root):
-        if os.path.islink(folder):
-            return False
-        folder = os.path.dirname(folder)
-    return True
+def _link_finder(project: Project) -> Callable[[str], bool]:
+    """Tells whether a folder above a path is a link, asking about each folder once."""
+    known = {"": False}
+    root = f"{project.root}{os.sep}"
+
+    def is_behind_link(path: str) -> bool:
+        folder = path.rpartition("/")[0]
+        if folder not in known:
+            known[folder] = is_behind_link(folder) or os.path.islink(root + folder)
+        return known[folder]
+
+    return is_behind_link
 
 
 def _marked(project: Project, paths: Collection[str]) -> tuple[set[str], set[str], set[str]]:

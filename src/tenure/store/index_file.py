@@ -2,12 +2,13 @@
 
 import marshal
 import sqlite3
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
+
+import lz4.frame
 
 from tenure.model.errors import StorageError
 
@@ -64,13 +65,13 @@ def rows_of(file: int) -> tuple[int, int]:
 
 
 def pack(value: Any) -> bytes:
-    return zlib.compress(marshal.dumps(value, 4), 1)
+    return bytes(lz4.frame.compress(marshal.dumps(value, 4), content_checksum=True))
 
 
 def unpack(blob: bytes) -> Any:
     try:
-        return marshal.loads(zlib.decompress(blob))
-    except (zlib.error, ValueError, EOFError, TypeError) as error:
+        return marshal.loads(lz4.frame.decompress(blob))
+    except (RuntimeError, ValueError, EOFError, TypeError) as error:
         raise DamagedIndexError(f"A summary in the index is damaged: {error}.") from error
 
 

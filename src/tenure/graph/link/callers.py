@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tenure.graph.link.calls import parameter_at
+from tenure.graph.link.calls import parameter_at, slots_of
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import NOTHING, Value, Values, union
 from tenure.model.summary import CALLS_OF, HANDS_ON, MEMBER, Expr, options
@@ -24,7 +24,7 @@ class Callers:
         self._memo = inference.memo
 
     def passed(self, function: Definition | None, parameter: str) -> Values:
-        if function is None or not function.unit.is_file:
+        if function is None or not function.unit.is_file or parameter not in function.signature.parameters:
             return NOTHING
         return self._declared_above(function, parameter) or self._memo.hop(self._passed, function, parameter, NOTHING)
 
@@ -38,14 +38,14 @@ class Callers:
     def _declared_above(self, function: Definition, parameter: str) -> Values:
         """An override takes the types of the method that it overrides."""
         for method in self._overridden(function):
-            if parameter in method.shape.typed:
+            if parameter in method.signature.typed:
                 return self._table.settled(self._inference.held(method.unit, f"{method.key}({parameter})"))
         return NOTHING
 
     def _passed(self, function: Definition, parameter: str) -> Values:
         found = []
         for unit, call, callee in self._memo.without_hops(self._callers, function, None):
-            for slot, written in (*enumerate(call[2]), *call[3]):
+            for slot, written in slots_of(call):
                 if parameter_at(callee, function, slot) == parameter:
                     found.append(self._table.settled(self._inference.values(unit, written)))
         return self._inference.limited(union(found))

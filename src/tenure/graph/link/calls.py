@@ -21,7 +21,7 @@ from tenure.graph.link.values import (
     Values,
     union,
 )
-from tenure.model.summary import DEFINITION, IS_ALIAS, IS_TUPLE, Expr
+from tenure.model.summary import DEFINITION, IS_ALIAS, IS_TUPLE, MAX_ARGUMENTS, Expr
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
@@ -45,7 +45,7 @@ class Arguments:
 
     @cached_property
     def written(self) -> dict[Slot, Expr]:
-        return {**dict(enumerate(self._call[2])), **dict(self._call[3])} if self._call else {}
+        return dict(slots_of(self._call)) if self._call else {}
 
     @cached_property
     def slots(self) -> list[Slot]:
@@ -63,9 +63,13 @@ class Arguments:
         return [self._inference.values(self._unit, written) for written in self._call[4]] if self._unit else []
 
 
-def parameter_at(function: Value, signature: Definition, slot: Slot) -> str | None:
+def slots_of(call: Expr) -> list[tuple[Slot, Expr]]:
+    return [*enumerate(call[2][:MAX_ARGUMENTS]), *call[3][:MAX_ARGUMENTS]]
+
+
+def parameter_at(function: Value, fit: Definition, slot: Slot) -> str | None:
     """The parameter that an argument goes to."""
-    parameters = signature.shape.parameters
+    parameters = fit.signature.parameters
     if isinstance(slot, str):
         return slot if slot in parameters else next((name for name in parameters if name.startswith("**")), None)
     slot -= UNBOUND in function.given
@@ -126,7 +130,7 @@ class Calls:
         found = []
         for function in self.functions(self._inference.values(unit, call[1])):
             for fit in self._fits(function, arguments):
-                if (name := parameter_at(function, fit, slot)) in fit.shape.typed:
+                if (name := parameter_at(function, fit, slot)) in fit.signature.typed:
                     declared = self._inference.held(fit.unit, f"{fit.key}({name})")
                     found.append(self._table.fill(declared, self._infer(function, fit, arguments), close=True))
         return union(found)
@@ -136,7 +140,7 @@ class Calls:
         for function in self.callables(types):
             if function.kind == FUNCTION:
                 fit = function.origin
-                if (name := parameter_at(function, fit, position)) in fit.shape.typed:
+                if (name := parameter_at(function, fit, position)) in fit.signature.typed:
                     declared = self._inference.held(fit.unit, f"{fit.key}({name})")
                     found.append(self._table.fill(declared, function.given, close=True))
         return union(found)
@@ -163,22 +167,22 @@ class Calls:
             return [definition]
         signatures = [found for found in map(definition.unit.definition, definition.shape.overloads) if found]
         fits = [
-            signature
-            for signature in signatures
-            if signature.shape.required <= len(arguments.slots)
-            and all(parameter_at(function, signature, slot) for slot in arguments.slots)
+            fit
+            for fit in signatures
+            if fit.signature.required <= len(arguments.slots)
+            and all(parameter_at(function, fit, slot) for slot in arguments.slots)
         ]
         if len(fits) > 1:
             fits = [fit for fit in fits if self._accepts(function, fit, arguments)] or fits
         return fits or signatures
 
-    def _accepts(self, function: Value, signature: Definition, arguments: Arguments) -> bool:
+    def _accepts(self, function: Value, fit: Definition, arguments: Arguments) -> bool:
         """False only where it is plain: a primitive given for an object or a function, or the reverse."""
         for slot in arguments.slots:
-            name = parameter_at(function, signature, slot)
-            if name not in signature.shape.typed:
+            name = parameter_at(function, fit, slot)
+            if name not in fit.signature.typed:
                 continue
-            declared = {value.kind for value in self._inference.held(signature.unit, f"{signature.key}({name})")}
+            declared = {value.kind for value in self._inference.held(fit.unit, f"{fit.key}({name})")}
             if declared and declared <= {STRING, FUNCTION}:
                 given = {value.kind for value in arguments.at(slot)}
                 if given and given <= {STRING, FUNCTION} and not given & declared:
@@ -192,16 +196,14 @@ class Calls:
             return None
         values = self._inference.held(definition.unit, f"{definition.key}()")
         unsettled = _free(values).difference(function.given, [RECEIVER])
-        if unsettled and (definition.shape.typed or unsettled != {ANY_VARIABLE}):
+        if unsettled and (unsettled != {ANY_VARIABLE} or definition.signature.typed):
             return None
         return self._table.fill(values, function.given, close=True)
 
-    def _returned(self, function: Value, signature: Definition, arguments: Arguments) -> Values:
-        values = self._inference.held(signature.unit, f"{signature.key}()")
+    def _returned(self, function: Value, fit: Definition, arguments: Arguments) -> Values:
+        values = self._inference.held(fit.unit, f"{fit.key}()")
         free = _free(values)
-        return (
-            self._table.fill(values, self._infer(function, signature, arguments, free), close=True) if free else values
-        )
+        return self._table.fill(values, self._infer(function, fit, arguments, free), close=True) if free else values
 
     def _constructed(self, cls: Value, arguments: Arguments) -> Values:
         definition: Definition = cls.origin
@@ -217,13 +219,13 @@ class Calls:
         return self._inference.instances(frozenset([cls]), types)
 
     def _infer(
-        self, function: Value, signature: Definition, arguments: Arguments, wanted: frozenset[str] = frozenset()
+        self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str] = frozenset()
     ) -> dict[str, Values]:
         """What each type variable means in one call."""
-        own = signature.shape.type_parameters
+        own = fit.shape.type_parameters
         around = {name: part for name, part in function.given.items() if name not in own and name != UNBOUND}
         inferred: dict[str, Values] = {}
-        self._match(function, signature, arguments, wanted, inferred)
+        self._match(function, fit, arguments, wanted, inferred)
         stated = dict(zip(own, arguments.types(), strict=False))
         return {name: self._inference.limited(part) for name, part in inferred.items()} | around | stated
 
@@ -232,7 +234,7 @@ class Calls:
     ) -> None:
         for slot in arguments.slots:
             name = parameter_at(function, fit, slot)
-            if name in fit.shape.typed:
+            if name in fit.signature.typed:
                 declared = self._inference.held(fit.unit, f"{fit.key}({name})")
                 if any(value.free for value in declared):
                     self._unify(self._table.fill(declared, function.given), arguments.at(slot), found, 0)

@@ -220,7 +220,7 @@ class Linker:
             package = unit.rules.package(specifier)
             if package is None or (package != specifier and self.names.modules(unit, package)):
                 outcome.loose.add(("missing", name, specifier))
-            else:
+            elif package:
                 outcome.loose.add(("package", package, specifier))
             return
         found = self.names.imported(unit, specifier, name) if name else frozenset()

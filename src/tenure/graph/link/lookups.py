@@ -7,10 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname
 from zlib import crc32
 
-from tenure.model.summary import ASKS_FOR, CALLS_OF, EXTENDS, SHARED_AS, Entry
+from tenure.model.summary import ASKS_FOR, CALLS_OF, EXTENDS, SHARED_AS, Entry, Shape
 
 MAX_POSTING = 40
 """A name that more files than this call, or extend, is too common to infer anything from."""
+
+PARAMETERS = "(*)"
+"""After a function's key: the lookup of its parameters. Most callers never make it, and a new parameter spares them."""
+
+_POSTED = (CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS)
 
 
 def of_entry(path: str, key: str) -> int:
@@ -41,11 +46,22 @@ def folders(paths: Iterable[str]) -> set[str]:
 
 def postings(entries: Iterable[str]) -> list[str]:
     """The keys by which other files can find this one without importing it."""
-    return [key for key in entries if key.startswith((CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS)) and key != CALLS_OF]
+    return [key for key in entries if " " in key and key.startswith(_POSTED) and key != CALLS_OF]
 
 
 def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> Iterator[int]:
-    return (of_entry(path, key) for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+    for key in old.keys() | new.keys():
+        before, after = old.get(key), new.get(key)
+        if before != after:
+            yield of_entry(path, key + PARAMETERS)
+            if _without_parameters(before) != _without_parameters(after):
+                yield of_entry(path, key)
+
+
+def _without_parameters(entry: Entry | None) -> Entry | None:
+    if entry is None or entry[2] is None:
+        return entry
+    return entry[0], entry[1], Shape._make(entry[2])._replace(parameters=(), typed=(), required=0)
 
 
 def changed_by_listing(old: set[str], new: set[str]) -> Iterator[int]:

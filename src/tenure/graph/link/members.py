@@ -163,8 +163,6 @@ class Members:
 
     def _below(self, definition: Definition, name: str) -> tuple[Member, ...]:
         own = self._names.lineage(definition)
-        if None in own and not self._names.members(definition, name):
-            return ()  # a base from outside may have it
         tops = {}
         for descendant in self._names.descendants(definition):
             found = [member for member in self._names.members(descendant, name) if member[0] not in own]

@@ -5,7 +5,7 @@ where it closes would make the answer depend on where it was entered, and so on 
 Instead each question has fuel, and gets nothing once that runs out. An answer is then a function of the question and
 the fuel alone. Most answers need little, and serve everyone who has at least that much.
 
-Going from a parameter to the callers is a hop. Hops are counted apart, and few, because that is where the work fans out.
+Going from a parameter to the callers is a hop. Hops are counted apart, because that is where the work fans out.
 """
 
 from collections.abc import Callable, Hashable

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tenure.graph.link.marks import Target
 from tenure.graph.link.names import Member, Names
 from tenure.graph.link.units import Definition
-from tenure.model.summary import ASKS_FOR, Shape, options
+from tenure.model.summary import ASKS_FOR, options
 
 
 def overrides(names: Names, cls: Definition) -> Iterator[tuple[str, Target]]:
@@ -42,8 +42,8 @@ def _fits(names: Names, cls: Definition, protocol: Definition) -> bool:
         own, asked = names.members(cls, name), names.members(protocol, name)
         if not own or not asked:
             return False
-        mine, theirs = own[0][2][2], asked[0][2][2]
-        wanted = Shape._make(theirs).parameters if theirs else ()
-        if mine and Shape._make(mine).parameters[: len(wanted)] != wanted:
+        mine, theirs = (holder.unit.definition(key) for holder, key, _ in (own[0], asked[0]))
+        wanted = theirs.signature.parameters if theirs else ()
+        if mine and mine.signature.parameters[: len(wanted)] != wanted:
             return False
     return True

@@ -71,7 +71,7 @@ class Unit:
 
 
 class Definition:
-    """A function, class or alias. Whoever holds one has already looked its entry up."""
+    """A function, class or alias. Whoever holds one has already looked its entry up, parameters aside."""
 
     __slots__ = ("flags", "key", "shape", "symbol", "unit")
 
@@ -85,6 +85,12 @@ class Definition:
     @property
     def name(self) -> str:
         return self.key.rpartition(".")[2].partition("~")[0]
+
+    @property
+    def signature(self) -> Shape:
+        """The shape, for reading `parameters`, `typed` or `required`, which are a lookup of their own."""
+        self.unit.entry(self.key + lookups.PARAMETERS)
+        return self.shape
 
     def methods(self) -> tuple[str, ...]:
         entry = self.unit.entry(self.key + METHODS)

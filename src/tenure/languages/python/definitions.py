@@ -42,7 +42,6 @@ from tenure.model.summary import (
     builtin,
     call,
     either,
-    options,
 )
 
 Decorators = list[tuple[Node, Expr]]
@@ -146,8 +145,9 @@ class Definitions(Statements):
         node = decorator.named_child(0) or decorator
         if node.type not in ("identifier", "attribute"):
             return node, self.value(node) if node is not decorator else UNKNOWN
-        value, _, place = self.callee(node)
-        self.out.use("calls", self.scope.owner, line_of(place), value)
+        value, name, place = self.callee(node)
+        if name not in ("setter", "getter", "deleter"):
+            self.out.use("calls", self.scope.owner, line_of(place), value)
         return node, value
 
     def _class(self, node: Node, inner: Scope) -> Expr:
@@ -283,10 +283,8 @@ class Definitions(Statements):
     def _register_route(self, function: Expr, decorators: Decorators) -> None:
         for node, value in decorators:
             name = last_name(node)
-            # Some calls evaluate to a choice, of which the call itself comes first.
-            made = options(value)[0] if value != UNKNOWN else value
-            if made[0] == CALL and node.type == "call":
-                routes.decorated(Call(self, node, name, made), function)
+            if value[0] == CALL and node.type == "call":
+                routes.decorated(Call(self, node, name, value), function)
             elif methods := routes.methods_of_bare_decorator(name):
                 self.out.mark(self.scope.owner, line_of(node), only_methods(methods))
 
@@ -314,8 +312,7 @@ class Definitions(Statements):
             elif default is None:
                 function.required += 1
             function.parameters.append(name)
-            inner.names[name.lstrip("*")] = value
-            inner.history[name.lstrip("*")] = [value]
+            self.set_local(inner, name.lstrip("*"), value)
 
     def _body(self, function: Function) -> None:
         scope = self.scope = function.scope
@@ -335,7 +332,7 @@ class Definitions(Statements):
         if scope.yields:
             return builtin("Iterator", either(*scope.yields))
         # A function that hands back its argument gives each caller its own, not those of all the others.
-        own = {(NAME, f"{scope.key}({name})"): name for name in function.parameters if name not in function.typed}
+        own = {(NAME, f"{scope.key}({name})"): name for name in set(function.parameters).difference(function.typed)}
         returns = [(VARIABLE, f"({own[r]})", UNKNOWN) if r[0] == NAME and r in own else r for r in scope.returns]
         return either(*returns)
 

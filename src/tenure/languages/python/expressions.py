@@ -41,6 +41,7 @@ BUILTIN_NAMES = frozenset(dir(builtins)) | {"__file__", "__path__", "WindowsErro
 
 _LITERALS = {"integer", "float", "true", "false"}
 _SILENT = {"none", "comment", "ellipsis", "line_continuation", "string_start", "string_content", "string_end"}
+_LEAVES = dict.fromkeys(_LITERALS, PRIMITIVE) | dict.fromkeys(_SILENT, UNKNOWN)
 _BETWEEN = {"comment", "line_continuation"}
 _SPECIAL = {"super", "type", "getattr", "cast"}
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "|": "or", "&": "and", "^": "xor", "<<": "lshift"}
@@ -57,7 +58,6 @@ class Expressions(Annotations):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self._handlers: dict[str, Callable[[Node], Expr]] = {
-            "identifier": self._identifier,
             "attribute": self._attribute,
             "call": self._call,
             "string": self._string,
@@ -82,21 +82,31 @@ class Expressions(Annotations):
             "yield": self._yield,
             "list_splat": lambda node: (ELEMENT, self.value(node.named_children[-1])),
             "keyword_argument": lambda node: self.value(node.child_by_field_name("value")),
-            **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
-            **dict.fromkeys(_SILENT, lambda node: UNKNOWN),
         }
 
     def value(self, node: Node | None) -> Expr:
         """Walk any node, statements too."""
         if node is None:
             return UNKNOWN
-        if self.depth > MAX_NESTING:
+        kind = node.type
+        if kind == "identifier":  # the commonest, and it nests nothing
+            name = text(node)
+            value = self.scope.names.get(name) or self.local(name)
+            if value is None:
+                value = (NAME, name)
+            elif value[0] != DEFINITION and value[0] != IMPORT and self.scope.kind != "class":
+                return value
+            self.out.mention(self.scope.owner, node, value)
+            return value
+        if kind in _LEAVES:
+            return _LEAVES[kind]
+        depth = self.depth
+        if depth > MAX_NESTING:
             self.out.too_deep(node)
             return UNKNOWN
-        self.depth += 1
-        handler = self._handlers.get(node.type)
-        value = handler(node) if handler else self.children(node)
-        self.depth -= 1
+        self.depth = depth + 1
+        value = (self._handlers.get(kind) or self.children)(node)
+        self.depth = depth
         return value
 
     def children(self, node: Node) -> Expr:
@@ -166,16 +176,6 @@ class Expressions(Annotations):
             if name in before:
                 self.scope.names[name] = before[name]
 
-    def _identifier(self, node: Node) -> Expr:
-        name = text(node)
-        value = self.local(name)
-        if value is None:
-            value = (NAME, name)
-        elif value[0] not in (DEFINITION, IMPORT) and self.scope.kind != "class":
-            return value
-        self.out.mention(self.scope.owner, node, value)
-        return value
-
     def _attribute(self, node: Node) -> Expr:
         inner = node.named_children
         receiver, name = self.value(inner[0]), text(inner[-1])
@@ -205,8 +205,9 @@ class Expressions(Annotations):
         if container[0] == NAME and self.out.is_bound(key := container[1]):
             if "##" in key or (key.isidentifier() and key not in self.imported):
                 self.out.bind(key, contents)
-        elif container[0] == MEMBER and holder and node and container[2] not in holder.methods:
-            if text(node) == f"{self.scope.receiver}.{container[2]}":
+        elif container[0] == MEMBER and holder and node:
+            is_own = text(node) == f"{self.scope.receiver}.{container[2]}"
+            if is_own and container[2] not in holder.methods:
                 self.out.bind(holder.key_for(container[2]), contents)
 
     def _call(self, node: Node) -> Expr:
@@ -241,9 +242,11 @@ class Expressions(Annotations):
         made = (CALL, callee, tuple(arguments), tuple(keywords), ())
         for slot, value in lambdas:
             self.out.bind(f"{value[1]}#type", (EXPECTED, made, slot))
-        self._offer_arguments(function, name, made)
+        if written:
+            self._offer_arguments(function, name, made)
         if name in _FRAMEWORK_CALLS:
-            return _FRAMEWORK_CALLS[name](Call(self, node, name, made)) or made
+            replaced = _FRAMEWORK_CALLS[name](Call(self, node, name, made))
+            return self.share(replaced) if replaced else made
         return made
 
     def callee(self, function: Node) -> tuple[Expr, str, Node]:
@@ -285,11 +288,11 @@ class Expressions(Annotations):
         callee, arguments, holder = made[1], made[2], self.scope.holder
         names = [name]
         if callee[0] == MEMBER:
-            container = function.named_child(0)
-            if name == "format" and container is not None and container.type == "string":
-                self._dispatch_by_name(container)
             if name.startswith("assert") and not (holder and name in holder.methods):
                 return  # unittest's own, and a third of all the calls in many a project
+            container = function.named_children[0]
+            if name == "format" and container.type == "string":
+                self._dispatch_by_name(container)
             if name == "__init__":
                 names = holder.base_names if holder and callee[1][0] == SUPER else [last_name(container)]
             elif len(arguments) == _ADDS_ONE.get(name, -2) + 1:
@@ -313,7 +316,7 @@ class Expressions(Annotations):
 
     def _string(self, node: Node) -> Expr:
         start = node.start_byte
-        if self.out.source[start] != 34 and self.out.source[start] != 39:  # only a prefixed string can interpolate
+        if self.out.source[start] not in b"\"'":  # only a prefixed string can interpolate
             self.children(node)
             self._dispatch_by_name(node)
         if _MAY_BE_SQL.match(self.out.source, start):
@@ -351,17 +354,18 @@ class Expressions(Annotations):
         return (ITEM, value, -1, "__getitem__")
 
     def _any_of(self, nodes: list[Node]) -> Expr:
-        values = [self.value(node) for node in nodes]
-        return either(*values[:_MAX_ITEMS])
+        values = list(map(self.value, nodes))
+        return values[0] if values and values.count(values[0]) == len(values) else either(*values[:_MAX_ITEMS])
 
     def _collection(self, node: Node) -> Expr:
         return builtin(node.type, self._any_of(node.named_children))
 
     def _tuple(self, node: Node) -> Expr:
-        inner = parts(node)
-        if len(inner) > 8 or any(part.type == "list_splat" for part in inner):
+        inner = node.named_children
+        kinds = {part.type for part in inner}
+        if len(inner) > 8 or "list_splat" in kinds:
             return builtin("Sequence", self._any_of(inner))
-        return builtin("tuple", *[self.value(part) for part in inner])
+        return builtin("tuple", *map(self.value, parts(node) if "comment" in kinds else inner))
 
     def _dictionary(self, node: Node) -> Expr:
         inner = parts(node)

@@ -68,7 +68,9 @@ def _absolute(relative: str, importer: str, tree: Tree) -> str | None:
     """Nothing says what is on sys.path, so try the folders that tools put there, from the importer outwards."""
     top = relative.partition("/")[0]
     if top in sys.stdlib_module_names:
-        return None
+        # Only a script's own folder comes before the standard library, and only at the root is that sure to be one.
+        beside = _file(relative, tree) if "/" not in importer and not _is_package("", tree) else None
+        return beside if beside != importer else None
     roots = [
         root
         for folder in _folders_above(importer)

@@ -10,11 +10,12 @@ from typing import Literal
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder
-from tenure.model.summary import DEFINITION, EITHER, IMPORT, NAME, SELF, TEXT, UNKNOWN, Expr, either
+from tenure.model.summary import DEFINITION, EITHER, IMPORT, NAME, ROUTER, SELF, TEXT, UNKNOWN, Expr, either
 
 Names = dict[str, Expr]
 
-_SMALL = (NAME, SELF, TEXT, DEFINITION, IMPORT)
+_SMALL = (NAME, SELF, TEXT, DEFINITION, IMPORT, ROUTER)
+_MAX_TRACKED = 300
 _MAX_PLAIN_LOCALS = 100
 
 
@@ -32,6 +33,8 @@ class Scope:
     names: Names = field(default_factory=dict)
     history: dict[str, list[Expr]] = field(default_factory=dict)
     """All that each name has held, for the functions nested in this one."""
+    untracked: Names = field(default_factory=dict)
+    """The locals past a few hundred, which every branch would have to copy. Each holds all that it is ever given."""
     declared: Names = field(default_factory=dict)
     unfilled: dict[str, str] = field(default_factory=dict)
     """The entries of names that began as None or empty, to which later assignments and appends add."""
@@ -64,11 +67,12 @@ class Scopes:
     def local(self, name: str) -> Expr | None:
         """What `name` holds here; None if it is the module's or a built-in."""
         scope = self.scope
-        found = scope.names.get(name)
+        found = scope.names.get(name) or scope.untracked.get(name)
         while found is None and scope.parent is not None:
             scope = scope.parent
             if scope.kind != "class":
                 found = self._captured(scope, name) if scope.finished else scope.names.get(name)
+                found = found or scope.untracked.get(name)
         return found
 
     def imports_any(self, *packages: str) -> bool:
@@ -78,7 +82,7 @@ class Scopes:
         """Bind a name in the current scope. With `place`, a module's or a class's name also becomes a symbol."""
         scope = self.module if name in self.scope.global_names else self.scope
         if scope.kind == "function":
-            self._set_local(name, self.share(value, name))
+            self.set_local(self.scope, name, self.share(value, name))
             return
         symbol = ""
         if place is not None and (scope.kind == "class" or name not in self.imported):
@@ -94,7 +98,7 @@ class Scopes:
         """Bind a local to None or an empty container: what it holds shows only further down, or round a loop."""
         key = self.out.unique(f"{self.scope.key}##{name}")
         self.scope.unfilled.pop(name, None)
-        self._set_local(name, self.out.bind(key, value))
+        self.set_local(self.scope, name, self.out.bind(key, value))
         if value == UNKNOWN:
             self.scope.unfilled[name] = key
 
@@ -123,8 +127,10 @@ class Scopes:
                     merged[name] = self.share(both, name) if both[0] == EITHER else both
         self.scope.names = merged
 
-    def _set_local(self, name: str, value: Expr) -> None:
-        scope = self.scope
+    def set_local(self, scope: Scope, name: str, value: Expr) -> None:
+        if name in scope.untracked or (len(scope.history) >= _MAX_TRACKED and name not in scope.history):
+            scope.untracked[name] = self.out.bind(f"{scope.key}##{name}~0", value)
+            return
         scope.names[name] = value
         scope.history.setdefault(name, []).append(value)
         if name in scope.unfilled:

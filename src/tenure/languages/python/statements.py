@@ -57,13 +57,21 @@ class Statements(Expressions):
         }
 
     def _block(self, node: Node) -> Expr:
-        self.children(node)
+        for statement in node.named_children:
+            if statement.type == "expression_statement":
+                for part in statement.named_children:
+                    self.value(part)
+            else:
+                self.value(statement)
         self.out.end_block(node)
         return UNKNOWN
 
     def _assignment(self, node: Node) -> Expr:
-        target, source = node.named_children[0], node.child_by_field_name("right")
-        written = node.child_by_field_name("type")
+        inner = node.named_children
+        target = inner[0]
+        is_plain = len(inner) == 2 and inner[1].type != "type"
+        source = inner[1] if is_plain else node.child_by_field_name("right")
+        written = None if is_plain else node.child_by_field_name("type")
         name = text(target) if target.type == "identifier" else ""
         if name and self.scope.kind != "function":
             return self._declaration(name, target, source, written, node)
