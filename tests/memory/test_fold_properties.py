@@ -1,6 +1,7 @@
 """Random histories, held against a model that works out each day from scratch."""
 
 import random
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -163,6 +164,13 @@ def test_the_fold_agrees_with_the_model_on_every_day_as_known_at_any_time(seed):
             assert {day: in_force(records, day) for day in DAYS} == Model(known).days(), known
             statuses |= {phase.status for record in records for phase in record.phases}
     assert statuses >= {"current", "contested", "uncertain", "superseded", "retired", "retracted"}
+
+
+def test_a_crowd_of_rivals_is_contested_but_not_all_named():
+    facts = (Event(id=f"e{n}", type="remember", recorded_at=on(1 + n % 9), value=str(n)) for n in range(200))
+    records = fold((replace(each, kind="note", text="x", topic="a") for each in facts), VOCABULARY)
+    assert {record.at(on(20)).status for record in records} == {"contested"}
+    assert max(len(record.packed()) for record in records) < 1_000
 
 
 def projected(view):

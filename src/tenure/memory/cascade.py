@@ -133,7 +133,9 @@ class Cascade:
             while coming and coming[0].change.time <= time:
                 holding.append(coming.popleft())
             holding = [span for span in holding if span.end > time]
-            ruling = [one.change for one in holding if not any(is_narrower(o.scope, one.scope) for o in holding)]
+            scopes = {span.scope for span in holding}
+            narrowest = {scope for scope in scopes if not any(is_narrower(other, scope) for other in scopes)}
+            ruling = [span.change for span in holding if span.scope in narrowest]
             if not ruling:
                 last = last._replace(time=time, value=None, cause=f"{last.cause} ended", doubt="", chain=())
             elif len({self.key(change.value) for change in ruling}) > 1:
@@ -318,7 +320,7 @@ class _Walk:
     def _note(self, time: str) -> None:
         """Record the status that holds from this time on."""
         line, stretch = self.line, self.stretches[-1]
-        rivals = [contest.rival for contest in line.contests if contest.start <= time < contest.end]
+        rivals = next((contest.rivals for contest in line.contests if contest.start <= time < contest.end), [])
         doubt = next(iter((self._broken | self._doubted).values()), None)
         change = Change(time, line.event.topic or "", stretch.value, stretch.id, stretch.recorded_at, "", stretch.chain)
         if rivals:

@@ -1,6 +1,7 @@
 """The first half of the fold: when each written fact starts and ends, and which facts clash."""
 
-from collections import defaultdict
+from bisect import bisect_right
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -12,6 +13,7 @@ from tenure.model.times import NEVER
 
 Node = TypeVar("Node", bound=Hashable)
 
+_MOST_RIVALS = 3
 OUTLIVING = ".still"
 """Ends the id of a deprecation that goes on after its topic has moved to yet another value."""
 
@@ -19,7 +21,7 @@ OUTLIVING = ".still"
 class Contest(NamedTuple):
     start: str
     end: str
-    rival: Event
+    rivals: list[Event]
 
 
 @dataclass(slots=True, eq=False)
@@ -226,15 +228,28 @@ def _order_by_time(slot: list[Line]) -> None:
         later = (timeline[after] for after in range(at + 1, len(timeline)))
         if successor := next((other for other in later if follows(other, line)), None):
             line.stop(successor.start, successor.event)
+    _mark_contests([line for line in timeline if line.standing == "counted" and line.start < line.end])
+
+
+def _mark_contests(timeline: list[Line]) -> None:
+    """Facts that still overlap did not see each other. Only a few rivals are named, however many there are."""
+    turns = sorted({time for line in timeline for time in (line.start, line.end)})
+    coming = deque(timeline)
     holding: list[Line] = []
+    stages: list[tuple[str, list[Line]]] = []
+    for time in turns:
+        holding = [line for line in holding if line.end > time]
+        while coming and coming[0].start == time:
+            holding.append(coming.popleft())
+        named = holding[: _MOST_RIVALS + 1] if len(holding) > 1 else []
+        if not stages or stages[-1][1] != named:
+            stages.append((time, named))
     for line in timeline:
-        if line.standing == "counted" and line.start < line.end:
-            holding = [other for other in holding if other.end > line.start]
-            for other in holding:
-                if other.value != line.value:
-                    line.contests.append(Contest(line.start, min(line.end, other.end), other.event))
-                    other.contests.append(Contest(line.start, min(line.end, other.end), line.event))
-            holding.append(line)
+        at = bisect_right(stages, line.start, key=lambda stage: stage[0]) - 1
+        while at + 1 < len(stages) and stages[at][0] < line.end:
+            if rivals := [other.event for other in stages[at][1] if other.value != line.value]:
+                line.contests.append(Contest(max(stages[at][0], line.start), stages[at + 1][0], rivals[:_MOST_RIVALS]))
+            at += 1
 
 
 def _sight(slot: list[Line], bits: dict[Line, int]) -> dict[Line, int]:

@@ -10,7 +10,7 @@ from tenure.memory.matching import Query
 from tenure.memory.nearness import Place
 from tenure.memory.projector import LAST_RANK, RANKS, event_of
 from tenure.memory.records import Record
-from tenure.memory.scopes import holds, is_narrower, scope_key
+from tenure.memory.scopes import Scope, holds, is_narrower, scope_key
 from tenure.memory.vocabulary import sentence_key, tidy_topic
 from tenure.model.events import root_id
 from tenure.model.facts import ENDED, UNSETTLED, Fact, plain, printable, quoted
@@ -129,7 +129,7 @@ class _Search:
         self._known: dict[str, Record | None] = {}
         self._candidates: list[Record] = []
         self._ends: dict[str, Record] = {}
-        self._values_by_topic: dict[str, list[Record]] = {}
+        self._values_by_topic: dict[str, dict[Scope, list[Record]]] = {}
 
     def hits(self) -> list[Hit]:
         self._candidates = self._as_known(self._gather())
@@ -156,11 +156,10 @@ class _Search:
             if not question.as_of and record.standing == "counted":
                 self._notice(f"From {day(record.start)}: {quoted(record.fact.text, _NOTICE_WIDTH)}", record)
             return []
-        if record.standing == "counted" and record.fact.value and status in ("contested", *ENDED):
-            # One side of a contest is never shown alone, and a topic that ended may have been given a value since.
-            scope = scope_key(record.fact.scope)
-            if values := [other for other in self._values(record) if scope_key(other.fact.scope) == scope]:
-                return values
+        # One side of a contest is never shown alone, and a topic that ended may have been given a value since.
+        asks_topic = record.standing == "counted" and record.fact.value and status in ("contested", *ENDED)
+        if asks_topic and (values := self._values(record).get(scope_key(record.fact.scope))):
+            return values
         if status in ENDED and record.standing == "counted":
             self._note_ending(record)
         return [] if status in ENDED else [record]
@@ -230,13 +229,16 @@ class _Search:
         self._ends |= dict.fromkeys(walked, record)
         return record
 
-    def _values(self, record: Record) -> list[Record]:
-        """The facts that give the same topic a value at the time asked about."""
+    def _values(self, record: Record) -> dict[Scope, list[Record]]:
+        """The facts that give the same topic a value at the time asked about, by scope."""
         members = self.topics.members(record.fact.topic or "")
         if members[0] not in self._values_by_topic:
             ended = "" if self.question.known_at else self.time
             found = self._as_known(self.base.keyed((f"gives:{key}" for key in members), not_ended_at=ended))
-            self._values_by_topic[members[0]] = [each for each in found if each.in_force(self.time)]
+            by_scope = self._values_by_topic[members[0]] = {}
+            for each in found:
+                if each.in_force(self.time):
+                    by_scope.setdefault(scope_key(each.fact.scope), []).append(each)
         return self._values_by_topic[members[0]]
 
     def _applies(self, record: Record) -> bool:
@@ -245,7 +247,7 @@ class _Search:
         if not place or not place.paths or not record.fact.value or self.question.history:
             return not place or place.is_in_scope(record)
         own = scope_key(record.fact.scope)
-        narrower = [scope for other in self._values(record) if is_narrower(scope := scope_key(other.fact.scope), own)]
+        narrower = [scope for scope in self._values(record) if is_narrower(scope, own)]
         return any(holds(own, path) and not any(holds(scope, path) for scope in narrower) for path in place.paths)
 
     def _note_ending(self, record: Record) -> None:

@@ -121,7 +121,8 @@ def printable(text: str) -> str:
     """Text that cannot start a line of its own, drive a terminal or hide characters."""
     if text.isprintable():
         return text
-    return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in text)
+    spaced = text.replace("\xa0", " ").replace("\u202f", " ")
+    return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in spaced)
 
 
 def quoted(text: str, width: int | None = None) -> str:
