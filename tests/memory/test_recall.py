@@ -1,5 +1,6 @@
 import pytest
 
+from tenure.memory.places import may_have_memory
 from tenure.memory.reader import open_memory
 from tenure.repo.project import find_project
 
@@ -93,3 +94,10 @@ def test_reading_an_empty_memory_creates_nothing(user, home, question):
     assert user.recall(**question).render() == "Nothing recorded."
     assert not (user.root / ".git/tenure").exists()
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("personal", [False, True])
+def test_a_caller_can_tell_cheaply_that_there_is_no_memory(user, personal):
+    assert not may_have_memory(find_project(user.root))
+    user.remember("Something", personal=personal)
+    assert may_have_memory(find_project(user.root))

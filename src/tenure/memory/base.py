@@ -14,6 +14,7 @@ from pathlib import Path
 from tenure.memory import codec, packages
 from tenure.memory.fold import TOPIC_EVENTS
 from tenure.memory.lines import Topics
+from tenure.memory.places import LOG, PROJECTION, personal_folder
 from tenure.memory.projector import Projector, Revision, Seen, TombstoneGoneError, event_of
 from tenure.memory.records import Record
 from tenure.memory.vocabulary import Vocabulary
@@ -26,12 +27,10 @@ from tenure.model.version import __version__
 from tenure.repo import refs
 from tenure.repo.config import is_initialised, read_aliases
 from tenure.repo.event_files import MEMORY_FOLDER, EventFiles, path_of
-from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder, user_folder
+from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 from tenure.store.event_log import Entry, EventLog, Placement
 from tenure.store.projection import Projection, ProjectionError, discard
 
-LOG = "memory.db"
-PROJECTION = "facts.db"
 _PROJECTION_VERSION = 1
 """Raise it when the fold, the words or the keys change."""
 
@@ -57,7 +56,7 @@ class Base:
         self._aliases = read_aliases(project) if project else {}
         self.vocabulary = Vocabulary(self._aliases)
         self.files = EventFiles(project) if project else None
-        self.folder = project.tree_folder if project else user_folder() / "personal"
+        self.folder = project.tree_folder if project else personal_folder()
         self.log = EventLog((project.clone_folder if project else self.folder) / LOG)
         self.view = Projection(None)
         self.projector = Projector(self.view, self.vocabulary, self.origin, progress)

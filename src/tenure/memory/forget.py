@@ -4,8 +4,9 @@ import os
 from contextlib import closing
 from dataclasses import dataclass
 
-from tenure.memory.base import PRIVATE, PROJECTION, Base
+from tenure.memory.base import PRIVATE, Base
 from tenure.memory.outcome import consequences
+from tenure.memory.places import PROJECTION
 from tenure.memory.reader import SHORTEST_PREFIX, Memory, tidy_id
 from tenure.model.errors import UnknownNameError
 from tenure.model.events import Event, new_id, root_id
