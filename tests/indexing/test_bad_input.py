@@ -121,7 +121,7 @@ def test_each_skipped_file_has_its_reason(repo, make_repo):
 
 @needs_posix
 def test_links_and_special_files_are_never_followed(repo, tmp_path, monkeypatch):
-    monkeypatch.setattr("tenure.repo.files._SETTLED_NS", 0)
+    monkeypatch.setattr("tenure.repo.files.SETTLED_NS", 0)
     repo.write({"moved/a.py": CODE, "pipe.py": "", "line\nbreak.py": CODE}).commit()
     assert report(repo.root).files == 2
     (repo.root / "moved").rename(tmp_path / "outside")

@@ -162,7 +162,7 @@ def test_known_content_is_not_parsed_again(repo):
 
 
 def test_an_edit_that_keeps_size_and_time_is_seen(repo, monkeypatch):
-    monkeypatch.setattr("tenure.repo.files._SETTLED_NS", 0)
+    monkeypatch.setattr("tenure.repo.files.SETTLED_NS", 0)
     snapshot(repo.write({"a.py": "def aa(): ..."}).root)
     before = (repo.root / "a.py").stat()
     repo.write({"a.py": "def bb(): ..."})

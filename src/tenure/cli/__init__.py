@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import sys
 from typing import NoReturn
 
@@ -7,9 +8,10 @@ from typing import NoReturn
 def main() -> NoReturn:
     """The `tenure` command."""
     try:
-        # Imported here, because each worker process of the indexer imports this module again.
         from tenure.cli.run import run
 
-        sys.exit(run(sys.argv[1:]))
+        status = run(sys.argv[1:])
+        gc.freeze()  # Python would otherwise walk and free every object on its way out
+        sys.exit(status)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -4,6 +4,7 @@ There are two transactions. The first stores the new summaries and marks each fi
 second links those. A run that is killed between them leaves marks that the next one finishes.
 """
 
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -14,8 +15,9 @@ from tenure.graph import jobs
 from tenure.graph.link import lookups
 from tenure.languages import reader_of
 from tenure.model.errors import ProjectError
+from tenure.model.graph import Skipped
 from tenure.model.progress import Progress
-from tenure.repo import files
+from tenure.repo import files, watch
 from tenure.repo.project import Project
 from tenure.store.index_writer import IndexWriter, StoredFile
 
@@ -49,17 +51,17 @@ class Indexer:
         self._writer = writer
         self._progress = progress
         self._workers: Workers | None = None
-        self._stored = writer.files()
-        self._present = set(self._stored)
+        self._stored: dict[str, StoredFile] = {}
+        self._present: set[str] = set()
         self._changed: set[int] = set()
         """The lookups whose answers have changed."""
         self._posted: Counter[tuple[str, bool]] = Counter()
         """How many files each posting has gained."""
         self._extracted = 0
 
-    def update(self, paths: list[str]) -> Work:
-        stamps = files.stamps(self._project, [path for path in paths if reader_of(path)])
-        known = self._writer.skipped_stamps() | {path: file.stamp for path, file in self._stored.items()}
+    def update(self) -> tuple[files.Listing, Work]:
+        listing, readable = self._list()
+        stamps, known = files.stamps(self._project, readable), self._writer.stamps()
         suspects = {path: stamp for path, stamp in stamps.items() if not stamp or known.get(path) != stamp}
         gone = known.keys() - stamps.keys()
         with closing(self):
@@ -70,13 +72,29 @@ class Indexer:
             if unlinked or self._writer.is_unwired():
                 with self._writer.transaction():
                     self._link(unlinked)
-        return Work(self._extracted, tuple(unlinked))
+        return listing, Work(self._extracted, tuple(unlinked))
+
+    def _list(self) -> tuple[files.Listing, list[str]]:
+        """The project's files, and those of them that a language reads."""
+        if last := self._writer.last_listing():
+            root, watched, paths, left_out, readable = last
+            if root == str(self._project.root) and watch.holds(watched):
+                return files.Listing(paths, [Skipped(*item) for item in left_out]), readable
+        started = time.time_ns()
+        listing = files.list_files(self._project)
+        readable = [path for path in listing.paths if reader_of(path)]
+        if watched := watch.start(self._project, listing, started):
+            left_out = [tuple(item) for item in listing.left_out]
+            self._writer.keep_listing((str(self._project.root), watched, listing.paths, left_out, readable))
+        return listing, readable
 
     def close(self) -> None:
         if self._workers is not None:
             self._workers.close()
 
     def _read(self, suspects: dict[str, str], gone: set[str]) -> None:
+        self._stored = self._writer.files()
+        self._present = set(self._stored)
         self._writer.unskip([*gone, *suspects])
         for path in gone:
             self._remove(path)
@@ -154,7 +172,7 @@ class Indexer:
         self._writer.skip(path, stamp, reason)
 
     def _remove(self, path: str) -> None:
-        old: StoredFile | None = self._stored.get(path)
+        old = self._stored.get(path)
         if old is not None:
             before = self._writer.entries(path)
             self._changed.update(lookups.changed_by_edit(path, before, {}))

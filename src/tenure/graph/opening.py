@@ -19,7 +19,15 @@ from tenure.repo.project import Project, make_private_folder
 from tenure.store import index_file
 from tenure.store.index_writer import IndexWriter
 
-_SHAPES_THE_INDEX = ("languages", "graph/link", "graph/jobs.py", "graph/wiring.py", "store/index_file.py")
+_SHAPES_THE_INDEX = (
+    "languages",
+    "graph/link",
+    "graph/indexer.py",
+    "graph/jobs.py",
+    "repo/files.py",
+    "graph/wiring.py",
+    "store/index_file.py",
+)
 
 
 @contextmanager
@@ -36,25 +44,22 @@ def _catch_up(
     project: Project, index: Path, progress: Progress, rebuild: bool
 ) -> tuple[sqlite3.Connection, files.Listing, Work]:
     with index_file.locked(index, lambda: progress("Waiting for another process to finish indexing", 0, 0)):
-        listing = files.list_files(project)
         if not rebuild:
             try:
-                return _update(project, index, listing, progress)
+                return _update(project, index, progress)
             except index_file.DamagedIndexError:
                 pass
         index_file.discard(index)
-        return _update(project, index, listing, progress)
+        return _update(project, index, progress)
 
 
-def _update(
-    project: Project, index: Path, listing: files.Listing, progress: Progress
-) -> tuple[sqlite3.Connection, files.Listing, Work]:
+def _update(project: Project, index: Path, progress: Progress) -> tuple[sqlite3.Connection, files.Listing, Work]:
     # With the folder's inode, an index that came inside someone's archive is not believed.
     version = f"{_code_version()} {index.parent.stat().st_ino}"
     with index_file.translated(index), _collector_paused():
         connection = index_file.open_index(index, version)
         try:
-            work = Indexer(project, index, IndexWriter(connection), progress).update(listing.paths)
+            listing, work = Indexer(project, index, IndexWriter(connection), progress).update()
             index_file.pin(connection)
         except BaseException:
             connection.close()

@@ -16,12 +16,11 @@ from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 
 MAX_FILE_BYTES = 2_000_000
 
-_INSTALLED = ("node_modules", "bower_components", "site-packages", ".venv", ".tox", ".nox", "__pycache__")
-_NOT_WALKED = [f"--exclude={name}/" for name in _INSTALLED]
-_VENDORED = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, _INSTALLED))}|_?vendor|_?vendored|third_party|\.yarn)/")
+INSTALLED = ("node_modules", "bower_components", "site-packages", ".venv", ".tox", ".nox", "__pycache__")
+_NOT_WALKED = [f"--exclude={name}/" for name in INSTALLED]
+_VENDORED = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, INSTALLED))}|_?vendor|_?vendored|third_party|\.yarn)/")
 _BUILT = re.compile(r"(?:^|/)(?:dist|\.next|\.nuxt|\.svelte-kit|htmlcov|build/lib)/|^build/")
-_UNPRINTABLE = re.compile("[\0-\x1f\x7f\ud800-\udfff]")
-_SETTLED_NS = 2_000_000_000  # the coarsest clock of a common file system
+SETTLED_NS = 2_000_000_000  # the coarsest clock of a common file system
 
 
 class Listing(NamedTuple):
@@ -48,7 +47,7 @@ def list_files(project: Project) -> Listing:
             reason = "build output"
         elif path[-1] == "/":
             reason = "another git repository"
-        elif _UNPRINTABLE.search(path):
+        elif not _is_printable(path):
             path, reason = ascii(path)[1:-1], "its name is not printable UTF-8"
         else:
             listing.paths.append(path)
@@ -64,7 +63,16 @@ def unlisted(project: Project, listing: Listing) -> list[Skipped]:
     for path in listing.paths:
         if os.path.isdir(full := os.path.join(project.root, path)):
             found.append(Skipped(f"{path}/", "a symbolic link" if os.path.islink(full) else "a submodule"))
-    return [skipped for skipped in found if not _UNPRINTABLE.search(skipped.path)]
+    return [skipped for skipped in found if _is_printable(skipped.path)]
+
+
+def ignored_among(project: Project, folders: list[str]) -> set[str]:
+    # With `./`, no name is read as pathspec magic.
+    asked = "\0".join(f"./{folder}" for folder in folders).encode(errors="surrogateescape")
+    if not folders:
+        return set()
+    done = git.attempt(project.root, *_location(project), "check-ignore", "-z", "--stdin", "--no-index", stdin=asked)
+    return {path[2:] for path in _fields(done.stdout)}
 
 
 def stamps(project: Project, paths: Iterable[str]) -> dict[str, str]:
@@ -72,7 +80,7 @@ def stamps(project: Project, paths: Iterable[str]) -> dict[str, str]:
 
     It is empty for a file so new that it could still change within the same tick of the clock.
     """
-    root, settled = f"{project.root}{os.sep}", time.time_ns() - _SETTLED_NS
+    root, settled = f"{project.root}{os.sep}", time.time_ns() - SETTLED_NS
     is_behind_link = _link_finder(project)
     found = {}
     for path in paths:
@@ -84,7 +92,7 @@ def stamps(project: Project, paths: Iterable[str]) -> dict[str, str]:
         except OSError:
             continue
         changed = status.st_ctime_ns
-        is_new = settled < max(changed, status.st_mtime_ns) < settled + 2 * _SETTLED_NS
+        is_new = settled < max(changed, status.st_mtime_ns) < settled + 2 * SETTLED_NS
         found[path] = "" if is_new else f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
     return found
 
@@ -110,6 +118,10 @@ def read_file(project: Project, path: str) -> bytes:
 def blob_id(content: bytes) -> str:
     """The id that git gives to this content."""
     return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def _is_printable(path: str) -> bool:
+    return path.isprintable() or not any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in path)
 
 
 def _link_finder(project: Project) -> Callable[[str], bool]:
@@ -150,11 +162,18 @@ def _ls_files(project: Project, *arguments: str) -> list[str]:
 
 
 def _git(project: Project, *arguments: str, stdin: bytes = b"") -> list[str]:
-    where: list[str] = []
-    if project.git_dir is None:
-        empty = make_private_folder(project.tree_folder) / "empty.git"
-        if not (empty / "HEAD").exists():
-            git.attempt(project.root, "init", "--quiet", "--bare", "--template=", str(empty))
-        where = [f"--git-dir={empty}", "--work-tree=."]
-    listed = git.run(project.root, *where, *arguments, stdin=stdin)
-    return listed.decode(errors="surrogateescape").split("\0")[:-1]
+    return _fields(git.run(project.root, *_location(project), *arguments, stdin=stdin))
+
+
+def _fields(output: bytes) -> list[str]:
+    return output.decode(errors="surrogateescape").split("\0")[:-1]
+
+
+def _location(project: Project) -> list[str]:
+    """Outside a repository, git is lent an empty one."""
+    if project.git_dir is not None:
+        return []
+    empty = make_private_folder(project.tree_folder) / "empty.git"
+    if not (empty / "HEAD").exists():
+        git.attempt(project.root, "init", "--quiet", "--bare", "--template=", str(empty))
+    return [f"--git-dir={empty}", "--work-tree=."]

@@ -17,7 +17,7 @@ NAME_BITS = 40
 lie together. Routes and tables have file 0 there."""
 
 _TABLES = """
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE meta (key TEXT PRIMARY KEY, value NOT NULL);
 CREATE TABLE summaries (id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, head BLOB, entries BLOB, uses BLOB);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE NOT NULL, stamp TEXT NOT NULL, digest TEXT NOT NULL, summary TEXT NOT NULL,

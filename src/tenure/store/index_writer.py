@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from tenure.model.summary import Declared, Entry, Use
-from tenure.store.index_file import INDEXES, DamagedIndexError, row_id, rows_of, unpack
+from tenure.store.index_file import INDEXES, DamagedIndexError, pack, row_id, rows_of, unpack
 
 _SPARE_SUMMARIES = 2000
 """Summaries that no file has now are kept for the next switch of branch."""
@@ -88,8 +88,16 @@ class IndexWriter(SummaryStore):
             row[0]: StoredFile(*row[1:]) for row in self._run("SELECT path, id, stamp, summary, is_test FROM files")
         }
 
-    def skipped_stamps(self) -> dict[str, str]:
-        return dict(self._run("SELECT path, stamp FROM skipped"))
+    def stamps(self) -> dict[str, str]:
+        """Of the files that were read, and of those that were skipped."""
+        return dict(self._run("SELECT path, stamp FROM files UNION ALL SELECT path, stamp FROM skipped"))
+
+    def last_listing(self) -> Any:
+        row = self._run("SELECT value FROM meta WHERE key = 'listing'").fetchone()
+        return unpack(row[0]) if row else None
+
+    def keep_listing(self, listing: Any) -> None:
+        self._run("INSERT OR REPLACE INTO meta VALUES ('listing', ?)", [pack(listing)])
 
     def skip(self, path: str, stamp: str, reason: str) -> None:
         self._run("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", [path, stamp, reason])

@@ -1,0 +1,96 @@
+"""Tell, without asking git, that a listing of the files still holds.
+
+Git walks every folder to find untracked files. But a file can only come or go by changing its folder, or the rules of
+what is ignored, so comparing the times of those is enough, and several times quicker.
+"""
+
+import os
+from pathlib import Path
+
+from tenure.repo import files, git
+from tenure.repo.project import TENURE_FOLDER, Project
+
+Watch = tuple[list[str], list[int]]
+"""Paths, and when each was last changed."""
+
+_RULE_FILES = (".gitignore", ".gitattributes")
+_IN_GIT = ("config", "info/exclude", "info/attributes")
+_NOT_WALKED = {".git", *files.INSTALLED}
+_MAX_UNLISTED_FOLDERS = 5000
+
+
+def start(project: Project, listing: files.Listing, listed_at: int) -> Watch | None:
+    """What to watch for a listing begun at this `time_ns`. None if something is too new for its time to be trusted."""
+    known = {""}
+    for path in (*listing.paths, *(skipped.path.rstrip("/") for skipped in listing.left_out)):
+        while (path := path.rpartition("/")[0]) not in known:
+            known.add(path)
+    settled, root = listed_at - files.SETTLED_NS, f"{project.root}{os.sep}"
+    if max(_times([root + folder for folder in known])) > settled:
+        return None
+    paths = _walk(project, known)
+    if paths is None or not _folders_keep_time(project, settled):
+        return None
+    paths += _settings(project)
+    times = _times(paths)
+    return (paths, times) if max(times) <= settled else None
+
+
+def holds(watch: Watch) -> bool:
+    return _times(watch[0]) == watch[1]
+
+
+def _times(paths: list[str]) -> list[int]:
+    found = []
+    for path in paths:
+        try:
+            status = os.stat(path)
+            found.append(max(status.st_ctime_ns, status.st_mtime_ns))
+        except OSError:
+            found.append(0)
+    return found
+
+
+def _folders_keep_time(project: Project, before: int) -> bool:
+    """Some file systems, such as FAT, leave a folder's time alone when a file is made in it."""
+    probe = project.tree_folder / "probe"
+    probe.unlink(missing_ok=True)
+    probe.touch()
+    return _times([str(probe.parent)])[0] > before
+
+
+def _walk(project: Project, known: set[str]) -> list[str] | None:
+    """Every folder that is not ignored, with its rule files. Some hold no listed file yet."""
+    root = f"{project.root}{os.sep}"
+    paths: list[str] = []
+    folders, unlisted = sorted(known), 0
+    while folders:
+        paths += [root + folder for folder in folders]
+        inner = []
+        for folder in folders:
+            try:
+                entries = list(os.scandir(root + folder))
+            except OSError:
+                continue
+            if folder and any(entry.name == ".git" for entry in entries) and folder not in known:
+                continue  # another repository
+            paths += [entry.path for entry in entries if entry.name in _RULE_FILES]
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+            below = (f"{folder}/{name}" if folder else name for name in names if name not in _NOT_WALKED)
+            inner += [path for path in below if path not in known and path != TENURE_FOLDER]
+        if (unlisted := unlisted + len(inner)) > _MAX_UNLISTED_FOLDERS:
+            return None
+        folders = sorted(set(inner) - files.ignored_among(project, inner))
+    return paths
+
+
+def _settings(project: Project) -> list[str]:
+    """The files outside the tree that decide what git lists."""
+    home = Path.home()
+    user = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config") / "git"
+    paths = [home / ".gitconfig", user / "config", user / "ignore", user / "attributes"]
+    if project.git_dir and project.common_dir:
+        paths += [project.git_dir / "index", *(project.common_dir / name for name in _IN_GIT)]
+    if chosen := git.attempt(project.root, "config", "--path", "core.excludesFile").stdout.strip():
+        paths.append(project.root / os.fsdecode(chosen))
+    return [str(path) for path in paths]
