@@ -3,7 +3,7 @@
 import gc
 import sys
 from array import array
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from tenure.graph.link import lookups
@@ -48,6 +48,17 @@ def extract(batch: list[tuple[str, str, str, bytes]]) -> list[tuple[str, PackedS
     return results
 
 
+class _RowIds(dict[tuple[str, str], int]):
+    """The row id of each path and name."""
+
+    def __init__(self, files: dict[str, int]) -> None:
+        self.files = files | {"": 0}
+
+    def __missing__(self, target: tuple[str, str]) -> int:
+        found = self[target] = row_id(self.files[target[0]], target[1])
+        return found
+
+
 class LinkJob:
     def __init__(self, store: SummaryStore) -> None:
         from tenure.graph.link.edges import Linker
@@ -55,21 +66,17 @@ class LinkJob:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION))
         self._store = store
         self._linker = Linker(store)
-        ids = store.file_ids() | {"": 0}
-        self._row = lru_cache(100_000)(lambda path, name: row_id(ids[path], name))
-        self._ids = ids
+        self._rows = _RowIds(store.file_ids())
 
     def run(self, paths: list[str]) -> list[LinkedRows]:
         return [self._link(path) for path in paths]
 
     def _link(self, path: str) -> LinkedRows:
-        linked, row = self._linker.link(path, self._store.uses(path)), self._row
-        edges = sorted((row(path, owner), row(*target), kind, line) for kind, owner, target, line in linked.edges)
-        loose = sorted(
-            (row(path, owner), kind, name, at, line) for (owner, kind, name, at), line in linked.loose.items()
-        )
+        linked, rows = self._linker.link(path, self._store.uses(path)), self._rows
+        edges = [(rows[path, owner], rows[target], kind, line) for kind, owner, target, line in linked.edges]
+        loose = [(rows[path, owner], kind, name, at, line) for (owner, kind, name, at), line in linked.loose.items()]
         marks = pack(linked.marks) if linked.marks else None
-        return LinkedRows(self._ids[path], edges, loose, array("I", linked.lookups).tobytes(), marks)
+        return LinkedRows(rows.files[path], sorted(edges), sorted(loose), array("I", linked.lookups).tobytes(), marks)
 
 
 def link(job: tuple[Path, list[str]]) -> list[LinkedRows]:

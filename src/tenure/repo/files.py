@@ -106,13 +106,12 @@ def read_file(project: Project, path: str) -> bytes:
             raise ProjectError("a symbolic link")
         if not stat.S_ISREG(status.st_mode):
             raise ProjectError("not a regular file")
-        with open(full, "rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+        if status.st_size > MAX_FILE_BYTES:
+            raise ProjectError(f"larger than {MAX_FILE_BYTES // 1_000_000} MB")
+        with open(full, "rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         raise ProjectError(f"cannot be read: {error.strerror}") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise ProjectError(f"larger than {MAX_FILE_BYTES // 1_000_000} MB")
-    return content
 
 
 def blob_id(content: bytes) -> str:

@@ -57,9 +57,7 @@ class Callers:
         if holder is not None and function.name == home.language.constructor:
             heirs = self._names.descendants(holder)[:_MAX_HEIRS]
             names = {holder.name, *[heir.name for heir in heirs if not heir.unit.entry(f"{heir.key}.{function.name}")]}
-        places = [
-            (unit, CALLS_OF + name) for name in names for unit in self._names.units.posting(CALLS_OF + name, home)
-        ]
+        places = [(unit, CALLS_OF + name) for name in names for unit in self._names.units.posting(CALLS_OF, name, home)]
         if home.entry(HANDS_ON + (holder.name if holder and holder.name in names else function.name)):
             places.append((home, CALLS_OF))
         family = [function, *self._overridden(function)]

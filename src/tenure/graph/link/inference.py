@@ -83,8 +83,11 @@ class Inference:
     def held(self, unit: Unit, key: str) -> Values:
         """What an entry may hold."""
         # A plain local is assigned from earlier ones, so no circle is made of those alone. Nor has a prelude any.
-        is_plain_local = "#" in key and "##" not in key and "#type" not in key
-        return self.memo.ask(self._held, unit, key, 0 if is_plain_local or not unit.path else 1, NOTHING)
+        if "#" in key:
+            cost = 2 if "##" in key else key.endswith("#type")
+        else:
+            cost = unit.is_file
+        return self.memo.ask(self._held, unit, key, cost, NOTHING)
 
     def load(self, targets: Values) -> Values:
         """The values behind what `Names` found."""
@@ -222,4 +225,4 @@ class Inference:
 
     def _shared(self, unit: Unit, expr: Expr) -> Values:
         key = SHARED_AS + expr[1]
-        return union([self.held(other, key) for other in self.names.units.posting(key, unit)])
+        return union([self.held(other, key) for other in self.names.units.posting(SHARED_AS, expr[1], unit)])

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from tenure.model.summary import ASKS_FOR, CALLS_OF, EXTENDS, SHARED_AS, Entry, Shape
 
-MAX_POSTING = 40
+MAX_POSTING = 24
 """A name that more files than this call, or extend, is too common to infer anything from."""
 
 PARAMETERS = "(*)"

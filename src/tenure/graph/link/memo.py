@@ -55,7 +55,8 @@ class Recorder:
 class Memo:
     def __init__(self, recorder: Recorder, fuel: int, hops: int = 0) -> None:
         self._recorder = recorder
-        self._full = self._fuel = fuel
+        self._fuel = fuel
+        self._fuel_after_hop = fuel // 2
         self._hops = hops
         # What the answer that is being worked out has needed so far.
         self._fuel_needed = self._hops_needed = 0
@@ -99,20 +100,20 @@ class Memo:
         return answer
 
     def without_hops(self, work: Callable[..., Answer], subject: Any, name: Any) -> Answer:
-        """Ask with full fuel and no hops, so that one answer serves every asker."""
+        """Ask with fresh fuel and no hops, so that one answer serves every asker."""
         outer = self._fuel, self._hops, self._fuel_needed, self._hops_needed
-        self._fuel, self._hops = self._full, 0
+        self._fuel, self._hops = self._fuel_after_hop, 0
         answer = self.ask(work, subject, name, 0, None)
         self._fuel, self._hops, self._fuel_needed, self._hops_needed = outer
         return answer
 
     def hop(self, work: Callable[..., Answer], subject: Any, name: Any, nothing: Answer) -> Answer:
-        """Ask with full fuel and one hop fewer, or give `nothing` if no hop is left."""
+        """Ask with fresh fuel and one hop fewer, or give `nothing` if no hop is left."""
         fuel, hops, fuel_needed, hops_needed = self._fuel, self._hops, self._fuel_needed, self._hops_needed
         if not hops:
             self._hops_needed = _RAN_OUT
             return nothing
-        self._fuel, self._hops, self._hops_needed = self._full, hops - 1, 0
+        self._fuel, self._hops, self._hops_needed = self._fuel_after_hop, hops - 1, 0
         answer = self.ask(work, subject, name, 0, nothing)
         self._fuel, self._hops, self._fuel_needed = fuel, hops, fuel_needed
         self._hops_needed = max(hops_needed, self._hops_needed + 1)

@@ -226,7 +226,7 @@ class Names:
         family = [definition]
         for parent in family if definition.unit.is_file else ():
             key = EXTENDS + parent.name
-            for unit in self.units.posting(key, parent.unit):
+            for unit in self.units.posting(EXTENDS, parent.name, parent.unit):
                 entry = unit.entry(key)
                 for option in options(entry[0]) if entry else ():
                     child = unit.definition(option[1])

@@ -28,7 +28,7 @@ def _inherited(names: Names, ancestors: list[Definition], name: str) -> list[Mem
 
 
 def _asked_for(names: Names, cls: Definition, name: str) -> Iterator[Member]:
-    for unit in names.units.protocols_asking(name, cls.unit):
+    for unit in names.units.posting(ASKS_FOR, name, cls.unit):
         entry = unit.entry(ASKS_FOR + name)
         for option in options(entry[0]) if entry else ():
             protocol = unit.definition(option[1])

@@ -9,7 +9,7 @@ from tenure.graph.link import lookups
 from tenure.graph.link.memo import Recorder
 from tenure.languages import BY_NAME
 from tenure.languages.language import Language, Rules
-from tenure.model.summary import ASKS_FOR, IS_CLASS, METHODS, TEXT, Entry, Shape
+from tenure.model.summary import CALLS_OF, IS_CLASS, METHODS, TEXT, Entry, Shape
 
 
 class Summaries(Protocol):
@@ -107,6 +107,7 @@ class Units:
         self.summaries = summaries
         self.recorder = Recorder()
         self._posted = cache(summaries.posted)
+        self._posted_keys = cache(summaries.posted_keys)
         self._listing = summaries.listing()
         self._units: dict[tuple[str, str], Unit] = {}
 
@@ -117,23 +118,19 @@ class Units:
             self._units[path, name] = Unit(self, path, BY_NAME[name], is_test)
         return self._units[path, name]
 
-    def posting(self, key: str, asker: Unit) -> list[Unit]:
-        """The files with this entry, unless they are many. Tests teach nothing about the code that they test."""
+    def posting(self, kind: str, name: str, asker: Unit) -> list[Unit]:
+        """The files with the entry `kind + name`, unless they are many. Tests teach nothing about what they test."""
+        key, sides = kind + name, (False, True) if asker.is_test else (False,)
+        self.recorder.trail.lookups += [lookups.of_posting(key, in_tests) for in_tests in sides]
+        # Every class and every method asks for the rarer kinds, and nearly always in vain.
+        if kind != CALLS_OF and key not in self._posted_keys(kind):
+            return []
         paths = {asker.path} if asker.is_file else set()
-        for in_tests in {False, asker.is_test}:
-            self.recorder.trail.lookups.append(lookups.of_posting(key, in_tests))
+        for in_tests in sides:
             found = self._posted(key, in_tests, lookups.MAX_POSTING + 1)
             if len(found) <= lookups.MAX_POSTING:
                 paths.update(found)
         return [self.unit(path) for path in sorted(paths)]
-
-    def protocols_asking(self, method: str, asker: Unit) -> list[Unit]:
-        """The posting of a method's name. It is asked for every method, and nearly always empty."""
-        key = ASKS_FOR + method
-        if key in self._asked_for:
-            return self.posting(key, asker)
-        self.recorder.trail.lookups += [lookups.of_posting(key, in_tests) for in_tests in {False, asker.is_test}]
-        return []
 
     def has_file(self, path: str) -> bool:
         self.recorder.trail.lookups.append(lookups.of_path("file", path))
@@ -150,10 +147,6 @@ class Units:
     def setting(self, path: str, key: str) -> Any:
         entry = self.unit(path).entry(key) if self.has_file(path) else None
         return entry[0][1] if entry and entry[0][0] == TEXT else None
-
-    @cached_property
-    def _asked_for(self) -> set[str]:
-        return self.summaries.posted_keys(ASKS_FOR)
 
     @cached_property
     def _folders(self) -> set[str]:

@@ -50,6 +50,11 @@ _ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
 _COLLECTS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
 _NAME_PREFIX = re.compile(r"""f?["'](\w{3,}?)(?:\{|%s|["']\s*\+)""")
 _MAY_BE_SQL = re.compile(rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:select|insert|update|delete|with|create|replace)\s""", re.I)
+# A string that may be a query is not mere data.
+_DATA = re.compile(
+    rb"(?:[\s\d.,:()\[\]{}+-]++|None\b|True\b|False\b"
+    rb"""|["'](?!["']{2}|(?i:select|insert|update|delete|create) )[^"'\\\n]*+["'])*+"""
+)
 _FRAMEWORK_CALLS = routes.CALLS | tables.CALLS
 _MAX_ITEMS = 48
 
@@ -231,7 +236,7 @@ class Expressions(Annotations):
                 pair = argument.named_children
                 slot, argument = text(pair[0]), pair[-1]
                 kind = argument.type
-            value = PRIMITIVE if kind in _LITERALS else self.value(argument)
+            value = self._string(argument) if kind == "string" else self.value(argument)
             spread = spread or kind in ("list_splat", "dictionary_splat")
             if isinstance(slot, str):
                 keywords.append((slot, value))
@@ -358,9 +363,16 @@ class Expressions(Annotations):
         return values[0] if values and values.count(values[0]) == len(values) else either(*values[:_MAX_ITEMS])
 
     def _collection(self, node: Node) -> Expr:
-        return builtin(node.type, self._any_of(node.named_children))
+        return builtin(node.type, PRIMITIVE if self._is_data(node) else self._any_of(node.named_children))
+
+    def _is_data(self, node: Node) -> bool:
+        """Whether a collection holds nothing but short literals, so that there is no need to walk it."""
+        start, end = node.start_byte, node.end_byte
+        return end - start > 4 and _DATA.fullmatch(self.out.source, start, end) is not None
 
     def _tuple(self, node: Node) -> Expr:
+        if self._is_data(node):
+            return builtin("Sequence", PRIMITIVE)
         inner = node.named_children
         kinds = {part.type for part in inner}
         if len(inner) > 8 or "list_splat" in kinds:
@@ -368,6 +380,8 @@ class Expressions(Annotations):
         return builtin("tuple", *map(self.value, parts(node) if "comment" in kinds else inner))
 
     def _dictionary(self, node: Node) -> Expr:
+        if self._is_data(node):
+            return builtin("dict", PRIMITIVE, PRIMITIVE)
         inner = parts(node)
         pairs = [part.named_children for part in inner if part.type == "pair"]
         self._any_of([part for part in inner if part.type != "pair"])
