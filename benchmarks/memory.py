@@ -122,6 +122,8 @@ def measure(folder, sizes, rounds, with_files):
         for name, requests in (("recall", queries), ("remember", map(vars, statements))):
             runs = [timed(execute, load(name), workspace, request)[0] for request in requests]
             rows[size][f"whole {name}, median ms"] = median(runs)
+    if hasattr(os, "sync"):
+        os.sync()  # Or a write's flush would wait for all that building has left unwritten.
     times = {size: {"recall": [], "remember": []} for size in sizes}
     found = dict.fromkeys(sizes, 0)
     with ExitStack() as stack:

@@ -11,9 +11,10 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from tenure.memory import codec, packages
+from tenure.memory import codec
 from tenure.memory.fold import TOPIC_EVENTS
 from tenure.memory.lines import Topics
+from tenure.memory.packages import Packages, observe
 from tenure.memory.places import LOG, PROJECTION, personal_folder
 from tenure.memory.projector import Projector, Revision, Seen, TombstoneGoneError, event_of
 from tenure.memory.records import Record
@@ -61,6 +62,7 @@ class Base:
         self.view = Projection(None)
         self.projector = Projector(self.view, self.vocabulary, self.origin, progress)
         self._unwritten: list[Event] = []
+        self._packages: Packages | None = None
 
     def close(self) -> None:
         self.log.close()
@@ -70,6 +72,7 @@ class Base:
 
     def catch_up(self) -> None:
         """Bring the projection up to date with the log, the event files and the manifests."""
+        self._packages = None
         self._adopt_log_from_before_git()
         stamps = self.files.stamps() if self.files else {}
         is_empty = not stamps and not os.path.exists(self.log.path)
@@ -110,7 +113,7 @@ class Base:
                 self._follow(stamps)
         if self.project and self.files:
             self._note_commits(self.files)
-            if observed := packages.observe(self.project, self.view):
+            if observed := observe(self.project, self.view, self.packages):
                 with self.view.writing():
                     self._follow(None)
                     self.projector.apply(observed)
@@ -242,6 +245,12 @@ class Base:
         time = clock()
         latest = self.view.latest_before(shifted(time, days=1))
         return shifted(latest, microseconds=1) if latest >= time else time
+
+    def packages(self) -> Packages:
+        """The manifests, read at most once for each catch-up: finding them lists the whole working tree."""
+        assert self.project
+        self._packages = self._packages or Packages(self.project)
+        return self._packages
 
     def topics(self) -> Topics:
         return Topics([event_of(row) for row in self.view.events_upstream([TOPIC_EVENTS])], self.vocabulary)

@@ -5,14 +5,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from tenure.memory import codec
 from tenure.memory.anchors import looks_like_code
 from tenure.memory.base import Base
 from tenure.memory.dates import parse_time
 from tenure.memory.evidence import citations, citations_in, distinct
-from tenure.memory.packages import Packages
 from tenure.memory.reader import Memory
 from tenure.memory.sentences import Migration, migration_in
 from tenure.memory.vocabulary import tidy_topic
@@ -152,13 +150,9 @@ class Draft:
         package = None if "::" in name else self._package(name)
         return (package, None) if package else self.memory.code.resolve(name, must_exist=must_exist)
 
-    @cached_property
-    def _packages(self) -> Packages:
-        return Packages(self.memory.code.project)
-
     def _package(self, name: str) -> str | None:
         could_be = self.base.project and re.fullmatch(r"@?[A-Za-z][\w./-]*", name)
-        return self._packages.named(self.base.vocabulary.spellings(name)) if could_be else None
+        return self.base.packages().named(self.base.vocabulary.spellings(name)) if could_be else None
 
     def _tie_to_packages(self) -> None:
         event = self.event
@@ -167,7 +161,7 @@ class Draft:
         if event.value and event.kind not in ("deprecation", "rejected"):
             own = self._package(event.value)
             names += [own] if own else [name for name in event.about if self._package(name) == name]
-        event.packages = {name: self._packages.versions.get(name) for name in names}
+        event.packages = {name: self.base.packages().versions.get(name) for name in names}
 
     def _dependency(self, written: str) -> str:
         if written.lower().startswith(PACKAGE):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from tenure.memory.fold import OBSERVED
 from tenure.memory.projector import PINNED, Seen
@@ -38,7 +38,7 @@ def _key(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name.lower())
 
 
-def observe(project: Project, view: Projection) -> Mapping[str, Seen | None]:
+def observe(project: Project, view: Projection, read: Callable[[], Packages]) -> Mapping[str, Seen | None]:
     """The stand-in events that must change, so that each says how a tied package now differs from what was seen."""
     pinned: dict[str, set[str | None]] = defaultdict(set)
     for source in view.sources_starting(PINNED):
@@ -46,9 +46,8 @@ def observe(project: Project, view: Projection) -> Mapping[str, Seen | None]:
         pinned[name].add(version or None)
     stored = {row.id: row for row in view.events_from(OBSERVED)}
     changes: dict[str, Seen | None] = dict.fromkeys(stored)
-    packages = Packages(project) if pinned else None
     for name, versions in pinned.items():
-        assert packages
+        packages = read()
         now, node = packages.versions.get(name), PACKAGE + name
         if now is None and not packages.is_complete:
             changes.pop(node, None)  # A manifest that is half edited has not dropped anything.

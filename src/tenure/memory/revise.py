@@ -10,7 +10,6 @@ from tenure.memory.dates import parse_time
 from tenure.memory.drafts import cited
 from tenure.memory.lines import undone
 from tenure.memory.outcome import Outcome, outcome
-from tenure.memory.packages import Packages
 from tenure.memory.projector import Revision, event_of
 from tenure.memory.reader import Memory
 from tenure.memory.records import Record
@@ -125,7 +124,7 @@ def confirm_in_place(
         moves = {old["name"]: new["name"] for old, new in zip(record.anchors, anchors, strict=True)}
         event.about = list(dict.fromkeys([*renamed(fact.about, moves), *news.about]))
         event.anchors = list({anchor["name"]: anchor for anchor in (*anchors, *news.anchors)}.values())
-    if record.packages and base.project and (declared := Packages(base.project)).is_complete:
+    if record.packages and base.project and (declared := base.packages()).is_complete:
         versions = {name: declared.versions.get(name) for name in record.packages}
         event.packages = {name: now for name, now in versions.items() if now != record.packages[name]} | dict(
             news.packages
