@@ -181,7 +181,7 @@ def test_migrations_and_schemas_declare_the_tables_that_are_left(tables, edges):
         "db/V2__first.sql": 'CREATE TABLE IF NOT EXISTS public.Old (a int);\ncreate table "Gone" (a int);\n'
         "-- CREATE TABLE never (a int)\nCREATE TABLE kept (a int);\n-- +goose Down\nDROP TABLE kept;",
         "db/V10__second.sql": 'ALTER TABLE old RENAME TO orders;\nDROP TABLE IF EXISTS "Gone";',
-        "schema.prisma": 'model User {\n  id Int\n  @@map("users")\n}\nmodel Post {\n}',
+        "schema.prisma": b'\xef\xbb\xbfmodel User {\r  id Int\r  @@map("users")\r\n}\nmodel Post {\n}',
         "versions/a.py": "from alembic import op\ndef upgrade(): op.create_table('carts')",
         "m.py": 'def f(db, x):\n db.run("SELECT a "\n f"FROM orders WHERE b = {x}")',
     }
