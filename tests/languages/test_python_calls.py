@@ -79,6 +79,8 @@ def test_a_receiver_gets_its_own_method_and_no_namesake(edges, code):
             "def run(): get(1, 2).save()",
             {"get"},
         ),
+        ("def give(): yield Order()\ndef run(x=Depends(give)): x.save()", set()),
+        ("def run(x=Depends(Order)): x.save()", set()),
         ("def task(f): return Order()\n@task\ndef job(): ...\ndef run(): job.save()", set()),
     ],
 )

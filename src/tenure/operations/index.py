@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,10 +59,13 @@ def _listed(title: str, items: list[Skipped]) -> list[str]:
 @operation("index", IndexRequest, tool="generate_snapshot")
 def index(workspace: Workspace, request: IndexRequest) -> IndexResult:
     with open_graph(workspace.project, workspace.progress, rebuild=request.full) as graph:
-        left_out = [*graph.listing.left_out, *files.unlisted(workspace.project, graph.listing)]
+        with ThreadPoolExecutor() as threads:  # git and SQLite each take a while
+            unlisted = threads.submit(files.unlisted, workspace.project, graph.listing)
+            counts = graph.counts()
+        left_out = [*graph.listing.left_out, *unlisted.result()]
         skipped = sorted([*graph.unread(), *(item for item in left_out if _may_hold_source(item.path))])
         partial = [Skipped(file.path, file.problem) for file in graph.files() if file.problem]
-        return IndexResult(*graph.counts(), skipped, partial)
+        return IndexResult(*counts, skipped, partial)
 
 
 def _may_hold_source(path: str) -> bool:

@@ -17,7 +17,7 @@ from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 MAX_FILE_BYTES = 2_000_000
 
 INSTALLED = ("node_modules", "bower_components", "site-packages", ".venv", ".tox", ".nox", "__pycache__")
-_NOT_WALKED = [f"--exclude={name}/" for name in INSTALLED]
+_NOT_WALKED = [f"--exclude={name}/" for name in (*INSTALLED, f"/{TENURE_FOLDER}")]
 _VENDORED = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, INSTALLED))}|_?vendor|_?vendored|third_party|\.yarn)/")
 _BUILT = re.compile(r"(?:^|/)(?:dist|\.next|\.nuxt|\.svelte-kit|htmlcov|build/lib)/|^build/")
 SETTLED_NS = 2_000_000_000  # the coarsest clock of a common file system
@@ -31,14 +31,12 @@ class Listing(NamedTuple):
 
 def list_files(project: Project) -> Listing:
     """The files as git sees them now. Some may be links, or already deleted."""
-    tagged = _ls_files(project, "-t", "--cached", "--others", *_NOT_WALKED)
+    tagged = _ls_files(project, "-t", "--cached", "--others", *_NOT_WALKED, "--", f":(exclude){TENURE_FOLDER}")
     names = dict.fromkeys(line[2:] for line in tagged)
     untracked = {line[2:] for line in tagged if line[0] == "?"}
     generated, vendored, own = _marked(project, names)
     listing = Listing([], [])
     for path in names:
-        if path.startswith(f"{TENURE_FOLDER}/"):
-            continue
         if path in generated:
             reason = "generated, says .gitattributes"
         elif path not in own and (path in vendored or _VENDORED.search(path)):
@@ -61,7 +59,7 @@ def unlisted(project: Project, listing: Listing) -> list[Skipped]:
     ignored = _ls_files(project, "--others", "--ignored", "--directory", *_NOT_WALKED)
     found = [Skipped(path, "ignored") for path in ignored if not path.startswith(f"{TENURE_FOLDER}/")]
     for path in listing.paths:
-        if os.path.isdir(full := os.path.join(project.root, path)):
+        if os.path.isdir(full := f"{project.root}{os.sep}{path}"):
             found.append(Skipped(f"{path}/", "a symbolic link" if os.path.islink(full) else "a submodule"))
     return [skipped for skipped in found if _is_printable(skipped.path)]
 

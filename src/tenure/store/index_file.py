@@ -47,6 +47,11 @@ INDEXES = (
     "CREATE INDEX IF NOT EXISTS loose_by_name ON loose (kind, name)",
 )
 
+# Closing the last connection empties the log; doing so sooner would only hold up a build.
+_SETTINGS = """
+PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA trusted_schema = OFF; PRAGMA wal_autocheckpoint = 10000
+"""
+
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "PERM", "NOMEM")
 
 
@@ -90,7 +95,7 @@ def translated(path: Path) -> Iterator[None]:
 def connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
     try:
-        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536; PRAGMA trusted_schema = OFF")
+        connection.executescript(_SETTINGS)
     except sqlite3.Error:
         connection.close()
         raise

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from tenure.graph.link.calls import Arguments
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.marks import Marks, Resolved, Target, symbols
 from tenure.graph.link.memo import Trail
@@ -25,6 +26,7 @@ from tenure.graph.link.values import (
 )
 from tenure.model.marks import MARK
 from tenure.model.summary import (
+    CALL,
     DEFINITION,
     EITHER,
     FIRST,
@@ -75,7 +77,7 @@ class Linker:
         self.inference = Inference(self.names)
         self.marks = Marks(self.inference)
 
-    def link(self, path: str, uses: Iterable[Use]) -> Linked:
+    def link(self, path: str, uses: list[Use]) -> Linked:
         if len(self.names.memo) + len(self.inference.memo) > _MAX_REMEMBERED:
             self._start()  # no answer depends on what is remembered
             gc.collect()
@@ -83,6 +85,8 @@ class Linker:
         unit = self.units.unit(path)
         linked = Linked(set(), {}, set(), [])
         known: dict[tuple[str, Expr], Outcome] = {}
+        self._file_values: dict[int, Values] = {}
+        self._file_members: dict[tuple[Values, str, str], tuple[dict[Target, int], set[tuple[str, str, str]]]] = {}
         for kind, owner, line, expr in uses:
             if kind == MARK:
                 self._mark(unit, owner, line, expr, linked)
@@ -124,12 +128,27 @@ class Linker:
         if kind == "calls" and declared and all(role == _FUNCTION for role in declared.values()):
             outcome.edges.update((kind, target) for target in declared)
             return
-        values = self.inference.values(unit, expr)
+        values = self._values(unit, expr)
         reached = self._reached(values, outcome) if kind == "calls" else _symbols(values)
         outcome.edges.update((kind, target) for target in reached)
         for target, role in declared.items():
             if target not in reached:  # a variable that holds what is called
                 outcome.edges.add(("references" if reached and role != _PROPERTY else kind, target))
+
+    def _values(self, unit: Unit, expr: Expr) -> Values:
+        """Each link of a chain of calls is a use of its own, and needs the values of all the links before it."""
+        operator = expr[0]
+        if operator != MEMBER and operator != CALL:
+            return self.inference.values(unit, expr)
+        values = self._file_values.get(id(expr))
+        if values is None:
+            values = self._values(unit, expr[1])
+            if values and operator == MEMBER:
+                values = self.inference.members.of(values, expr[2], unit)
+            elif values:
+                values = self.inference.calls.result(values, Arguments(self.inference, unit, expr))
+            self._file_values[id(expr)] = values
+        return values
 
     def _reached(self, callees: Values, outcome: Outcome) -> set[Target]:
         reached: set[Target] = set()
@@ -146,7 +165,13 @@ class Linker:
         """The symbols that an expression names, each with its role."""
         operator = expr[0]
         if operator == MEMBER:
-            return self._members(self.inference.values(unit, expr[1]), expr[2], kind, outcome)
+            question = (self._values(unit, expr[1]), expr[2], kind)
+            if question not in self._file_members:
+                apart = Outcome(set(), set())
+                self._file_members[question] = self._members(*question, apart), apart.loose
+            found_members, loose = self._file_members[question]
+            outcome.loose.update(loose)
+            return found_members
         if operator == NAME and "#" not in expr[1] and not expr[1].endswith(")"):
             found = self.names.find(unit, expr[1])
             if not found:

@@ -298,7 +298,7 @@ class Definitions(Statements):
                 continue
             declared = self.annotation(parameter.child_by_field_name("type"))
             default = parameter.child_by_field_name("value")
-            value = self.value(default)
+            value = routes.injected(self.value(default))
             if declared != UNKNOWN:
                 value = inner.declared[name] = declared
                 function.typed.append(name)

@@ -41,6 +41,14 @@ def decorated(decorator: Call, function: Expr) -> None:
         decorator.mark(marks.route(decorator.receiver, methods, path, function, middleware=needed, is_sure=is_sure))
 
 
+def injected(default: Expr) -> Expr:
+    """What a parameter gets by default: for `Depends(f)`, what `f` returns or yields."""
+    if default[0] != CALL or default[1][-1] not in ("Depends", "Security") or not default[2]:
+        return default
+    made = (CALL, default[2][0], (), (), ())
+    return either(made, (ELEMENT, made))
+
+
 def methods_of_bare_decorator(name: str) -> tuple[str, ...]:
     return _ONLY.get(name, ())
 

@@ -59,7 +59,7 @@ def app_table(template: str, path: str, tree: Tree) -> str:
 def model(walker: "Expressions", node: Node, scope: Scope) -> None:
     """A class that has just been walked. If it maps a table, say which."""
     bases = parts(node.child_by_field_name("superclasses"))
-    settings = _assignments(node)
+    settings = _assignments(node) if len(scope.names) > len(scope.methods) else {}
     name, out = scope.owner.rpartition(".")[2], walker.out
     table: Expr | None = None
     if "AppConfig" in scope.base_names and (label := string_value(settings.get("label"))):
