@@ -7,6 +7,7 @@ from typing import NoReturn
 
 def main() -> NoReturn:
     """The `tenure` command."""
+    gc.set_threshold(2_000_000)  # most commands end before a collection could pay for itself
     try:
         from tenure.cli.run import run
 

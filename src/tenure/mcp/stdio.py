@@ -1,6 +1,7 @@
 """Serve one client on standard input and output, and end when it does."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -32,6 +33,9 @@ def serve(folder: str | None) -> NoReturn:
         print(f"Warning: {error}", file=sys.stderr)
     calls = Calls(locate)
     server = build_server(catalog.load_all(), calls, instructions)
+    # Each full collection would walk the SDK's many objects, and hold up a reply.
+    gc.freeze()
+    gc.set_threshold(100_000)
 
     async def run() -> None:
         async with stdio_server() as (reader, writer):

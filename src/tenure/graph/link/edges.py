@@ -85,6 +85,7 @@ class Linker:
         unit = self.units.unit(path)
         linked = Linked(set(), {}, set(), [])
         known: dict[tuple[str, Expr], Outcome] = {}
+        self._file_tables: dict[Expr, list[Target]] = {}
         self._file_values: dict[int, Values] = {}
         self._file_members: dict[tuple[Values, str, str], tuple[dict[Target, int], set[tuple[str, str, str]]]] = {}
         for kind, owner, line, expr in uses:
@@ -111,7 +112,9 @@ class Linker:
     def _mark(self, unit: Unit, owner: str, line: int, mark: Expr, linked: Linked) -> None:
         if mark[0] == "access" or (mark[0] == "table" and mark[2] == "model"):
             kind = mark[2] if mark[0] == "access" else "references"
-            linked.edges.update((kind, owner, table, line) for table in self.marks.tables(unit, mark[1]))
+            if mark[1] not in self._file_tables:
+                self._file_tables[mark[1]] = self.marks.tables(unit, mark[1])
+            linked.edges.update([(kind, owner, table, line) for table in self._file_tables[mark[1]]])
         if mark[0] != "access" and not unit.is_test:  # the routes and tables that tests make are not the project's
             linked.marks.extend((owner, line, resolved) for resolved in self.marks.resolve(unit, mark))
 
