@@ -170,10 +170,6 @@ def options(expr: Expr) -> Expr:
     return expr[1:] if expr[0] == EITHER else (expr,)
 
 
-def member(receiver: Expr, name: str) -> Expr:
-    return (MEMBER, receiver, name)
-
-
 def call(callee: Expr, *arguments: Expr) -> Expr:
     return (CALL, callee, arguments, (), ())
 

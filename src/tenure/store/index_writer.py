@@ -141,6 +141,7 @@ class IndexWriter(SummaryStore):
 
     def remove_file(self, file: int) -> None:
         self._run("DELETE FROM files WHERE id = ?", [file])
+        self._unwire()  # a route may hold this id, which the file will not get back
         self.put_symbols(file, [])
         self.put_links(LinkedRows(file, [], [], b"", None))
 
@@ -169,7 +170,7 @@ class IndexWriter(SummaryStore):
         if (unpack(old[0]) if old else None) != (unpack(rows.marks) if rows.marks else None):
             self._run("DELETE FROM marks WHERE file = ?", [rows.file])
             self._run("INSERT INTO marks SELECT ?1, ?2 WHERE ?2 IS NOT NULL", [rows.file, rows.marks])
-            self._run("INSERT OR REPLACE INTO meta VALUES ('unwired', '')")
+            self._unwire()
 
     def is_unwired(self) -> bool:
         """Whether marks have changed since the routes and tables were put together."""
@@ -194,6 +195,9 @@ class IndexWriter(SummaryStore):
     def finish(self) -> None:
         for statement in INDEXES:
             self._run(statement)
+
+    def _unwire(self) -> None:
+        self._run("INSERT OR REPLACE INTO meta VALUES ('unwired', '')")
 
     def _insert_symbols(self, rows: Iterable[tuple[Any, ...]]) -> None:
         self._run_all("INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)

@@ -67,62 +67,74 @@ class Linked(NamedTuple):
 
 
 class Linker:
+    """Links one file after another, and shares what it has inferred between them."""
+
     def __init__(self, summaries: Summaries) -> None:
         self._summaries = summaries
-        self._start()
-
-    def _start(self) -> None:
-        self.units = Units(self._summaries)
-        self.names = Names(self.units, ValueTable())
-        self.inference = Inference(self.names)
-        self.marks = Marks(self.inference)
+        self.inference = self._start()
 
     def link(self, path: str, uses: list[Use]) -> Linked:
-        if len(self.names.memo) + len(self.inference.memo) > _MAX_REMEMBERED:
-            self._start()  # no answer depends on what is remembered
+        if len(self.inference.names.memo) + len(self.inference.memo) > _MAX_REMEMBERED:
+            self.inference = self._start()  # no answer depends on what is remembered
             gc.collect()
-        trail = self.units.recorder.trail = Trail()
-        unit = self.units.unit(path)
-        linked = Linked(set(), {}, set(), [])
+        unit = self.inference.names.units.unit(path)
+        linked = _FileLinker(self.inference, unit).link(uses)
+        if unit.is_test:  # few files look into a test
+            unit.release()
+        return linked
+
+    def _start(self) -> Inference:
+        return Inference(Names(Units(self._summaries), ValueTable()))
+
+
+class _FileLinker:
+    def __init__(self, inference: Inference, unit: Unit) -> None:
+        self.inference = inference
+        self.names = inference.names
+        self.marks = Marks(inference)
+        self.unit = unit
+        self._linked = Linked(set(), {}, set(), [])
+        self._tables: dict[Expr, list[Target]] = {}
+        self._known_values: dict[int, Values] = {}
+        self._known_members: dict[tuple[Values, str, str], tuple[dict[Target, int], set[tuple[str, str, str]]]] = {}
+
+    def link(self, uses: list[Use]) -> Linked:
+        trail = self.names.units.recorder.trail = Trail()
+        linked, path = self._linked, self.unit.path
         known: dict[tuple[str, Expr], Outcome] = {}
-        self._file_tables: dict[Expr, list[Target]] = {}
-        self._file_values: dict[int, Values] = {}
-        self._file_members: dict[tuple[Values, str, str], tuple[dict[Target, int], set[tuple[str, str, str]]]] = {}
         for kind, owner, line, expr in uses:
             if kind == MARK:
-                self._mark(unit, owner, line, expr, linked)
+                self._mark(owner, line, expr)
                 continue
             outcome = known.get((kind, expr))
             if outcome is None:
                 outcome = known[kind, expr] = Outcome(set(), set())
-                self._resolve(unit, kind, expr, outcome)
+                self._resolve(kind, expr, outcome)
             for edge, target in outcome.edges:
                 if edge == "calls" or target != (path, owner):
                     linked.edges.add((edge, owner, target, line))
             for loose in outcome.loose:
                 linked.loose.setdefault((owner, *loose), line)
-        for definition in unit.classes():
+        for definition in self.unit.classes():
             # Line 0 stands for the method's own.
             linked.edges.update(("overrides", own, other, 0) for own, other in overrides(self.names, definition))
         linked.lookups.update(trail.all_lookups())
-        if unit.is_test:  # few files look into a test
-            unit.release()
         return linked
 
-    def _mark(self, unit: Unit, owner: str, line: int, mark: Expr, linked: Linked) -> None:
+    def _mark(self, owner: str, line: int, mark: Expr) -> None:
         if mark[0] == "access" or (mark[0] == "table" and mark[2] == "model"):
             kind = mark[2] if mark[0] == "access" else "references"
-            if mark[1] not in self._file_tables:
-                self._file_tables[mark[1]] = self.marks.tables(unit, mark[1])
-            linked.edges.update([(kind, owner, table, line) for table in self._file_tables[mark[1]]])
-        if mark[0] != "access" and not unit.is_test:  # the routes and tables that tests make are not the project's
-            linked.marks.extend((owner, line, resolved) for resolved in self.marks.resolve(unit, mark))
+            if mark[1] not in self._tables:
+                self._tables[mark[1]] = self.marks.tables(self.unit, mark[1])
+            self._linked.edges.update([(kind, owner, table, line) for table in self._tables[mark[1]]])
+        if mark[0] != "access" and not self.unit.is_test:  # the routes and tables that tests make are not the project's
+            self._linked.marks.extend((owner, line, resolved) for resolved in self.marks.resolve(self.unit, mark))
 
-    def _resolve(self, unit: Unit, kind: str, expr: Expr, outcome: Outcome) -> None:
+    def _resolve(self, kind: str, expr: Expr, outcome: Outcome) -> None:
         if kind == "imports" and expr[0] == IMPORT:
-            self._import(unit, expr[1], expr[2], outcome)
+            self._import(expr[1], expr[2], outcome)
             return
-        declared = self._declared(unit, expr, kind, outcome)
+        declared = self._declared(expr, kind, outcome)
         if kind == "references":
             outcome.edges.update(
                 (("calls" if role == _PROPERTY else kind), target) for target, role in declared.items()
@@ -131,26 +143,26 @@ class Linker:
         if kind == "calls" and declared and all(role == _FUNCTION for role in declared.values()):
             outcome.edges.update((kind, target) for target in declared)
             return
-        values = self._values(unit, expr)
+        values = self._values(expr)
         reached = self._reached(values, outcome) if kind == "calls" else _symbols(values)
         outcome.edges.update((kind, target) for target in reached)
         for target, role in declared.items():
             if target not in reached:  # a variable that holds what is called
                 outcome.edges.add(("references" if reached and role != _PROPERTY else kind, target))
 
-    def _values(self, unit: Unit, expr: Expr) -> Values:
+    def _values(self, expr: Expr) -> Values:
         """Each link of a chain of calls is a use of its own, and needs the values of all the links before it."""
         operator = expr[0]
         if operator != MEMBER and operator != CALL:
-            return self.inference.values(unit, expr)
-        values = self._file_values.get(id(expr))
+            return self.inference.values(self.unit, expr)
+        values = self._known_values.get(id(expr))
         if values is None:
-            values = self._values(unit, expr[1])
+            values = self._values(expr[1])
             if values and operator == MEMBER:
-                values = self.inference.members.of(values, expr[2], unit)
+                values = self.inference.members.of(values, expr[2], self.unit)
             elif values:
-                values = self.inference.calls.result(values, Arguments(self.inference, unit, expr))
-            self._file_values[id(expr)] = values
+                values = self.inference.calls.result(values, Arguments(self.inference, self.unit, expr))
+            self._known_values[id(expr)] = values
         return values
 
     def _reached(self, callees: Values, outcome: Outcome) -> set[Target]:
@@ -164,31 +176,31 @@ class Linker:
                     outcome.edges.update(("references", target) for target in _first_declared(constructors))
         return reached
 
-    def _declared(self, unit: Unit, expr: Expr, kind: str, outcome: Outcome) -> dict[Target, int]:
+    def _declared(self, expr: Expr, kind: str, outcome: Outcome) -> dict[Target, int]:
         """The symbols that an expression names, each with its role."""
         operator = expr[0]
         if operator == MEMBER:
-            question = (self._values(unit, expr[1]), expr[2], kind)
-            if question not in self._file_members:
+            question = (self._values(expr[1]), expr[2], kind)
+            if question not in self._known_members:
                 apart = Outcome(set(), set())
-                self._file_members[question] = self._members(*question, apart), apart.loose
-            found_members, loose = self._file_members[question]
+                self._known_members[question] = self._members(*question, apart), apart.loose
+            found_members, loose = self._known_members[question]
             outcome.loose.update(loose)
             return found_members
         if operator == NAME and "#" not in expr[1] and not expr[1].endswith(")"):
-            found = self.names.find(unit, expr[1])
+            found = self.names.find(self.unit, expr[1])
             if not found:
-                outcome.loose.add(("missing", expr[1], unit.path))
+                outcome.loose.add(("missing", expr[1], self.unit.path))
             return self._places(found, kind, outcome)
         if operator == IMPORT:
-            return self._places(self.names.imported(unit, expr[1], expr[2]), kind, outcome)
+            return self._places(self.names.imported(self.unit, expr[1], expr[2]), kind, outcome)
         if operator == DEFINITION:
-            return dict.fromkeys(_symbols(self.inference.values(unit, expr)), _OTHER)
+            return dict.fromkeys(_symbols(self.inference.values(self.unit, expr)), _OTHER)
         declared: dict[Target, int] = {}
         for option in expr[1:] if operator in (EITHER, FIRST) else ():
             if operator == FIRST and declared:
                 break
-            declared |= self._declared(unit, option, kind, outcome if operator == EITHER else Outcome(set(), set()))
+            declared |= self._declared(option, kind, outcome if operator == EITHER else Outcome(set(), set()))
         return declared
 
     def _places(self, targets: Values, kind: str, outcome: Outcome) -> dict[Target, int]:
@@ -242,16 +254,16 @@ class Linker:
             return holder.kind == FUNCTION and bool(holder.origin.shape.decorators)
         return holder.origin.unit.is_file and None not in self.names.lineage(holder.origin)
 
-    def _import(self, unit: Unit, specifier: str, name: str, outcome: Outcome) -> None:
-        modules = self.names.modules(unit, specifier)
+    def _import(self, specifier: str, name: str, outcome: Outcome) -> None:
+        modules = self.names.modules(self.unit, specifier)
         if not modules:
-            package = unit.rules.package(specifier)
-            if package is None or (package != specifier and self.names.modules(unit, package)):
+            package = self.unit.rules.package(specifier)
+            if package is None or (package != specifier and self.names.modules(self.unit, package)):
                 outcome.loose.add(("missing", name, specifier))
             elif package:
                 outcome.loose.add(("package", package, specifier))
             return
-        found = self.names.imported(unit, specifier, name) if name else frozenset()
+        found = self.names.imported(self.unit, specifier, name) if name else frozenset()
         submodules = [target.origin for target in found if target.kind == MODULE]
         outcome.edges.update(("imports", (module.path, "")) for module in submodules or modules if module.is_file)
         outcome.edges.update(("imports", target) for target in self._places(found, "references", outcome))

@@ -83,10 +83,8 @@ class Inference:
     def held(self, unit: Unit, key: str) -> Values:
         """What an entry may hold."""
         # A plain local is assigned from earlier ones, so no circle is made of those alone. Nor has a prelude any.
-        if "#" in key:
-            cost = 2 if "##" in key else key.endswith("#type")
-        else:
-            cost = unit.is_file
+        is_free = not unit.is_file or ("#" in key and not key.endswith("#type"))
+        cost = 2 if "##" in key else 0 if is_free else 1
         return self.memo.ask(self._held, unit, key, cost, NOTHING)
 
     def load(self, targets: Values) -> Values:

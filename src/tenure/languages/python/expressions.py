@@ -1,25 +1,19 @@
 """Python expressions: record what each uses, and say what it evaluates to."""
 
-import builtins
 import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
 from tenure.languages.builder import MAX_NESTING, Builder, line_of, text
-from tenure.languages.python.annotations import Annotations, last_name, parts, string_value
-from tenure.languages.python.frameworks import routes, tables
-from tenure.languages.python.frameworks.site import Call
+from tenure.languages.python.annotations import Annotations, last_name, parts
+from tenure.languages.python.frameworks import tables
 from tenure.languages.python.scopes import Names, Scope
-from tenure.languages.sql.statements import HOLE, query_marks
 from tenure.model.summary import (
     AWAITED,
-    CALL,
     CLASS_OF,
     DEFINITION,
     ELEMENT,
-    EXPECTED,
-    FIRST,
     IMPORT,
     INSTANCE,
     IS_CLOSURE,
@@ -28,7 +22,6 @@ from tenure.model.summary import (
     NAME,
     PARAMETER,
     PRIMITIVE,
-    SUPER,
     UNKNOWN,
     Expr,
     Shape,
@@ -37,25 +30,18 @@ from tenure.model.summary import (
     either,
 )
 
-BUILTIN_NAMES = frozenset(dir(builtins)) | {"__file__", "__path__", "WindowsError"}
-
 _LITERALS = {"integer", "float", "true", "false"}
 _SILENT = {"none", "comment", "ellipsis", "line_continuation", "string_start", "string_content", "string_end"}
 _LEAVES = dict.fromkeys(_LITERALS, PRIMITIVE) | dict.fromkeys(_SILENT, UNKNOWN)
-_BETWEEN = {"comment", "line_continuation"}
-_SPECIAL = {"super", "type", "getattr", "cast"}
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "|": "or", "&": "and", "^": "xor", "<<": "lshift"}
 _BINDS_TIGHTLY = {"binary_operator", "boolean_operator", "unary_operator", "not_operator", "comparison_operator"}
-_ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
 _COLLECTS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
 _NAME_PREFIX = re.compile(r"""f?["'](\w{3,}?)(?:\{|%s|["']\s*\+)""")
-_MAY_BE_SQL = re.compile(rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:select|insert|update|delete|with|create|replace)\s""", re.I)
 # A string that may be a query is not mere data.
 _DATA = re.compile(
     rb"(?:[\s\d.,:()\[\]{}+-]++|None\b|True\b|False\b"
     rb"""|["'](?!["']{2}|(?i:select|insert|update|delete|create) )[^"'\\\n]*+["'])*+"""
 )
-_FRAMEWORK_CALLS = routes.CALLS | tables.CALLS
 _MAX_ITEMS = 48
 
 
@@ -64,8 +50,6 @@ class Expressions(Annotations):
         super().__init__(out)
         self._handlers: dict[str, Callable[[Node], Expr]] = {
             "attribute": self._attribute,
-            "call": self._call,
-            "string": self._string,
             "concatenated_string": self._primitive,
             "comparison_operator": self._primitive,
             "not_operator": self._primitive,
@@ -214,127 +198,6 @@ class Expressions(Annotations):
             is_own = text(node) == f"{self.scope.receiver}.{container[2]}"
             if is_own and container[2] not in holder.methods:
                 self.out.bind(holder.key_for(container[2]), contents)
-
-    def _call(self, node: Node) -> Expr:
-        inner = node.named_children
-        function, listed = inner[0], inner[-1]
-        written = [listed] if listed.type == "generator_expression" else listed.named_children
-        callee, name, place = self.callee(function)
-        if name in _SPECIAL and (special := self._special_call(callee, name, parts(listed))) is not None:
-            return special
-        self.out.use("calls", self.scope.owner, line_of(place), callee)
-        arguments: list[Expr] = []
-        keywords: list[tuple[str, Expr]] = []
-        lambdas: list[tuple[int | str, Expr]] = []
-        spread = False
-        for argument in written:
-            kind = argument.type
-            if kind in _BETWEEN:
-                continue
-            slot: int | str = len(arguments)
-            if kind == "keyword_argument":
-                pair = argument.named_children
-                slot, argument = text(pair[0]), pair[-1]
-                kind = argument.type
-            value = self._string(argument) if kind == "string" else self.value(argument)
-            spread = spread or kind in ("list_splat", "dictionary_splat")
-            if isinstance(slot, str):
-                keywords.append((slot, value))
-            elif not spread:
-                arguments.append(value)
-            if kind == "lambda" and value[0] == DEFINITION:
-                lambdas.append((slot, value))
-        made = (CALL, callee, tuple(arguments), tuple(keywords), ())
-        for slot, value in lambdas:
-            self.out.bind(f"{value[1]}#type", (EXPECTED, made, slot))
-        if written:
-            self._offer_arguments(function, name, made)
-        if name in _FRAMEWORK_CALLS:
-            replaced = _FRAMEWORK_CALLS[name](Call(self, node, name, made))
-            return self.share(replaced) if replaced else made
-        return made
-
-    def callee(self, function: Node) -> tuple[Expr, str, Node]:
-        """What is called, its name, and the node of that name. Being called is not also a mention."""
-        if function.type == "identifier":
-            name = text(function)
-            return self.local(name) or (NAME, name), name, function
-        if function.type == "attribute":
-            inner = function.named_children
-            receiver, name = self.value(inner[0]), text(inner[-1])
-            return (CLASS_OF, receiver) if name == "__class__" else (MEMBER, receiver, name), name, inner[-1]
-        return self.value(function), "", function
-
-    def _special_call(self, callee: Expr, name: str, written: list[Node]) -> Expr | None:
-        if callee[0] == NAME and callee[1] == name:
-            if name == "super" and self.scope.holder:
-                return (SUPER, self.scope.holder.key)
-            if name == "type" and len(written) == 1:
-                return (CLASS_OF, self.value(written[0]))
-            if name == "getattr" and len(written) > 1:
-                return self._getattr(written)
-        if name == "cast" and len(written) == 2 and self._is_typing(callee):
-            return (FIRST, self.annotation(written[0]), self.value(written[1]))
-        return None
-
-    def _is_typing(self, callee: Expr) -> bool:
-        root = callee[1] if callee[0] == MEMBER else callee
-        return root[0] == NAME and self.imported.get(root[1], "").startswith("typing")
-
-    def _getattr(self, written: list[Node]) -> Expr:
-        receiver, _, *default = [self.value(argument) for argument in written]
-        if name := string_value(written[1]):
-            value = (MEMBER, receiver, name)
-            self.out.mention(self.scope.owner, written[1], value)
-            return either(value, *default)
-        return either(*default)
-
-    def _offer_arguments(self, function: Node, name: str, made: Expr) -> None:
-        callee, arguments, holder = made[1], made[2], self.scope.holder
-        names = [name]
-        if callee[0] == MEMBER:
-            if name.startswith("assert") and not (holder and name in holder.methods):
-                return  # unittest's own, and a third of all the calls in many a project
-            container = function.named_children[0]
-            if name == "format" and container.type == "string":
-                self._dispatch_by_name(container)
-            if name == "__init__":
-                names = holder.base_names if holder and callee[1][0] == SUPER else [last_name(container)]
-            elif len(arguments) == _ADDS_ONE.get(name, -2) + 1:
-                self._fill(container, callee[1], builtin("Bag", arguments[-1]))
-            elif name == "extend" and arguments:
-                self._fill(container, callee[1], builtin("Bag", (ELEMENT, arguments[0])))
-            elif name == "setdefault" and len(arguments) == 2:
-                self._fill(container, callee[1], builtin("Items", *arguments))
-        elif callee[0] == CLASS_OF and holder:
-            names = [holder.owner.rpartition(".")[2]]
-        elif not name or (callee[0] != DEFINITION and callee[0] != IMPORT and self.local(name) is not None):
-            names = [""]
-            if holder and self.scope.dispatches:
-                self.out.bind(holder.key_for("*"), (CALL, self.scope.dispatches, *made[2:]))
-        elif name in self.imported:
-            names = [self.imported[name].rpartition(".")[2]]
-        elif name in BUILTIN_NAMES and not self.out.is_bound(name):
-            return
-        for called in names:
-            self.out.call_site(called, made)
-
-    def _string(self, node: Node) -> Expr:
-        start = node.start_byte
-        if self.out.source[start] not in b"\"'":  # only a prefixed string can interpolate
-            self.children(node)
-            self._dispatch_by_name(node)
-        if _MAY_BE_SQL.match(self.out.source, start):
-            self._query(node)
-        return PRIMITIVE
-
-    def _query(self, node: Node) -> None:
-        joined = node.parent if node.parent and node.parent.type == "concatenated_string" else None
-        if joined is None or joined.start_byte == node.start_byte:
-            pieces = [part for string in (parts(joined) or [node]) for part in string.named_children[1:-1]]
-            query = "".join(HOLE if piece.type == "interpolation" else text(piece) for piece in pieces)
-            for mark in query_marks(re.sub(r"\\[nt\n]", " ", query).replace("\\", "")):
-                self.out.mark(self.scope.owner, line_of(node), mark)
 
     def _dispatch_by_name(self, node: Node) -> None:
         """`"visit_" + kind` is how visitors find their methods, so guess that it calls all with that prefix."""

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, line_of, text
 from tenure.languages.python.annotations import last_name, parts, string_value
-from tenure.languages.python.expressions import Expressions
+from tenure.languages.python.calls import Calls
 from tenure.languages.python.frameworks.site import text_of
 from tenure.languages.python.scopes import Names
 from tenure.model.summary import (
@@ -32,7 +32,7 @@ _EMPTY_MAKERS = {"list", "dict", "set", "deque", "defaultdict", "OrderedDict"}
 _MAX_CONSTANT = 200
 
 
-class Statements(Expressions):
+class Statements(Calls):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self.type_variables: set[str] = set()
