@@ -94,3 +94,52 @@ def test_a_route_that_a_class_handles_leads_through_its_inherited_methods(app, a
     ask({"site/urls.py": urls})
     assert [step.edge for step in app.path("/new/", "table:orders").steps[1:4]] == ["handles", "inherits", "contains"]
     assert "/new/" in [route.route for route in app.impact(["insert"]).routes]
+
+
+def test_a_route_shows_its_middleware_tests_and_the_tables_far_behind_it(app, ask):
+    api = """
+        from fastapi import Depends, FastAPI
+        from store import insert
+        app = FastAPI()
+        class Repo:
+            def add(self): ...
+        class Sql(Repo):
+            def add(self): insert(None)
+        def place(repo: Repo): repo.add()
+        def auth(): ...
+        @app.post("/api/orders", dependencies=[Depends(auth)])
+        def create(repo): place(repo)
+        """
+    result = ask({"api.py": api}).explore("route:POST /api/orders")
+    assert ([table.name for table in result.tables], result.tests) == (["orders"], ["tests/test_api.py"])
+    assert "Middleware (1):\n  api.py:9 auth" in result.render()
+
+
+@pytest.mark.parametrize(
+    ("call", "is_first"),
+    [
+        ("get('/api/orders/7?full=1')", True),
+        ("get(f'{PREFIX}/orders/{id}')", True),
+        ("get('http://test/api/orders/' + id)", True),
+        ("delete('/api/orders/7')", False),
+        ("get('/api/orders/7/items')", False),
+    ],
+)
+def test_a_test_that_requests_a_route_comes_first(app, ask, call, is_first):
+    result = ask({"tests/test_z.py": f"import api\ndef test(client):\n    client.{call}\n"}).impact(["show"])
+    assert (result.tests[0] == "tests/test_z.py") == is_first
+    assert ("test_z.py (requests GET /api/orders/{order_id})" in result.render()) == is_first
+
+
+def test_a_package_reaches_the_functions_that_use_it_and_their_routes(app, ask):
+    store = "import httpx.auth\nfrom httpx import get as g\ndef insert(db): httpx.post()\ndef b(): g()\ndef c(): ..."
+    script = "import { get } from 'httpx/x'\nconst h = require('httpx')\nfunction d() { get() }\nfunction e() { h.p() }"
+    result = ask({"store.py": store, "a.ts": script}).impact(["httpx"])
+    direct = {each.id for each in result.dependents if each.depth == 1 and each.edge == "calls"}
+    assert direct == {"store.py::insert", "store.py::b", "a.ts::d", "a.ts::e"}
+    assert [route.id for route in result.routes] == ["route:POST /api/orders"]
+
+
+def test_the_summary_counts_as_the_sections_do(app):
+    text = app.impact(["insert"]).render()
+    assert "2 dependents: 1 direct, 1 route.\nDirect (1):" in text

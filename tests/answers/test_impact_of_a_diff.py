@@ -103,6 +103,8 @@ def test_three_dots_leave_out_what_the_other_branch_did(shop, repo, edit):
     repo.commit()
     assert list(changes(shop, "main...")) == ["shop/stores.py::Store.close"]
     assert len(changes(shop, "main")) == 2
+    assert "give `main...`" in shop.impact(diff="main").render()
+    assert not any("HEAD lacks" in shop.impact(diff=ref).render() for ref in ("main...", "HEAD~1"))
 
 
 def test_no_filter_of_the_repository_is_run(shop, repo, edit):

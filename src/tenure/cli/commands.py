@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from tenure.cli.terminal import Terminal
+from tenure.model.errors import TenureError
 from tenure.model.version import __version__
 from tenure.operations import catalog
 from tenure.operations.declare import AnyOperation, Result
@@ -88,9 +89,20 @@ class _Command(click.Command):
         project = find_project(ctx.find_root().params["folder"] or ".")
         with Terminal() as terminal:
             confirm = terminal.confirm if terminal.can_ask else None
-            result = execute(self.operation, Workspace(project, terminal.progress, terminal.warn, confirm), arguments)
+            workspace = Workspace(project, terminal.progress, lambda text: terminal.warn(self._as_typed(text)), confirm)
+            try:
+                result = execute(self.operation, workspace, arguments)
+            except TenureError as error:
+                error.problem, error.remedy = self._as_typed(error.problem), self._as_typed(error.remedy)
+                raise
             _print(result, terminal, ctx.params["_json"])
         return 1 if getattr(result, "has_errors", False) else 0
+
+    def _as_typed(self, message: str) -> str:
+        """Operations name an argument as JSON does, which is not what is typed here."""
+        for each in self.parameters:
+            message = message.replace(f"`{each.name}`", metavar(each) if each.positional else f"`{each.flag}`")
+        return message
 
 
 def _print(result: Result, terminal: Terminal, as_json: bool) -> None:

@@ -49,6 +49,8 @@ class Cycle(NamedTuple):
     """How many files make that link."""
     example: tuple[str, str]
     """One of them, and the file that it imports."""
+    among_files: bool
+    """Whether files import each other in a loop through that link. If not, only their grouping into parts loops."""
 
 
 class EntryPoint(NamedTuple):
@@ -79,16 +81,21 @@ def structure(graph: Graph, folder: str = "") -> Structure:
     members = {folder + part: paths for part, paths in divide(lines).items()}
     part_of = {folder + path: part for part, paths in members.items() for path in paths}
     links: dict[tuple[str, str], dict[str, str]] = {}
-    for user, used in graph.file_imports(folder, tests=all(file.is_test for file in inside)):
+    imports = graph.file_imports(folder, tests=all(file.is_test for file in inside))
+    knots = _knots(imports)
+    looping: dict[tuple[str, str], tuple[str, str]] = {}
+    for user, used in imports:
         if used in part_of and user in part_of and part_of[user] != part_of[used]:
             links.setdefault((part_of[user], part_of[used]), {}).setdefault(user, used)
+            if knots[user] == knots[used]:
+                looping.setdefault((part_of[user], part_of[used]), (user, used))
     uses: Uses = {part: [] for part in members}
     for (user, used), files in sorted(links.items(), key=lambda link: (-len(link[1]), link[0])):
         uses[user].append(Dependency(used, len(files)))
     heights = _heights(uses)
     upward = sorted((-len(files), *link) for link, files in links.items() if heights[link[0]] < heights[link[1]])
     cycles = [
-        Cycle(loop, -count, min(links[user, used].items()))
+        Cycle(loop, -count, looping.get((user, used)) or min(links[user, used].items()), (user, used) in looping)
         for count, user, used in upward
         if (loop := _way(uses, used, user))
     ]
@@ -142,6 +149,32 @@ def _source(files: Sequence[SourceFile]) -> Sequence[SourceFile]:
 
 def _lies_aside(paths: Iterable[str]) -> bool:
     return all(map(ASIDE.search, paths))
+
+
+def _knots(imports: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For each file, one that stands for all those that it both leads to and is led to from (Kosaraju's method)."""
+    onward: dict[str, list[str]] = {}
+    back: dict[str, list[str]] = {}
+    for user, used in imports:
+        onward.setdefault(user, []).append(used)
+        back.setdefault(used, []).append(user)
+    finished, seen = [], set()
+    stack = [(file, False) for file in onward]
+    while stack:
+        file, is_done = stack.pop()
+        if is_done:
+            finished.append(file)
+        elif file not in seen:
+            seen.add(file)
+            stack += [(file, True), *((used, False) for used in onward.get(file, ()))]
+    knots: dict[str, str] = {}
+    for leader in reversed(finished):
+        queue = [leader]
+        for file in queue:
+            if file not in knots:
+                knots[file] = leader
+                queue += back.get(file, ())
+    return knots
 
 
 def _heights(uses: Uses) -> dict[str, tuple[float, str]]:

@@ -1,12 +1,13 @@
-"""The uses that still name something that has been renamed or removed."""
+"""The uses that have no edge: of something that has been renamed or removed, or of an outside package."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.view import Graph, module_name
-from tenure.model.summary import IMPORT, MEMBER, NAME, Expr, options
+from tenure.model.marks import MARK
+from tenure.model.summary import IMPORT, MEMBER, NAME, Entry, Expr, Use, options
 from tenure.store.index_reader import LooseEnd
 
 _IMPORT_ROOTS = ("", "src/", "lib/")
@@ -19,6 +20,8 @@ class BrokenUse(NamedTuple):
     """The line of the use."""
     missing: str
     """The id that the thing had."""
+    problem: str = ""
+    """If the thing is a function that is still there: why the call no longer fits it."""
 
 
 def broken_by(graph: Graph, gone: str) -> list[BrokenUse]:
@@ -130,10 +133,37 @@ def _behind_imports(graph: Graph, path: str, ends: list[LooseEnd]) -> Iterator[t
         for kind, _, line, expr in uses
         if kind == "imports" and expr[0] == IMPORT and line in names and expr[2] in (names[line], "")
     }
+    yield from ((owner, line) for _, owner, line in _uses_of(imports, entries, uses))
+
+
+def package_uses(graph: Graph, package: str) -> list[tuple[str, int, str, str]]:
+    """The id, line, kind and object of each use of what is imported from an outside package, calls first."""
+    specifiers: dict[str, set[str]] = {}
+    for end in graph.importers_of(package):
+        specifiers.setdefault(end.path, set()).add(end.detail)
+    found = []
+    for path, wanted in specifiers.items():
+        entries, uses = graph.summary_parts(path)
+        # `import a.b` binds `a`.
+        wanted.add(package)
+        bound = (option for value, _, _ in entries.values() for option in options(value))
+        imports = {
+            expr for expr in (*bound, *(_root(use[3]) for use in uses)) if expr[0] == IMPORT and expr[1] in wanted
+        }
+        for kind, owner, line in _uses_of(imports, entries, uses):
+            found.append((f"{path}::{owner}" if owner else path, line, kind, package))
+    return sorted(found, key=lambda use: (use[2] == "references", use))
+
+
+def _uses_of(imports: set[Expr], entries: Mapping[str, Entry], uses: list[Use]) -> Iterator[tuple[str, str, int]]:
     for kind, owner, line, expr in uses if imports else ():
-        root: Expr = expr
-        while root[0] == MEMBER:
-            root = root[1]
-        bound = options(entries[root[1]][0]) if root[0] == NAME and root[1] in entries else (root,)
-        if kind != "imports" and not imports.isdisjoint(bound):
-            yield owner, line
+        root = _root(expr)
+        bound = options(entries[root[1]][0]) if root[0] == NAME and root[1] in entries else options(root)
+        if kind not in ("imports", MARK) and not imports.isdisjoint(map(_root, bound)):
+            yield kind, owner, line
+
+
+def _root(expr: Expr) -> Expr:
+    while expr[0] == MEMBER:
+        expr = expr[1]
+    return expr

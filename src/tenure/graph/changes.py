@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from tenure.graph import jobs
+from tenure.graph import jobs, schemas
 from tenure.graph.broken import BrokenUse, broken_by
 from tenure.graph.view import Graph
 from tenure.languages import language_of, reader_of
-from tenure.model.errors import ProjectError
+from tenure.model.errors import GitError, ProjectError
 from tenure.model.graph import Change, Symbol
 from tenure.model.progress import Progress
 from tenure.model.summary import IMPORT, Entry, Expr, Summary, Use, options
@@ -20,6 +20,7 @@ from tenure.repo.project import TENURE_FOLDER, Project
 _NOT_CODE = re.compile(rb"\s*(?:$|#|//|/\*|\*(?: |/|$))")
 _WORD = re.compile(r"[\w$]+")
 _IMPORT_WORDS = frozenset(["import", "from", "as", "type", "export", "const", "require"])
+_CHECKS_ARGUMENTS = (".py",)
 _LARGE_FILE_POINTER = b"version https://git-lfs"
 
 
@@ -28,6 +29,10 @@ class Diff(NamedTuple):
     unseen: list[str]
     """The files that differ and are not in the graph."""
     broken: list[BrokenUse]
+    tables: list[str]
+    """The ids of the tables that changed statements are about, or that a changed model had."""
+    has_diverged: bool
+    """Whether the ref has commits that HEAD lacks, which then count as undone."""
 
 
 class _Version:
@@ -75,7 +80,8 @@ def _is_import(line: str, words: frozenset[str]) -> bool:
 
 
 def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
-    old = trees.blob_ids(project, trees.base_commit(project, ref))
+    commit = trees.base_commit(project, ref)
+    old = trees.blob_ids(project, commit)
     indexed = {file.path: file.digest for file in graph.files()}
     listed = set(graph.listing.paths)
     suspects = [path for path in listed if _digest(project, path, indexed) != old.get(path)]
@@ -85,6 +91,8 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
     changes: list[Change] = []
     unseen = []
     prints: dict[str, Symbol] = {}
+    tables: set[str] = set()
+    headers: list[tuple[str, bytes, int]] = []
     for done, path in enumerate(paths, 1):
         progress("Comparing files", done, len(paths))
         before, after = blobs.get(old.get(path, "")), _read(project, path)
@@ -95,13 +103,44 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
             unseen.append(path)
             continue
         changes += _compare(path, was, now)
+        old_uses, new_uses = was.uses if was else (), now.uses if now else ()
+        if schemas.is_schema(path):
+            tables.update(schemas.restated(graph, (before or b"", old_uses), (after or b"", new_uses)))
+        elif not graph.is_test(path):
+            tables.update(schemas.left_behind(graph, old_uses, new_uses))
+        if before and was and now and path.endswith(_CHECKS_ARGUMENTS):
+            headers += [(f"{path}::{name}", before, was.symbols[name].line) for name in _new_headers(was, now)]
         for version in filter(None, (now, was)):
             prints |= {f"{path}::{name}": symbol for name, symbol in version.symbols.items() if name}
     broken = {each.id: broken_by(graph, each.id) for each in changes if each.change in ("removed", "unexported")}
     changes = [
         each for each in changes if each.line or broken[each.id]
     ]  # a dropped import matters only if it is missed
-    return Diff(_with_renames(changes, prints), unseen, [use for uses in broken.values() for use in uses])
+    fields = [id for id in broken if id in prints and prints[id].kind == "field"]
+    tables.update(graph.steadily(lambda: schemas.lost_columns(graph, fields)))
+    uses = [use for uses in broken.values() for use in uses]
+    if headers:
+        from tenure.graph.arguments import Calls
+
+        calls = Calls(graph, project)
+        uses += [use for header in headers for use in calls.broken_by(*header)]
+    return Diff(_with_renames(changes, prints), unseen, uses, sorted(tables), _has_diverged(project, ref, commit))
+
+
+def _has_diverged(project: Project, ref: str, commit: str) -> bool:
+    if ref != "HEAD" and "..." not in ref:
+        with suppress(GitError):
+            return trees.base_commit(project, f"{commit}...") != commit
+    return False
+
+
+def _new_headers(was: _Version, now: _Version) -> Iterator[str]:
+    """The symbols whose parameters may differ. A long signature is stored cut."""
+    for name, new in now.symbols.items():
+        old = was.symbols.get(name, new)
+        is_cut = new.signature.endswith(("…", "..."))
+        if old.signature != new.signature or (is_cut and old.fingerprint != new.fingerprint):
+            yield name
 
 
 def _digest(project: Project, path: str, indexed: Mapping[str, str]) -> str | None:

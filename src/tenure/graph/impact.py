@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tenure.graph import endpoints, walks
-from tenure.graph.broken import BrokenUse
+from tenure.graph.broken import BrokenUse, package_uses
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.neighbours import Neighbours, is_special
+from tenure.graph.schemas import is_schema, tables_shaped_by
 from tenure.graph.selection import Selection, select_tests
 from tenure.graph.view import MEMBERS, Graph
 from tenure.graph.walks import Walk
@@ -14,6 +15,7 @@ from tenure.store.index_reader import Node
 
 _MOST_GUESSED_MEMBERS = 12
 _TABLE_DEPTH = 3
+_ROUTE_TABLE_DEPTH = 10
 _MOST_CALLEES = 300
 
 
@@ -38,6 +40,8 @@ class Subject(NamedTuple):
     broken: Sequence[BrokenUse] = ()
     gone: Sequence[str] = ()
     """The ids that renamed and removed things had."""
+    tables: Sequence[str] = ()
+    """The ids of tables whose shape changes. They may be gone."""
 
 
 class Impact(NamedTuple):
@@ -52,6 +56,7 @@ def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impa
     near = Neighbours(graph)
     members = [id for id in subject.gone if "." in id.partition("::")[2]]
     changed = sorted({*near.with_members(subject.wholes), *near.named(subject.alone), *_stand_ins(near, members)})
+    changed = sorted({*changed, *near.named(subject.tables), *tables_shaped_by(near, changed, set(subject.wholes))})
     certain = {use.id for use in subject.broken}
     orphans = [
         Guess(end.source, end.path, end.line, end.name)
@@ -60,7 +65,9 @@ def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impa
         if end.source not in certain
     ]
     known = walks.unlinked(near, [(use.id, use.line, walks.BROKEN, use.missing) for use in subject.broken])
-    known += [each for package in subject.packages for each in walks.importers(near, package)]
+    known += walks.unlinked(near, list(_uses_of_dropped(near, subject.tables)))
+    for package in subject.packages:
+        known += [*walks.unlinked(near, package_uses(graph, package)), *walks.importers(near, package)]
     walk = walks.dependents(near, changed, known, depth=depth, limit=limit)
     routes = [id for id, *_ in (*changed, *walk.nodes) if id.startswith("route:")]
     return Impact(
@@ -72,6 +79,14 @@ def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impa
         tables_near(near, changed, [each.id for each in walk.nodes if each.depth <= 2 and not each.is_test]),
         orphans + guesses_into(graph, changed, {each.id for each in walk.nodes if each.depth == 1}),
     )
+
+
+def _uses_of_dropped(near: Neighbours, tables: Sequence[str]) -> Iterator[tuple[str, int, str, str]]:
+    """A table that a migration drops has no node, but the queries that name it keep their edges."""
+    for id in tables:
+        links = [] if near.named([id]) else near.into([near.graph.key_beside(0, id)])
+        users = {node.key: node for node in near.load({link[0] for link in links}) if not is_schema(node.path)}
+        yield from sorted((users[user].id, line, kind, id) for user, _, kind, line in links if user in users)
 
 
 def _stand_ins(near: Neighbours, members: Sequence[str]) -> Iterator[Node]:
@@ -114,10 +129,16 @@ def tables_near(near: Neighbours, changed: Sequence[Node], dependents: Sequence[
     groups = [{node.key for node in changed if node.kind == "table"}]
     groups.append({link[1] for link in graph.links_from({owner.key for owner in owners}, ["references"])})
     level = seen = {node.key for node in changed}
-    for _ in range(_TABLE_DEPTH):
+    # All that a request runs is part of its route.
+    is_route = all(node.kind == "route" for node in changed)
+    for _ in range(_ROUTE_TABLE_DEPTH if is_route else _TABLE_DEPTH):
         links = graph.links_from(level)
         groups.append({link[1] for link in links})
         level = {link[1] for link in links if link[2] in ("calls", "handles")} - seen
+        if is_route:
+            handlers = near.load({link[1] for link in links if link[2] == "handles"})
+            level |= {node.key for node in near.with_members(node.id for node in handlers if node.name)}
+            level |= {link[0] for link in near.into(level) if link[2] == "overrides"} - seen
         level = (
             {node.key for node in near.load(level) if node.kind != "class"} if len(level) <= _MOST_CALLEES else set()
         )

@@ -106,15 +106,17 @@ class Lookup:
     def _at_line(self, name: str) -> list[Target]:
         """`path:line` is the innermost symbol there."""
         place = _PLACE.fullmatch(name)
-        file = self._graph.symbol(place[1]) if place else None
-        if not place or not file or int(place[2]) > file.last_line:
+        if not place:
             return []
-        around = [
-            each for each in self._graph.symbols_in(file.path) if each.first_line <= int(place[2]) <= each.last_line
-        ]
-        return [
-            _target(([file] + [each for each in around if each.kind != "field" or each.first_line == each.line])[-1])
-        ]
+        line, found = int(place[2]), []
+        for target in self._files([place[1]]) or self._partial_path(place[1]):
+            if (file := target.symbol) and line <= file.last_line:
+                around = [
+                    each for each in self._graph.symbols_in(file.path) if each.first_line <= line <= each.last_line
+                ]
+                around = [each for each in around if each.kind != "field" or each.first_line == each.line]
+                found.append(_target([file, *around][-1]))
+        return found
 
     def _whole(self, name: str) -> list[Target]:
         """A folder, a file that is not in the graph, or an outside package."""

@@ -13,6 +13,7 @@ IMPLICIT = "implicit"
 """A use of a class whose method the language or a library calls."""
 
 _SPECIAL = re.compile(r"\.(__\w+__|\[Symbol\.\w+\]|<\w+>|toString|toJSON|valueOf|then)$")
+_MODEL_HOOK = re.compile(r"\.(a?(save|delete|refresh_from_db)|from_db|(full_)?clean\w*|(validate|model)_\w+)$")
 _BASES = re.compile(r"\((.+)\)|\b(?:extends|implements) (.+)")
 _METACLASS = re.compile(r"\((type|[\w.]*Meta)\)")
 _TYPE_ARGUMENTS = re.compile(r"\[[^][]*\]|<[^<>]*>")
@@ -141,8 +142,18 @@ class Neighbours:
         """The class of a method that may run with no call in the project: a special one, or a library's hook."""
         if node.kind not in ("method", "property") or self.graph.is_constructor(node.id):
             return None
-        owner = self.owner(node) if is_special(node.name) or not is_used else None
-        return owner if owner and (is_special(node.name) or self.extends_outside(owner)) else None
+        if is_special(node.name):
+            return self.owner(node)
+        owner = None if is_used or node.kind == "property" else self.owner(node)
+        if owner is None or not self.extends_outside(owner):
+            return None
+        # The other methods of a table's model are the project's own business.
+        may_be_hook = node.is_decorated or _MODEL_HOOK.search(node.name) or owner.key not in self._models
+        return owner if may_be_hook else None
+
+    @cached_property
+    def _models(self) -> set[int]:
+        return {link[0] for link in self.graph.links_from_models()}
 
     def runs_on_definition(self, method: Node, cls: Node) -> bool:
         """Whether a method runs each time that a class is defined: a hook for subclasses, or part of a metaclass."""

@@ -30,6 +30,8 @@ class NearTest(NamedTuple):
     """The steps from the change. One that no edge proves counts as three."""
     resolved: bool
     """Whether resolved edges lead all the way."""
+    route: str = ""
+    """The id of a route that the change reaches, if the file holds its address."""
 
 
 class Selection(NamedTuple):

@@ -8,10 +8,12 @@ from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess, guesses_into, tables_near
 from tenure.graph.lookup import Target
 from tenure.graph.neighbours import Neighbours
+from tenure.graph.requests import with_requests
 from tenure.graph.selection import select_tests
 from tenure.graph.view import Graph
 from tenure.graph.walks import Reached
 from tenure.model.graph import Symbol
+from tenure.repo.project import Project
 
 _EDGES_TO_TESTS = 1_500
 _NEAR_TEST = 4
@@ -30,7 +32,7 @@ class Surroundings(NamedTuple):
     tests: list[str]
 
 
-def surroundings(graph: Graph, target: Target, ids: Sequence[str]) -> Surroundings:
+def surroundings(graph: Graph, project: Project, target: Target, ids: Sequence[str]) -> Surroundings:
     """`ids` are the symbol, or the files, that the target stands for."""
     near = Neighbours(graph)
     inside = near.with_members(ids)
@@ -38,8 +40,13 @@ def surroundings(graph: Graph, target: Target, ids: Sequence[str]) -> Surroundin
     kinds = ("imports",) if is_files else ()
     importers = walks.importers(near, target.id) if target.kind == "package" else ()
     users = walks.traverse(near, inside, importers, inwards=True, kinds=kinds, depth=1, limit=1, peek=False).nodes
+    if target.kind == "table":  # what both reads and writes it is listed as each
+        readers = walks.traverse(near, inside, inwards=True, kinds=["reads"], depth=1, limit=1, peek=False).nodes
+        users = sorted(dict.fromkeys([*users, *readers]), key=lambda each: each.is_test)
     uses = walks.traverse(near, inside, inwards=False, kinds=kinds, depth=1, limit=1, peek=False).nodes
-    tests = select_tests(near, inside or near.named(each.id for each in users), most_edges=_EDGES_TO_TESTS).reached
+    tests = select_tests(near, inside or near.named(each.id for each in users), most_edges=_EDGES_TO_TESTS)
+    if target.kind == "route":
+        tests = with_requests(graph, project, tests._replace(others=[]), {target.id: 0})
     routes = [target.id] if target.kind == "route" else []
     if graph.has_wired("route") and near.cost_into([node.key for node in inside]) < _ROUTE_LIMIT:
         above = walks.dependents(near, inside, depth=_ROUTE_DEPTH, limit=_ROUTE_LIMIT).nodes
@@ -56,5 +63,5 @@ def surroundings(graph: Graph, target: Target, ids: Sequence[str]) -> Surroundin
         packages=sorted({end.name for end in graph.loose_in("package", target.id)}) if target.kind == "file" else [],
         routes=endpoints.routes_of(graph, graph.symbols_by_id(routes).values()),
         tables=tables_near(near, inside),
-        tests=[test.path for test in tests if test.distance <= _NEAR_TEST or test.resolved],
+        tests=[test.path for test in tests.reached if test.distance <= _NEAR_TEST or test.resolved],
     )

@@ -33,6 +33,7 @@ _USERS = {
     "reads": "Read by",
 }
 _USES = {"handles": "Handler", "inherits": "Extends", "overrides": "Overrides", "writes": "", "reads": ""}
+_OF_WIRED = {("route", "calls"): "Middleware", ("table", "references"): "Mapped by"}
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class ExploreResult:
         head = [self._title(), self.signature, quoted(one_line(self.doc, self._budget // 3)) if self.doc else ""]
         notes = [f"Packages: {some(self.packages, 12)}"] if self.packages else []
         notes += [text.unresolved(self.unresolved)] if self.unresolved else []
-        in_tests = sum(each.is_test and each.edge != "imports" for each in (*self.callers, *self.used_by))
+        in_tests = len({each.id for each in (*self.callers, *self.used_by) if each.is_test and each.edge != "imports"})
         if in_tests and not self._has_only_test_users:
             notes.append(f"Not listed: {counted(in_tests, 'user')} in tests. See `impact`.")
         return text.reply(head, list(self._sections()), [*notes, *self.notes], self._budget)
@@ -133,7 +134,9 @@ class ExploreResult:
             for each in reached:
                 # Users in tests come last, and are shown only if there are no others.
                 if not each.is_test or not inwards or self._has_only_test_users:
-                    groups.setdefault(_heading(each.edge, inwards=inwards, is_whole=is_whole), []).append(each)
+                    heading = _OF_WIRED.get((self.kind, each.edge))
+                    heading = heading or _heading(each.edge, inwards=inwards, is_whole=is_whole)
+                    groups.setdefault(heading, []).append(each)
             for heading, group in groups.items():
                 if heading:
                     yield self._neighbours(heading, group, inwards=inwards, is_whole=is_whole)
@@ -221,7 +224,7 @@ def _project(workspace: Workspace, graph: Graph) -> ExploreResult:
 
 
 def _thing(workspace: Workspace, graph: Graph, lookup: Lookup, target: Target) -> ExploreResult:
-    found = graph.steadily(lambda: surroundings(graph, target, lookup.ids(target)))
+    found = graph.steadily(lambda: surroundings(graph, workspace.project, target, lookup.ids(target)))
     symbol, is_folder = target.symbol, target.kind == "folder"
     return ExploreResult(
         id=target.name,

@@ -1,17 +1,19 @@
 """What the answers from the graph share: their budget, their lists of places, and what they admit not to know."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from tenure.briefing.budget import Section, fit
-from tenure.briefing.wording import some
+from tenure.briefing.wording import counted, some
 from tenure.graph import Graph
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess
 from tenure.graph.lookup import Target
 from tenure.graph.walks import Reached
+from tenure.memory.places import may_have_memory
 from tenure.model.errors import ProjectError, TenureError
 from tenure.model.facts import Fact, printable
 from tenure.model.tokens import estimate_tokens
@@ -27,6 +29,11 @@ MORE_FILES = "  +{} more files"
 _PER_FILE = 4
 _MOST_BLIND_SPOTS = 50
 _MOST_FACTS = 20
+_LEGEND = {
+    " (dispatch": "(dispatch): it calls a method that this one overrides.",
+    " (implicit": "(implicit): it uses the class, and the language or a library may call the method.",
+    " (maybe)": "(maybe): linked only by a guess, such as a shared name or an import.",
+}
 _CUT_LINE = re.compile(r"(?m)^  \S.*:\d.* \+[\d,]+$")
 
 
@@ -49,9 +56,15 @@ def reply(
     top, bottom = ("\n".join(printable(line[:budget]) for line in lines if line) for lines in (head, notes))
     filled = [section for section in sections if section.lines or section.beyond]
     hint = "For what is cut, raise `budget` or read the JSON result." if can_raise else "The JSON result has the rest."
-    body = fit(filled, budget - estimate_tokens(f"{top}\n{bottom}\n{hint}\n")).replace("\n\n", "\n")
+    whole = "\n".join(line for section in filled for line in section.lines)
+    legend = {mark: meaning for mark, meaning in _LEGEND.items() if mark in whole}
+    body = fit(filled, budget - estimate_tokens("\n".join([top, *legend.values(), bottom, hint, ""]))).replace(
+        "\n\n", "\n"
+    )
     is_cut = any(section.beyond or section.render(len(section.lines)) not in body for section in filled)
-    return "\n".join(filter(None, [top, body, bottom, hint if is_cut or _CUT_LINE.search(body) else ""]))
+    body = body.replace(MORE_FILES.format(1), "  +1 more file")
+    meant = "\n".join(meaning for mark, meaning in legend.items() if mark in body)
+    return "\n".join(filter(None, [top, body, meant, bottom, hint if is_cut or _CUT_LINE.search(body) else ""]))
 
 
 def place(id: str, path: str, line: int) -> str:
@@ -90,7 +103,8 @@ def without_imports(reached: Sequence[Reached]) -> list[Reached]:
 
 def users(reached: Sequence[Reached], budget: int, *, with_via: bool = False) -> list[str]:
     """Dependents at their places of use."""
-    return by_file(((each.path, each.use_line, _label(each, "via" if with_via else "")) for each in reached), budget)
+    labels = _labels(reached, "via" if with_via else "")
+    return by_file(((each.path, each.use_line, label) for each, label in labels), budget)
 
 
 def guesses_section(guesses: Sequence[Guess], budget: int) -> Section:
@@ -100,13 +114,20 @@ def guesses_section(guesses: Sequence[Guess], budget: int) -> Section:
 
 def used(reached: Sequence[Reached], budget: int, *, with_via: bool) -> list[str]:
     """What is used, at its definitions."""
-    return by_file(((each.path, each.line, _label(each, "from" if with_via else "")) for each in reached), budget)
+    labels = _labels(reached, "from" if with_via else "")
+    return by_file(((each.path, each.line, label) for each, label in labels), budget)
 
 
-def _label(each: Reached, link: str) -> str:
+def _labels(reached: Sequence[Reached], link: str) -> list[tuple[Reached, str]]:
+    names = Counter(map(short, {id for each in reached for id in (each.id, each.via)}))
+    return [(each, _label(each, link, has_namesake=names[short(each.via)] > 1)) for each in reached]
+
+
+def _label(each: Reached, link: str, *, has_namesake: bool) -> str:
     """The name; then the kind of edge unless it is a call, and after `link` the edge's other end."""
     name = "" if each.id == each.path else short(each.id)
     via = short(each.via) if ":" in each.via else each.via.rpartition("/")[2]
+    via = each.via if has_namesake else via
     is_plain = each.edge == "calls" or (link and each.edge == "references")
     name = name or ("top level" if is_plain else "")
     words = ["" if is_plain else each.edge, f"{link} {via}" if link else ""]
@@ -118,17 +139,26 @@ def route_line(route: Route) -> str:
     if route.handler is None:
         return f"{route.method} {route.route} {where}"
     handler = route.handler.removeprefix(f"{route.path}::")
-    return f"{route.method} {route.route} {where}" + (f" -> {handler}" if handler != route.path else "")
+    is_inline = handler == route.path or (" /" in handler and "::" not in handler)  # it is named after its route
+    return f"{route.method} {route.route} {where}" + ("" if is_inline else f" -> {handler}")
 
 
 def table_line(table: Table) -> str:
-    models = f" model {', '.join(map(short, table.models[:2]))};" if table.models else ""
-    uses = f"read by {len(table.readers):,}, written by {len(table.writers):,}"
+    named = [short(model) for model in table.models if "::" in model]  # a schema's models are no symbols
+    models = f" model {', '.join(named[:2])};" if named else ""
+    uses = f"read by {_count_users(table.readers)}, written by {_count_users(table.writers)}"
     return f"{table.name} {table.path}:{table.line}{models} {uses}"
+
+
+def _count_users(ids: Sequence[str]) -> str:
+    tests = sum(Graph.is_test(path) * count for path, count in Counter(id.partition("::")[0] for id in ids).items())
+    return f"{len(ids) - tests:,}" + (f" (+{tests:,} in tests)" if tests else "")
 
 
 def facts_about(workspace: Workspace, graph: Graph, names: Sequence[str] | None) -> list[Fact]:
     """With no names, those about the architecture. Trouble with the memory does not cost the rest of the answer."""
+    if not may_have_memory(workspace.project):
+        return []
     from tenure.memory.reader import open_memory
 
     try:
@@ -160,6 +190,6 @@ def blind_spots(workspace: Workspace, graph: Graph, targets: Iterable[Target | s
                 continue
         blind.append(f"{path} ({reason})")
     if blind:
-        others = f" and {len(blind) - 2} more files" if len(blind) > 2 else ""
+        others = f" and {counted(len(blind) - 2, 'more file')}" if len(blind) > 2 else ""
         notes.append(f"Uses may be missing from {', '.join(blind[:2])}{others}.")
     return notes[:4]

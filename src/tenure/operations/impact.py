@@ -1,7 +1,9 @@
 """What a change touches, and which tests to run."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from tenure.briefing.budget import Section
@@ -11,8 +13,9 @@ from tenure.graph.broken import BrokenUse, broken_by, gone_by_name
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess, Subject, impact_of
 from tenure.graph.lookup import Lookup, Target
+from tenure.graph.requests import with_requests
 from tenure.graph.selection import NearTest
-from tenure.graph.walks import BROKEN, Reached
+from tenure.graph.walks import Reached
 from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.model.facts import Fact
 from tenure.model.graph import Change
@@ -70,9 +73,12 @@ class ImpactResult:
         changes = [f"{each.id} {each.change}" + (f" to {each.now}" if each.now else "") for each in self.changes]
         broken = [(use.path, use.line, _broken_label(use)) for use in self.broken]
         shown = text.without_imports(self.dependents)
+        within = f" in {counted(len(self._broken_ids), 'dependent')}" if len(self._broken_ids) < len(broken) else ""
         sections = [
             text.listing(f"Changes ({len(changes):,}):", changes, 2, budget),
-            text.listing(f"BROKEN uses ({len(broken):,}):", text.by_file(broken, budget), 8, budget, text.MORE_FILES),
+            text.listing(
+                f"BROKEN uses ({len(broken):,}{within}):", text.by_file(broken, budget), 8, budget, text.MORE_FILES
+            ),
             *self._depths(shown),
             text.guesses_section(self.guesses, budget),
             text.listing(f"Routes ({len(self.routes):,}):", list(map(text.route_line, self.routes)), 2, budget),
@@ -83,18 +89,35 @@ class ImpactResult:
         return text.reply([self._title, self._summary(shown)], sections, self.notes, budget)
 
     def _summary(self, shown: list[Reached]) -> str:
+        """Its counts add up, and are those of the sections."""
         if not shown:
             return "No dependents were found." if self.targets or self.changes else ""
-        direct, tests = sum(each.depth == 1 for each in shown), sum(each.is_test for each in shown)
-        line = f"{counted(len(shown), 'dependent')}: {direct:,} direct, {tests:,} in tests."
+        counts = Counter(map(self._group, shown))
+        parts = [
+            counted(counts[group], group) if group == "route" else f"{counts[group]:,} {group}"
+            for group in ("broken", "direct", "further out", "route", "in tests")
+            if counts[group]
+        ]
+        line = f"{counted(len(shown), 'dependent')}: {', '.join(parts)}."
         if self.omitted:
             return f"{line} At least {self.omitted:,} more were not followed: name something narrower."
         return line if self.complete else f"{line} There are more: raise `depth`."
 
+    def _group(self, each: Reached) -> str:
+        if each.id in self._broken_ids:
+            return "broken"
+        if each.id.startswith("route:"):
+            return "route"
+        return "in tests" if each.is_test else "direct" if each.depth == 1 else "further out"
+
+    @cached_property
+    def _broken_ids(self) -> set[str]:
+        return {use.id for use in self.broken}
+
     def _depths(self, shown: list[Reached]) -> Iterator[Section]:
         """Tests have their own section, so only those that use the change directly are given with their lines."""
         budget = self._budget
-        unbroken = [each for each in shown if each.edge != BROKEN]
+        unbroken = [each for each in shown if each.id not in self._broken_ids]
         own = [each for each in unbroken if not each.is_test and not each.id.startswith("route:")]
         has_one_target = len({each.via for each in self.dependents if each.depth == 1}) == 1
         for depth, group in groupby(own, lambda each: min(each.depth, _DEPTHS_SHOWN)):
@@ -109,7 +132,7 @@ class ImpactResult:
         yield text.listing(f"Direct, in tests ({len(direct):,}):", lines, 1, budget, text.MORE_FILES)
 
     def _tests(self) -> Section:
-        lines = [test.path + ("" if test.resolved else " (maybe)") for test in self.near_tests]
+        lines = [test.path + _test_label(test) for test in self.near_tests]
         heading = f"Tests to run, nearest first ({len(lines):,} of {counted(self._suite, 'file')}):"
         if len(self.tests) > len(lines):
             heading = "Tests: it reaches too far to rule any out, so run them all. Nearest first:"
@@ -117,8 +140,15 @@ class ImpactResult:
         return text.listing(heading, lines, 3, self._budget, most=25)
 
 
+def _test_label(test: NearTest) -> str:
+    if test.route:
+        return f" (requests {test.route.removeprefix('route:')})"
+    return "" if test.resolved else " (maybe)"
+
+
 def _broken_label(use: BrokenUse) -> str:
-    return f"{'' if use.id == use.path else text.short(use.id)} (needs {text.short(use.missing)})".lstrip()
+    why = f"{text.short(use.missing)}: {use.problem}" if use.problem else f"needs {text.short(use.missing)}"
+    return f"{'' if use.id == use.path else text.short(use.id)} ({why})".lstrip()
 
 
 @operation("impact", ImpactRequest, tool="impact_analysis")
@@ -134,17 +164,28 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         changes: list[Change] = []
         broken = [use for id in gone for use in broken_by(graph, id)]
         unseen: list[str] = []
+        tables: list[str] = []
         if request.diff is not None:
             from tenure.graph.changes import diff
 
-            changes, unseen, still_used = diff(graph, workspace.project, request.diff, workspace.progress)
+            changes, unseen, still_used, tables, has_diverged = diff(
+                graph, workspace.project, request.diff, workspace.progress
+            )
+            if has_diverged:
+                ref = request.diff.strip()
+                notes.append(
+                    f"{ref} has commits that HEAD lacks, which count here too. For yours alone, give `{ref}...`."
+                )
             broken += still_used
             title.append(f"the changes since {request.diff}")
             notes += [f"Also changed, but not in the graph: {some(unseen, 5)}."] if unseen else []
             notes += [] if changes else ["No code has changed."]
-        subject = _subject(lookup, targets, gone, changes, broken)
+        subject = _subject(lookup, targets, gone, changes, broken)._replace(tables=tables)
         depth = request.depth or request.limit
         found = graph.steadily(lambda: impact_of(graph, subject, depth=depth, limit=request.limit))
+        depths = {each.id: each.depth for each in found.walk.nodes}
+        routes = {route.id: depths.get(route.id, 0) for route in found.routes}
+        found = found._replace(tests=with_requests(graph, workspace.project, found.tests, routes))
         touched = [*names, *(each.id for each in changes), *(each.now for each in changes if each.now), *unseen]
         notes += text.blind_spots(workspace, graph, [*targets, *gone, *(each.id for each in changes[:100])])
         touched += [each.id for group in (found.routes, found.tables) for each in group[:5]]

@@ -46,11 +46,13 @@ def sections(found: Architecture, budget: int) -> list[Section]:
         for part in found.parts
     ]
     layers = [f"{at}: {some(list(map(name, layer)), 8)}" for at, layer in enumerate(found.layers)]
-    cycles = [
-        f"{' -> '.join(map(name, [*cycle.parts, cycle.parts[0]]))}: {name(cycle.example[0])} imports "
-        f"{name(cycle.example[1])}" + (f", +{counted(cycle.files - 1, 'file')}" if cycle.files > 1 else "")
-        for cycle in found.cycles
-    ]
+    cycles: list[str] = []
+    mutual: list[str] = []
+    for cycle in found.cycles:
+        (cycles if cycle.among_files else mutual).append(
+            f"{' -> '.join(map(name, [*cycle.parts, cycle.parts[0]]))}: {name(cycle.example[0])} imports "
+            f"{name(cycle.example[1])}" + (f", +{counted(cycle.files - 1, 'file')}" if cycle.files > 1 else "")
+        )
     starts = [
         one_line(f"`{point.name}` = {point.target}" if point.name else point.target, 200)
         for point in found.entry_points
@@ -60,6 +62,7 @@ def sections(found: Architecture, budget: int) -> list[Section]:
         text.listing(f"Parts ({len(parts):,}), each -> what it imports most:", parts, 6, budget),
         text.listing("Layers, from the bottom up:", layers if len(layers) > 1 else [], 3, budget),
         text.listing(f"Import cycles ({len(cycles):,}):", cycles, 1.5, budget),
+        text.listing(f"Parts that use each other, with no loop of files ({len(mutual):,}):", mutual, 0.5, budget),
         text.listing("Entry points:", starts, 1, budget),
         text.listing("Most used (by how many files):", used, 2, budget, most=12),
     ]

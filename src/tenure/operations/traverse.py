@@ -54,7 +54,7 @@ class TraverseResult:
             lines = (text.users if inwards else text.used)(level, budget, with_via=with_via)
             sections.append(text.listing(f"Depth {depth} ({len(level):,}):", lines, 1 / depth, budget, text.MORE_FILES))
         if self.omitted:
-            end = f"At least {self.omitted:,} more were not followed: narrow it with `kinds`."
+            end = f"At least {self.omitted:,} more were not followed: follow one kind of edge."
         else:
             end = "" if self.complete else "It goes further: raise `depth`."
         summary = f"{len(shown):,} found" if self.nodes else "nothing found"

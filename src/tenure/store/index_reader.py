@@ -165,17 +165,6 @@ class IndexReader:
         )
         return [(Edge(*row[:5]), row[5], row[6]) for row in rows]
 
-    def file_dependencies(self, kinds: Sequence[str] = ("imports",)) -> list[tuple[str, str, int]]:
-        """Each pair of files, tests aside, with how many edges of these kinds lead from the first to the second."""
-        rows = self._rows(
-            f"SELECT f.path, g.path, n FROM (SELECT f.id AS user, target >> {NAME_BITS} AS used, count(*) AS n "
-            f"FROM files f CROSS JOIN edges ON {_FROM_FILE} "
-            f"WHERE NOT f.is_test AND kind IN ({', '.join('?' * len(kinds))}) GROUP BY 1, 2) "
-            "JOIN files f ON f.id = user JOIN files g ON g.id = used WHERE user != used AND NOT g.is_test",
-            kinds,
-        )
-        return sorted(rows)
-
     def file_imports(self, folder: str = "", *, tests: bool = False) -> list[tuple[str, str]]:
         """Each file below a folder with each file that it imports, or takes a name from through another."""
         rows = self._rows(
@@ -262,6 +251,14 @@ class IndexReader:
         return self._rows(
             "SELECT source, target, e.kind, e.line FROM edges e CROSS JOIN symbols s ON s.id = target "
             "WHERE source BETWEEN ? AND ? AND e.kind = 'handles' AND s.kind = 'class'",
+            rows_of(0),
+        )
+
+    def links_from_models(self) -> list[Link]:
+        """From each model to the table that it maps."""
+        return self._rows(
+            "SELECT source, target, e.kind, e.line FROM symbols s CROSS JOIN edges e ON target = s.id "
+            "WHERE s.id BETWEEN ? AND ? AND s.kind = 'table' AND e.kind = 'references'",
             rows_of(0),
         )
 

@@ -1,0 +1,70 @@
+"""The test files that request a route by its address. No edge shows that, so this reads them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from tenure.graph.selection import NearTest, Selection
+from tenure.graph.view import Graph
+from tenure.model.errors import ProjectError
+from tenure.repo import files
+from tenure.repo.project import Project
+
+_MOST_ROUTES = 40
+_MOST_FILES = 100
+_MOST_BYTES = 1_000_000
+_HOLE = "{}"
+_HOLES = re.compile(r"\$?\{[^{}]*\}|%[sd]")
+_ADDRESS = re.compile(r"""["'`]((?:https?://[^/\s"'`]+|\$?\{[\w.]+\})?)(/[^\s"'`]{0,300})["'`](\s*\+)?""")
+_METHOD = re.compile(r"\b(get|post|put|patch|delete|head|options)\(\s*f?\Z", re.IGNORECASE)
+_METHOD_WITHIN = 60
+
+
+def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapping[str, int]) -> Selection:
+    """Put first the tests that request one of these routes, each of which is given by its id with its depth."""
+    if not routes or len(routes) > _MOST_ROUTES or tests.others:
+        return tests
+    known = {test.path: test for test in tests.reached}
+    patterns = {id: _segments(id.partition(" ")[2]) for id in routes}
+    words = {word for pattern in patterns.values() for word in pattern if word and word != _HOLE}
+    rest = sorted(path for path in graph.test_files().values() if path not in known and graph.holds_tests(path))
+    paths = sorted([*known, *rest], key=lambda path: (path not in known, not any(word in path for word in words)))
+    first, size = [], 0
+    for path in paths[:_MOST_FILES]:
+        with suppress(ProjectError):
+            content = files.read_file(project, path).decode(errors="replace")
+            size += len(content)
+            if id := _requested(content, patterns):
+                test = known.pop(path, NearTest(path, routes[id] + 1, False))
+                first.append(test._replace(distance=min(test.distance, routes[id] + 1), route=id))
+        if size > _MOST_BYTES:
+            break
+    return tests._replace(reached=[*sorted(first, key=lambda test: (test.distance, test.path)), *known.values()])
+
+
+def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> str:
+    """The first of the routes that a text holds an address of."""
+    ends = {id: next((word for word in reversed(pattern) if word != _HOLE), "") for id, pattern in patterns.items()}
+    wanted = [id for id, word in ends.items() if f"/{word}" in content]
+    addresses: dict[tuple[str, bool, str], None] = {}
+    for found in _ADDRESS.finditer(content) if wanted else ():
+        method = _METHOD.search(content, max(found.start() - _METHOD_WITHIN, 0), found.start())
+        address = found[2] + (_HOLE if found[3] and found[2].endswith("/") else "")
+        addresses[method[1].upper() if method else "", "{" in found[1], address] = None
+    offers = [(method, is_tail, _segments(address)) for method, is_tail, address in addresses]
+    for id in wanted:
+        served = id.removeprefix("route:").partition(" ")[0]
+        for method, is_tail, given in offers:
+            # After a computed prefix, only the end of the address is known.
+            pattern = patterns[id][-len(given) :] if is_tail else patterns[id]
+            is_telling = any(word not in ("", _HOLE) for word in pattern) or (method and pattern == patterns[id])
+            is_alike = len(pattern) == len(given) and all(
+                word == other or (word == _HOLE and other) for word, other in zip(pattern, given, strict=True)
+            )
+            if is_telling and is_alike and (served in (method, "ANY") or not method):
+                return id
+    return ""
+
+
+def _segments(address: str) -> list[str]:
+    return _HOLES.sub(_HOLE, address).partition("?")[0].strip("/").split("/")
