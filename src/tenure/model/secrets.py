@@ -10,7 +10,21 @@ _NAME = r"(?:password|passwd|passphrase|pwd|secret|token|(?:api|access|secret|pr
 _TERM = (
     r"(?i:base\d\d|sha-?\d|argon2|pbkdf2|oauth|uuid|[ehr]s\d{3}|utf-?\d|aes-?\d|rsa-?\d|ed25519|x\.?509|md5|\d+-[a-z])"
 )
-# Where a pattern has a group, only the group is secret.
+_PASSWORD_IS = r"pass(?:word|phrase)(?: (?:for|of|to|on)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was):? "
+_NO_PLACEHOLDER = r"(?![$<{*\[])"
+_QUOTED = rf"""(?P<quote>\\?["']){_NO_PLACEHOLDER}(?![\s,)])((?:(?!(?P=quote))(?:\\.|[^\n\\])){{4,}}+)(?P=quote)"""
+_MIXED = rf"(?!`?{_TERM})(?=\S{{0,200}}?(?:\d|[!@#$%^&*]\w))(?=\S{{0,200}}?[A-Za-z])"
+_ARGUMENTS = r"(?: (?!-p|\|)[^\s;]{1,100}+){0,12}?"
+
+
+def _bare(shortest: int) -> str:
+    """A value without quotes. It runs to a space or to the next `name=`, and a call or a look-up is not one."""
+    is_code = r"[\w.]{1,200}+(?:\((?:[^()\n]{0,200}[()]|\s|$)|\[[^\]\n]{0,200}\])"
+    letter = r"""(?:[^\s"'&;,]|[&;,](?!\w{1,30}(?: \w{1,30})?=)|["'](?=\w))"""
+    return rf"""{_NO_PLACEHOLDER}(?!["'-]|`[$<{{]|{is_code})({letter}{{{shortest},}})(?<![.,;:)\]}}])"""
+
+
+# Where a pattern has groups, only the last is secret.
 _SHAPES = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|\Z)",
     r"\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
@@ -26,11 +40,23 @@ _SHAPES = (
     r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})",
     r"://[^\s/:@]{0,100}:(?![$<{*\[])([^\s/]{1,200})@",
     r"(?i:\bbearer|authorization: ?(?:basic|token)) +(?=[\w.~+/=-]{0,200}?[\d=])([\w.~+/=-]{16,})",
-    # After a name such as `password`, a value is secret if it is quoted or mixes letters and digits.
-    rf"""(?i:{_NAME})["']? {{0,3}}[:=] {{0,3}}["'](?![$<{{*\[])([^\s"']{{6,}})["']""",
-    rf"(?i:{_NAME})(?: {{0,3}}[:=] {{0,3}}| is )(?![$<{{*\[]|{_TERM})(?=\S{{0,200}}?\d)(?=\S{{0,200}}?[A-Za-z])"
-    r"""([^\s"',;&()\[\]]{7,}+)(?![(\[])""",
-    r"(?:PASSWORD|PASSWD|SECRET|TOKEN|_KEY)=(?![$<{*\[])([^\s\"',;&()\[\]]{6,}+)(?![(\[])",
+    # After a name such as `password`, a value is secret if it is quoted, or mixes letters with digits or signs.
+    rf"""(?i:{_NAME}\\?["']? {{0,3}}(?:=>|:=|[:=]) {{0,3}}|{_PASSWORD_IS}|(?:identified by|with password) ){_QUOTED}""",
+    rf"(?i:{_NAME}(?: {{0,3}}[:=] {{0,3}}| is )|{_PASSWORD_IS}|--[\w-]{{0,20}}{_NAME} ){_MIXED}{_bare(7)}",
+    rf"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|_KEY|--password)={_bare(6)}",
+    rf"(?i:<{_NAME}>){_NO_PLACEHOLDER}([^<\n]{{3,200}})</",
+    # Commands that take a password by a short flag.
+    *(
+        rf"\b{command}{value}"
+        for command in (
+            rf"(?:mysql|mariadb)[\w-]{{0,10}}{_ARGUMENTS} -p",
+            rf"(?:sshpass|(?:docker|podman|az) login|mongo(?:sh|dump|restore)?(?= -)){_ARGUMENTS} -p ?",
+            rf"redis-cli{_ARGUMENTS} (?:-a|--pass) ",
+            rf"""curl{_ARGUMENTS} (?:-u ?|--user[ =])["']?[^\s:]{{1,100}}:""",
+            r"(?<=--)password (?=[\"'])",
+        )
+        for value in (_QUOTED, _bare(3))
+    ),
 )
 _SECRET_FILE = (
     r"(?i)(?:^|/)(?:\.env(?:\.(?!example$|sample$|template$|dist$)[^/]+)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass"
