@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tenure.model.errors import InvalidInputError
@@ -176,3 +178,17 @@ def test_a_fact_can_depend_on_a_version(user, repo):
     assert user.confirm(plain.id).fact.status == "current"
     with pytest.raises(InvalidInputError, match="No manifest declares"):
         user.remember("x", depends_on=["package:left-pad"])
+
+
+@pytest.mark.parametrize("files", [{}, {"Makefile": "test:\n\ttrue\n"}])
+def test_a_project_with_no_manifest_has_dropped_nothing(user, repo, make_repo, user_in, files):
+    declare(repo, "pydantic==1.10", "requests")
+    user.set("dump", "dict()", depends_on=["package:pydantic"], then="model_dump()")
+    user.set("http.client", "requests")
+    exported = "\n".join(map(json.dumps, user.export_events()))
+    elsewhere = make_repo("bare").write({"events.jsonl": exported, **files})
+    other = user_in(elsewhere.root)
+    other.import_("events.jsonl")
+    assert other.values("dump") + other.values("http.client") == [("dict()", "current"), ("requests", "current")]
+    declare(elsewhere, "pydantic==2.0")
+    assert other.values("dump") == [("model_dump()", "current")]

@@ -101,3 +101,27 @@ def test_a_caller_can_tell_cheaply_that_there_is_no_memory(user, personal):
     assert not may_have_memory(find_project(user.root))
     user.remember("Something", personal=personal)
     assert may_have_memory(find_project(user.root))
+
+
+@pytest.mark.parametrize(
+    ("recorded", "same", "other"),
+    [
+        ("ModuleNotFoundError: No module named {}", "'psycopg2._psycopg'", "'yaml'"),
+        ("ModuleNotFoundError: No module named {}", "psycopg2", "yaml"),
+        ("AttributeError: 'NoneType' object has no attribute '{}'", "psycopg2", "save"),
+        ("Error: Cannot find module '{}'", "psycopg2", "left-pad"),
+        ("ReferenceError: {} is not defined", "psycopg2", "fetch"),
+        ("bash: {}: command not found", "psycopg2", "make"),
+        ("OSError: No such file or directory: '{}'", "/home/other/psycopg2", "/home/other/.env"),
+    ],
+)
+def test_a_fix_is_not_offered_for_an_error_that_names_something_else(user, recorded, same, other):
+    text = f'Fix "{recorded.format("psycopg2")}" by installing the wheel'
+    user.remember(text, kind="fix")
+    assert user.texts(recorded.format(same)) == [text]
+    assert user.recall(recorded.format(other)).render() == "Nothing recorded."
+
+
+def test_a_fix_that_names_nothing_in_particular_answers_any(user):
+    user.remember("ModuleNotFoundError: No module named '<name>' means that the venv is not active", kind="fix")
+    assert len(user.texts("ModuleNotFoundError: No module named 'yaml'")) == 1

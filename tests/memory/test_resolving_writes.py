@@ -122,6 +122,16 @@ def test_a_stated_replacement_supersedes_like_a_sentence(user):
         ("We dropped flake8 in favour of ruff for speed", "flake8", "ruff", "for speed", None),
         ("Use pathlib instead of os.path", "os.path", "pathlib", None, None),
         ("We moved from MySQL to PG in March 2024 because we need JSON", "MySQL", "PG", "we need JSON", "March 2024"),
+        ("We moved from npm to pnpm, which is faster", "npm", "pnpm", "it is faster", None),
+        ("We moved from npm to pnpm (it is faster)", "npm", "pnpm", "it is faster", None),
+        ("We moved from npm to pnpm last Tuesday - much faster", "npm", "pnpm", "much faster", "last Tuesday"),
+        ("We moved from npm to pnpm (see ADR 5)", "npm", "pnpm", None, None),
+        ("We moved from npm to pnpm (see RFC-9113, UTF-8)", "npm", "pnpm", None, None),
+        ("We moved from npm to pnpm, not yarn, because of disk use", "npm", "pnpm", "disk use", None),
+        ("Don't use moment, use date-fns instead", "moment", "date-fns", None, None),
+        ("Do not use moment any more. Use date-fns.", "moment", "date-fns", None, None),
+        ("requests is deprecated", "requests", "", None, None),
+        ("We no longer use Travis CI because of cost", "Travis CI", "", "cost", None),
         ("On 2024-03-01, we moved to uv from pip. It is faster.", "pip", "uv", None, "2024-03-01"),
     ],
 )  # fmt: skip
@@ -152,6 +162,14 @@ def test_sentences_that_state_a_replacement(sentence, old, new, why, when):
         "We moved from requests to httpx in the billing service",
         "We moved the installer from requests to httpx",
         "Use httpx instead of requests when streaming",
+        "We moved from requests to httpx (billing service)",
+        "We moved from requests to httpx, which is only used in billing",
+        "We moved from requests to httpx (it was reverted)",
+        "Don't use requests in async code, use httpx instead",
+        "Don't use requests, use httpx when streaming",
+        "requests is deprecated in the billing service",
+        "requests is not deprecated",
+        "Check whether requests is deprecated",
     ],
 )
 def test_negations_questions_plans_and_partial_moves_supersede_nothing(user, sentence):
@@ -227,6 +245,7 @@ def test_personal_facts_follow_the_user_and_never_touch_the_project(team, make_r
         ({"topic": "a", "value": "b", "then": "c"}, "depends_on"),
         ({"when": "c"}, "needs `then`"),
         ({"scope": ["../other"]}, "part of the project"),
+        *(({"scope": [glob]}, "part of the project") for glob in ("/etc/x", "~/x", "C:\\x")),
         ({"evidence": ["a chat we had"]}, "kind of evidence"),
         ({"evidence": ["abc1234"]}, "no commit"),
         ({"supersedes": ["nosuchid"]}, "No fact has the id"),
@@ -236,3 +255,51 @@ def test_a_bad_statement_is_refused_and_nothing_is_stored(user, arguments, messa
     with pytest.raises((InvalidInputError, UnknownNameError), match=message):
         user.remember(**{"text": "A fact"} | arguments)
     assert list(user.export_events()) == []
+
+
+def test_a_move_supersedes_what_recommends_a_part_of_the_old_thing(user):
+    old = [user.remember("Always use requests.Session for downloads").fact, user.set("pool", "requests.Session")]
+    old.append(user.set("http.client", "requests"))
+    user.remember("Use requests.txt for the fixtures")
+    reply = user.remember("We moved from requests to httpx")
+    assert {fact.id for fact in reply.superseded} == {fact.id for fact in old}
+    assert reply.fact.line().startswith("deprecation of requests (http.client = httpx): ")
+
+
+def test_a_deprecation_with_no_replacement_ends_the_value(user):
+    user.set("http.client", "urllib")
+    user.remember("We moved from urllib to requests")
+    fact = user.remember("requests is deprecated").fact
+    assert (fact.kind, fact.about, fact.replacement) == ("deprecation", ["requests"], None)
+    assert {(*each.about, each.value, each.replacement) for each in user.recall().facts} == {
+        ("urllib", None, None),
+        ("requests", None, None),
+    }
+
+
+def test_a_replacement_that_was_replaced_gives_way_to_the_live_one(user):
+    first = user.remember("We moved from requests to httpx", since="2022").fact
+    second = user.remember("We moved from httpx to niquests", since="2024")
+    assert second.similar == second.superseded == []
+    user.remember("We moved from niquests to urllib", scope=["installer/**"])
+    [fact] = user.recall("requests").facts
+    assert (fact.replacement, fact.former_replacements) == ("niquests", ["httpx"])
+    assert "httpx is deprecated too; use niquests" in fact.line()
+    for clock in ({"as_of": "2023"}, {"known_at": first.recorded_at}):
+        assert user.recall("requests", **clock).facts[0].replacement == "httpx"
+    user.retract(second.fact.id)
+    assert user.recall("requests").facts[0].replacement == "httpx"
+
+
+def test_slips_are_pointed_out(user, repo):
+    repo.write({"api/cart.py": "import json\ndef total(): ..."})
+    assert "Did you mean api/cart.py::total?" in user.remember("Rounds down", about=["totl"]).render()
+    assert "Did you mean api/cart.py::total?" in user.recall(about="totall").render()
+    assert "names apy, which the project does not have" in user.remember("No prints", scope=["apy/**"]).render()
+    assert user.remember("Be brief", about=["total", "json"], scope=["/api/**", "*.py"]).notices == []
+    user.set("t", "a")
+    assert user.recall(topic="tt").notices == ["Topics with a similar name: t."]
+    user.set("http.client", "httpx")
+    assert user.recall(topic="htp").notices == ["Topics with a similar name: http.client."]
+    with pytest.raises(InvalidInputError, match="nothing to supersede"):
+        user.remember("New", supersedes=[user.retract(user.remember("Wrong").fact.id).fact.id])

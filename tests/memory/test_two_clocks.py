@@ -155,3 +155,75 @@ def test_an_ambiguous_date_is_refused(typed):
 def test_what_is_no_date_is_refused(typed):
     with pytest.raises(InvalidInputError, match="Write it as 2024-03-01"):
         parse_time(typed, "since")
+
+
+@pytest.mark.parametrize("since", [None, "2020-02-01"])
+def test_a_move_before_a_later_fact_goes_into_the_history(user, since):
+    later = user.set("db", "Postgres", since=since)
+    reply = user.remember("We moved from Postgres to MySQL", since="2020-01-01")
+    assert (reply.superseded, reply.fact.status) == ([], "superseded")
+    assert "after this change of 2020-01-01, so it stays in force" in reply.render()
+    assert [fact.id for fact in user.recall().facts] == [later.id]
+    assert user.values("db", as_of="2020-01-15") == [("MySQL", "current")]
+    user.remember("We moved from Postgres to MySQL", since="2020-01-01", supersedes=[later.id])
+    assert user.values("db") == [("MySQL", "current")]
+
+
+def test_a_recent_move_supersedes_a_fact_that_had_no_date(user):
+    old = user.set("db", "Postgres")
+    dated = user.remember("Use Postgres for reports", since="yesterday").fact
+    reply = user.remember("We moved from Postgres to MySQL last month")
+    assert [fact.id for fact in reply.superseded] == [old.id]
+    assert "taken to have been out of date" in reply.render()
+    assert f"{dated.id} dates from" in reply.render()
+    assert user.values("db") == user.values("db", as_of="yesterday") == [("MySQL", "current")]
+
+
+def test_a_fact_cannot_end_before_the_day_it_was_recorded(user):
+    fact = user.set("db", "postgres")
+    with pytest.raises(InvalidInputError, match="cannot end on 2019-01-01"):
+        user.retire(fact.id, on="2019-01-01")
+    assert user.values("db") == [("postgres", "current")]
+    assert user.retire(fact.id, on="today").render().startswith("Retired: decision db = postgres")
+    assert user.retract(fact.id).render().startswith("Retracted: decision")
+
+
+def test_a_ref_gives_what_held_on_its_own_branch(team, repo, checkout):
+    team.set("db", "a")
+    repo.commit()
+    repo.git("switch", "--quiet", "--create", "side")
+    team.set("db", "b")
+    secret = team.remember("To be forgotten").fact
+    repo.commit()
+    repo.git("switch", "--quiet", "main")
+    team.set("cache", "redis")
+    repo.commit()
+    _, stranger = checkout("clone")
+    team.forget(secret.id)
+    assert team.texts(as_of="side") == team.texts(known_at="side") == ["db is b"]
+    assert team.values("db", as_of="side") == stranger.values("db", as_of="origin/side") == [("b", "current")]
+    repo.git("switch", "--quiet", "side")
+    assert team.values("db", as_of="main") == [("a", "current")]
+    repo.git("merge", "--quiet", "--no-edit", "main")
+    assert team.values("db", as_of="main") == [("a", "current")]
+    team.set("queue", "sqs", since="2020")
+    assert team.values("queue", as_of="main") == [("sqs", "current")]
+    assert team.values("queue", as_of="main", known_at="main") == []
+
+
+def test_another_branch_with_no_memory_files_gets_a_warning(user, repo):
+    repo.commit()
+    repo.git("switch", "--quiet", "--create", "side")
+    repo.commit("Side")
+    user.recall(as_of="main")
+    assert user.warnings == []
+    repo.git("switch", "--quiet", "main")
+    user.recall(as_of="side")
+    assert "not an ancestor of HEAD" in user.warnings[0]
+
+
+@pytest.mark.parametrize("days", range(1, 8))
+def test_a_last_weekday_is_the_latest_before_today(days):
+    then = datetime.now(UTC) - timedelta(days=days)
+    meant = f"{then:%Y-%m-%d}T00:00:00.000000Z"
+    assert parse_time(f"last {then:%A}", "since") == parse_time(f"Last {then:%a}", "since") == meant

@@ -20,6 +20,7 @@ _MOST_TWINS = 20
 _MANY = "*"
 """Stands for more twins than are worth listing."""
 _MOST_CANDIDATES = 10
+_MOST_OFFERED = 3
 _PARAMETER = re.compile(r"\(\w+\)$")
 # What these kinds say stays true when their subject changes or goes.
 _OUTLIVE_THEIR_SUBJECT = ("deprecation", "rejected")
@@ -74,6 +75,13 @@ class Code:
         if must_exist and "::" in name:
             raise UnknownNameError(f"There is no {name}.", *self._nearest(bare))
         return name, None
+
+    def offer(self, name: str) -> str:
+        """A question that offers the names most like an unknown one, to follow a sentence. Empty if none is near."""
+        from tenure.graph.suggestions import nearest
+
+        near = nearest(self.graph(), without_parameter(name).removesuffix("()"))[1][:_MOST_OFFERED]
+        return f" Did you mean {' or '.join(map(plain, near))}?" if near else ""
 
     def _nearest(self, name: str) -> tuple[str, list[str]]:
         from difflib import get_close_matches

@@ -32,7 +32,7 @@ from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 from tenure.store.event_log import Entry, EventLog, Placement
 from tenure.store.projection import Projection, ProjectionError, discard
 
-_PROJECTION_VERSION = 1
+_PROJECTION_VERSION = 2
 """Raise it when the fold, the words or the keys change."""
 
 # Where a tree gets an event from.

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from tenure.model.errors import InvalidInputError
 from tenure.model.times import clock, day, instant
@@ -11,6 +11,7 @@ _LONGEST = 80
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _AGO = re.compile(r"(?i)(?:\d+|an?|one|two|three|four|five|six) \w+ ago|last (?:week|month|year)|in \d+ [a-z]+")
 _DAYS = re.compile(r"(?i)today|yesterday|tomorrow")
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _HOW = "Write it as 2024-03-01, or 2024-03-01T09:30:00Z."
 
 
@@ -30,6 +31,8 @@ def parse_time(text: str, field: str) -> str:
         return clock()
     if exact := exact_time(text):
         return exact
+    if weekday := _last_weekday(text):
+        return weekday
     is_relative = _AGO.fullmatch(text) or _DAYS.match(text)
     if len(text) > _LONGEST or _YEAR_FIRST.fullmatch(text) or re.match(r"\d{4}-\d\d-\d\dT", text):
         readings = []
@@ -46,6 +49,16 @@ def parse_time(text: str, field: str) -> str:
     if not readings:
         raise InvalidInputError(f"`{field}` is not a date: {text[:_LONGEST]!r}.", _HOW)
     return f"{day(readings[0])}T00:00:00.000000Z" if _DAYS.fullmatch(text) else readings[0]
+
+
+def _last_weekday(text: str) -> str | None:
+    """The start of the latest such day before today, for "last Tuesday" or "last tue"."""
+    match = re.fullmatch(r"last ([a-z]{3,})", text.lower())
+    today = datetime.fromisoformat(day(clock()))
+    for number, name in enumerate(_WEEKDAYS):
+        if match and name.startswith(match[1]):
+            return instant(today - timedelta(days=(today.weekday() - number) % 7 or 7))
+    return None
 
 
 def _readings(text: str, *orders: str) -> list[str]:

@@ -11,12 +11,15 @@ from tenure.memory.anchors import looks_like_code
 from tenure.memory.base import Base
 from tenure.memory.dates import parse_time
 from tenure.memory.evidence import citations, citations_in, distinct
+from tenure.memory.projector import spoken
 from tenure.memory.reader import Memory
+from tenure.memory.scopes import fixed_folder
 from tenure.memory.sentences import Migration, migration_in
 from tenure.memory.vocabulary import tidy_topic
 from tenure.model.errors import InvalidInputError, NameLookupError
 from tenure.model.events import PACKAGE, Anchor, Citation, Event, StoredRule, new_id
-from tenure.model.secrets import REDACTED
+from tenure.model.facts import plain
+from tenure.model.secrets import REDACTED, redact
 from tenure.model.times import clock
 from tenure.repo import refs
 
@@ -95,12 +98,18 @@ class Draft:
         )
 
     def _relative(self, glob: str) -> str:
-        root = f"{self.memory.code.project.root}{os.sep}"
-        glob = glob.removeprefix(root).replace("\\", "/").removeprefix("./")
-        if ".." in glob.split("/") or glob.startswith("!"):
+        code = self.memory.code
+        glob = "**" if glob == str(code.project.root) else glob.removeprefix(f"{code.project.root}{os.sep}")
+        glob = glob.replace("\\", "/").removeprefix("./")
+        # A leading slash may mean the project's root, as it does in .gitignore.
+        folder = fixed_folder(glob).strip("/")
+        is_missing = folder not in ("", ".") and not code.path(folder)
+        if ".." in glob.split("/") or re.match(r"!|~|[A-Za-z]:/", glob) or (is_missing and glob.startswith("/")):
             raise InvalidInputError(
                 f"The scope {glob!r} does not name a part of the project.", "Give a glob from its root, such as api/**."
             )
+        if is_missing and self.base.project:
+            self.notices.append(f"The scope names {plain(redact(folder))}, which the project does not have yet.")
         return glob
 
     def _migration(self) -> Migration | None:
@@ -117,10 +126,14 @@ class Draft:
     def as_deprecation(self) -> Event:
         """The event, with the fields that its sentence implies where the caller left them open."""
         event, migration = self.event, self.migration
-        if not migration or self.statement.kind not in (None, "deprecation") or self.statement.about:
+        if not migration or self.statement.kind not in (None, "deprecation"):
             return event
+        replacement = event.replacement or migration.new or None
+        if self.statement.about:
+            key = self.base.vocabulary.key
+            is_about_old = {key(spoken(name)) for name in event.about} == {key(migration.old)}
+            return replace(event, kind="deprecation", replacement=replacement) if is_about_old else event
         old, anchor = self._old
-        replacement = event.replacement or migration.new
         return replace(
             event, kind="deprecation", about=[old], anchors=[anchor] if anchor else [], replacement=replacement
         )
@@ -135,8 +148,11 @@ class Draft:
         event.about = list(dict.fromkeys(name for name, _ in resolved))
         event.anchors = list({anchor["name"]: anchor for _, anchor in resolved if anchor}.values())
         for name, anchor in resolved:
-            if must_exist and not anchor and looks_like_code(name) and not self._package(name):
-                self.notices.append(f"{name} is not in the code, so the fact is not tied to it.")
+            if anchor or " " in name or self._package(name) or name in code.graph().packages():
+                continue
+            # What is deprecated or rejected may well be gone, so only a likely slip is worth a word.
+            if (offer := code.offer(name)) or (must_exist and not self.migration):
+                self.notices.append(f"{plain(name)} is not in the code, so the fact is not tied to it.{offer}")
         # A name in a sentence is only a guess at a symbol, so it is never refused.
         with suppress(NameLookupError):
             old = self._old[0]

@@ -93,10 +93,15 @@ def _outliving(line: Line, lines: dict[str, Line], vocabulary: Vocabulary, origi
             end, cause = min((end, cause), (following.start, following.event), key=lambda ending: ending[0])
             break
         last = following
-    if last is line or not line.ended_by or event.id in line.ended_by.supersedes:
+    if not (ender := line.ended_by):
+        return None
+    is_dropped = (
+        ender.kind == "deprecation" and not ender.replacement and line.value in {*map(vocabulary.key, ender.about)}
+    )
+    if not is_dropped and (last is line or event.id in ender.supersedes):
         return None
     written = _written(line, origin)
-    text, replacement = f"{', '.join(written.about)} is deprecated", last.event.value
+    text, replacement = f"{', '.join(written.about)} is deprecated", None if last is line else last.event.value
     fact = replace(written, id=name, text=text, topic=None, value=None, replacement=replacement, also=[], rules=[])
     phases = [Phase(line.end, "current")]
     if end != NEVER:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 from math import fsum, log
 
-from tenure.memory.projector import last_name, searchable
+from tenure.memory.messages import Message
+from tenure.memory.projector import searchable, spoken
 from tenure.memory.vocabulary import Vocabulary
 from tenure.model.facts import Fact
 from tenure.store.projection import Candidate, Projection
@@ -34,6 +35,7 @@ _CLAUSES = re.compile(r"(?i)[,;?]\s|\b(?:and|or)\b")
 _STACK_FRAME = re.compile(
     r'(?m)^ *Traceback \(most recent call last\):|^ {1,8}(?:File ".*", line \d+.*|at \S.*:\d+\)?\r?$)'
 )
+_ERROR = re.compile(r"(?i)(?:error|exception|fatal)\b[^:\n]{0,20}:")
 _NOT_A_SUBJECT = re.compile(r"(?i)[\d\W]+\w{0,7}|true|false|yes|no|on|off|none|main|default")
 
 _ASKING_WEIGHT = 0.25
@@ -54,6 +56,8 @@ class Query:
 
     def __init__(self, text: str, vocabulary: Vocabulary, view: Projection, *, lenient: bool = False) -> None:
         text = _STACK_FRAME.sub("", text).strip() or text
+        self._text = text
+        self._is_error = _ERROR.search(text) is not None
         self._vocabulary = vocabulary
         self._view = view
         self._sequence = vocabulary.words(text)
@@ -148,14 +152,24 @@ class Query:
         titled = self._names([fact.topic or ""], None if _NOT_A_SUBJECT.fullmatch(fact.value or "") else fact.value)
         if not (quoted or named or self._is_enough(matched, words, titled)):
             return 0
+        if (fact.kind == "fix" or self._is_error) and self._is_another_error(fact):
+            return 0
         focus = len(matched) / len(words)
         bonus = 0.15 * (named or titled) + 0.1 * focus + 0.1 * (fact.kind in self.kinds)
         quotation = (1 if fact.kind == "fix" else 0.5) * log(1 + quoted) / 2
         return self._weight(words) / self._total_weight * (1 + bonus) + quotation
 
+    @cached_property
+    def _message(self) -> Message:
+        return Message(self._text)
+
+    def _is_another_error(self, fact: Fact) -> bool:
+        asked = self._message
+        return asked.names_something and asked.is_other_than(Message(_STACK_FRAME.sub("", searchable(fact))))
+
     def _names(self, names: list[str], other: str | None) -> bool:
         """Whether the query has the whole of any of these names."""
-        wanted = (set(self._terms(last_name(name) if "::" in name else name)) for name in (*names, other) if name)
+        wanted = (set(self._terms(spoken(name))) for name in (*names, other) if name)
         return any(terms & self._needed and terms <= self._weights.keys() for terms in wanted)
 
     def _is_enough(self, matched: set[str], words: set[str], titled: bool) -> bool:

@@ -26,7 +26,8 @@ class Packages:
         self.versions = {name: " | ".join(sorted(filter(None, all_))) or ANY_VERSION for name, all_ in declared.items()}
         declaring = {dependency.path for manifest in manifests for dependency in manifest.dependencies}
         self.paths = sorted(declaring | {manifest.path for manifest in manifests})
-        self.is_complete = not any(manifest.problems for manifest in manifests)
+        # Only a manifest that is there, and can be read, can say that a package is no longer wanted.
+        self.is_complete = any(each.language for each in manifests) and not any(each.problems for each in manifests)
         self._by_key = {_key(name): name for name in declared}
 
     def named(self, spellings: Iterable[str]) -> str | None:
@@ -50,7 +51,7 @@ def observe(project: Project, view: Projection, read: Callable[[], Packages]) ->
         packages = read()
         now, node = packages.versions.get(name), PACKAGE + name
         if now is None and not packages.is_complete:
-            changes.pop(node, None)  # A manifest that is half edited has not dropped anything.
+            changes.pop(node, None)  # A manifest that is missing or half edited has not dropped anything.
         elif versions != {now}:
             event = Event(id=node, type=OBSERVED, recorded_at="", name=name, value=now)
             event.recorded_at = stored[node].recorded_at if node in stored else ""

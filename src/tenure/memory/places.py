@@ -15,5 +15,12 @@ def personal_folder() -> Path:
 
 def may_have_memory(project: Project) -> bool:
     """False only if nothing was ever remembered for this project, or by this user."""
-    places = (project.clone_folder / LOG, project.root / TENURE_FOLDER, personal_folder() / LOG)
-    return any(map(os.path.exists, places))
+    folder = project.root / TENURE_FOLDER
+    logs = (project.clone_folder / LOG, folder / "local" / LOG, personal_folder() / LOG)
+    if any(map(os.path.exists, logs)):
+        return True
+    try:
+        with os.scandir(folder / "memory") as entries:
+            return any(not entry.name.startswith(".") for entry in entries)
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)

@@ -66,6 +66,11 @@ def last_name(name: str) -> str:
     return symbol.rpartition(".")[2] if symbol else path.rpartition("/")[2]
 
 
+def spoken(name: str) -> str:
+    """A symbol as a sentence would name it."""
+    return last_name(name) if "::" in name else name
+
+
 class Projector:
     def __init__(self, view: Projection, vocabulary: Vocabulary, origin: str, progress: Progress = silent) -> None:
         self.view = view

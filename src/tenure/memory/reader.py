@@ -10,7 +10,7 @@ from tenure.memory.base import Base
 from tenure.memory.recall import Question, answer
 from tenure.memory.records import Record
 from tenure.model.errors import AmbiguousNameError, StorageError, UnknownNameError
-from tenure.model.facts import IN_FORCE, Fact
+from tenure.model.facts import IN_FORCE, Fact, plain
 from tenure.model.progress import Progress, silent
 from tenure.repo.project import Project
 from tenure.store.projection import ProjectionError, discard
@@ -59,6 +59,14 @@ class Memory:
             if not self.project.keyed([f"about:{key}", f"names:{key}"], limit=1):
                 raise
             return [written]
+
+    def slips(self, written: str) -> list[str]:
+        """A notice, if a name is not in the code and some that are come close to it."""
+        if " " in written or self.code.path(written) or not any(base.view.ids_starting("", 1) for base in self.bases):
+            return []
+        graph = self.code.graph()
+        offer = "" if written in graph.packages() or graph.find(written.partition("(")[0]) else self.code.offer(written)
+        return [f"{plain(written)} is not in the code.{offer}"] if offer else []
 
     def present(self, base: Base, records: Iterable[Record], time: str, *, check_code: bool = True) -> list[Fact]:
         """The records as a reader sees them at a time."""

@@ -10,6 +10,7 @@ from tenure.memory.matching import Query
 from tenure.memory.nearness import Place
 from tenure.memory.projector import LAST_RANK, RANKS, event_of
 from tenure.memory.records import Record
+from tenure.memory.replacements import with_live_replacement
 from tenure.memory.scopes import Scope, holds, is_narrower, scope_key
 from tenure.memory.vocabulary import sentence_key, tidy_topic
 from tenure.model.events import root_id
@@ -24,6 +25,7 @@ _WEAKEST = 0.35
 _THROUGH_PREDECESSOR = 0.9
 _MOST_NOTICES = 3
 _MOST_TOPICS = 5
+_CLOSE = 0.65
 _NOTICE_WIDTH = 160
 
 
@@ -71,7 +73,8 @@ def answer(memory: "Memory", question: Question) -> Answer:
     facts: dict[str, Fact] = {}
     for search in searches:
         records = [hit.record for hit in shown if hit.search is search]
-        facts |= {fact.id: fact for fact in memory.present(search.base, records, search.time, check_code=is_now)}
+        for fact in memory.present(search.base, records, search.time, check_code=is_now):
+            facts[fact.id] = with_live_replacement(fact, search.base.vocabulary.key, search.in_force)
     notices = list(dict.fromkeys(notice for search in searches for notice in search.notices))[:_MOST_NOTICES]
     omitted = len(ordered) - len(shown) + sum(search.unfetched for search in searches)
     return Answer([facts[hit.record.id] for hit in shown], omitted, notices + _hints(searches, shown, bool(notices)))
@@ -241,6 +244,11 @@ class _Search:
                     by_scope.setdefault(scope_key(each.fact.scope), []).append(each)
         return self._values_by_topic[members[0]]
 
+    def in_force(self, keys: list[str]) -> list[Fact]:
+        """The facts with any of these keys that count at the time asked about."""
+        found = self._as_known(self.base.keyed(keys, not_ended_at="" if self.question.known_at else self.time))
+        return [record.fact for record in found if record.in_force(self.time)]
+
     def _applies(self, record: Record) -> bool:
         """False if, at every path asked about, the fact is out of scope or a narrower one overrides it."""
         place = self.place
@@ -275,4 +283,16 @@ class _Search:
         )
         alike = [each for each in records if asked.intersection(base.vocabulary.words(each.fact.topic or ""))]
         alike += base.keyed((f"twin:{key}" for key in base.projector.twin_keys.of(topic)), limit=_MOST_TOPICS)
-        return {self.topics.name(each.fact.topic) for each in alike if each.fact.topic and each.in_force(self.time)}
+        names = {each.fact.topic for each in alike if each.fact.topic and each.in_force(self.time)}
+        if topic and not names:
+            names = _spelled_like(tidy_topic(topic), set(base.view.topics(self.time)))
+        return set(map(self.topics.name, names))
+
+
+def _spelled_like(asked: str, topics: set[str]) -> set[str]:
+    """The topics that are, or have a part that is, a slip of the keys away."""
+    from difflib import get_close_matches
+
+    parts = {topic: {topic, *topic.split(".")} for topic in topics}
+    close = get_close_matches(asked, set().union(*parts.values()), _MOST_TOPICS, _CLOSE)
+    return {topic for topic in topics if parts[topic].intersection(close)}

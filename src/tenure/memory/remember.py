@@ -9,17 +9,17 @@ from tenure.memory.drafts import Draft, Statement
 from tenure.memory.lines import Topics, gives_value
 from tenure.memory.matching import Query
 from tenure.memory.outcome import Outcome, outcome
-from tenure.memory.projector import Revision, event_of, last_name, searchable
+from tenure.memory.projector import Revision, event_of, searchable, spoken
 from tenure.memory.reader import Memory
 from tenure.memory.records import Record
 from tenure.memory.revise import confirm_in_place, rivals_of
 from tenure.memory.scopes import covers, scope_key
-from tenure.memory.sentences import Migration, recommends
+from tenure.memory.sentences import Migration, is_member, recommends
 from tenure.memory.vocabulary import sentence_key
 from tenure.model.errors import InvalidInputError
 from tenure.model.events import Event, root_id
 from tenure.model.facts import Evidence, Rule, plain
-from tenure.model.times import day
+from tenure.model.times import day, shifted
 
 _RECENT_SEEN = 8
 """Naming more than the latest keeps the order when a reviewer deletes a fact in between."""
@@ -27,6 +27,8 @@ _ALIKE = 0.5
 _MOST_SIMILAR = 3
 _MOST_TOPICS = 5
 _MOST_MENTIONS = 2_000
+_DAYS_BEHIND = 90
+"""A fact with no date of its own may have been written this long after a move by someone who had not heard of it."""
 
 
 def remember(memory: Memory, statement: Statement) -> Outcome:
@@ -37,6 +39,14 @@ def remember(memory: Memory, statement: Statement) -> Outcome:
         raise InvalidInputError(
             "Personal and project facts cannot supersede each other.", "Retire the old one instead."
         )
+    for _, record in named:
+        if record.standing == "retracted":
+            raise InvalidInputError(
+                f"{record.id} was {record.phases[0].reason}, so there is nothing to supersede.",
+                "Leave it out, or find the fact in force with `recall`.",
+            )
+        if record.has_ended(base.now()) and record.end <= draft.event.start:
+            draft.notices.append(f"{record.id} had already ended: {record.phases[-1].reason}.")
     # Renewing anchors may wait for the index, so it is not done under the lock.
     for twin in _Write(draft, base.now()).twins():
         if twin.anchors:
@@ -64,11 +74,13 @@ class _Write:
         self.topics = draft.base.topics()
         self.spared: list[Record] = []
         """Facts that name what a migration replaces, but that it cannot be sure to supersede."""
+        self.later: set[str] = set()
+        """The ids of the facts that a migration is too early to supersede."""
 
     def run(self, named: Sequence[Record]) -> tuple[str, Iterable[Revision]]:
         if gives_value(self.event):
             refuse_cycle(self.base, self.topics, self.event.topic or "", self.event.depends_on, self.now)
-        replaced = [*named, *self._migrate()]
+        replaced = [*named, *self._migrate(named)]
         twins = self.twins()
         if twins and not any(record.id != twins[0].id for record in replaced):
             return twins[0].id, self._restate(twins[0])
@@ -96,7 +108,7 @@ class _Write:
 
     # A stated replacement
 
-    def _migrate(self) -> list[Record]:
+    def _migrate(self, named: Sequence[Record]) -> list[Record]:
         """The facts that recommend what the statement replaces."""
         migration, vocabulary = self.draft.migration, self.base.vocabulary
         if not migration:
@@ -104,33 +116,63 @@ class _Write:
         mentions = self._mentions(migration)
         limits = set() if self.scope else set(vocabulary.words(migration.qualifier))
         is_limited = bool(migration.qualifier and not self.scope)
-        replaced = [
+        recommending = [
             record
             for record in self._in_scope(mentions)
             if self._recommends(record, migration)
             # "For HTTP" does not limit the claim for a fact that is itself about HTTP.
             and (not is_limited or (limits and limits <= set(vocabulary.words(searchable(record.fact)))))
-            and not (record.stated and record.start > self.event.start)
         ]
+        later = [record for record in recommending if self._outlasts_move(record) and record not in named]
+        replaced = [record for record in recommending if record not in later]
+        self._explain_dates([record for record in replaced if record not in named], later)
+        self.later = {record.id for record in later}
         self.spared = [record for record in mentions if record not in replaced]
         if not is_limited:
             self.event = replace(self.draft.as_deprecation(), recorded_at=self.now)
         elif not self.draft.statement.kind:
             self.event.kind = "decision"
-        if is_limited and not replaced:
+        if is_limited and not recommending:
             self.draft.notices.append(
                 f"{migration.qualifier!r} may limit this, so it superseded nothing. Give `scope` or `supersedes`."
             )
-        topics = {record.fact.topic for record in replaced if record.fact.value}
+        # On the topic of a later value, the move takes its place in the history.
+        topics = self._topics_set_to_old(replaced, migration) or self._topics_set_to_old(later, migration)
         if self.event.topic and not is_limited and not self._values():
             topics = {self.event.topic}
+        if not migration.new:
+            return replaced
         if len(topics) == 1 and not self.event.value and self.event.topic in (None, *topics):
-            self.event.topic, self.event.value = topics.pop(), _spoken(migration.new)
+            self.event.topic, self.event.value = topics.pop(), spoken(migration.new)
         # An earlier deprecation loses only its value, which the topic sees to, unless this is the way back.
         return [each for each in replaced if each.fact.kind != "deprecation" or self._is_reversed(each, migration)]
 
+    def _outlasts_move(self, record: Record) -> bool:
+        """Whether a fact is later than the move, and so is not what the move left behind."""
+        is_dated = record.stated or record.id != record.root
+        return record.start > (self.event.start if is_dated else shifted(self.event.start, days=_DAYS_BEHIND))
+
+    def _explain_dates(self, replaced: Sequence[Record], later: Sequence[Record]) -> None:
+        moved, notices = day(self.event.start), self.draft.notices
+        for record in [each for each in replaced if day(each.start) > moved][:_MOST_SIMILAR]:
+            notices.append(
+                f"{record.id} was recorded on {day(record.start)}, soon after this change of {moved}, and has no date"
+                " of its own, so it is taken to have been out of date."
+            )
+        for record in later[:_MOST_SIMILAR]:
+            notices.append(
+                f"{record.id} dates from {day(record.start)}, after this change of {moved}, so it stays in force."
+                " If it is out of date, say this again with that id in `supersedes`."
+            )
+
+    def _topics_set_to_old(self, records: Sequence[Record], migration: Migration) -> set[str | None]:
+        return {record.fact.topic for record in records if self.key(record.fact.value or "") in self._old(migration)}
+
+    def _old(self, migration: Migration) -> set[str]:
+        return {self.key(migration.old), self.key(spoken(migration.old))}
+
     def _mentions(self, migration: Migration) -> list[Record]:
-        base, old = self.base, _spoken(migration.old)
+        base, old = self.base, spoken(migration.old)
         keys = {f"{role}:{self.key(name)}" for role in ("names", "about") for name in (migration.old, old)}
         found = base.keyed({*keys, f"called:{old}"}, not_ended_at=self.now)
         if words := base.vocabulary.words(old):
@@ -139,18 +181,18 @@ class _Write:
 
     def _recommends(self, record: Record, migration: Migration) -> bool:
         fact, key = record.fact, self.key
-        old = {key(migration.old), key(_spoken(migration.old))}
+        old, spellings = self._old(migration), self.base.vocabulary.spellings(spoken(migration.old))
         if fact.kind in ("rejected", "fix"):
             return False
         if fact.kind == "deprecation":
-            leads_to_old = key(_spoken(fact.replacement or "")) in old
+            leads_to_old = key(spoken(fact.replacement or "")) in old
             return key(fact.value or "") in old or (leads_to_old and self._is_reversed(record, migration))
         if fact.value:
-            return key(fact.value) in old
-        return recommends(fact.text, self.base.vocabulary.spellings(_spoken(migration.old)))
+            return key(fact.value) in old or is_member(fact.value, spellings)
+        return recommends(fact.text, spellings)
 
     def _is_reversed(self, deprecation: Record, migration: Migration) -> bool:
-        return self.key(_spoken(migration.new)) in {self.key(_spoken(name)) for name in deprecation.fact.about}
+        return self.key(spoken(migration.new)) in {self.key(spoken(name)) for name in deprecation.fact.about}
 
     # Saying the same again
 
@@ -225,11 +267,6 @@ class _Write:
                     yield record.id
 
 
-def _spoken(name: str) -> str:
-    """A symbol as a sentence would name it."""
-    return last_name(name) if "::" in name else name
-
-
 def refuse_cycle(base: Base, topics: Topics, topic: str, depends_on: Sequence[str], now: str) -> None:
     """Refuse to make `topic` depend, through any number of steps, on itself."""
     reached_from: dict[str, str] = {}
@@ -264,6 +301,9 @@ def _suggest(memory: Memory, draft: Draft, write: _Write, result: Outcome) -> No
     ]
     alike = [record for overlap, record in sorted(overlaps, key=lambda pair: -pair[0]) if overlap >= _ALIKE]
     listed = {fact.id, *(each.id for each in (*result.superseded, *result.affected))}
+    if draft.migration:  # An earlier step in a chain of replacements still holds.
+        old_name = write.key(draft.migration.old)
+        listed |= {each.id for each in write.spared if write.key(each.fact.replacement or "") == old_name}
     near = {
         record.id: record
         for record in (*twins, *write.spared, *alike)
@@ -272,7 +312,7 @@ def _suggest(memory: Memory, draft: Draft, write: _Write, result: Outcome) -> No
     result.similar = memory.present(base, list(near.values())[:_MOST_SIMILAR], now, check_code=False)
     names = (topics.name(record.fact.topic) for record in near.values() if record.fact.topic)
     result.topics = [name for name in dict.fromkeys(names) if name != fact.topic][:_MOST_TOPICS]
-    if fact.status == "superseded":
+    if fact.status == "superseded" and fact.superseded_by not in write.later:
         result.notices.append(
             f"This is history: {fact.superseded_by} holds from {day(fact.valid_to or '')}."
             " To replace that one, name it in `supersedes`."

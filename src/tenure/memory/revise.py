@@ -29,10 +29,12 @@ def retire(memory: Memory, fact_id: str, on: str | None, why: str | None) -> Out
             raise InvalidInputError(f"{fact.id} was {fact.reason}.", "To bring it back, confirm it.")
         if fact.superseded_by and record.end <= (end or now):
             raise InvalidInputError(f"{fact.id} was already {record.phases[-1].reason}.", "Retire its successor.")
-        if (end or now) < record.start and (record.stated or record.id != record.root):
+        # "Today" means the day's start, which is before anything that was recorded today.
+        is_dated = record.stated or record.id != record.root
+        if (end or now) < record.start and (is_dated or day(end or now) < day(record.start)):
             raise InvalidInputError(
                 f"{fact.id} starts at {shown(record.start)}, so it cannot end on {day(end or now)}.",
-                "If it never held, retract it.",
+                "Give a later date, or none for now. If it never held, retract it.",
             )
         event = Event(id=new_id(), type="retire", recorded_at=now, fact=fact.id, valid_to=end, why=why)
         revisions = () if fact.status == "retired" and not end else _append(base, record, [event])

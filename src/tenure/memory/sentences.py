@@ -12,6 +12,7 @@ _BREAK = (
     r"because|since|due|as|for|in|on|at|so|after|to|but|and|or|with|when|where|while|if|unless|until|only|except|by|from"
     r"|across|within|inside|last|next|this|today|yesterday|tomorrow|now|instead|which|that|it|was|is|has|had|not|never"
     r"|no|nothing|nowhere|anything|everywhere|rather|will|would|should|may|might|could|temporarily|partly|partially"
+    r"|any|anymore"
 )
 _WORD = rf"(?!(?:{_BREAK})\b(?![-./_]\w)|\d+ \w+ ago)(?:`[^`]{{1,200}}`|[\w@.][\w@./+#:-]{{0,200}}(?<![.:])(?:\(\))?)"
 _OLD, _NEW = (rf"(?:the |using )?(?P<{role}>{_WORD}(?: {_WORD}){{0,3}})" for role in ("old", "new"))
@@ -29,17 +30,22 @@ _STATEMENTS = tuple(
         rf"{_OLD} {_BEEN} (?:replaced (?:by|with)|superseded by|(?:deprecated|dropped) in favou?r of) {_NEW}",
         rf"{_OLD} {_BEEN} deprecated[,;:.]? (?:so |please )?use {_NEW}(?: instead)?",
         rf"(?:we |always |please )?(?:now )?use {_NEW},? (?:instead of|rather than) {_OLD}",
+        rf"(?:we |please )?(?:(?:don['\u2019]?t|do not|never|no longer) use|stop using|avoid) {_OLD}(?: any ?more)?"
+        rf"(?:[,;:.]| ?[-\u2013\u2014]) ?(?:but |please |always |we )?(?:use|prefer) {_NEW}(?: instead)?",
+        rf"{_OLD} (?:is|are|has been|have been)(?: now)? deprecated",
+        rf"{_DONE}(?:deprecated|stopped using|no longer use) {_OLD}",
     )
 )
 _HINT = re.compile(
     r"(?i)\b(?:mov|migrat|switch|chang|port|replac|swapp|supersed|deprecat)ed\b|in favou?r|instead|rather"
+    r"|\b(?:use|using|prefer)\b"
 )
 _UNSURE = re.compile(
     r"(?i)\?|\b(?:revert\w*|roll(?:ed|ing)? (?:it |that )?back|(?:moved|switched|went|going) back|undid|undone"
     r"|not (?:true|yet|really)|hypothetical\w*|maybe|perhaps|kidding)\b"
 )
 _NOT_A_NAME = re.compile(
-    r"(?i)\b(?:if|maybe|perhaps|once|suppose|assume|imagine|nobody|neither|none|think|we|they|i)\b"
+    r"(?i)\b(?:if|whether|maybe|perhaps|once|suppose|assume|imagine|nobody|neither|none|think|we|they|i)\b"
 )
 _REASON = re.compile(
     r"(?i)(?:^|[ ,(])(?:because of|because|due to|owing to|so that|in order to|since(?! \d| \w+ \d{4})) "
@@ -49,9 +55,18 @@ _BENEFIT = re.compile(
 )
 _WHEN = re.compile(
     r"(?i)\b(?:(?:on|in|since|as of) ((?:\d\d?(?:st|nd|rd|th)? )?(?:[a-z]{3,9}\.?,? )(?:\d\d?(?:st|nd|rd|th)?,? )?\d{4}"
-    r"|\d{4}(?:-\d\d){0,2}|\d\d?[/.]\d\d?[/.]\d{2,4})|(yesterday|last (?:week|month|year)|\d+ \w+ ago))\b"
+    r"|\d{4}(?:-\d\d){0,2}|\d\d?[/.]\d\d?[/.]\d{2,4})|(yesterday|last (?:week|month|year|[a-z]{3,6}day)|\d+ \w+ ago))\b"
 )
 _FILLER = re.compile(r"(?i)\b(?:everywhere|today|now|see|in|across the (?:board|project|codebase))\b|[^\w\s]")
+_REFERENCE = re.compile(
+    r"\((?:(?i:see|cf|per|refs?)\b[^()]*|[A-Z]{2,5}[ -]?#?\d+)\)|[,;] (?i:see) [^()]*$|, not [\w.@/-]+(?=,|$)"
+)
+# A remark on the new thing gives a reason. Any other aside, such as "(billing service)", may limit the claim.
+_REMARK = re.compile(
+    r"(?i)(?:[,;:]? \(?which |(?:[,;:] (?:as )?| as | \(| [-\u2013\u2014]+ )(?=(?:it|its|they|much|far|more|less|fewer"
+    r"|better|(?:\d+x )?(?:fast|small|simpl|saf|cheap|light|quick|easi|strict)er)\b))"
+    r"(?!.*\b(?:only|except|unless|until|but|will|would|plan\w*|partly|so far)\b)"
+)
 _LONGEST_SENTENCE = 1_000
 
 
@@ -60,6 +75,7 @@ class Migration(NamedTuple):
 
     old: str
     new: str
+    """Empty if the old thing is deprecated and nothing takes its place."""
     why: str | None
     when: str | None
     qualifier: str
@@ -75,15 +91,21 @@ def migration_in(text: str) -> Migration | None:
     sentences = re.split(r"(?<=[.!]) (?=[A-Z(])(?![Uu]se )", text[opening.end() :], maxsplit=1)
     for statement in _STATEMENTS:
         match = re.fullmatch(statement, sentences[0].rstrip(".! "), re.IGNORECASE)
-        if match and not _NOT_A_NAME.search(f"{match['old']} {match['new']}"):
+        if match and not _NOT_A_NAME.search(f"{match['old']} {match.groupdict().get('new', '')}"):
             afterwards = IN_TEXT.sub("", text[opening.end() + match.start("tail") :])
-            return None if _UNSURE.search(afterwards) else _migration(match, opening[1] or "")
+            found = _migration(match, opening[1] or "")
+            # With no replacement to mark it, a longer phrase is more often a remark than a name.
+            is_remark = not found.new and (found.qualifier or found.old.count(" ") > 1)
+            return None if is_remark or _UNSURE.search(afterwards) else found
     return None
 
 
 def _migration(match: re.Match[str], opening: str) -> Migration:
     tail = re.sub(r" ?\([\s,;]*(?:see[\s,;]*)?\)", "", IN_TEXT.sub("", match["tail"]))
+    tail = _REFERENCE.sub("", tail)
     limits, *reason = _REASON.split(tail, maxsplit=1)
+    if remark := _REMARK.search(limits):
+        limits, reason = limits[: remark.start()], [f"{'it ' if 'which' in remark[0] else ''}{tail[remark.end() :]}"]
     if not reason and (benefit := _BENEFIT.search(limits)):
         limits, reason = limits[: benefit.start()], [limits[benefit.start() :]]
     limits = f"{opening} {limits}"
@@ -92,7 +114,7 @@ def _migration(match: re.Match[str], opening: str) -> Migration:
     why = re.sub(r",? (?:see|in)$", "", reason[0].strip(" ,;.")) if reason else None
     if why and why.count(")") > why.count("("):
         why = why.removesuffix(")")
-    old, new = (match[name].strip("`").removesuffix("()") for name in ("old", "new"))
+    old, new = (match.groupdict().get(name, "").strip("`").removesuffix("()") for name in ("old", "new"))
     return Migration(old, new, why, when and (when[1] or when[2]), " ".join(qualifier.split()))
 
 
@@ -110,10 +132,19 @@ _AFTER_NAME = (
 )
 
 
+_MEMBER = r"(?:\.(?!(?:txt|py|js|ts|json|md|ya?ml|toml|lock|io|com|org|net)\b)[A-Za-z_]\w*)"
+
+
+def is_member(name: str, spellings: Iterable[str]) -> bool:
+    """Whether a name is that of a part of the thing, as `requests.Session` is of requests."""
+    names = "|".join(map(re.escape, spellings))
+    return re.fullmatch(rf"(?i)(?:{names}){_MEMBER}+(?:\(\))?", name) is not None
+
+
 def recommends(text: str, spellings: Iterable[str]) -> bool:
     """Whether a text tells its reader to use the thing, rather than just mentioning it."""
     names = "|".join(re.escape(spelling) for spelling in spellings)
-    name = rf"(?:the )?`?(?:{names})(?:\(\))?`?"
+    name = rf"(?:the |an? )?`?(?:{names}){_MEMBER}*(?:\([^()]{{0,80}}\))?`?"
     chosen = rf"\b(?:{_CHOSEN}) (?:only )?{name}{_AFTER_NAME}"
     named = (
         rf"^{name} is (?:our|the (?:standard|default|preferred))\b|^(?:our|the) [\w ]{{1,40}} is {name}{_AFTER_NAME}"

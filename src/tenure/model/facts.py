@@ -69,20 +69,28 @@ class Fact:
     superseded_by: str | None = None
     also: list[str] = field(default_factory=list)
     """Later wordings that added something."""
+    former_replacements: list[str] = field(default_factory=list)
+    """Those that were deprecated in their turn, in order. `replacement` is the one that holds, if any does."""
 
     def line(self, width: int | None = None) -> str:
         """One line of quoted data with its source. `width` clips each long text."""
         parts = [self.kind if self.status == "current" else f"{self.status.upper()} {self.kind}"]
+        about = ", ".join(map(plain, self.about))
         if self.topic and self.value:
             equals = "last known as" if self.status == "uncertain" else "="
-            parts.append(f"{plain(self.topic)} {equals} {plain(self.value, width)}")
+            setting = f"{plain(self.topic)} {equals} {plain(self.value, width)}"
+            # Straight after the word "deprecation", the new value would read as the thing to avoid.
+            if self.kind == "deprecation" and about:
+                setting, about = f"of {about} ({setting})", ""
+            parts.append(setting)
         elif self.topic:
             parts.append(f"on {plain(self.topic)}")
         details = [f"also {quoted(text, width)}" for text in self.also[-2:]]
         if self.why and self.why not in self.text:
             details.append(f"why: {quoted(self.why, width)}")
-        if self.about:
-            details.append("about " + ", ".join(map(plain, self.about)))
+        if about:
+            details.append(f"about {about}")
+        details += [f"{plain(name)} is deprecated too" for name in self.former_replacements]
         if self.replacement:
             details.append(f"use {plain(self.replacement)}")
         if self.scope:

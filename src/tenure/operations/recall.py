@@ -50,21 +50,26 @@ class RecallResult:
 
 @operation("recall", RecallRequest, tool="recall")
 def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
-    from tenure.memory.moments import moment
+    from tenure.memory.moments import memory_at, moment
     from tenure.memory.reader import open_memory
     from tenure.memory.recall import Question, answer
 
     with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        as_of = moment(memory.project, request.as_of, "as_of") if request.as_of else None
+        known_at = moment(memory.project, request.known_at, "known_at") if request.known_at else None
         question = Question(
             query=(request.query or "").strip(),
             topic=(request.topic or "").strip(),
             about=memory.names_for(request.about.strip()) if request.about else (),
             kinds=request.kinds,
-            as_of=moment(memory.project, request.as_of, "as_of") if request.as_of else None,
-            known_at=moment(memory.project, request.known_at, "known_at") if request.known_at else None,
+            as_of=as_of.time if as_of else None,
+            known_at=known_at.time if known_at else None,
             history=request.history,
             limit=request.limit or (_HISTORY_LIMIT if request.history else _DEFAULT_LIMIT),
             with_neighbours=True,
         )
-        found = answer(memory, question)
+        with memory_at(memory, as_of, known_at) as then:
+            found = answer(then, question)
+        if request.about and not found.facts and not found.notices:
+            found.notices += memory.slips(request.about.strip())
     return RecallResult(found.facts, found.omitted, found.notices)

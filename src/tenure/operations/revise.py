@@ -56,7 +56,8 @@ class ReviseResult:
     _verb: str
 
     def render(self) -> str:
-        return "\n".join([f"{self._verb}: {self.fact.line(200)}", *listed("Affected", self.affected)])
+        line = self.fact.line(200).removeprefix(f"{self._verb.upper()} ")
+        return "\n".join([f"{self._verb}: {line}", *listed("Affected", self.affected)])
 
 
 def _result(verb: str, done: "Outcome") -> ReviseResult:

@@ -104,6 +104,15 @@ class EventFiles:
     def in_commit(self, commit: str) -> set[str]:
         return self._listed("ls-tree", "-r", "--name-only", commit)
 
+    def read_commit(self, commit: str) -> dict[str, bytes | None]:
+        """The content of a commit's event files, by id. None for one that is too large, or was not fetched."""
+        from tenure.repo.trees import blob_ids, read_blobs
+
+        inside = f"{MEMORY_FOLDER}/"
+        blobs = {path: blob for path, blob in blob_ids(self.project, commit).items() if path.startswith(inside)}
+        contents = read_blobs(self.project, blobs.values())
+        return {name: contents.get(blobs[path_of(name)]) for name in _ids(blobs) if path_of(name) in blobs}
+
     def _listed(self, *command: str) -> set[str]:
         return set(
             _ids(git.run(self.project.root, *command, "--", MEMORY_FOLDER).decode(errors="replace").splitlines())

@@ -31,6 +31,11 @@ def find_commit(project: Project, ref: str) -> tuple[str, str] | None:
     return (commit, _from_epoch(float(seconds))) if seconds else None
 
 
+def is_ancestor(project: Project, commit: str) -> bool:
+    """Whether a commit is the one that is checked out, or leads to it."""
+    return git.attempt(project.root, "merge-base", "--is-ancestor", commit, "HEAD").returncode == 0
+
+
 def last_mention_changed(project: Project, word: str, paths: list[str]) -> str:
     """When a line with `word` last changed in these files: by its commit, or by the file if that is not committed."""
     pattern = re.sub(r"[^A-Za-z0-9]", ".", word)
