@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -75,6 +77,10 @@ def test_a_file_gets_its_definitions_users_and_tests(shop, written):
 def test_a_path_that_is_no_source_file_is_explained(shop):
     text = shop.brief(files=["views.py", "shop/web", "pyproject.toml"]).text
     assert all(part in text for part in ("did you mean shop/web/views.py?", "folder of 3 files", "holds no source"))
+    assert (
+        "veiws.py: no such file, or an ignored one; did you mean shop/web/views.py?"
+        in shop.brief(files=["veiws.py"]).text
+    )
     with pytest.raises(InvalidInputError, match="outside the project"):
         shop.brief(files=["../other.py"])
 
@@ -146,3 +152,11 @@ def test_a_folder_that_is_no_repository_works(tmp_path):
 
 def test_an_empty_folder_says_that_there_is_nothing_to_index(tmp_path):
     assert "nothing to index" in Tenure(tmp_path).brief().text
+
+
+def test_a_project_with_no_memory_does_not_load_it(repo):
+    repo.write({"a.py": "", ".tenure/config.toml": "", ".tenure/memory/.gitkeep": ""})
+    script = "import sys, tenure; print(tenure.Tenure('.').brief().text, *sys.modules)"
+    printed = subprocess.run([sys.executable, "-c", script], cwd=repo.root, capture_output=True, text=True, check=True)
+    assert "None yet" in printed.stdout
+    assert [name for name in printed.stdout.split() if name.startswith("tenure.memory.")] == ["tenure.memory.places"]

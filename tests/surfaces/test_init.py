@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from tenure import Tenure
 from tenure.model.errors import InvalidInputError, ProjectError
 from tenure.operations.execute import execute
 from tenure.operations.init import init
@@ -103,3 +104,11 @@ def test_a_link_inside_stays_a_link_and_a_private_file_stays_private(repo):
 def test_an_unknown_client_gets_the_known_ones(repo):
     with pytest.raises(InvalidInputError, match="claude"):
         run(repo, clients=["emacs"])
+
+
+def test_earlier_writes_are_pointed_out_until_they_are_shared(repo):
+    tenure = Tenure(repo.root)
+    tenure.remember("Before init")
+    assert "1 earlier write: run `tenure share`" in run(repo).render()
+    tenure.share()
+    assert "share" not in run(repo).render()

@@ -11,7 +11,7 @@ from tenure.briefing.wording import counted
 from tenure.graph import Graph, open_graph
 from tenure.graph.manifests import project_manifests
 from tenure.languages import LANGUAGES, language_of
-from tenure.memory.reader import open_memory
+from tenure.memory.places import may_have_memory
 from tenure.model.errors import StorageError
 from tenure.model.graph import SourceFile
 from tenure.model.progress import Progress
@@ -89,6 +89,11 @@ def _facts(
     warn: Callable[[str], None],
 ) -> Section:
     heading = "## Facts in force"
+    none = Section(heading, ["None yet. Record decisions and conventions with `remember`."], _FACTS)
+    if not may_have_memory(project):
+        return none
+    from tenure.memory.reader import open_memory
+
     try:
         with open_memory(project, warn, progress, graph) as memory:
             facts = memory.in_force(budget // _TOKENS_IN_SHORTEST_FACT, task, paths)
@@ -98,6 +103,6 @@ def _facts(
         warn(str(error))
         return Section(heading, [], _FACTS, "Unknown: the memory cannot be read.", beyond=1, always=True)
     if not facts:
-        return Section(heading, ["None yet. Record decisions and conventions with `remember`."], _FACTS)
+        return none
     lines = [f"- {fact.line(_FACT_WIDTH)}" for fact in facts]
     return Section(heading, lines, _FACTS, "+{} not shown: see `recall`", beyond, always=True)

@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tenure.briefing.relevance import Match, rank_files
 from tenure.briefing.wording import counted, one_line, some
 from tenure.graph import Graph
 from tenure.graph.parts import ASIDE
@@ -14,6 +14,9 @@ from tenure.model.errors import InvalidInputError, ProjectError
 from tenure.model.graph import Edge, SourceFile, Symbol
 from tenure.repo.files import read_file
 from tenure.repo.project import Project
+
+if TYPE_CHECKING:
+    from tenure.briefing.relevance import Match
 
 _MATCHES_SHOWN = 6
 _SYMBOLS_SHOWN = 3
@@ -35,14 +38,18 @@ def readable(project: Project, path: str) -> bytes | None:
         return None
 
 
-def matches_for(project: Project, graph: Graph, files: Sequence[SourceFile], task: str) -> list[Match]:
+def matches_for(project: Project, graph: Graph, files: Sequence[SourceFile], task: str) -> list["Match"]:
     """The source files that fit a task best."""
+    if not task:
+        return []
+    from tenure.briefing.relevance import rank_files
+
     source = [file.path for file in files if not file.is_test]
     aside = set(filter(ASIDE.search, source))
     return rank_files(task, source, aside, lambda path: readable(project, path), graph.symbols_in)[:_MATCHES_SHOWN]
 
 
-def match_line(graph: Graph, match: Match) -> str:
+def match_line(graph: Graph, match: "Match") -> str:
     """A file, the definitions in it that fit, and the test that uses them most."""
     symbols = match.symbols[:_SYMBOLS_SHOWN]
     uses = [edge for symbol in symbols for edge in graph.edges_into(symbol.id)]
@@ -83,6 +90,10 @@ def _why_unindexed(graph: Graph, files: Sequence[SourceFile], path: str) -> str:
         return "holds no source that is indexed"
     namesakes = [other for other in graph.listing.paths if other.endswith("/" + path.rpartition("/")[2])]
     namesakes.sort(key=lambda other: not other.endswith(f"/{path}"))
+    if not namesakes:
+        from tenure.graph.suggestions import nearest
+
+        namesakes = [other for other in nearest(graph, path)[1] if "::" not in other]
     return "no such file, or an ignored one" + (f"; did you mean {some(namesakes, 3)}?" if namesakes else "")
 
 

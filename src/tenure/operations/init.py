@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tenure.agents.setup import plan
+from tenure.memory.places import may_have_memory
+from tenure.model.errors import TenureError
 from tenure.operations.declare import operation, option
+from tenure.operations.memory_text import counted
 from tenure.operations.workspace import Workspace
 from tenure.repo.edits import write_settings
 
@@ -34,12 +37,19 @@ class FileChange:
 
 @dataclass(frozen=True)
 class InitResult:
-    """`applied` is false after a dry run, or if the user said no."""
+    """`applied` is false after a dry run, or if the user said no. `unshared` counts the writes that have no file."""
 
     files: list[FileChange]
     applied: bool
+    unshared: int = 0
 
     def render(self) -> str:
+        hint = (
+            f"\nOnly this clone has {counted(self.unshared, 'earlier write')}: run `tenure share` to commit those too."
+        )
+        return self._changes() + (hint if self.unshared else "")
+
+    def _changes(self) -> str:
         if not self.files:
             return "Already set up: nothing to change."
         if not self.applied:
@@ -63,7 +73,21 @@ def init(workspace: Workspace, request: InitRequest) -> InitResult:
         write_settings(workspace.project, write.path, write.text)
     if not shutil.which("tenure"):
         workspace.warn("`tenure` is not on PATH, so your agent cannot start it. Install it with pipx or `uv tool`.")
-    return InitResult(files, applied=True)
+    return InitResult(files, applied=True, unshared=_unshared(workspace))
+
+
+def _unshared(workspace: Workspace) -> int:
+    if not may_have_memory(workspace.project):
+        return 0
+    from tenure.memory.reader import open_memory
+    from tenure.memory.sharing import unshared_events
+
+    try:
+        with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+            return len(unshared_events(memory.project))
+    except TenureError as error:
+        workspace.warn(str(error))  # The set-up itself is done.
+        return 0
 
 
 def _listed(files: list[FileChange]) -> str:
