@@ -6,6 +6,7 @@ Summaries keep too little of a call to be certain of that, so this reads the sou
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from inspect import Parameter, Signature
 from typing import NamedTuple
 
@@ -51,6 +52,8 @@ class Calls:
         self._graph = graph
         self._project = project
         self._sources: dict[str | bytes, _Source] = {}
+        self._edges_from = cache(graph.edges_from)
+        self._summary_parts = cache(graph.summary_parts)
 
     def broken_by(self, id: str, before: bytes, old_line: int) -> Iterator[BrokenUse]:
         """`before` is the old content of the function's file."""
@@ -78,7 +81,7 @@ class Calls:
     def _calls(self, edge: Edge, symbol: Symbol) -> Iterator[tuple[Node, tuple[int, ...]]]:
         """The arguments of the call behind an edge, if there is no doubt which, and how many receivers it may add."""
         graph, leaf = self._graph, symbol.name.rpartition(".")[2]
-        beside = [each for each in graph.edges_from(edge.source) if each.line == edge.line and each.kind == "calls"]
+        beside = [each for each in self._edges_from(edge.source) if each.line == edge.line and each.kind == "calls"]
         called = [each.target.partition("::")[2].rpartition(".")[2] for each in beside]
         wanted = {leaf}
         if edge.kind == "references":
@@ -87,7 +90,7 @@ class Calls:
             wanted = set(classes) if len(classes) == 1 else set(classes) & {symbol.name.split(".")[-2]}
         if sum(name in wanted for name in called) != 1:
             return
-        entries, _ = graph.summary_parts(edge.path)
+        entries, _ = self._summary_parts(edge.path)
         wanted |= {key for key, (value, _, _) in entries.items() if value[0] == IMPORT and value[2] in wanted}
         found = [each for name in self._source(edge.path).names(edge.line, wanted) if (each := _call_of(name))]
         if len(found) != 1:

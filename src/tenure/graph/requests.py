@@ -27,7 +27,9 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
     known = {test.path: test for test in tests.reached}
     patterns = {id: _segments(id.partition(" ")[2]) for id in routes}
     words = {word for pattern in patterns.values() for word in pattern if word and word != _HOLE}
-    rest = sorted(path for path in graph.test_files().values() if path not in known and graph.holds_tests(path))
+    # A test that starts a server imports nothing. In a large suite, such a one is not looked for.
+    suite = graph.test_files().values() if tests.total <= _MOST_FILES else ()
+    rest = sorted(path for path in suite if path not in known and graph.holds_tests(path))
     paths = sorted([*known, *rest], key=lambda path: (path not in known, not any(word in path for word in words)))
     first, size = [], 0
     for path in paths[:_MOST_FILES]:
@@ -48,9 +50,9 @@ def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> str:
     wanted = [id for id, word in ends.items() if f"/{word}" in content]
     addresses: dict[tuple[str, bool, str], None] = {}
     for found in _ADDRESS.finditer(content) if wanted else ():
-        method = _METHOD.search(content, max(found.start() - _METHOD_WITHIN, 0), found.start())
+        verb = _METHOD.search(content, max(found.start() - _METHOD_WITHIN, 0), found.start())
         address = found[2] + (_HOLE if found[3] and found[2].endswith("/") else "")
-        addresses[method[1].upper() if method else "", "{" in found[1], address] = None
+        addresses[verb[1].upper() if verb else "", "{" in found[1], address] = None
     offers = [(method, is_tail, _segments(address)) for method, is_tail, address in addresses]
     for id in wanted:
         served = id.removeprefix("route:").partition(" ")[0]

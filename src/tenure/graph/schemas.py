@@ -25,15 +25,16 @@ def is_schema(path: str) -> bool:
 def tables_shaped_by(near: Neighbours, changed: Sequence[Node], wholes: Collection[str]) -> list[Node]:
     """A schema is one node, so all its tables count only if it is among `wholes`."""
     graph = near.graph
+    if not graph.has_wired("table"):
+        return []
     own = [node for node in changed if not node.is_test and node.kind not in ("route", "table")]
     schemas = [node.key for node in own if not node.name and node.id in wholes and is_schema(node.path)]
     steps = [node.key for node in own if _MIGRATION.search(node.path) and not is_schema(node.path)]
     tables = {link[1] for link in graph.links_from([*schemas, *steps], ["writes", "references"])}
     shapes = {node.key for node in own if node.kind in _SHAPES}
-    for node in own:
-        if node.kind == "field":  # a column, or a setting such as `Order.Meta.db_table`
-            holder = node.name.rpartition(".")[0]
-            shapes |= {graph.key_beside(node.key, name) for name in (holder, holder.removesuffix(".Meta"))}
+    # A field is a column, or a setting such as `Order.Meta.db_table`.
+    holders = {(graph.key_beside(node.key), node.name.rpartition(".")[0]) for node in own if node.kind == "field"}
+    shapes |= {graph.key_beside(file, holder.removesuffix(".Meta")) for file, holder in holders}
     return _nodes(near, tables | _mapped(graph, shapes))
 
 

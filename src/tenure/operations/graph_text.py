@@ -119,8 +119,10 @@ def used(reached: Sequence[Reached], budget: int, *, with_via: bool) -> list[str
 
 
 def _labels(reached: Sequence[Reached], link: str) -> list[tuple[Reached, str]]:
-    names = Counter(map(short, {id for each in reached for id in (each.id, each.via)}))
-    return [(each, _label(each, link, has_namesake=names[short(each.via)] > 1)) for each in reached]
+    vias = {each.via for each in reached} if link else set()
+    names = Counter(map(short, vias.union(each.id for each in reached) if link else ()))
+    shared = {via for via in vias if names[short(via)] > 1}
+    return [(each, _label(each, link, has_namesake=each.via in shared)) for each in reached]
 
 
 def _label(each: Reached, link: str, *, has_namesake: bool) -> str:

@@ -93,8 +93,14 @@ class IndexReader:
     def counts(self) -> tuple[int, int, int]:
         """The numbers of source files, of symbols and of edges."""
         [(files, symbols)] = self._rows("SELECT total(name = ''), total(name != '') FROM symbols")
-        [(edges,)] = self._rows("SELECT count(*) FROM edges e CROSS JOIN symbols t ON t.id = e.target")
-        return int(files), int(symbols), edges
+        [(edges,)] = self._rows("SELECT count(*) FROM edges")
+        # Only an edge to a table can lack its target.
+        [(dangling,)] = self._rows(
+            "SELECT count(*) FROM edges WHERE target BETWEEN ? AND ? "
+            "AND NOT EXISTS (SELECT 1 FROM symbols WHERE id = target)",
+            rows_of(0),
+        )
+        return int(files), int(symbols), edges - dangling
 
     def files(self) -> list[SourceFile]:
         """The source files, by path."""
