@@ -34,7 +34,7 @@ def test_fastapi_prefixes_compose_through_routers_and_settings(edges):
             from app import orders
             from app.config import settings
             def connect(parent):
-                parent.include_router(orders.router, prefix=f"{settings.API}/v1")
+                parent.include_router(orders.router, prefix=f"{settings.API}/v1", dependencies=[Depends(make)])
             def make():
                 app, inner = fastapi.FastAPI(), fastapi.FastAPI()
                 connect(inner)
@@ -47,7 +47,11 @@ def test_fastapi_prefixes_compose_through_routers_and_settings(edges):
         "route:GET /shop/api/v1/orders/{id} -> app/orders.py::read",
         "route:HEAD /shop/api/v1/orders/{id} -> app/orders.py::read",
     }
-    assert "route:GET /shop/api/v1/orders/{id} -> app/orders.py::admin" in edges({})
+    assert {edge for edge in edges({}) if edge.startswith(("route:GET", "route:POST"))} == {
+        "route:GET /shop/api/v1/orders/{id} -> app/orders.py::admin",
+        "route:GET /shop/api/v1/orders/{id} -> app/main.py::make",
+        "route:POST /shop/api/v1/orders -> app/main.py::make",
+    }
 
 
 def test_a_flask_registration_replaces_the_blueprints_prefix(edges):
@@ -203,6 +207,7 @@ def test_migrations_and_schemas_declare_the_tables_that_are_left(tables, edges):
         ("INSERT INTO a (b) SELECT b FROM c ON CONFLICT DO UPDATE SET b = %s", {"writes a", "reads c"}),
         ("update `a` set b = ? where c is distinct from d", {"writes a"}),
         ("DELETE FROM s.a WHERE b IN (SELECT 1 FROM unnest(c))", {"writes a"}),
+        ("ALTER TABLE a ADD b int", {"writes a"}),
         ("SELECT * FROM {} JOIN %s", set()),
         ("Select a file from disk", set()),
         ("Delete from favourites", set()),

@@ -20,7 +20,6 @@ from tenure.repo.project import TENURE_FOLDER, Project
 _NOT_CODE = re.compile(rb"\s*(?:$|#|//|/\*|\*(?: |/|$))")
 _WORD = re.compile(r"[\w$]+")
 _IMPORT_WORDS = frozenset(["import", "from", "as", "type", "export", "const", "require"])
-_CHECKS_ARGUMENTS = (".py",)
 _LARGE_FILE_POINTER = b"version https://git-lfs"
 
 
@@ -108,7 +107,7 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
             tables.update(schemas.restated(graph, (before or b"", old_uses), (after or b"", new_uses)))
         elif not graph.is_test(path):
             tables.update(schemas.left_behind(graph, old_uses, new_uses))
-        if before and was and now and path.endswith(_CHECKS_ARGUMENTS):
+        if before and was and now:
             headers += [(f"{path}::{name}", before, was.symbols[name].line) for name in _new_headers(was, now)]
         for version in filter(None, (now, was)):
             prints |= {f"{path}::{name}": symbol for name, symbol in version.symbols.items() if name}

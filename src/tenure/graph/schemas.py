@@ -17,9 +17,9 @@ _STATEMENT_END = re.compile(r";|^[ \t]*\}", re.MULTILINE)
 
 
 def is_schema(path: str) -> bool:
-    """Whether a file is in a language that only describes tables, and so has nothing to construct."""
+    """Whether a file is in a language that only describes tables."""
     language = language_of(path)
-    return language is not None and not language.constructor
+    return language is not None and language.is_schema
 
 
 def tables_shaped_by(near: Neighbours, changed: Sequence[Node], wholes: Collection[str]) -> list[Node]:

@@ -19,7 +19,7 @@ _RANK = {"model": 3, "create": 2, "use": 1}
 
 def wire(marks: Mapping[str, list[Any]]) -> tuple[list[tuple[str, Declared]], list[Wired]]:
     """The routes and tables, each with its path, and the edges from the routes. `marks` are by path."""
-    by_label: dict[str, list[Any]] = {label: [] for label in ("prefix", "mount", "route", "methods", "table")}
+    by_label: dict[str, list[Any]] = {label: [] for label in ("prefix", "guard", "mount", "route", "methods", "table")}
     for path, listed in marks.items():
         for owner, line, (label, *fields) in listed:
             by_label[label].append((path, owner, line, *fields))
@@ -30,9 +30,13 @@ def wire(marks: Mapping[str, list[Any]]) -> tuple[list[tuple[str, Declared]], li
 def _routes(marks: dict[str, list[Any]]) -> tuple[list[tuple[str, Declared]], list[Wired]]:
     prefixes = _Prefixes(marks["prefix"], marks["mount"])
     only = {(path, owner): methods for path, owner, _, methods in marks["methods"]}
+    guards: dict[Router, list[tuple[str, str]]] = {}
+    for _, _, _, router, middleware in marks["guard"]:
+        guards.setdefault(router, []).extend(middleware)
     routes: dict[str, tuple[str, Declared]] = {}
     edges: list[Wired] = []
     for path, _, line, router, method, text, handler, middleware in marks["route"]:
+        middleware = [*middleware, *(target for above in prefixes.above(router) for target in guards.get(above, ()))]
         for prefix in prefixes.of(router):
             url = _PARAMETER.sub(lambda found: f"{{{found[found.lastindex or 0]}}}", _join(prefix, text) or "/")
             for served in only.get(handler, [ANY]) if method == ANY else [method]:
@@ -51,6 +55,13 @@ class _Prefixes:
         for _, _, _, parent, child, text, replaces in mounts:
             self._mounts.setdefault(child, []).append((parent, text, replaces))
         self._known: dict[Router, list[str]] = {}
+
+    def above(self, router: Router) -> list[Router]:
+        """A router, and those on which it is mounted."""
+        found = [router]
+        for known in found:
+            found += {parent: None for parent, _, _ in self._mounts.get(known, []) if parent not in found}
+        return found
 
     def of(self, router: Router, depth: int = 0) -> list[str]:
         """Every prefix under which a router is served. One that nothing mounts is served at the root."""

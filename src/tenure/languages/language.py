@@ -54,6 +54,26 @@ class Rules(Protocol):
         """The text of a PLACED constant in the file at `path`; None if it has no meaning there."""
 
 
+class WrittenCall(Protocol):
+    @property
+    def callee(self) -> str: ...
+
+    def receivers(self) -> tuple[int, ...]:
+        """If it calls a method: the numbers of arguments that it may pass before those that are written."""
+
+    def misfit(self, function: Any, receivers: int) -> str:
+        """Why it must fail on a function from `WrittenSource.function`; empty if it may not."""
+
+
+class WrittenSource(Protocol):
+    """A file, parsed to check calls against parameters. Where there is any doubt, it gives None."""
+
+    def function(self, name: str, line: int) -> object | None:
+        """Its parameters, as a value that is equal for functions that take the same calls."""
+
+    def call(self, names: set[str], line: int) -> WrittenCall | None: ...
+
+
 @dataclass(frozen=True)
 class Language:
     name: str
@@ -81,5 +101,9 @@ class Language:
     """Outside modules whose members are looked for in the prelude."""
     configures: Callable[[str], bool] = lambda name: False
     """Whether a file of this name affects module resolution."""
+    read_calls: Callable[[bytes], WrittenSource] | None = None
+    """Set if `impact` can tell the calls that a change of parameters has broken."""
+    is_schema: bool = False
+    """Whether it only describes tables."""
     manifests: Callable[[], "ManifestReader"] | None = None
     """Gives the reader of its build files."""

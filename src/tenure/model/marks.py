@@ -24,6 +24,11 @@ def prefix(router: Expr, text: Expr) -> Expr:
     return ("prefix", router, text)
 
 
+def guard(router: Expr, middleware: Expr) -> Expr:
+    """`middleware` runs before every route of the router, and of those mounted on it."""
+    return ("guard", router, middleware)
+
+
 def mount(parent: Expr, child: Expr, text: Expr = NO_TEXT, *, replaces: bool = False) -> Expr:
     """`parent` serves under `text` every router that `child` is or contains. That may replace their own prefix."""
     return ("mount", parent, child, text, replaces)

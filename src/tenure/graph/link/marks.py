@@ -32,6 +32,9 @@ class Marks:
         label = mark[0]
         if label == "prefix":
             yield from ((label, router, self._text(unit, mark[2]) or "") for router in self._routers(unit, mark[1]))
+        elif label == "guard":
+            before = symbols(self._inference.values(unit, mark[2]), FUNCTION, CLASS)
+            yield from ((label, router, before) for router in self._routers(unit, mark[1]))
         elif label == "mount":
             parents, text = self._routers(unit, mark[1]), self._text(unit, mark[3]) or ""
             for child in self._routers(unit, mark[2]):

@@ -11,4 +11,4 @@ def _rules() -> Rules:
     return SchemaRules(read_file)
 
 
-PRISMA = Language("prisma", (".prisma",), _rules, is_test=SQL.is_test)
+PRISMA = Language("prisma", (".prisma",), _rules, is_test=SQL.is_test, is_schema=True)

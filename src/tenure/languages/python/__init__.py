@@ -19,6 +19,7 @@ PYTHON = Language(
     name="python",
     suffixes=(".py", ".pyi"),
     rules=_rules,
+    read_calls=lambda content: import_module(f"{__name__}.signatures").Source(content),
     manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
     is_test=lambda path: bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path)),
     holds_tests=lambda path: bool(_TEST_FILE.search(path)),

@@ -32,7 +32,9 @@ BUILTIN_NAMES = frozenset(dir(builtins)) | {"__file__", "__path__", "WindowsErro
 _BETWEEN = {"comment", "line_continuation"}
 _SPECIAL = {"super", "type", "getattr", "cast"}
 _ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
-_MAY_BE_SQL = re.compile(rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:select|insert|update|delete|with|create|replace)\s""", re.I)
+_MAY_BE_SQL = re.compile(
+    rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:select|insert|update|delete|with|create|alter|replace)\s""", re.I
+)
 _FRAMEWORK_CALLS = routes.CALLS | tables.CALLS
 
 

@@ -40,7 +40,7 @@ _NAME_PREFIX = re.compile(r"""f?["'](\w{3,}?)(?:\{|%s|["']\s*\+)""")
 # A string that may be a query is not mere data.
 _DATA = re.compile(
     rb"(?:[\s\d.,:()\[\]{}+-]++|None\b|True\b|False\b"
-    rb"""|["'](?!["']{2}|(?i:select|insert|update|delete|create) )[^"'\\\n]*+["'])*+"""
+    rb"""|["'](?!["']{2}|(?i:select|insert|update|delete|create|alter) )[^"'\\\n]*+["'])*+"""
 )
 _MAX_ITEMS = 48
 

@@ -14,4 +14,4 @@ def _rules() -> Rules:
     return SchemaRules(read_file)
 
 
-SQL = Language("sql", (".sql",), _rules, is_test=lambda path: bool(_TEST.search(path)))
+SQL = Language("sql", (".sql",), _rules, is_test=lambda path: bool(_TEST.search(path)), is_schema=True)

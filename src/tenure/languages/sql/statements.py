@@ -15,7 +15,7 @@ HOLE = "{}"
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'?|((?:(?:"[^"\n]*"|`[^`\n]*`|\[\w+\]|[\w${}%]++)\.?)++|[(),;])""", re.S
 )
-_STARTS_QUERY = re.compile(r"\s*\(?(select|insert|update|delete|with|create|replace|merge|truncate)\s", re.I)
+_STARTS_QUERY = re.compile(r"\s*\(?(select|insert|update|delete|with|create|alter|replace|merge|truncate)\s", re.I)
 # Prose can start with "Select" or "Delete" too.
 _PLAINLY_SQL = re.compile(
     r"(?-i:\b(?:FROM|INTO|SET|TABLE)\b)|\bwhere\s+[\w.\"]+\s*(?:[=<>!]|in\b|is\b|like\b)|\bvalues\s*\(|\*\)?\s+from\b"
@@ -34,7 +34,8 @@ def query_marks(query: str) -> list[Expr]:
     """The marks for a string in code; none unless it is plainly SQL."""
     if not (_STARTS_QUERY.match(query) and _PLAINLY_SQL.search(query)):
         return []
-    return [mark for event, name, _ in _events(query) for mark in _marks(event, name)]
+    # Code that drops a table may never run, or may be a migration's way back.
+    return [mark for event, name, _ in _events(query) if event != "drop" for mark in _marks(event, name)]
 
 
 def read_file(content: str) -> tuple[dict[str, Entry], list[Use]]:

@@ -69,7 +69,13 @@ def _router(call: Call) -> Expr:
     for keyword in ("prefix", "url_prefix"):
         if call.written(None, keyword):
             call.mark(marks.prefix(router, call.text(None, keyword)))
+    _guard(call, router)
     return either(call.value, router)
+
+
+def _guard(call: Call, router: Expr) -> None:
+    if (needed := _dependencies(call)) != UNKNOWN:
+        call.mark(marks.guard(router, needed))
 
 
 def _include(call: Call) -> None:
@@ -80,6 +86,7 @@ def _include(call: Call) -> None:
     child, keyword = call.argument(0, "blueprint" if is_flask else "router"), "url_prefix" if is_flask else "prefix"
     replaces = is_flask and call.written(None, keyword) is not None
     call.mark(marks.mount(call.receiver, child, call.text(None, keyword), replaces=replaces))
+    _guard(call, child)
 
 
 def _add_route(call: Call) -> None:
