@@ -55,7 +55,7 @@ def one_line(words: str, limit: int) -> str:
 
 
 def first_paragraph(doc: str) -> str:
-    return one_line(_PARAGRAPH_BREAK.split(doc.strip(), maxsplit=1)[0], MAX_DOC)
+    return one_line(_PARAGRAPH_BREAK.split(doc.strip(), maxsplit=1)[0], MAX_DOC) if doc else ""
 
 
 def setting(value: Any) -> Entry:

@@ -30,6 +30,7 @@ from tenure.model.summary import (
 
 BUILTIN_NAMES = frozenset(dir(builtins)) | {"__file__", "__path__", "WindowsError"}
 _BETWEEN = {"comment", "line_continuation"}
+_PLAIN = {"identifier", "attribute", "call", "string", "integer", "list"}
 _SPECIAL = {"super", "type", "getattr", "cast"}
 _ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
 _MAY_BE_SQL = re.compile(
@@ -51,6 +52,8 @@ class Calls(Expressions):
         if name in _SPECIAL and (special := self._special_call(callee, name, parts(listed))) is not None:
             return special
         self.out.use("calls", self.scope.owner, line_of(place), callee)
+        if not written and name not in _FRAMEWORK_CALLS:
+            return (CALL, callee, (), (), ())
         arguments: list[Expr] = []
         keywords: list[tuple[str, Expr]] = []
         lambdas: list[tuple[int | str, Expr]] = []
@@ -59,12 +62,15 @@ class Calls(Expressions):
             kind = argument.type
             if kind in _BETWEEN:
                 continue
+            if kind in _PLAIN and not spread:
+                arguments.append(self.value(argument))
+                continue
             slot: int | str = len(arguments)
             if kind == "keyword_argument":
                 pair = argument.named_children
-                slot, argument = text(pair[0]), pair[-1]
+                slot, argument = self.source[pair[0].start_byte : pair[0].end_byte].decode(), pair[-1]
                 kind = argument.type
-            value = self._string(argument) if kind == "string" else self.value(argument)
+            value = self.value(argument)
             spread = spread or kind in ("list_splat", "dictionary_splat")
             if isinstance(slot, str):
                 keywords.append((slot, value))
@@ -84,13 +90,15 @@ class Calls(Expressions):
 
     def callee(self, function: Node) -> tuple[Expr, str, Node]:
         """What is called, its name, and the node of that name. Being called is not also a mention."""
-        if function.type == "identifier":
-            name = text(function)
+        kind = function.type
+        if kind == "identifier":
+            name = self.source[function.start_byte : function.end_byte].decode()
             return self.local(name) or (NAME, name), name, function
-        if function.type == "attribute":
+        if kind == "attribute":
             inner = function.named_children
-            receiver, name = self.value(inner[0]), text(inner[-1])
-            return (CLASS_OF, receiver) if name == "__class__" else (MEMBER, receiver, name), name, inner[-1]
+            place = inner[-1]
+            receiver, name = self.value(inner[0]), self.source[place.start_byte : place.end_byte].decode()
+            return (CLASS_OF, receiver) if name == "__class__" else (MEMBER, receiver, name), name, place
         return self.value(function), "", function
 
     def _special_call(self, callee: Expr, name: str, written: list[Node]) -> Expr | None:
@@ -149,10 +157,10 @@ class Calls(Expressions):
 
     def _string(self, node: Node) -> Expr:
         start = node.start_byte
-        if self.out.source[start] not in b"\"'":  # only a prefixed string can interpolate
+        if self.source[start] not in b"\"'":  # only a prefixed string can interpolate
             self.children(node)
             self._dispatch_by_name(node)
-        if _MAY_BE_SQL.match(self.out.source, start):
+        if _MAY_BE_SQL.match(self.source, start):
             self._query(node)
         return PRIMITIVE
 

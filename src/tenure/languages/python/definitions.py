@@ -123,7 +123,8 @@ class Definitions(Statements):
         outer, symbol = scope.owner, scope.symbol_for(name)
         inner = Scope("function", self.out.unique(scope.key_for(name)), symbol, scope, scope.holder, scope.receiver)
         scope.owner = symbol
-        decorators = [self._decorator(part) for part in whole.named_children if part.type == "decorator"]
+        above = whole.named_children if node is not whole else []
+        decorators = [self._decorator(part) for part in above if part.type == "decorator"]
         if node.type == "class_definition":
             value, kind = self._class(node, inner), "class"
         else:
@@ -220,13 +221,14 @@ class Definitions(Statements):
                 receiver = written.pop(0)
                 inner.receiver = text(receiver.named_children[0] if receiver.named_child_count else receiver)
                 inner.names[inner.receiver] = (CLASS_OF, (SELF, outer.key)) if on_class else (SELF, outer.key)
-        if any(_PROPERTY.search(mark) for mark in marks) and is_method:
+        if marks and is_method and any(_PROPERTY.search(mark) for mark in marks):
             flags |= IS_PROPERTY
         before = outer.names
         inner.history = {name: [value] for name, value in inner.names.items()}
         variables = self.type_parameters(node.child_by_field_name("type_parameters"))
         outer.names = before | variables if variables else before
-        self._parameters(written, function, self._supplied(name, inner, written, decorators))
+        if written:
+            self._parameters(written, function, self._supplied(name, inner, written, decorators))
         returned = node.child_by_field_name("return_type")
         function.declared = (SELF, outer.key) if _returns_receiver(receiver, returned) else self.annotation(returned)
         outer.names = before
@@ -244,8 +246,9 @@ class Definitions(Statements):
             overloads=() if is_overload else tuple(signatures),
         )
         value = self.out.define(key, shape, inner.owner)
-        self._register_fixture(name, value, decorators)
-        self._register_route(value, decorators)
+        if decorators:
+            self._register_fixture(name, value, decorators)
+            self._register_route(value, decorators)
         kind = "property" if flags & IS_PROPERTY else "method" if is_method else "function"
         if is_overload:
             signatures.append(key)
@@ -322,7 +325,7 @@ class Definitions(Statements):
 
     def _result(self, function: Function) -> Expr:
         scope, declared, marks = function.scope, function.declared, function.marks
-        yielded = (FIRST, (ELEMENT, declared), either(*scope.yields))
+        yielded = (FIRST, (ELEMENT, declared), either(*scope.yields)) if marks else UNKNOWN
         if scope.yields and "fixture" in marks:
             return yielded
         if marks & {"contextmanager", "asynccontextmanager"}:
@@ -332,6 +335,8 @@ class Definitions(Statements):
         if scope.yields:
             return builtin("Iterator", either(*scope.yields))
         # A function that hands back its argument gives each caller its own, not those of all the others.
+        if not scope.returns:
+            return UNKNOWN
         own = {(NAME, f"{scope.key}({name})"): name for name in set(function.parameters).difference(function.typed)}
         returns = [(VARIABLE, f"({own[r]})", UNKNOWN) if r[0] == NAME and r in own else r for r in scope.returns]
         return either(*returns)

@@ -79,7 +79,7 @@ class Expressions(Annotations):
             return UNKNOWN
         kind = node.type
         if kind == "identifier":  # the commonest, and it nests nothing
-            name = text(node)
+            name = self.source[node.start_byte : node.end_byte].decode()
             value = self.scope.names.get(name) or self.local(name)
             if value is None:
                 value = (NAME, name)
@@ -167,13 +167,14 @@ class Expressions(Annotations):
 
     def _attribute(self, node: Node) -> Expr:
         inner = node.named_children
-        receiver, name = self.value(inner[0]), text(inner[-1])
+        place = inner[-1]
+        receiver, name = self.value(inner[0]), self.source[place.start_byte : place.end_byte].decode()
         if name == "__class__":
             return (CLASS_OF, receiver)
         if name in tables.MANAGERS:
             tables.queried(self, node, receiver)
         value = (MEMBER, receiver, name)
-        self.out.mention(self.scope.owner, inner[-1], value)
+        self.out.mention(self.scope.owner, place, value)
         return value
 
     def _store_attribute(self, target: Node, value: Expr, whole: Node | None) -> None:

@@ -59,6 +59,7 @@ class Scope:
 class Scopes:
     def __init__(self, out: Builder) -> None:
         self.out = out
+        self.source = out.source
         self.module = self.scope = Scope("module")
         self.imported: dict[str, str] = {}
         """Each imported name, with the dotted name that it has at home."""
