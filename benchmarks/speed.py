@@ -169,8 +169,9 @@ def time_copies(single: Trial, project: Path) -> None:
                 if file.suffix in COMMENTS and file.is_file() and not file.is_symlink():
                     file.write_bytes(b"%s\n%s copy %d\n" % (file.read_bytes(), COMMENTS[file.suffix], number))
         scratch.commit()
+        started = time.perf_counter()  # one run serves both, so the sampling counts against its time
         peak = peak_megabytes(scratch, single.indexer.build)
-        took = Trial(single.indexer, scratch, 1).cold_seconds()
+        took = time.perf_counter() - started
         many, one = (json.loads(place.run(*single.indexer.update))["edges"] for place in (scratch, single.scratch))
     single.note(Work("Ten copies: cold index, over one copy's", 12, "times"), took / single.figures[COLD])
     single.note(Work("Ten copies: peak memory of all processes", 3000, "MB"), peak)
@@ -197,7 +198,9 @@ def report(trials: list[Trial], parses: list[float]) -> None:
         *([work.label, *verdict(work), *(cell(trial, work) for trial in trials)] for work in trials[0].figures),
     )
     if trials[1:]:
-        print("\nA peer's time after an edit is that of its update alone, without a query.")
+        print(
+            "\nA peer's time after an edit is that of its update alone, without a query. It edits only the first file."
+        )
 
 
 def arguments() -> argparse.Namespace:
@@ -237,7 +240,7 @@ def main() -> None:
             trials.append(Trial(indexer, scratch, args.runs if indexer is own else args.peer_runs))
             # F is taken on both sides of the work, so that its range shows a machine whose speed drifts.
             parses += [parse_seconds(scratch) for _ in range(2)]
-            measure(trials[-1], args.only, args.symbol)
+            measure(trials[-1], args.only, args.symbol if indexer is own else args.symbol[:1])
             parses.append(parse_seconds(scratch))
             if args.ten_times and indexer is own:
                 time_copies(trials[-1], args.project)

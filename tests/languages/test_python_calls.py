@@ -206,6 +206,15 @@ def test_what_tests_pass_teaches_nothing_about_the_source(edges):
     assert reached(edges({"main.py": "def run(x): x.save()", "tests/test_it.py": test})) == set()
 
 
+def test_another_package_of_a_monorepo_teaches_nothing(edges):
+    files = {
+        "a/one/__init__.py": "def run(x): x.save()",
+        "b/use.py": SHOP + "from one import run\nrun(Order())",
+    }
+    assert reached(edges(files), "a/one/__init__.py::run") == {"Order.save"}
+    assert reached(edges({"a/pyproject.toml": ""}), "a/one/__init__.py::run") == set()
+
+
 def test_circles_end(edges):
     found = edges(
         {

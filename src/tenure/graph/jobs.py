@@ -44,7 +44,7 @@ def extract(batch: list[tuple[str, str, str, bytes]]) -> list[tuple[str, PackedS
             head = (symbols, lookups.postings(entries), problem)
             results.append((key, PackedSummary(pack(head), pack(entries), pack(uses))))
             del symbols, entries, uses, head
-        gc.collect(0)  # the collector is paused, and a walker's bound methods keep its whole tree alive
+        gc.collect(0)  # the collector is paused, and a circle that held a tree would keep it alive
     return results
 
 

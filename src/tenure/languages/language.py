@@ -99,6 +99,8 @@ class Language:
     """Names that start with this are left out of star imports."""
     prelude_modules: frozenset[str] = frozenset()
     """Outside modules whose members are looked for in the prelude."""
+    package_files: tuple[str, ...] = ()
+    """A folder with one of these is a package of its own. Each must be a source file, or one that it `configures`."""
     configures: Callable[[str], bool] = lambda name: False
     """Whether a file of this name affects module resolution."""
     read_calls: Callable[[bytes], WrittenSource] | None = None

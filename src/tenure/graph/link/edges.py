@@ -41,7 +41,7 @@ from tenure.model.summary import (
     Use,
 )
 
-_MAX_REMEMBERED = 280_000
+_MAX_REMEMBERED = 200_000
 
 # The role of a symbol: naming a property runs it, and calling a plain function runs nothing else.
 _OTHER, _PROPERTY, _FUNCTION = range(3)

@@ -9,7 +9,7 @@ from tenure.graph.link import lookups
 from tenure.graph.link.memo import Recorder
 from tenure.languages import BY_NAME
 from tenure.languages.language import Language, Rules
-from tenure.model.summary import CALLS_OF, IS_CLASS, METHODS, TEXT, Entry, Shape
+from tenure.model.summary import CALLS_OF, EXTENDS, IS_CLASS, METHODS, TEXT, Entry, Shape
 
 
 class Summaries(Protocol):
@@ -108,6 +108,7 @@ class Units:
         self.recorder = Recorder()
         self._posted = cache(summaries.posted)
         self._posted_keys = cache(summaries.posted_keys)
+        self._homes: dict[Unit, tuple[str, list[int]]] = {}
         self._listing = summaries.listing()
         self._units: dict[tuple[str, str], Unit] = {}
 
@@ -130,7 +131,23 @@ class Units:
             found = self._posted(key, in_tests, lookups.MAX_POSTING + 1)
             if len(found) <= lookups.MAX_POSTING:
                 paths.update(found)
+        if kind in (CALLS_OF, EXTENDS) and len(paths) > 1:
+            home = self._home(asker)
+            paths = {path for path in paths if path.startswith(home)}
         return [self.unit(path) for path in sorted(paths)]
+
+    def _home(self, unit: Unit) -> str:
+        """The folder of a file's own package. The others of a monorepo have namesakes, but seldom teach it anything."""
+        folder, trail = unit.path, self.recorder.trail
+        if unit not in self._homes:
+            start = len(trail.lookups)
+            while folder := folder.rpartition("/")[0]:
+                if any(self.has_file(f"{folder}/{name}") for name in unit.language.package_files):
+                    break
+            self._homes[unit] = (folder and f"{folder}/", trail.lookups[start:])
+        home, asked = self._homes[unit]
+        trail.lookups += asked
+        return home
 
     def has_file(self, path: str) -> bool:
         self.recorder.trail.lookups.append(lookups.of_path("file", path))

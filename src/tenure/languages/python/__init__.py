@@ -28,6 +28,8 @@ PYTHON = Language(
     iterator_methods=("__iter__", "__aiter__"),
     next_methods=("__next__", "__anext__"),
     private_prefix="_",
+    package_files=("pyproject.toml", "setup.py"),
+    configures=lambda name: name == "pyproject.toml",
     prelude_modules=frozenset(
         {
             "asyncio",

@@ -95,6 +95,7 @@ class Definitions(Statements):
             self._body(self._waiting.popleft())
         if self._first_test is not None:
             self.out.use("imports", "", line_of(self._first_test), (IMPORT, CONFTEST, ""))
+        self._handlers.clear()  # they hold this walker, and so the whole tree, in a circle
 
     def _plugins(self, statement: Node) -> None:
         """The fixtures of the modules in `pytest_plugins` are found as if they had been imported."""

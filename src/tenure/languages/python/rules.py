@@ -14,6 +14,8 @@ __all__ = ["expand", "extract", "locate", "package", "prelude", "submodule"]
 
 
 def extract(source: bytes, dialect: str) -> Summary:
+    if dialect == "pyproject.toml":  # only its place matters
+        return Summary([], {}, [])
     from tenure.languages.python.definitions import summarise
 
     try:

@@ -43,5 +43,6 @@ TYPESCRIPT = Language(
     iterator_methods=("[Symbol.iterator]", "[Symbol.asyncIterator]"),
     export_prefix=EXPORT,
     prelude_modules=frozenset({"react"}),
+    package_files=("package.json",),
     configures=lambda name: bool(_CONFIGURATION.fullmatch(name)),
 )
