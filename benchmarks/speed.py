@@ -4,6 +4,7 @@
     python benchmarks/speed.py Django-5.2 [--ten-times] [--enola PROGRAM] [--code-review-graph PROGRAM]
 
 F is the time that one core takes to parse the project's Python files with tree-sitter, once they are in memory.
+A shared machine's speed drifts, so each row has the mean of F just before it and just after it.
 Times are medians. Memory is sampled in a run of its own, which also warms the file cache. All edits are made in a
 copy, and each is new, so that no cache has seen it. For another project, name functions to edit with --symbol.
 """
@@ -18,7 +19,7 @@ import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 
 import edits
 import indexers
@@ -64,9 +65,18 @@ class Trial:
     scratch: Scratch
     runs: int
     figures: dict[Work, float] = field(default_factory=dict)
+    parses: list[float] = field(default_factory=list)
+    units: dict[Work, float] = field(default_factory=dict)
+    parsed_at: float = 0.0
+
+    def take_parse(self) -> None:
+        self.parses.append(parse_seconds(self.scratch))
+        self.parsed_at = time.monotonic()
 
     def note(self, work: Work, value: float) -> None:
-        self.figures[work] = value
+        if work.unit == "F" and time.monotonic() - self.parsed_at > 1:
+            self.take_parse()
+        self.figures[work], self.units[work] = value, mean(self.parses[-2:])
         progress(f"{self.indexer.name}: {work.label}: {value:.3f} {'s' if work.unit == 'F' else work.unit}")
 
     def cold_seconds(self) -> float:
@@ -147,6 +157,7 @@ async def time_queries(trial: Trial, symbols: list[str]) -> None:
 
 def measure(trial: Trial, parts: list[str], symbols: list[str]) -> None:
     peak = peak_megabytes(trial.scratch, trial.indexer.build)
+    trial.take_parse()
     if "cold" in parts:
         trial.note(COLD, median(trial.cold_seconds() for _ in range(trial.runs)))
     trial.note(Work("Cold index: peak memory of all processes", 700, "MB"), peak)
@@ -178,21 +189,21 @@ def time_copies(single: Trial, project: Path) -> None:
     single.note(Work("Ten copies: edges, over one copy's", None, "times"), many / one)
 
 
-def report(trials: list[Trial], parses: list[float]) -> None:
-    unit = median(parses)
+def report(trials: list[Trial]) -> None:
+    parses = [seconds for trial in trials for seconds in trial.parses]
 
     def cell(trial: Trial, work: Work) -> str:
         if (value := trial.figures.get(work)) is None:
             return ""
-        return f"{value / unit:.3f} F ({value:.3f} s)" if work.unit == "F" else f"{value:.1f} {work.unit}"
+        return f"{value / trial.units[work]:.3f} F ({value:.3f} s)" if work.unit == "F" else f"{value:.1f} {work.unit}"
 
     def verdict(work: Work) -> list[str]:
         if work.target is None:
             return ["", ""]
-        value = trials[0].figures[work] / (unit if work.unit == "F" else 1)
+        value = trials[0].figures[work] / (trials[0].units[work] if work.unit == "F" else 1)
         return [f"{work.target:g} {work.unit}", "yes" if value <= work.target else "NO"]
 
-    print(f"F = {unit:.3f} s (from {min(parses):.3f} to {max(parses):.3f} s), {os.cpu_count()} cores\n")
+    print(f"F = {median(parses):.3f} s (from {min(parses):.3f} to {max(parses):.3f} s), {os.cpu_count()} cores\n")
     print_table(
         ["Work", "Target", "Met", *(trial.indexer.name for trial in trials)],
         *([work.label, *verdict(work), *(cell(trial, work) for trial in trials)] for work in trials[0].figures),
@@ -233,18 +244,15 @@ def main() -> None:
     args = arguments()
     own = indexers.tenure(tenure_program())
     peers = ((indexers.enola, args.enola), (indexers.code_review_graph, args.code_review_graph))
-    trials, parses = [], []
+    trials = []
     for indexer in (own, *(peer(program) for peer, program in peers if program)):
         with copy_of(args.project) as scratch:
             scratch.commit()
             trials.append(Trial(indexer, scratch, args.runs if indexer is own else args.peer_runs))
-            # F is taken on both sides of the work, so that its range shows a machine whose speed drifts.
-            parses += [parse_seconds(scratch) for _ in range(2)]
             measure(trials[-1], args.only, args.symbol if indexer is own else args.symbol[:1])
-            parses.append(parse_seconds(scratch))
             if args.ten_times and indexer is own:
                 time_copies(trials[-1], args.project)
-    report(trials, parses)
+    report(trials)
 
 
 if __name__ == "__main__":
