@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from tenure.model.marks import ANY
+from tenure.model.marks import ANY, Router
 from tenure.model.summary import Declared
 
-Router = tuple[str, str] | None
 Wired = tuple[str, str, tuple[str, str], int]
 """An edge from a route: its kind, the route, the target's path and name, and a line."""
 

@@ -45,6 +45,11 @@ def text(node: Node) -> str:
     return (node.text or b"").decode()
 
 
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments and stray tokens."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
 

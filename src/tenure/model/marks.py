@@ -15,6 +15,9 @@ TABLE: Final = "<table>"
 """The member of a model class that holds its table's name."""
 NO_TEXT: Final[Expr] = (TEXT, "")
 
+Router = tuple[str, str] | None
+"""Once linked: its file and its tag. None is one that could not be traced, which is taken to serve at the root."""
+
 Action = tuple[str, str, str]
 """A method that a handler class may have, the HTTP method that it serves, and what it adds to the path."""
 

@@ -6,15 +6,13 @@ from typing import Any
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import CLASS, FUNCTION, OBJECT, ROUTER, Value
-from tenure.model.marks import ANY, Action
+from tenure.model.marks import ANY, Action, Router
 from tenure.model.summary import JOINED, PLACED, Expr
 
 Target = tuple[str, str]
 """A path, and the name of a symbol in it; the empty name is the file, and the empty path is that of a table."""
 
 Resolved = tuple[Any, ...]
-Router = tuple[str, str] | None
-"""Its file and its tag. None is one that could not be traced, which is taken to serve at the root."""
 
 # A class on one of these serves only the methods that it defines. On any other outside base it may inherit more.
 _BARE_VIEWS = {"View", "APIView", "MethodView", "Resource", "ViewSet", "HTTPEndpoint"}

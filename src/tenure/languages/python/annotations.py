@@ -5,7 +5,7 @@ from functools import cache
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
-from tenure.languages.builder import MAX_NESTING, text
+from tenure.languages.builder import MAX_NESTING, parts, text
 from tenure.languages.python.scopes import Scopes
 from tenure.model.summary import (
     CLASS_OF,
@@ -35,11 +35,6 @@ def _grammar() -> Language:
 
 def parse(source: bytes) -> Node:
     return Parser(_grammar()).parse(source).root_node
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def last_name(node: Node | None) -> str:

@@ -5,8 +5,8 @@ import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, line_of, text
-from tenure.languages.python.annotations import last_name, parts, string_value
+from tenure.languages.builder import Builder, line_of, parts, text
+from tenure.languages.python.annotations import last_name, string_value
 from tenure.languages.python.expressions import Expressions
 from tenure.languages.python.frameworks import routes, tables
 from tenure.languages.python.frameworks.site import Call

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, line_of, text
+from tenure.languages.builder import Builder, line_of, parts, text
 from tenure.languages.python import fixtures
-from tenure.languages.python.annotations import last_name, parse, parts, string_value, type_arguments
+from tenure.languages.python.annotations import last_name, parse, string_value, type_arguments
 from tenure.languages.python.calls import BUILTIN_NAMES
 from tenure.languages.python.frameworks import routes, tables
 from tenure.languages.python.frameworks.site import Call

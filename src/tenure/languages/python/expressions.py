@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, Builder, line_of, text
-from tenure.languages.python.annotations import Annotations, last_name, parts
+from tenure.languages.builder import MAX_NESTING, Builder, line_of, parts, text
+from tenure.languages.python.annotations import Annotations, last_name
 from tenure.languages.python.frameworks import tables
 from tenure.languages.python.scopes import Names, Scope
 from tenure.model.summary import (

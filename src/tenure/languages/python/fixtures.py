@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import text
-from tenure.languages.python.annotations import last_name, parts, string_value
+from tenure.languages.builder import parts, text
+from tenure.languages.python.annotations import last_name, string_value
 from tenure.languages.python.modules import CONFTEST
 from tenure.languages.python.scopes import Names, Scope
 from tenure.model.summary import CALL, ELEMENT, FIRST, IMPORT, ITEM, MEMBER, NAME, SELF, Expr

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tenure.languages.builder import text
-from tenure.languages.python.annotations import last_name, parse, parts
+from tenure.languages.builder import parts, text
+from tenure.languages.python.annotations import last_name, parse
 
 _KEEP_PARAMETERS = {"staticmethod", "classmethod", "abstractmethod", "override", "final", "cache", "lru_cache"}
 _KEEP_PARAMETERS |= {"contextmanager", "asynccontextmanager"}

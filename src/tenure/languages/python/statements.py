@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, line_of, text
-from tenure.languages.python.annotations import last_name, parts, string_value
+from tenure.languages.builder import Builder, line_of, parts, text
+from tenure.languages.python.annotations import last_name, string_value
 from tenure.languages.python.calls import Calls
 from tenure.languages.python.frameworks.site import text_of
 from tenure.languages.python.scopes import Names

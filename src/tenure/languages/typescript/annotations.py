@@ -4,12 +4,12 @@ import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, text
+from tenure.languages.builder import Builder, parts, text
 from tenure.languages.typescript import INDEX_SIGNATURE
 from tenure.languages.typescript.functions import Functions
 from tenure.languages.typescript.patterns import member_of
 from tenure.languages.typescript.scopes import MAX_ITEMS, NOWHERE, Binding, Slot
-from tenure.languages.typescript.syntax import first_part, parts, string_value
+from tenure.languages.typescript.syntax import first_part, string_value
 from tenure.model.summary import (
     AWAITED,
     BUILTIN,

@@ -4,14 +4,14 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, text
+from tenure.languages.builder import Builder, parts, text
 from tenure.languages.typescript import EXPORT, jsdoc
 from tenure.languages.typescript.annotations import item_of
 from tenure.languages.typescript.calls import Calls
 from tenure.languages.typescript.expressions import EXPORTS, MODULE
 from tenure.languages.typescript.functions import first_known, held
 from tenure.languages.typescript.scopes import Binding, Holder, Slot
-from tenure.languages.typescript.syntax import FUNCTIONS, keyed, parts, unwrapped
+from tenure.languages.typescript.syntax import FUNCTIONS, keyed, unwrapped
 from tenure.model.summary import (
     AWAITED,
     BUILTIN,

@@ -4,14 +4,14 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, text
+from tenure.languages.builder import Builder, parts, text
 from tenure.languages.typescript import CONSTRUCTOR
 from tenure.languages.typescript.annotations import host_object
 from tenure.languages.typescript.classes import own_name
 from tenure.languages.typescript.expressions import Expressions
 from tenure.languages.typescript.functions import first_known
 from tenure.languages.typescript.scopes import Slot
-from tenure.languages.typescript.syntax import first_part, parts, string_value
+from tenure.languages.typescript.syntax import first_part, string_value
 from tenure.model.summary import (
     AWAITED,
     BUILTIN,

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, text
+from tenure.languages.builder import Builder, parts, text
 from tenure.languages.typescript import CALL_SIGNATURE, CONSTRUCTOR, INDEX_SIGNATURE, jsdoc
 from tenure.languages.typescript.annotations import Annotations
 from tenure.languages.typescript.functions import first_known, held
 from tenure.languages.typescript.scopes import MAX_ITEMS, Binding, Holder, Slot
-from tenure.languages.typescript.syntax import FUNCTIONS, first_part, keyed, modifiers, parts, property_name, unwrapped
+from tenure.languages.typescript.syntax import FUNCTIONS, first_part, keyed, modifiers, property_name, unwrapped
 from tenure.model.summary import (
     ASKS_FOR,
     CALL,

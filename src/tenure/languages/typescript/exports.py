@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, text
+from tenure.languages.builder import Builder, parts, text
 from tenure.languages.typescript import jsdoc
 from tenure.languages.typescript.patterns import names_in
 from tenure.languages.typescript.scopes import Binding
@@ -10,7 +10,6 @@ from tenure.languages.typescript.statements import Statements
 from tenure.languages.typescript.syntax import (
     description,
     first_part,
-    parts,
     property_name,
     string_value,
 )

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, text
+from tenure.languages.builder import Builder, parts, text
 from tenure.languages.typescript import jsdoc
 from tenure.languages.typescript.patterns import Patterns
 from tenure.languages.typescript.scopes import MAX_ITEMS, Binding, Frame, Slot
-from tenure.languages.typescript.syntax import FUNCTIONS, description, first_part, modifiers, parts
+from tenure.languages.typescript.syntax import FUNCTIONS, description, first_part, modifiers
 from tenure.model.summary import (
     AWAITED,
     DEFINITION,

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, text
+from tenure.languages.builder import MAX_NESTING, parts, text
 from tenure.languages.typescript import INDEX_SIGNATURE, jsdoc
 from tenure.languages.typescript.scopes import Binding, Scopes
-from tenure.languages.typescript.syntax import first_part, keyed, parts, property_name
+from tenure.languages.typescript.syntax import first_part, keyed, property_name
 from tenure.model.summary import BUILTIN, ELEMENT, IMPORT, ITEM, MEMBER, NAME, UNKNOWN, Expr, builtin, either
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")

@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, text
+from tenure.languages.builder import Builder, parts, text
 from tenure.languages.typescript.assignments import Assignments
 from tenure.languages.typescript.scopes import Binding
-from tenure.languages.typescript.syntax import first_part, parts
+from tenure.languages.typescript.syntax import first_part
 from tenure.model.summary import AWAITED, ELEMENT, PRIMITIVE, UNKNOWN, Expr
 
 _FUNCTIONS = ("function_declaration", "generator_function_declaration", "function_signature")

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from tree_sitter import Language, Node, Parser
 
-from tenure.languages.builder import MAX_SIGNATURE, text
+from tenure.languages.builder import MAX_SIGNATURE, parts, text
 
 TYPED_DIALECTS = (".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -64,11 +64,6 @@ def _separator(found: re.Match[bytes]) -> bytes:
     *above, own = found.string[max(0, found.start() - 3000) : found.start()].split(b"\n")
     code = (line for line in map(bytes.strip, reversed(above)) if line and not line.startswith((b"//", b"/*", b"*")))
     return b";" if not own.strip() and _ENDS_MEMBER.search(next(code, b"")[-2:]) else found[0]
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments and stray tokens."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def first_part(node: Node | None) -> Node | None:

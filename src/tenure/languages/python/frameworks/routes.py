@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from tenure.languages.python.annotations import last_name, parts, string_value
+from tenure.languages.builder import parts
+from tenure.languages.python.annotations import last_name, string_value
 from tenure.languages.python.frameworks.site import Call, strings_in
 from tenure.model import marks
 from tenure.model.marks import ANY

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from tenure.languages.builder import line_of, text
-from tenure.languages.python.annotations import last_name, parts, string_value
+from tenure.languages.builder import line_of, parts, text
+from tenure.languages.python.annotations import last_name, string_value
 from tenure.model.summary import CONSTANT_OR, JOINED, MEMBER, NAME, TEXT, UNKNOWN, Expr
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from tenure.languages.builder import line_of, text
+from tenure.languages.builder import line_of, parts, text
 from tenure.languages.language import Tree
-from tenure.languages.python.annotations import last_name, parts, string_value
+from tenure.languages.python.annotations import last_name, string_value
 from tenure.languages.python.frameworks.site import Call, origin_of
 from tenure.languages.python.scopes import Scope
 from tenure.model import marks

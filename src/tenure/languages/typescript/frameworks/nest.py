@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from tenure.languages.builder import line_of
+from tenure.languages.builder import line_of, parts
 from tenure.languages.typescript.frameworks.places import APPLICATION
 from tenure.languages.typescript.frameworks.site import dotted_value, option, origin, paths
 from tenure.languages.typescript.scopes import Holder, Scopes
-from tenure.languages.typescript.syntax import first_part, parts, property_name
+from tenure.languages.typescript.syntax import first_part, property_name
 from tenure.model import marks
 from tenure.model.marks import ANY
 from tenure.model.summary import NAME, PLACED, ROUTER, Expr, either

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tenure.languages.builder import line_of, text
+from tenure.languages.builder import line_of, parts, text
 from tenure.languages.typescript.frameworks.site import origin, paths
 from tenure.languages.typescript.scopes import Binding, Scopes, Slot
-from tenure.languages.typescript.syntax import FUNCTIONS, parts, string_value, unwrapped
+from tenure.languages.typescript.syntax import FUNCTIONS, string_value, unwrapped
 from tenure.model import marks
 from tenure.model.marks import ANY, NO_TEXT
 from tenure.model.summary import CALL, CONSTANT_OR, DEFINITION, ELEMENT, IMPORT, MEMBER, UNKNOWN, Expr, either

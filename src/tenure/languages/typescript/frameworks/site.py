@@ -4,10 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import text
+from tenure.languages.builder import parts, text
 from tenure.languages.typescript.patterns import member_of
 from tenure.languages.typescript.scopes import Scopes
-from tenure.languages.typescript.syntax import first_part, parts, property_name, string_value, unwrapped
+from tenure.languages.typescript.syntax import first_part, property_name, string_value, unwrapped
 from tenure.model.marks import NO_TEXT
 from tenure.model.summary import CONSTANT_OR, IMPORT, JOINED, MEMBER, TEXT, UNKNOWN, Expr
 
