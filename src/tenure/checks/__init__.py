@@ -1,0 +1,1 @@
+"""Findings: in a diff, in a rule file, and in the set-up."""

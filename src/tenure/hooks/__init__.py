@@ -1,0 +1,1 @@
+"""The surface that agent clients and git call on their events."""

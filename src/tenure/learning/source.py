@@ -1,0 +1,58 @@
+"""What a source of lessons is given, and what it gives."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tenure.model.history import Commit, FileChange
+from tenure.model.lessons import Lesson
+from tenure.repo.project import Project
+
+if TYPE_CHECKING:
+    from tenure.graph import Graph
+
+ReadBlob = Callable[[str], bytes | None]
+"""A file's content by its blob id. None if the clone lacks it, or it is too large."""
+
+
+class History(Protocol):
+    """The commits that HEAD can reach, as far as they have been read."""
+
+    @property
+    def head(self) -> Commit | None: ...
+
+    @property
+    def gaps(self) -> Sequence[str]:
+        """Sentences that say what was not read, and why. Empty if history is whole."""
+
+    def notes(self, source: str) -> Sequence[tuple[Commit, Any]]:
+        """What a source noted of each commit, oldest first."""
+
+    def stamp(self, source: str) -> str:
+        """Changes when `notes` would."""
+
+    def commit(self, hash: str) -> Commit | None:
+        """By its whole hash or the start of it."""
+
+    def blob(self, id: str) -> bytes | None: ...
+
+
+@dataclass(frozen=True)
+class Study:
+    """One look at a project."""
+
+    project: Project
+    graph: "Graph"
+    history: History
+    warn: Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Source:
+    stamp: Callable[[Study], str]
+    """Changes when `learn` would give something else. Every read asks for it, so it takes a millisecond or two."""
+    learn: Callable[[Study], Iterable[Lesson]]
+    """All of this source's lessons. They replace those that it gave before."""
+    note: Callable[[Commit, Sequence[FileChange], ReadBlob], object] | None = None
+    """What is worth keeping of one commit, as JSON values; None if nothing is. It depends on that commit alone, so it
+    is asked once in a clone, whatever is later rebased or checked out."""

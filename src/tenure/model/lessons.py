@@ -1,0 +1,55 @@
+"""A fact as it is learned from the repository, before it joins memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from tenure.model.facts import Evidence, Kind
+
+LEARNED = "learned"
+"""The origin of every learned fact."""
+
+_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_MARK = "l"
+"""Starts a learned fact's id. The ids that Tenure gives to written facts never have this letter."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """Times are instants (see `times`). The other fields mean what they do in a `Fact`."""
+
+    kind: Kind
+    subject: str
+    """With `kind`, it makes the id, which events may name. So it must outlast a rebuild, a rebase and a squash: no
+    commit hash, line number or count. For a deprecation it is the name of the old thing."""
+    text: str
+    why: str | None = None
+    topic: str | None = None
+    value: str | None = None
+    about: Sequence[str] = ()
+    replacement: str | None = None
+    pattern: str | None = None
+    scope: Sequence[str] = ()
+    evidence: Sequence[Evidence] = ()
+    """The first of each type is the lesson's own source."""
+    recorded_at: str
+    """The time of the commit that it was learned from; of the file, if no commit has it."""
+    valid_from: str | None = None
+    """If it is not `recorded_at`."""
+    valid_to: str | None = None
+    """When it stopped holding, if it has."""
+    superseded_by: str | None = None
+    """The id of the lesson that took its place."""
+    proposed: bool = False
+    """The evidence is weak."""
+    background: bool = False
+    """It answers questions, but is never volunteered in a brief or a plain listing."""
+
+    @property
+    def id(self) -> str:
+        return lesson_id(self.kind, self.subject)
+
+
+def lesson_id(kind: str, subject: str) -> str:
+    digest = blake2b(f"{kind} {subject}".encode(errors="replace"), digest_size=11).digest()
+    return _MARK + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest)

@@ -1,0 +1,1 @@
+"""What agent sessions asked, found and changed."""

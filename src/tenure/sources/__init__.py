@@ -1,0 +1,1 @@
+"""What comes from outside the code: documents, GitHub, exports and transcripts."""
