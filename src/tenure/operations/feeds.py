@@ -1,0 +1,30 @@
+"""Everything that search covers beside code. Search lies below the packages that hold it, so they are joined here."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tenure.model.passages import Feed
+from tenure.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tenure.graph import Graph
+
+# "name": "module:function". The function is a context manager that takes (project, graph, warn) and gives a Feed.
+FEEDS: dict[str, str] = {
+    # Documents
+    # Commits
+    # Sessions
+}
+
+
+@contextmanager
+def open_feeds(workspace: Workspace, graph: "Graph") -> Iterator[dict[str, Feed]]:
+    with ExitStack() as stack:
+        feeds = {}
+        for name, place in FEEDS.items():
+            module, function = place.split(":")
+            opened = getattr(import_module(f"tenure.{module}"), function)(workspace.project, graph, workspace.warn)
+            feeds[name] = stack.enter_context(opened)
+        yield feeds
