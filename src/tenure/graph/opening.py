@@ -1,20 +1,17 @@
 """Open a project's graph, fresh. An index that is damaged, or that other code wrote, is built again."""
 
 import gc
-import os
 import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
-from zlib import crc32
 
 from tenure.graph.indexer import Indexer, Work
 from tenure.graph.view import Graph
 from tenure.model.progress import Progress, silent
-from tenure.model.version import __version__
 from tenure.repo import files
+from tenure.repo.own_code import code_version
 from tenure.repo.project import Project, make_private_folder
 from tenure.store import index_file
 from tenure.store.index_writer import IndexWriter
@@ -55,7 +52,7 @@ def _catch_up(
 
 def _update(project: Project, index: Path, progress: Progress) -> tuple[sqlite3.Connection, files.Listing, Work]:
     # With the folder's inode, an index that came inside someone's archive is not believed.
-    version = f"{_code_version()} {index.parent.stat().st_ino}"
+    version = f"{code_version(*_SHAPES_THE_INDEX)} {sys.byteorder} {index.parent.stat().st_ino}"
     with index_file.translated(index), _collector_paused():
         connection = index_file.open_index(index, version)
         try:
@@ -65,20 +62,6 @@ def _update(project: Project, index: Path, progress: Progress) -> tuple[sqlite3.
             connection.close()
             raise
     return connection, listing, work
-
-
-@cache
-def _code_version() -> str:
-    """Changes with the code that fills the index, so that no one has to remember to raise a number."""
-    package, checksum = Path(__file__).parents[1], 0
-    for part in _SHAPES_THE_INDEX:
-        found = [package / part] if part.endswith(".py") else []
-        for folder, folders, names in os.walk(package / part):
-            folders[:] = set(folders) - {"__pycache__"}
-            found += [Path(folder, name) for name in names]
-        for path in sorted(found):
-            checksum = crc32(path.read_bytes(), checksum)
-    return f"{__version__} {checksum} {sys.byteorder}"
 
 
 @contextmanager

@@ -8,20 +8,23 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from tenure.memory import codec
 from tenure.memory.fold import TOPIC_EVENTS
+from tenure.memory.learned import by_id
 from tenure.memory.lines import Topics
 from tenure.memory.packages import Packages, observe
-from tenure.memory.places import LOG, PROJECTION, personal_folder
-from tenure.memory.projector import Projector, Revision, Seen, TombstoneGoneError, event_of
+from tenure.memory.places import LESSONS, LOG, PROJECTION, personal_folder
+from tenure.memory.projector import ORIGIN, Projector, Revision, Seen, TombstoneGoneError, event_of
 from tenure.memory.records import Record
 from tenure.memory.vocabulary import Vocabulary
 from tenure.model.errors import InvalidInputError, NewerFormatError, ProjectError, StorageError
 from tenure.model.events import Event
 from tenure.model.facts import printable
+from tenure.model.lessons import LEARNED, is_lesson_id
 from tenure.model.progress import Progress, silent
 from tenure.model.times import clock, shifted
 from tenure.model.version import __version__
@@ -30,9 +33,10 @@ from tenure.repo.config import is_initialised, read_aliases
 from tenure.repo.event_files import MEMORY_FOLDER, EventFiles, path_of
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 from tenure.store.event_log import Entry, EventLog, Placement
+from tenure.store.lessons import LessonStore
 from tenure.store.projection import Projection, ProjectionError, discard
 
-_PROJECTION_VERSION = 2
+_PROJECTION_VERSION = 3
 """Raise it when the fold, the words or the keys change."""
 
 # Where a tree gets an event from.
@@ -43,6 +47,8 @@ UNFILED = "unfiled"
 """The log: its file was written in this tree, never committed, and is gone."""
 ELSEWHERE = "elsewhere"
 """The log: its file is on another branch or in another tree."""
+LESSON = "lesson"
+"""What was learned from the repository. The log and the files win over it."""
 
 _PROBLEMS_SHOWN = 10
 
@@ -59,23 +65,27 @@ class Base:
         self.files = EventFiles(project) if project else None
         self.folder = project.tree_folder if project else personal_folder()
         self.log = EventLog((project.clone_folder if project else self.folder) / LOG)
+        self.lessons = LessonStore(self.folder / LESSONS)
         self.view = Projection(None)
         self.projector = Projector(self.view, self.vocabulary, self.origin, progress)
         self._unwritten: list[Event] = []
         self._packages: Packages | None = None
+        self._lessons_revision = ""
 
     def close(self) -> None:
         self.log.close()
+        self.lessons.close()
         self.view.close()
 
     # Catching up
 
     def catch_up(self) -> None:
-        """Bring the projection up to date with the log, the event files and the manifests."""
+        """Bring the projection up to date with the log, the event files, the lessons and the manifests."""
         self._packages = None
         self._adopt_log_from_before_git()
         stamps = self.files.stamps() if self.files else {}
-        is_empty = not stamps and not os.path.exists(self.log.path)
+        self._lessons_revision = self.lessons.revision()
+        is_empty = not stamps and not self._lessons_revision and not os.path.exists(self.log.path)
         self._recovering(lambda: self._catch_up(stamps), None if is_empty else self.folder / PROJECTION)
         problems = self.view.problems()
         for problem in problems[:_PROBLEMS_SHOWN]:
@@ -121,7 +131,7 @@ class Base:
     def _expected_notes(self) -> dict[str, str]:
         identity, revision = self.log.state()
         built_by = json.dumps([__version__, _PROJECTION_VERSION, self._aliases])
-        return {"built by": built_by, "log": identity, "revision": str(revision)}
+        return {"built by": built_by, "log": identity, "revision": str(revision), "lessons": self._lessons_revision}
 
     def _is_current(self) -> bool:
         return self.view.notes() == self._expected_notes()
@@ -133,13 +143,13 @@ class Base:
         is_same = notes.get("built by") == expected["built by"] and notes.get("log") in ("", expected["log"])
         if is_same and int(notes["revision"]) <= int(expected["revision"]):
             with suppress(TombstoneGoneError):
-                self._apply(stamps, int(notes["revision"]))
+                self._apply(stamps, int(notes["revision"]), has_learned=notes["lessons"] != expected["lessons"])
                 self.view.note(expected)
                 return
         self.view.reset(expected)
-        self._apply(self.files.stamps() if self.files and stamps is None else stamps, 0)
+        self._apply(self.files.stamps() if self.files and stamps is None else stamps, 0, has_learned=True)
 
-    def _apply(self, stamps: Mapping[str, str] | None, revision: int) -> None:
+    def _apply(self, stamps: Mapping[str, str] | None, revision: int, *, has_learned: bool) -> None:
         entries = {entry.id: entry for entry in self.log.changed_since(revision)}
         known = {} if stamps is None else self.view.stamps()
         touched = {name for name, stamp in (stamps or {}).items() if not stamp or known.get(name) != stamp}
@@ -158,7 +168,21 @@ class Base:
                 event = self._logged(entry)
             changes[name] = Seen(event, FILE) if event else self._seen_in_log(entry) if entry else None
         self.view.update_files(touched, files)
+        # A lesson shows again where its adopted copy has stopped counting.
+        if has_learned or any(is_lesson_id(name) for name in changes):
+            changes |= self._changed_lessons(changes)
         self.projector.apply(changes)
+
+    def _changed_lessons(self, changes: Mapping[str, Seen | None]) -> dict[str, Seen | None]:
+        wanted = {name: body for id, lines in self.lessons.events().items() for name, body in by_id(id, lines)}
+        held = {row.id: row.body for row in self.view.events_from(LESSON)}
+        names = {name for name in wanted.keys() | held.keys() if wanted.get(name) != held.get(name)}
+        names |= changes.keys() & wanted.keys()
+        written = {row.id for row in self.view.events(names) if row.source not in (LESSON, ELSEWHERE)} - changes.keys()
+        written |= {name for name, seen in changes.items() if seen and seen.source != ELSEWHERE}
+        return {
+            name: Seen(codec.from_log(wanted[name]), LESSON) if name in wanted else None for name in names - written
+        }
 
     def _read(self, name: str, entry: Entry | None) -> tuple[Event | None, str | None]:
         """The event in a file, or why it cannot be used, or neither if there is no file."""
@@ -265,9 +289,18 @@ class Base:
         """The facts that give a topic a value, in any scope."""
         return self.keyed((f"gives:{key}" for key in topics.members(topic)), not_ended_at=not_ended_at)
 
+    def learned(self) -> list[Record]:
+        """Every fact that came from the repository, with any status."""
+        return self.keyed([ORIGIN + LEARNED])
+
     def source_of(self, event_id: str) -> str:
         """Where this tree gets an event from. Empty if it does not have it."""
         return next((row.source for row in self.view.events([event_id])), "")
+
+    def is_shared(self, event_id: str) -> bool:
+        """Whether what is written about an event gets a file: it goes where the event is."""
+        source = self.source_of(event_id)
+        return self.shares if source == LESSON else source in (FILE, UNFILED)
 
     # Writing
 
@@ -319,6 +352,11 @@ class Base:
         seen = {entry.id: self._seen_in_log(entry) for entry in self.log.entries(ids)}
         self._unwritten += [each.event for each in seen.values()]
         return self.projector.apply(seen)
+
+    def adopt(self, fact_id: str, *, shared: bool) -> Iterator[Revision]:
+        """Copy a learned fact into the log, inside `writing`, so that it outlasts its source."""
+        [row] = self.view.events([fact_id])
+        return self.append([replace(event_of(row), supersedes=(), extra={})], shared=shared)
 
     def _here(self) -> Placement:
         assert self.project

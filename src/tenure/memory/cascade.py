@@ -89,7 +89,8 @@ class Cascade:
         parents: dict[str, set[str]] = defaultdict(set)
         children: dict[str, set[str]] = defaultdict(set)
         for line in self.lines.values():
-            group = f"#{line.event.id}" if line.topic is None else line.topic
+            # What was learned cannot unsettle what was written, so its topic does not hear of it.
+            group = f"#{line.event.id}" if line.topic is None or line.is_learned else line.topic
             groups[group].append(line)
             for event in (line.event, *line.confirmations):
                 for parent in map(self.topics.key, event.depends_on):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tenure.memory.cascade import Cascade, Stretch, told
 from tenure.memory.evidence import distinct
+from tenure.memory.learned import BACKGROUND
 from tenure.memory.lines import OUTLIVING, Line, Topics, gives_value, in_order, settle
 from tenure.memory.records import Phase, Record
 from tenure.memory.vocabulary import Vocabulary
@@ -70,7 +71,9 @@ def _records(line: Line, stretches: list[Stretch], origin: str) -> Iterator[Reco
             ending, successor = _ending(line, stretch, following)
             phases = [*phases, ending]
             fact = replace(fact, valid_to=shown(stretch.end), superseded_by=successor)
-        yield Record(fact, stretch.start, stretch.end, phases, anchors, packages, line.event.valid_from is not None)
+        is_stated = line.event.valid_from is not None
+        is_background = line.is_learned and BACKGROUND in line.event.extra
+        yield Record(fact, stretch.start, stretch.end, phases, anchors, packages, is_stated, is_background)
     for name, retraction in line.refused.items():
         void = Stretch(name, None, line.start, retraction.recorded_at)
         fact = replace(_derived(written, void), text=f"A value that a rule derived for {written.topic}")

@@ -4,13 +4,13 @@ import os
 from contextlib import closing
 from dataclasses import dataclass
 
-from tenure.memory.base import PRIVATE, Base
+from tenure.memory.base import ELSEWHERE, Base
 from tenure.memory.outcome import consequences
 from tenure.memory.places import PROJECTION
 from tenure.memory.reader import SHORTEST_PREFIX, Memory, tidy_id
 from tenure.model.errors import UnknownNameError
 from tenure.model.events import Event, new_id, root_id
-from tenure.model.facts import Fact
+from tenure.model.facts import Fact, printable
 from tenure.repo import refs
 from tenure.repo.event_files import path_of
 from tenure.store.projection import Projection, ProjectionError, discard
@@ -27,6 +27,7 @@ class Erased:
 
 def forget(memory: Memory, written: str) -> Erased:
     base, root = _locate(memory, written)
+    lessons = [record.fact for record in base.records([root]) if record.is_learned]
     with base.writing():
         now, rows = base.now(), base.view.events_about([root])
         logged = [entry for entry in base.log.about(root) if entry.type != "forget"]
@@ -34,14 +35,20 @@ def forget(memory: Memory, written: str) -> Erased:
         has_tombstone = any(entry.type == "forget" for entry in base.log.about(root))
         # Someone else's tombstone may be on one branch only, so this clone keeps its own as well.
         events = [] if has_tombstone else [Event(id=new_id(), type="forget", recorded_at=now, fact=root)]
-        is_shared = any(row.id == root and row.source != PRIVATE for row in rows)
+        is_shared = base.is_shared(root) or base.source_of(root) == ELSEWHERE
         base.log.erase(ids)
         revisions = list(base.append([*_keep_ended(base, root, now), *events], shared=is_shared))
     changed = [record for record in consequences(revisions, root, base.now())[1] if record.root != root]
     affected = memory.present(base, changed, base.now(), check_code=False)
     files = [path_of(name) for name in ids if base.files and base.files.remove(name)]
     _scrub(base)
-    return Erased(root, ids if logged or files else [], files, affected, _remains(base, ids))
+    warnings = [*map(_still_said, lessons), *_remains(base, ids)]
+    return Erased(root, ids if logged or files or lessons else [], files, affected, warnings)
+
+
+def _still_said(lesson: Fact) -> str:
+    source = printable(str(lesson.evidence[0])) if lesson.evidence else "the repository"
+    return f"It was learned from {source}, which still says it. It will not be shown again."
 
 
 def _locate(memory: Memory, written: str) -> tuple[Base, str]:

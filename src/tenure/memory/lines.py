@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from tenure.memory.scopes import Scope, scope_key
 from tenure.memory.vocabulary import Vocabulary, spelling_key
 from tenure.model.events import Event, root_id
+from tenure.model.lessons import LEARNED
 from tenure.model.times import NEVER
 
 Node = TypeVar("Node", bound=Hashable)
@@ -49,6 +50,11 @@ class Line:
     @property
     def start(self) -> str:
         return self.event.start
+
+    @property
+    def is_learned(self) -> bool:
+        """Once confirmed, a learned fact has the weight of a written one."""
+        return self.event.origin == LEARNED and not self.confirmations
 
     @property
     def standing(self) -> str:
@@ -168,7 +174,10 @@ def settle(events: Sequence[Event], topics: Topics, vocabulary: Vocabulary) -> d
             slots[line.topic, line.scope].append(line)
     for slot in slots.values():
         if len(slot) > 1:
-            _order_by_time(slot)
+            written, learned = ([line for line in slot if line.is_learned is side] for side in (False, True))
+            _order_by_time(written)
+            _order_by_time(learned)
+            _overrule(learned, written)
     return lines
 
 
@@ -193,7 +202,17 @@ def _revise(lines: dict[str, Line], revisions: Iterable[Event]) -> None:
 
 
 def _can_end(later: Line, earlier: Line) -> bool:
+    if later.is_learned and not earlier.is_learned:
+        return False
     return later.standing == "counted" or later.standing == earlier.standing == "pending"
+
+
+def _overrule(learned: list[Line], written: list[Line]) -> None:
+    """A written value ends any other that was learned while it held, whichever came first."""
+    for line in learned:
+        for other in written:
+            if other.standing == "counted" and other.value not in (None, line.value) and other.end > line.start:
+                line.stop(other.start, other.event)
 
 
 def _supersede_by_id(lines: dict[str, Line]) -> None:
@@ -217,7 +236,7 @@ def _order_by_time(slot: list[Line]) -> None:
     spelled = {line: spelling_key(line.event.topic or "") for line in slot}
 
     def follows(later: Line, earlier: Line) -> bool:
-        seen = sight[later] & bits[earlier] or sight[earlier] & bits[later]
+        seen = sight[later] & bits[earlier] or sight[earlier] & bits[later] or later.is_learned
         # Whoever merged two topics saw the values of both.
         comparable = bool(seen) or later.value == earlier.value or spelled[later] != spelled[earlier]
         return comparable and not later.corrected and _can_end(later, earlier)

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from tenure.memory import codec
-from tenure.memory.base import ELSEWHERE, FILE, PRIVATE, UNFILED, Base
+from tenure.memory.base import ELSEWHERE, FILE, LESSON, PRIVATE, UNFILED, Base
 from tenure.memory.dates import exact_time, parse_time
 from tenure.memory.fold import OBSERVED
 from tenure.memory.projector import Seen, event_of
@@ -81,7 +81,7 @@ def _events_at(base: Base, at: Moment) -> dict[str, Seen] | None:
     kept = {
         row.id: Seen(event_of(row), row.source)
         for row in rows
-        if row.source == PRIVATE
+        if row.source in (PRIVATE, LESSON)
         or (row.type == "forget" and row.pending is None)
         or (is_ancestor and row.source != ELSEWHERE and (row.recorded_at > at.time or row.source == OBSERVED))
     }

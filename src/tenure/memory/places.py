@@ -7,6 +7,7 @@ from tenure.repo.project import TENURE_FOLDER, Project, user_folder
 
 LOG = "memory.db"
 PROJECTION = "facts.db"
+LESSONS = "learned.db"
 
 
 def personal_folder() -> Path:
@@ -14,10 +15,10 @@ def personal_folder() -> Path:
 
 
 def may_have_memory(project: Project) -> bool:
-    """False only if nothing was ever remembered for this project, or by this user."""
+    """False only if nothing was ever remembered or learned for this project, or remembered by this user."""
     folder = project.root / TENURE_FOLDER
     logs = (project.clone_folder / LOG, folder / "local" / LOG, personal_folder() / LOG)
-    if any(map(os.path.exists, logs)):
+    if any(map(os.path.exists, (*logs, project.tree_folder / LESSONS))):
         return True
     try:
         with os.scandir(folder / "memory") as entries:

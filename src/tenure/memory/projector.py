@@ -12,7 +12,7 @@ from tenure.memory.vocabulary import Vocabulary, sentence_key
 from tenure.model.events import Event
 from tenure.model.facts import Fact
 from tenure.model.progress import Progress, silent
-from tenure.store.projection import EventRow, FactRow, Link, Projection
+from tenure.store.projection import UNLISTED, EventRow, FactRow, Link, Projection
 
 # What an agent most needs to be told unasked comes first.
 RANKS = {"convention": 0, "deprecation": 0, "architecture": 1, "decision": 1, "rejected": 1, "preference": 2, "note": 3}
@@ -22,6 +22,7 @@ PINNED = "pinned:"
 TROUBLED = "troubled"
 """The key of each fact that is ever contested, uncertain or stale by the fold alone."""
 ANCHORED = "anchored"
+ORIGIN = "origin:"
 _REPORT_EVERY = 2_000
 
 Item = TypeVar("Item")
@@ -146,13 +147,15 @@ class Projector:
             fact = record.fact
             words = self.vocabulary.words(searchable(fact))
             interval = (record.start, record.end, record.standing)
-            rank = RANKS.get(fact.kind, LAST_RANK)
+            rank = UNLISTED if record.background else RANKS.get(fact.kind, LAST_RANK)
             yield FactRow(fact.id, record.root, *interval, rank, fact.topic, words, set(self._keys(record)), body)
 
     def _keys(self, record: Record) -> Iterator[str]:
         fact, key = record.fact, self.vocabulary.key
         yield f"said:{sentence_key(fact.text)}"
         yield f"kind:{fact.kind}"
+        if record.is_learned:
+            yield ORIGIN + fact.origin
         if fact.topic:
             topic = self.vocabulary.topic_key(fact.topic)
             yield f"topic:{topic}"

@@ -36,15 +36,16 @@ class Memory:
         questions += [Question(about=paths, limit=limit)] if paths else []
         facts: dict[str, Fact] = {}
         for question in (*questions, Question(limit=limit)):
-            facts |= {fact.id: fact for fact in answer(self, question).facts if fact.status in IN_FORCE}
+            found = answer(self, replace(question, volunteered=True)).facts
+            facts |= {fact.id: fact for fact in found if fact.status in IN_FORCE}
         return list(facts.values())[:limit]
 
     def count_in_force(self) -> int:
         return sum(base.view.count("counted", base.now()) for base in self.bases)
 
-    def about(self, names: Sequence[str], limit: int = 20) -> list[Fact]:
+    def about(self, names: Sequence[str], limit: int = 20, *, volunteered: bool = False) -> list[Fact]:
         """The facts that bear on these symbol ids, files, folders or packages, the nearest first."""
-        return answer(self, Question(about=names, limit=limit)).facts if names else []
+        return answer(self, Question(about=names, limit=limit, volunteered=volunteered)).facts if names else []
 
     def names_for(self, written: str) -> list[str]:
         """The standard names that a reader may mean. The index is not waited for if there is nothing to find."""

@@ -43,6 +43,8 @@ class Question:
     with_neighbours: bool = False
     lenient: bool = False
     """The query describes a task, so a fact need not have most of its words."""
+    volunteered: bool = False
+    """Nobody asked, so the facts that are only background are left out."""
 
 
 @dataclass
@@ -211,6 +213,8 @@ class _Search:
 
     def _score(self, record: Record) -> float:
         question, place = self.question, self.place
+        if question.volunteered and record.background:
+            return 0
         if (question.kinds and record.fact.kind not in question.kinds) or (place and not place.is_in_scope(record)):
             return 0
         words = self.query.score(record.fact, as_stored=not question.known_at) if self.query else 1

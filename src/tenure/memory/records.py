@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tenure.model.events import Anchor, root_id
 from tenure.model.facts import ENDED, IN_FORCE, Evidence, Fact, Rule
+from tenure.model.lessons import LEARNED
 from tenure.model.times import NEVER, day
 
 
@@ -28,6 +29,8 @@ class Record:
     packages: dict[str, str | None] = field(default_factory=dict)
     stated: bool = False
     """Whether the writer gave the start, rather than leaving it to be the time of writing."""
+    background: bool = False
+    """Whether it is given only to those who ask for it."""
 
     @property
     def id(self) -> str:
@@ -36,6 +39,10 @@ class Record:
     @property
     def root(self) -> str:
         return root_id(self.fact.id)
+
+    @property
+    def is_learned(self) -> bool:
+        return self.fact.origin == LEARNED
 
     @property
     def standing(self) -> str:
@@ -67,12 +74,15 @@ class Record:
         fact = {name: value for name, value in vars(self.fact).items() if value}
         parts = [fact, self.start, None if self.end == NEVER else self.end, self.phases]
         return json.dumps(
-            [*parts, self.anchors, self.packages, self.stated], ensure_ascii=False, separators=(",", ":"), default=vars
+            [*parts, self.anchors, self.packages, self.stated, self.background],
+            ensure_ascii=False,
+            separators=(",", ":"),
+            default=vars,
         )
 
     @classmethod
     def unpacked(cls, packed: str) -> "Record":
-        fact, start, end, phases, anchors, packages, stated = json.loads(packed)
+        fact, start, end, phases, anchors, packages, *flags = json.loads(packed)
         fact["evidence"] = [Evidence(**each) for each in fact.get("evidence", ())]
         fact["rules"] = [Rule(**each) for each in fact.get("rules", ())]
-        return cls(Fact(**fact), start, end or NEVER, [Phase(*each) for each in phases], anchors, packages, stated)
+        return cls(Fact(**fact), start, end or NEVER, [Phase(*each) for each in phases], anchors, packages, *flags)

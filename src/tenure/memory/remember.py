@@ -6,6 +6,7 @@ from dataclasses import replace
 from tenure.memory import codec
 from tenure.memory.base import Base
 from tenure.memory.drafts import Draft, Statement
+from tenure.memory.evidence import distinct
 from tenure.memory.lines import Topics, gives_value
 from tenure.memory.matching import Query
 from tenure.memory.outcome import Outcome, outcome
@@ -17,7 +18,7 @@ from tenure.memory.scopes import covers, scope_key
 from tenure.memory.sentences import Migration, is_member, recommends
 from tenure.memory.vocabulary import sentence_key
 from tenure.model.errors import InvalidInputError
-from tenure.model.events import Event, root_id
+from tenure.model.events import Citation, Event, root_id
 from tenure.model.facts import Evidence, Rule, plain
 from tenure.model.times import day, shifted
 
@@ -84,8 +85,8 @@ class _Write:
         twins = self.twins()
         if twins and not any(record.id != twins[0].id for record in replaced):
             return twins[0].id, self._restate(twins[0])
-        event = self.event
-        event.supersedes = list(dict.fromkeys(record.id for record in (*replaced, *twins)))
+        event, lessons = self.event, self._take_over_lessons()
+        event.supersedes = list(dict.fromkeys(record.id for record in (*replaced, *twins, *lessons)))
         if gives_value(event):
             event.saw = self._seen()
             # Rules that were stated before there was a value are meant for it.
@@ -197,7 +198,24 @@ class _Write:
     # Saying the same again
 
     def twins(self) -> list[Record]:
-        """The facts in force that already say this."""
+        """The written facts in force that already say this."""
+        return [record for record in self._saying_the_same() if not record.is_learned]
+
+    def _take_over_lessons(self) -> list[Record]:
+        """The learned facts that say this too. They may vanish with their source, so the event keeps what they add.
+
+        One that gives a topic its value stays, because its counts and its example keep up with the code.
+        """
+        event = self.event
+        lessons = [] if gives_value(event) else [record for record in self._saying_the_same() if record.is_learned]
+        for record in lessons:
+            cited = [Citation(type=item.type, ref=item.ref) for item in record.fact.evidence]
+            event.evidence = distinct([*event.evidence, *cited])[: codec.MOST_ITEMS]
+            event.replacement = event.replacement or record.fact.replacement
+            event.valid_from = event.valid_from or record.start
+        return lessons
+
+    def _saying_the_same(self) -> list[Record]:
         event, key = self.event, self.key
         if gives_value(event):
             holding = self._values()
@@ -247,7 +265,8 @@ class _Write:
     # What the writer knew
 
     def _seen(self) -> list[str]:
-        values = self._in_scope(self.base.giving(self.topics, self.event.topic or ""))
+        giving = self.base.giving(self.topics, self.event.topic or "")
+        values = self._in_scope(record for record in giving if not record.is_learned)
         rows = self.base.view.events({record.root for record in values})
         events = sorted((event_of(row) for row in rows if row.pending is None), key=lambda event: event.recorded_at)
         covered = {root_id(name) for event in events for name in (*event.saw, *event.supersedes)}
@@ -258,7 +277,7 @@ class _Write:
     def _premises(self) -> Iterator[str]:
         for topic in self.event.depends_on:
             for record in self.base.giving(self.topics, topic, self.event.start):
-                is_written = record.id == record.root
+                is_written = record.id == record.root and not record.is_learned
                 if (
                     is_written
                     and record.in_force(self.event.start)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tenure.memory import codec
 from tenure.memory.anchors import renamed
-from tenure.memory.base import ELSEWHERE, FILE, PRIVATE, UNFILED, Base
+from tenure.memory.base import ELSEWHERE, FILE, LESSON, PRIVATE, Base
 from tenure.memory.dates import parse_time
 from tenure.memory.drafts import cited
 from tenure.memory.lines import undone
@@ -76,10 +76,7 @@ def _latest(base: Base, record: Record) -> Record:
 
 
 def _append(base: Base, record: Record, events: Sequence[Event]) -> Iterable[Revision]:
-    """An event goes where its fact is: it gets a file only if the fact has one here."""
-    return base.append(
-        [codec.checked(event) for event in events], shared=base.source_of(record.root) in (FILE, UNFILED)
-    )
+    return base.append([codec.checked(event) for event in events], shared=base.is_shared(record.root))
 
 
 def _revive(base: Base, record: Record) -> Iterable[Revision]:
@@ -133,8 +130,11 @@ def confirm_in_place(
         )
     revisions: list[Revision] = []
     source = base.source_of(record.root)
-    if source == ELSEWHERE or (source == PRIVATE and base.shares):
-        revisions += base.publish([row.id for row in base.view.events_about([record.root]) if row.source != FILE])
+    if source == LESSON:
+        revisions += base.adopt(record.root, shared=base.shares)
+    elif source == ELSEWHERE or (source == PRIVATE and base.shares):
+        rows = base.view.events_about([record.root])
+        revisions += base.publish([row.id for row in rows if row.source not in (FILE, LESSON)])
     adds_nothing = event.content().keys() <= {"id", "type", "recorded_at", "fact", "valid_from"}
     if not (only_if_needed and adds_nothing and record.phase(news.start).status == "current"):
         revisions += _append(base, record, [event])

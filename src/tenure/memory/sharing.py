@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tenure.memory.base import FILE, PRIVATE, UNFILED, Base
+from tenure.memory.base import FILE, LESSON, PRIVATE, UNFILED, Base
 from tenure.memory.projector import event_of
 from tenure.memory.reader import Memory
 from tenure.memory.records import Record
@@ -35,7 +35,7 @@ def unshared_events(base: Base) -> list[EventRow]:
             is_wanted = standings.get(row.id) == "counted"
         else:
             targets = event_of(row).undoes or [row.subject]
-            is_wanted = any(name in chosen or base.source_of(name) in (FILE, UNFILED) for name in targets)
+            is_wanted = any(name in chosen or base.source_of(name) in (FILE, UNFILED, LESSON) for name in targets)
         if is_wanted:
             chosen[row.id] = row
     return list(chosen.values())
@@ -57,7 +57,10 @@ def share(memory: Memory, ids: Sequence[str]) -> Shared:
     rows = _events_of(base, [record for _, record in found]) if found else unshared_events(base)
     if rows:
         with base.writing():
-            base.publish([row.id for row in rows])
+            for row in rows:
+                if row.source == LESSON:
+                    base.adopt(row.id, shared=True)
+            base.publish([row.id for row in rows if row.source != LESSON])
     now = base.now()
     pending = [] if found else map(Record.unpacked, base.view.ranked("pending", now, _MOST_PENDING))
     facts = base.records({row.subject for row in rows})

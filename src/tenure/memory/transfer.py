@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from tenure.memory import codec
-from tenure.memory.base import Base
+from tenure.memory.base import LESSON, Base
 from tenure.memory.fold import OBSERVED
 from tenure.memory.projector import event_of
 from tenure.memory.reader import Memory
@@ -29,8 +29,8 @@ class Imported:
 
 
 def export_events(base: Base) -> list[codec.Content]:
-    """Every event that this tree sees, in the order recorded. One from another branch says which."""
-    events = (event_of(row) for row in base.view.events_between("", NEVER) if row.type != OBSERVED)
+    """Every written event that this tree sees, in the order recorded. One from another branch says which."""
+    events = (event_of(row) for row in base.view.events_between("", NEVER) if row.source not in (OBSERVED, LESSON))
     return [codec.to_content(event) | ({} if event.pending is None else {_PENDING: event.pending}) for event in events]
 
 
@@ -45,7 +45,9 @@ def import_events(base: Base, data: bytes, name: str) -> Imported:
         return Imported(0, 0)
     with base.writing():
         known = base.view.events_about({event.subject for event in events})
-        here = {row.id for row in known} | {entry.id for entry in base.log.entries(event.id for event in events)}
+        here = {row.id for row in known if row.source != LESSON} | {
+            entry.id for entry in base.log.entries(event.id for event in events)
+        }
         forgotten = {each.subject for each in known if each.type == "forget"}
         forgotten |= {each.subject for each in events if each.type == "forget"}
         new = {

@@ -62,7 +62,7 @@ class Fact:
     valid_to: str | None = None
     recorded_at: str
     origin: str = "remembered"
-    """`remembered`, `personal`, or `derived` by a rule."""
+    """`remembered`, `personal`, `learned` from the repository, or `derived` by a rule."""
     pattern: str | None = None
     depends_on: list[str] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)

@@ -53,3 +53,7 @@ class Lesson:
 def lesson_id(kind: str, subject: str) -> str:
     digest = blake2b(f"{kind} {subject}".encode(errors="replace"), digest_size=11).digest()
     return _MARK + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest)
+
+
+def is_lesson_id(name: str) -> bool:
+    return name.startswith(_MARK)

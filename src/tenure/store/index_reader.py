@@ -90,6 +90,11 @@ class IndexReader:
     def close(self) -> None:
         self._connection.close()
 
+    @property
+    def stamp(self) -> str:
+        """Changes whenever a source file is added, edited or removed."""
+        return "".join(value for (value,) in self._rows("SELECT value FROM meta WHERE key = 'stamp'"))
+
     def counts(self) -> tuple[int, int, int]:
         """The numbers of source files, of symbols and of edges."""
         [(files, symbols)] = self._rows("SELECT total(name = ''), total(name != '') FROM symbols")

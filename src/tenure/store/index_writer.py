@@ -195,6 +195,7 @@ class IndexWriter(SummaryStore):
     def finish(self) -> None:
         for statement in INDEXES:
             self._run(statement)
+        self._run("INSERT OR REPLACE INTO meta VALUES ('stamp', hex(randomblob(8)))")
 
     def _unwire(self) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES ('unwired', '')")

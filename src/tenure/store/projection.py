@@ -41,6 +41,9 @@ _DOWNSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT reader FROM links JOIN reached ON source = node)"""
 _MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE postings MATCH ?"
 _INDEX_FACTS = "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?"
+UNLISTED = 9
+"""The rank of a fact that is found only by asking for it."""
+_LISTED = f"FROM facts WHERE standing = ?1 AND rank < {UNLISTED} AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
 _NOT_DAMAGE = ("locked", "disk is full", "I/O", "unable to open", "readonly")
 _EVERY_FACT = ""
 """Stands in `word_counts` for a word that every fact has."""
@@ -251,17 +254,10 @@ class Projection:
 
     def ranked(self, standing: str, time: str | None, limit: int) -> list[str]:
         """The facts of one standing, by rank and then newest first. With a time, only those that hold then."""
-        return self._bodies(
-            "FROM facts WHERE standing = ?1 AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
-            " ORDER BY rank, start DESC LIMIT ?3",
-            standing,
-            time,
-            limit,
-        )
+        return self._bodies(f"{_LISTED} ORDER BY rank, start DESC LIMIT ?3", standing, time, limit)
 
     def count(self, standing: str, time: str | None) -> int:
-        statement = "SELECT count(*) FROM facts WHERE standing = ?1 AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
-        return int(self._rows(statement, standing, time)[0][0])
+        return int(self._rows(f"SELECT count(*) {_LISTED}", standing, time)[0][0])
 
     def topics(self, time: str) -> list[str]:
         """The topics of the facts that count at a time, with repeats."""
@@ -321,8 +317,12 @@ class Projection:
             refusal = unusable(self.path, cause)
             error = ProjectionError(refusal.problem, refusal.remedy)
             error.path = self.path
-            error.is_damaged = not any(sign in str(cause) for sign in _NOT_DAMAGE)
+            error.is_damaged = is_damage(cause)
             raise error from cause
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    return not any(sign in str(error) for sign in _NOT_DAMAGE)
 
 
 def discard(path: Path) -> None:

@@ -1,0 +1,88 @@
+"""Bring what is learned up to date with the repository. Each source runs only if its stamp has changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from hashlib import blake2b
+from importlib import import_module
+
+from tenure.graph import Graph, open_graph
+from tenure.learning.history import open_history
+from tenure.learning.source import Source, Study
+from tenure.memory import learned
+from tenure.memory.places import LESSONS
+from tenure.memory.reader import Memory, open_memory
+from tenure.model.errors import InvalidInputError, TenureError
+from tenure.model.facts import plain
+from tenure.model.lessons import Lesson
+from tenure.model.progress import Progress, silent
+from tenure.repo.own_code import code_version
+from tenure.repo.project import Project, make_private_folder
+from tenure.store.lessons import LessonRow, LessonStore
+
+# Modules of this package. Where two give the same lesson, the earlier one's is used.
+SOURCES: tuple[str, ...] = ()
+
+FEW_COMMITS = 300
+"""A read goes through history by itself if no more than this many commits are unread."""
+
+Warn = Callable[[str], None]
+
+
+def catch_up(
+    project: Project,
+    graph: Graph,
+    warn: Warn = lambda message: None,
+    progress: Progress = silent,
+    *,
+    most: int | None = FEW_COMMITS,
+) -> Sequence[str]:
+    """Learn what is new, for every later read of memory. Gives sentences that say what was not read, and why."""
+    sources: dict[str, Source] = {name: import_module(f"tenure.learning.{name}").SOURCE for name in SOURCES}
+    store = LessonStore(make_private_folder(project.tree_folder) / LESSONS)
+    with closing(store), open_history(project, sources, progress, most=most) as history:
+        study, known = Study(project, graph, history, warn), store.stamps()
+        for name in known.keys() - sources.keys():
+            store.update(name, "", {}, lambda id: None)
+        for place, (name, source) in enumerate(sources.items()):
+            stamp = f"{code_version('learning', 'languages')} {source.stamp(study)}"
+            if known.get(name) != stamp:
+                _keep(store, name, stamp, place, {lesson.id: lesson for lesson in source.learn(study)}, warn)
+        return list(history.gaps)
+
+
+def _keep(store: LessonStore, name: str, stamp: str, place: int, lessons: dict[str, Lesson], warn: Warn) -> None:
+    ended: dict[str | None, list[str]] = defaultdict(list)
+    for id, lesson in lessons.items():
+        ended[lesson.superseded_by].append(id)
+
+    def row(id: str) -> LessonRow | None:
+        lesson = lessons[id]
+        try:
+            events = learned.packed(lesson, ended[id])
+        except InvalidInputError as error:
+            warn(f"The {lesson.kind} {plain(lesson.subject, 80)} was not learned. {error.problem}")
+            return None
+        # What holds for certain wins over what is doubted or has ended, whichever source gives it.
+        return LessonRow(place + len(SOURCES) * (2 * lesson.proposed + bool(lesson.valid_to)), events)
+
+    digests = {id: _digest((lesson, ended[id])) for id, lesson in lessons.items()}
+    store.update(name, stamp, digests, row)
+
+
+def _digest(content: object) -> str:
+    return blake2b(ascii(content).encode(), digest_size=12).hexdigest()
+
+
+@contextmanager
+def open_learned_memory(
+    project: Project, warn: Warn = lambda message: None, progress: Progress = silent, graph: Graph | None = None
+) -> Iterator[Memory]:
+    """Memory, once learning has caught up. If it cannot, what was written and what was learned before still answer."""
+    with ExitStack() as stack:
+        try:
+            graph = graph or stack.enter_context(open_graph(project, progress))
+            catch_up(project, graph, warn, progress)
+        except TenureError as error:
+            warn(f"Learned facts may be out of date. {error}")
+        yield stack.enter_context(open_memory(project, warn, progress, graph))
