@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from tenure.model.summary import Summary
 
 if TYPE_CHECKING:
+    from tenure.languages.usage import Usage
     from tenure.model.manifest import ManifestReader
 
 
@@ -109,3 +110,5 @@ class Language:
     """Whether it only describes tables."""
     manifests: Callable[[], "ManifestReader"] | None = None
     """Gives the reader of its build files."""
+    usage: Callable[[], "Usage"] | None = None
+    """Set if its migrations and patterns can be learned."""

@@ -21,6 +21,7 @@ PYTHON = Language(
     rules=_rules,
     read_calls=lambda content: import_module(f"{__name__}.signatures").Source(content),
     manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
     is_test=lambda path: bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path)),
     holds_tests=lambda path: bool(_TEST_FILE.search(path)),
     constructor="__init__",

@@ -36,6 +36,7 @@ TYPESCRIPT = Language(
     suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
     rules=_rules,
     manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
     is_test=lambda path: _holds_tests(path) or bool(_TEST_FOLDER.search(path)) or "__mocks__/" in path,
     holds_tests=_holds_tests,
     constructor=CONSTRUCTOR,
