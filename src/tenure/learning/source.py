@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-from tenure.model.history import Commit, FileChange
+from tenure.model.history import Commit, FileChange, Version
 from tenure.model.lessons import Lesson
 from tenure.repo.project import Project
 
@@ -35,6 +35,24 @@ class History(Protocol):
         """By its whole hash or the start of it."""
 
     def blob(self, id: str) -> bytes | None: ...
+
+    def blob_at_head(self, path: str) -> str:
+        """The id of a file's blob at HEAD. Empty if HEAD has no such file."""
+
+    def last_commit(self, path: str) -> Commit | None:
+        """The newest commit that changed a file. It is known even if history has not been read."""
+
+    def versions(self, path: str) -> Sequence[Version]:
+        """A file after each commit that changed it, oldest first, followed back through renames."""
+
+    def path_now(self, path: str, since: str) -> str:
+        """Where renames have taken the file that was at `path` in the commit `since`. It may be deleted by now."""
+
+    def with_subject(self, subject: str) -> Sequence[Commit]:
+        """Oldest first."""
+
+    def of_pull_request(self, number: str) -> Commit | None:
+        """The commit that merged it, or that it was squashed into."""
 
 
 @dataclass(frozen=True)

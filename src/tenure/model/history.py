@@ -33,3 +33,11 @@ class FileChange(NamedTuple):
     old_blob: str
     blob: str
     hunks: Sequence[Hunk]
+
+
+class Version(NamedTuple):
+    """A file as a commit left it. The blob id is empty if the commit deleted it."""
+
+    commit: Commit
+    path: str
+    blob: str

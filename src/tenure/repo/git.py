@@ -16,11 +16,24 @@ def attempt(
     folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git in `folder`, and leave its exit status to the caller."""
+    with start(folder, *arguments, env=env, errors=subprocess.PIPE) as process:
+        try:
+            printed, errors = process.communicate(stdin)
+        except BaseException:
+            process.kill()
+            raise
+    return subprocess.CompletedProcess(process.args, process.returncode, printed, errors)
+
+
+def start(
+    folder: Path, *arguments: str, env: Mapping[str, str] | None = None, errors: int = subprocess.DEVNULL
+) -> subprocess.Popen[bytes]:
+    """Start git in `folder`, with pipes to its input and from its output."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **(env or {})}
     command = ["git", "-C", str(folder), *_SAFE, *arguments]
     try:
-        return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=environment)
     except FileNotFoundError:
         raise GitError("The git program was not found on PATH.", "Install git, then try again.") from None
 
