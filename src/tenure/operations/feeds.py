@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # "name": "module:function". The function is a context manager that takes (project, graph, warn) and gives a Feed.
 FEEDS: dict[str, str] = {
     # Documents
+    "documents": "sources.documents_feed:open_feed",
     # Commits
     # Sessions
 }

@@ -1,0 +1,46 @@
+"""Bytes with a name, wherever they came from. Sources read them; formats cut them."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+
+from tenure.model.errors import InvalidInputError
+
+LARGEST_CONTENT = 200_000_000
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Content:
+    """A file, or what a server or a request gave in place of one."""
+
+    name: str
+    data: bytes | str
+    media_type: str = ""
+    """Tells the format, if the name has no ending that does."""
+
+    @property
+    def suffix(self) -> str:
+        _, dot, suffix = self.name.rpartition("/")[2].rpartition(".")
+        return f".{suffix.lower()}" if dot else ""
+
+    @property
+    def bytes(self) -> bytes:
+        return self.data.encode(errors="replace") if isinstance(self.data, str) else self.data
+
+    @cached_property
+    def text(self) -> str:
+        """With `\\n` for every line end."""
+        text = self.data if isinstance(self.data, str) else _decoded(self.data)
+        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(data: bytes) -> str:
+    # A byte-order mark decides, then these in order. Detectors that go by statistics misread valid UTF-8.
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InvalidInputError("It is binary, or UTF-16 with no byte-order mark.", "Save it as UTF-8 text.")
+    return text
