@@ -16,6 +16,7 @@ from tenure.operations.forget import forget
 from tenure.operations.impact import impact
 from tenure.operations.index import export_graph, index
 from tenure.operations.init import init
+from tenure.operations.learn import learn
 from tenure.operations.parameters import parameters_of
 from tenure.operations.path import find_path
 from tenure.operations.recall import recall
@@ -80,6 +81,7 @@ class Tenure:
     brief = _method(brief)
     init = _method(init)
     index = _method(index)
+    learn = _method(learn)
     explore = _method(explore)
     traverse = _method(traverse)
     path = _method(find_path)

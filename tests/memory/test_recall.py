@@ -90,9 +90,9 @@ def test_stored_text_stays_inside_its_quotes(user):
 
 
 @pytest.mark.parametrize("question", [{}, {"query": "x"}, {"topic": "x"}, {"about": "x"}])
-def test_reading_an_empty_memory_creates_nothing(user, home, question):
+def test_reading_an_empty_memory_creates_no_log(user, home, question):
     assert user.recall(**question).render() == "Nothing recorded."
-    assert not (user.root / ".git/tenure").exists()
+    assert not (user.root / ".git/tenure/memory.db").exists()
     assert list(home.iterdir()) == []
 
 

@@ -1,5 +1,7 @@
 """Bring what is learned up to date with the repository. Each source runs only if its stamp has changed."""
 
+import os
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -24,7 +26,9 @@ from tenure.store.lessons import LessonRow, LessonStore
 SOURCES: tuple[str, ...] = ()
 
 FEW_COMMITS = 300
-"""A read goes through history by itself if no more than this many commits are unread."""
+"""Before the first `learn`, a read goes through history by itself only if no more than this many commits are unread."""
+_FOLLOWING = "following-history"
+"""A file that says that history was once read whole, so that reads keep up with it however much is new."""
 
 Warn = Callable[[str], None]
 
@@ -48,7 +52,9 @@ def catch_up(
             stamp = f"{code_version('learning', 'languages')} {source.stamp(study)}"
             if known.get(name) != stamp:
                 _keep(store, name, stamp, place, {lesson.id: lesson for lesson in source.learn(study)}, warn)
-        return list(history.gaps)
+        if most is None:
+            (make_private_folder(project.clone_folder) / _FOLLOWING).touch()
+        return list(history.gaps) if most is None or (history.gaps and history.head) else []
 
 
 def _keep(store: LessonStore, name: str, stamp: str, place: int, lessons: dict[str, Lesson], warn: Warn) -> None:
@@ -79,10 +85,14 @@ def open_learned_memory(
     project: Project, warn: Warn = lambda message: None, progress: Progress = silent, graph: Graph | None = None
 ) -> Iterator[Memory]:
     """Memory, once learning has caught up. If it cannot, what was written and what was learned before still answer."""
+    most = sys.maxsize if os.path.exists(project.clone_folder / _FOLLOWING) else FEW_COMMITS
     with ExitStack() as stack:
+        gaps: Sequence[str] = ()
         try:
             graph = graph or stack.enter_context(open_graph(project, progress))
-            catch_up(project, graph, warn, progress)
+            gaps = catch_up(project, graph, warn, progress, most=most)
         except TenureError as error:
             warn(f"Learned facts may be out of date. {error}")
-        yield stack.enter_context(open_memory(project, warn, progress, graph))
+        memory = stack.enter_context(open_memory(project, warn, progress, graph))
+        memory.gaps = gaps
+        yield memory

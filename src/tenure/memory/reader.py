@@ -29,6 +29,8 @@ class Memory:
         self.personal = personal
         self.bases = (project, personal)
         self.code = code
+        self.gaps: Sequence[str] = ()
+        """Sentences that say what has not been learned from, and why."""
 
     def in_force(self, limit: int = 30, task: str = "", paths: Sequence[str] = ()) -> list[Fact]:
         """The facts that count now, best first: those that bear on the task or the paths, then the rest."""

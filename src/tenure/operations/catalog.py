@@ -9,6 +9,7 @@ OPERATIONS: dict[str, str] = {
     # Getting started
     "brief": "brief:brief",
     "init": "init:init",
+    "learn": "learn:learn",
     # The code graph
     "index": "index:index",
     "explore": "explore:explore",

@@ -50,11 +50,11 @@ class RecallResult:
 
 @operation("recall", RecallRequest, tool="recall")
 def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
+    from tenure.learning.learn import open_learned_memory
     from tenure.memory.moments import memory_at, moment
-    from tenure.memory.reader import open_memory
     from tenure.memory.recall import Question, answer
 
-    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+    with open_learned_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         as_of = moment(memory.project, request.as_of, "as_of") if request.as_of else None
         known_at = moment(memory.project, request.known_at, "known_at") if request.known_at else None
         question = Question(
@@ -72,4 +72,6 @@ def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
             found = answer(then, question)
         if request.about and not found.facts and not found.notices:
             found.notices += memory.slips(request.about.strip())
+        if not found.facts:
+            found.notices += memory.gaps
     return RecallResult(found.facts, found.omitted, found.notices)

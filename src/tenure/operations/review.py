@@ -66,11 +66,11 @@ class ReviewResult:
 
 @operation("review", ReviewRequest, effect="writes")
 def review(workspace: Workspace, request: ReviewRequest) -> ReviewResult:
-    from tenure.memory.reader import open_memory
+    from tenure.learning.learn import open_learned_memory
     from tenure.memory.review import awaiting, twin_topics
     from tenure.memory.sharing import unshared_events
 
-    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+    with open_learned_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         done, affected = _decide(memory, request)
         twins = [pair for base in memory.bases for pair in twin_topics(base)]
         unshared = len(unshared_events(memory.project)) if memory.project.shares else 0

@@ -46,9 +46,10 @@ class ImportResult:
 
 @operation("export facts", FactsRequest)
 def export_facts(workspace: Workspace, request: FactsRequest) -> Export:
-    from tenure.memory import reader, transfer
+    from tenure.learning.learn import open_learned_memory
+    from tenure.memory import transfer
 
-    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+    with open_learned_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         return Export(transfer.export_facts(memory, memory.personal if request.personal else memory.project))
 
 

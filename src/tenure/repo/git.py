@@ -9,7 +9,9 @@ from tenure.model.errors import GitError
 
 # A git hook that starts Tenure passes these on, and they would redirect every command.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_SAFE = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "protocol.allow=never")
+_SAFE = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+# An empty list of protocols overrides every setting, so a partial clone cannot be made to fetch through a command.
+_SETTINGS = {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": ""}
 
 
 def attempt(
@@ -30,7 +32,7 @@ def start(
 ) -> subprocess.Popen[bytes]:
     """Start git in `folder`, with pipes to its input and from its output."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **(env or {})}
+    environment |= {**_SETTINGS, **(env or {})}
     command = ["git", "-C", str(folder), *_SAFE, *arguments]
     try:
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=environment)
