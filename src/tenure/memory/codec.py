@@ -253,7 +253,7 @@ _READERS: dict[str, Reader] = {
     "anchors": _list(_object({"name": _name}, fingerprint=_name, twins=_list(_name), unique=_flag, gone=_flag)),
     "packages": _packages,
     **dict.fromkeys(_TIMES, _time),
-    **dict.fromkeys(("text", "why", "pattern"), _text(LONGEST_TEXT)),
+    **dict.fromkeys(("text", "why", "pattern", "quote"), _text(LONGEST_TEXT)),
     **dict.fromkeys(("topic", "other_topic", "value", "replacement", "origin", "name", "commit"), _name),
     **dict.fromkeys(("about", "scope", "depends_on"), _list(_name)),
     **dict.fromkeys(("supersedes", "saw", "premises", "undoes"), _list(_shaped(_FACT_ID), MOST_IDS)),

@@ -26,6 +26,14 @@ from tenure.repo import refs
 _MOST_CITED_IN_TEXT = 20
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """Makes a statement one that was extracted: it counts, and leaves this clone, only once it is confirmed."""
+
+    id: str
+    quote: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Statement:
     """What a caller wants remembered, as they put it."""
@@ -46,6 +54,7 @@ class Statement:
     then: str | None = None
     when: str | None = None
     personal: bool = False
+    proposal: Proposal | None = None
 
 
 class Draft:
@@ -87,6 +96,8 @@ class Draft:
             valid_from=parse_time(said.since, "since") if said.since else None,
             evidence=cited(self.memory, said.evidence),
         )
+        if said.proposal:
+            event = replace(event, id=said.proposal.id, quote=said.proposal.quote, proposed=True, origin="extracted")
         # Redaction comes first: a secret in lower case would no longer be recognised.
         event = codec.checked(event)
         mentioned = citations_in(f"{event.text}\n{event.why or ''}")[:_MOST_CITED_IN_TEXT]

@@ -140,6 +140,7 @@ def _written(line: Line, origin: str) -> Fact:
         depends_on=list(dict.fromkeys(topic for each in events for topic in each.depends_on)),
         rules=list(rules.values()),
         also=[text for text in added if text not in (event.text, why)],
+        quote=event.quote,
     )
 
 
@@ -156,6 +157,7 @@ def _derived(written: Fact, stretch: Stretch) -> Fact:
         origin="personal" if written.origin == "personal" else "derived",
         pattern=None,
         also=[],
+        quote=None,
     )
 
 

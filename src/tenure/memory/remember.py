@@ -82,6 +82,8 @@ class _Write:
         if gives_value(self.event):
             refuse_cycle(self.base, self.topics, self.event.topic or "", self.event.depends_on, self.now)
         replaced = [*named, *self._migrate(named)]
+        if self.event.proposed and (known := self._saying_the_same()):
+            return known[0].id, ()
         twins = self.twins()
         if twins and not any(record.id != twins[0].id for record in replaced):
             return twins[0].id, self._restate(twins[0])
@@ -96,7 +98,7 @@ class _Write:
                 event.depends_on = list(dict.fromkeys([*earlier.depends_on, *event.depends_on]))
                 event.packages = {**earlier.packages, **event.packages}
         event.premises = list(self._premises())
-        return event.id, self.base.append([codec.checked(event)], shared=self.base.shares)
+        return event.id, self.base.append([codec.checked(event)], shared=self.base.shares and not event.proposed)
 
     def _in_scope(self, records: Iterable[Record]) -> list[Record]:
         return [record for record in records if scope_key(record.fact.scope) == self.scope]

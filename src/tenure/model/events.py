@@ -62,6 +62,7 @@ class Event:
     rules: Sequence[StoredRule] = ()
     proposed: bool = False
     origin: str | None = None
+    quote: str | None = None
     supersedes: Sequence[str] = ()
     saw: Sequence[str] = ()
     premises: Sequence[str] = ()
@@ -107,7 +108,11 @@ _KNOWN = frozenset(FIELDS)
 
 def new_id() -> str:
     """Twelve characters, about 59 random bits. It starts with a letter, so nothing takes it for a number."""
-    first, *rest = os.urandom(12)
+    return id_from(os.urandom(12))
+
+
+def id_from(digest: bytes) -> str:
+    first, *rest = digest
     return _LETTERS[first % len(_LETTERS)] + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in rest)
 
 

@@ -71,6 +71,8 @@ class Fact:
     """Later wordings that added something."""
     former_replacements: list[str] = field(default_factory=list)
     """Those that were deprecated in their turn, in order. `replacement` is the one that holds, if any does."""
+    quote: str | None = None
+    """For an extracted fact, the words of its source."""
 
     def line(self, width: int | None = None) -> str:
         """One line of quoted data with its source. `width` clips each long text."""
@@ -88,6 +90,8 @@ class Fact:
         details = [f"also {quoted(text, width)}" for text in self.also[-2:]]
         if self.why and self.why not in self.text:
             details.append(f"why: {quoted(self.why, width)}")
+        if self.quote and self.quote not in self.text:
+            details.append(f"from {quoted(self.quote, width)}")
         if about:
             details.append(f"about {about}")
         details += [f"{plain(name)} is deprecated too" for name in self.former_replacements]

@@ -70,11 +70,16 @@ def _shapes() -> list[re.Pattern[str]]:
     return [re.compile(shape) for shape in _SHAPES]
 
 
-def redact(text: str) -> str:
-    """The text with each credential replaced by a mark."""
+def redact(text: str, *, keep_lines: bool = False) -> str:
+    """The text with each credential replaced by a mark. With `keep_lines`, what follows keeps its line numbers."""
     for shape in _shapes():
-        text = shape.sub(_mask, text)
+        text = shape.sub(_mask_lines if keep_lines else _mask, text)
     return text
+
+
+def _mask_lines(match: re.Match[str]) -> str:
+    masked = _mask(match)
+    return masked + "\n" * (match[0].count("\n") - masked.count("\n"))
 
 
 def _mask(match: re.Match[str]) -> str:

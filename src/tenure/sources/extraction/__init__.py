@@ -1,0 +1,1 @@
+"""Keep what is worth keeping from a discussion, as proposed facts that quote it."""
