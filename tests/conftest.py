@@ -41,6 +41,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("TENURE_HOME", str(folder / "tenure"))
+    monkeypatch.setenv("TENURE_MODEL", "none")  # only tests/search asks for the model
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")

@@ -9,7 +9,9 @@ from typing import Concatenate
 
 from tenure.model.progress import Progress, silent
 from tenure.operations.brief import brief
+from tenure.operations.check import check
 from tenure.operations.declare import Arguments, Operation, Returned
+from tenure.operations.embed import embed
 from tenure.operations.execute import execute
 from tenure.operations.explore import explore
 from tenure.operations.forget import forget
@@ -24,10 +26,13 @@ from tenure.operations.remember import remember
 from tenure.operations.review import review
 from tenure.operations.revise import confirm, retire, retract
 from tenure.operations.routes import routes, tables
+from tenure.operations.search import search
 from tenure.operations.share import share
 from tenure.operations.snapshot import create_snapshot, list_snapshots, restore_snapshot
+from tenure.operations.sync import sync
 from tenure.operations.transfer import export_events, export_facts, import_events
 from tenure.operations.traverse import traverse
+from tenure.operations.uninstall import uninstall
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import find_project
 
@@ -80,6 +85,8 @@ class Tenure:
 
     brief = _method(brief)
     init = _method(init)
+    uninstall = _method(uninstall)
+    sync = _method(sync)
     index = _method(index)
     learn = _method(learn)
     explore = _method(explore)
@@ -88,6 +95,7 @@ class Tenure:
     impact = _method(impact)
     routes = _method(routes)
     tables = _method(tables)
+    check = _method(check)
     remember = _method(remember)
     recall = _method(recall)
     retire = _method(retire)
@@ -99,6 +107,8 @@ class Tenure:
     snapshot_create = _method(create_snapshot)
     snapshot_restore = _method(restore_snapshot)
     snapshot_list = _method(list_snapshots)
+    search = _method(search)
+    embed = _method(embed)
     export_facts = _method(export_facts)
     export_events = _method(export_events)
     import_ = _method(import_events)

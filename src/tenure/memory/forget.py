@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 from dataclasses import dataclass
 
+from tenure.memory import meaning
 from tenure.memory.base import ELSEWHERE, Base
 from tenure.memory.outcome import consequences
 from tenure.memory.places import PROJECTION
@@ -26,7 +27,19 @@ class Erased:
 
 
 def forget(memory: Memory, written: str) -> Erased:
-    base, root = _locate(memory, written)
+    from tenure.sessions import erasure
+
+    project = memory.code.project
+    try:
+        base, root = _locate(memory, written)
+    except UnknownNameError:
+        if not (note := erasure.find_note(project, tidy_id(written))):
+            raise
+        return Erased(note[0], [note[0]], [], [], erasure.erase(project, note[0], [note[1]]))
+    # Sessions come first: once the fact is gone, nothing says which words to look for.
+    facts = [record.fact for record in base.records([root])]
+    said = [text for fact in facts for text in (fact.text, fact.why, fact.quote, *fact.also) if text]
+    in_sessions = erasure.erase(project, root, said)
     lessons = [record.fact for record in base.records([root]) if record.is_learned]
     with base.writing():
         now, rows = base.now(), base.view.events_about([root])
@@ -42,7 +55,7 @@ def forget(memory: Memory, written: str) -> Erased:
     affected = memory.present(base, changed, base.now(), check_code=False)
     files = [path_of(name) for name in ids if base.files and base.files.remove(name)]
     _scrub(base)
-    warnings = [*map(_still_said, lessons), *_remains(base, ids)]
+    warnings = [*map(_still_said, lessons), *in_sessions, *_remains(base, ids)]
     return Erased(root, ids if logged or files or lessons else [], files, affected, warnings)
 
 
@@ -80,6 +93,7 @@ def _scrub(base: Base) -> None:
     base.log.scrub()
     base.catch_up()
     base.view.scrub()
+    meaning.sweep(base)
     for folder in refs.tree_folders(base.project) if base.project else [base.folder]:
         if os.path.exists(path := folder / PROJECTION) and path != base.view.path:
             try:

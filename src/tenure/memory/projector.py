@@ -9,8 +9,9 @@ from tenure.memory.records import Record
 from tenure.memory.scopes import enclosing, fixed_folder, scope_key
 from tenure.memory.twins import TwinKeys
 from tenure.memory.vocabulary import Vocabulary, sentence_key
+from tenure.model.deprecations import split_usage
 from tenure.model.events import Event
-from tenure.model.facts import Fact
+from tenure.model.facts import Evidence, Fact
 from tenure.model.progress import Progress, silent
 from tenure.store.projection import UNLISTED, EventRow, FactRow, Link, Projection
 
@@ -22,7 +23,9 @@ PINNED = "pinned:"
 TROUBLED = "troubled"
 """The key of each fact that is ever contested, uncertain or stale by the fold alone."""
 ANCHORED = "anchored"
+PATTERNED = "patterned"
 ORIGIN = "origin:"
+CITES = "cites:"
 _REPORT_EVERY = 2_000
 
 Item = TypeVar("Item")
@@ -59,6 +62,14 @@ def searchable(fact: Fact) -> str:
     why = None if "." in fact.id and fact.value else fact.why
     parts = (fact.text, why, *fact.also, fact.topic, fact.value, *fact.about, fact.replacement, fact.pattern)
     return " \n ".join(filter(None, (*parts, *fact.scope, *cited)))
+
+
+def cited(item: Evidence) -> tuple[str, int | None]:
+    """Evidence as `type:ref`, and apart from that the line, if it names one in a file."""
+    path, _, line = item.ref.rpartition(":")
+    if item.type == "file" and path and line.isdecimal():
+        return f"file:{path}", int(line)
+    return f"{item.type}:{item.ref}", None
 
 
 def last_name(name: str) -> str:
@@ -154,6 +165,8 @@ class Projector:
         fact, key = record.fact, self.vocabulary.key
         yield f"said:{sentence_key(fact.text)}"
         yield f"kind:{fact.kind}"
+        if fact.pattern:
+            yield PATTERNED
         if record.is_learned:
             yield ORIGIN + fact.origin
         if fact.topic:
@@ -168,9 +181,12 @@ class Projector:
         for name in fact.about:
             yield f"about:{key(name)}"
             yield f"called:{last_name(name)}"
+            if name.endswith(")"):
+                yield f"usage of:{split_usage(name)[0]}"
             if "::" in name or "/" in name:
                 yield from (f"within:{folder}" for folder in enclosing(name.partition("::")[0]) if folder)
         yield from (f"scope:{fixed_folder(glob)}" for glob in scope_key(fact.scope))
+        yield from (CITES + cited(item)[0] for item in fact.evidence)
         for anchor in record.anchors:
             yield ANCHORED
             yield f"fingerprint:{anchor.get('fingerprint')}"

@@ -8,6 +8,8 @@ from functools import lru_cache
 import Stemmer
 
 from tenure.model.events import PACKAGE
+from tenure.model.words import HUMP, TOKEN, unaccented
+from tenure.model.words import STOP_WORDS as STOP_WORDS
 
 # Other names for exactly the same thing. These decide, so nothing that is merely related belongs here.
 _SAME = {
@@ -62,18 +64,7 @@ _CLOSE = {
     "run": ("ran",),
 }
 _CLOSE_TO = {other: word for word, others in _CLOSE.items() for other in others}
-_STOP = """a about again all also am an and any anything are aren as at be because been before being but by can
-cannot could d did didn do does doesn don each ever everything for from had has hasn have haven here how i if in
-instead into is isn it its just ll m may me might must my never no not now of on only or our ours over
-please re s shall should so some still such t than that the their them then there these they this those to up
-us ve very via was wasn we were what whats when where whether which while who whom whose why
-will with would yet you your"""
-STOP_WORDS = frozenset(_STOP.split())
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that are matched by pairs of characters
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|[^\W{_UNSPACED}]+(?:\+\+|#(?!\w))?")
-_HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _JOINER = re.compile(r"(?<=[^\W\d_])[-_ ](?=[^\W\d_])")
 _TOPIC_BREAK = re.compile(r"[-_ ./:]+")
 _LONGEST_WORD = 64
@@ -138,9 +129,9 @@ class Vocabulary:
     def terms(self, text: str) -> Iterator[tuple[str, list[str]]]:
         """Each word that carries meaning, stemmed, with its parts if it is an identifier such as `getUser`."""
         if not text.isascii():
-            text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+            text = unaccented(text)
         text = self._phrases.sub(lambda match: self._spellings.get(match[0].casefold(), match[0]), text)
-        for match in _TOKEN.finditer(text):
+        for match in TOKEN.finditer(text):
             token = match[0]
             if match[1]:
                 yield from ((token[at : at + 2], []) for at in range(max(len(token) - 1, 1)))
@@ -150,10 +141,10 @@ class Vocabulary:
     def _split(self, token: str) -> list[tuple[str, list[str]]]:
         folded = token.casefold()
         if folded in self._spellings:
-            return [(self.stem(word[0]), []) for word in _TOKEN.finditer(self._spellings[folded])]
+            return [(self.stem(word[0]), []) for word in TOKEN.finditer(self._spellings[folded])]
         if folded in STOP_WORDS or not (whole := folded.replace("_", "")):
             return []
-        parts = [part.casefold() for part in _HUMP.split(token) if part]
+        parts = [part.casefold() for part in HUMP.split(token) if part]
         stems = [self.stem(part) for part in parts if part not in STOP_WORDS] if len(parts) > 1 else []
         return [(self.stem(whole), stems)]
 

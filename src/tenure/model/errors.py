@@ -35,6 +35,10 @@ class NewerFormatError(StorageError):
     """The memory was written by a later release. It is left untouched."""
 
 
+class ModelError(TenureError):
+    """The embedding model cannot be fetched or loaded."""
+
+
 class NameLookupError(TenureError):
     """A name does not pick out one thing. `candidates` holds the names to try instead."""
 

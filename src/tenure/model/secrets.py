@@ -58,6 +58,13 @@ _SHAPES = (
         for value in (_QUOTED, _bare(3))
     ),
 )
+# Every match of a shape has one of these, and all but the first shape keep to one line. Trying the shapes on those
+# lines alone is many times as quick, which search needs.
+_CUE_WORDS = """pass pwd secret token key identified bearer authorization :// akia asia abia acca ghp_ gho_ ghu_ ghs_
+ghr_ github_pat_ glpat- gldt- glrt- glptt- sk- k_live_ k_test_ whsec_ xox xapp- aiza ya29. gocspx- npm_ hf_ gsk_ xai-
+dop_v1_ shpat_ lin_api_ dckr_pat_ sbp_ pypi- sg. hvs. eyj slack.com /webhooks mysql mariadb login mongo redis-cli
+curl"""
+_CUES = _CUE_WORDS.split()
 _SECRET_FILE = (
     r"(?i)(?:^|/)(?:\.env(?:\.(?!example$|sample$|template$|dist$)[^/]+)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass"
     r"|\.htpasswd|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519)|credentials(?:\.json)?|service-?account[^/]*\.json"
@@ -72,9 +79,26 @@ def _shapes() -> list[re.Pattern[str]]:
 
 def redact(text: str, *, keep_lines: bool = False) -> str:
     """The text with each credential replaced by a mark. With `keep_lines`, what follows keeps its line numbers."""
-    for shape in _shapes():
-        text = shape.sub(_mask_lines if keep_lines else _mask, text)
-    return text
+    folded = text.casefold()
+    if not (cues := [cue for cue in _CUES if cue in folded]):
+        return text
+    block, *others = _shapes()
+    lines = (text := block.sub(_mask_lines if keep_lines else _mask, text)).split("\n")
+    for at in _lines_with(cues, text.casefold()):
+        for shape in others:
+            lines[at] = shape.sub(_mask, lines[at])
+    return "\n".join(lines)
+
+
+def _lines_with(cues: list[str], text: str) -> set[int]:
+    found = set()
+    for cue in cues:
+        line = start = 0
+        while (at := text.find(cue, start)) >= 0:
+            found.add(line := line + text.count("\n", start, at))
+            if (start := text.find("\n", at)) < 0:
+                break
+    return found
 
 
 def _mask_lines(match: re.Match[str]) -> str:

@@ -10,6 +10,8 @@ OPERATIONS: dict[str, str] = {
     "brief": "brief:brief",
     "init": "init:init",
     "learn": "learn:learn",
+    "sync": "sync:sync",
+    "uninstall": "uninstall:uninstall",
     # The code graph
     "index": "index:index",
     "explore": "explore:explore",
@@ -18,6 +20,7 @@ OPERATIONS: dict[str, str] = {
     "impact": "impact:impact",
     "routes": "routes:routes",
     "tables": "routes:tables",
+    "check": "check:check",
     # Memory
     "remember": "remember:remember",
     "recall": "recall:recall",
@@ -30,6 +33,9 @@ OPERATIONS: dict[str, str] = {
     "snapshot create": "snapshot:create_snapshot",
     "snapshot restore": "snapshot:restore_snapshot",
     "snapshot list": "snapshot:list_snapshots",
+    # Search
+    "search": "search:search",
+    "embed": "embed:embed",
     # Export and import
     "export facts": "transfer:export_facts",
     "export events": "transfer:export_events",

@@ -112,6 +112,30 @@ def read_file(project: Project, path: str) -> bytes:
         raise ProjectError(f"cannot be read: {error.strerror}") from error
 
 
+def read_text(project: Project, path: str) -> str:
+    """As `read_file`, in whichever usual encoding the file was saved, with plain line ends."""
+    from bs4.dammit import UnicodeDammit
+
+    # Given no text, or bytes that fit none of these, the library complains on standard error.
+    content = read_file(project, path) or b"\n"
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    if "\0" in text:
+        raise ProjectError("binary")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def modified_at(project: Project, path: str) -> str:
+    """When a file was last written, as an instant, and never later than now."""
+    from datetime import UTC, datetime
+
+    from tenure.model.times import instant
+
+    seconds = time.time()
+    with suppress(OSError):
+        seconds = min(seconds, max(0, os.lstat(os.path.join(project.root, path)).st_mtime))
+    return instant(datetime.fromtimestamp(seconds, UTC))
+
+
 def blob_id(content: bytes) -> str:
     """The id that git gives to this content."""
     return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()

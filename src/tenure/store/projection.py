@@ -1,6 +1,7 @@
 """The events that one working tree sees, and the facts folded from them. Disposable: it rebuilds from its sources."""
 
 import json
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -137,6 +138,7 @@ class Projection:
             self._rows(f"DROP TABLE IF EXISTS {table}")
         for statement in _SCHEMA:
             self._rows(statement)
+        self._rows(f"PRAGMA user_version = {int.from_bytes(os.urandom(4), signed=True)}")
         self.note(notes)
 
     def scrub(self) -> None:
@@ -248,6 +250,20 @@ class Projection:
     def all_bodies(self) -> list[str]:
         return self._bodies("FROM facts ORDER BY id")
 
+    def epoch(self) -> str:
+        """Changes when the facts may have been numbered afresh."""
+        return f"{self.path} {self._rows('PRAGMA user_version')[0][0]}"
+
+    def numbered_after(self, number: int) -> list[tuple[int, str, str]]:
+        """The number, id and words of each fact that was added or changed later."""
+        return self._rows("SELECT number, id, words FROM facts WHERE number > ? ORDER BY number", number)
+
+    def numbers(self) -> list[int]:
+        return [number for (number,) in self._rows("SELECT number FROM facts")]
+
+    def bodies_by_number(self, numbers: Iterable[int]) -> dict[int, str]:
+        return dict(self._rows(f"SELECT number, body FROM facts WHERE number {_AMONG}", json.dumps(list(numbers))))
+
     def ids_starting(self, prefix: str, limit: int) -> list[str]:
         statement = "SELECT id FROM facts WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT ?2"
         return [row[0] for row in self._rows(statement, prefix, limit)]
@@ -269,6 +285,18 @@ class Projection:
         query = " OR ".join(f'"{_token(key)}"' for key in keys)
         condition = f"{_MATCHING} AND end > ? ORDER BY postings.rowid DESC LIMIT ?"
         return self._bodies(condition, query, not_ended_at, limit) if query else []
+
+    def subjects(self, key: str, time: str) -> list[tuple[str, list[str], str | None, bool]]:
+        """Of each listed fact with this key and no scope that counts at a time: its id, what it is about, its
+        replacement, and whether it is tied to code. Much quicker than reading the facts whole."""
+        rows = self._rows(
+            "SELECT id, json_extract(body, '$[0].about', '$[0].replacement', '$[0].scope', '$[4][0].name') "
+            f"{_MATCHING} AND standing = 'counted' AND rank != {UNLISTED} AND start <= ?2 AND end > ?2",
+            f'"{_token(key)}"',
+            time,
+        )
+        found = zip(rows, json.loads(f"[{','.join(parts for _, parts in rows)}]"), strict=True)
+        return [(id, about, new, bool(tie)) for (id, _), (about, new, scope, tie) in found if about and not scope]
 
     def word_counts(self, words: Iterable[str]) -> tuple[int, dict[str, int]]:
         """How many facts there are, and how many have each word that any has."""

@@ -1,0 +1,48 @@
+"""Make the vectors that search and recall lack."""
+
+from dataclasses import dataclass
+
+from tenure.operations.declare import operation, option
+from tenure.operations.memory_text import counted
+from tenure.operations.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class EmbedRequest:
+    """Make the vectors by which search and recall find things by meaning. It downloads the model if that is needed.
+
+    Facts come first, then source code, documents, sessions, history and tests. Vectors are kept by content and saved as
+    they are made, so it can be stopped at any time, and the next run goes on from there.
+    """
+
+    seconds: float | None = option("Stop embedding after this long.", metavar="N")
+
+
+@dataclass(frozen=True)
+class EmbedResult:
+    model: str | None
+    """None if embeddings are switched off."""
+    embedded: int = 0
+    """The passages and facts that were given a vector."""
+    pending: int = 0
+    total: int = 0
+
+    def render(self) -> str:
+        if not self.model:
+            return "Embeddings are switched off, so search goes by keyword."
+        done = f"Embedded {counted(self.embedded, 'passage')} with {self.model}."
+        if self.pending:
+            return f"{done} {self.pending:,} of {self.total:,} remain: `tenure embed` goes on from here."
+        return (
+            f"{done} None of {self.total:,} remains."
+            if self.embedded
+            else f"Nothing to embed: all {self.total:,} have a vector."
+        )
+
+
+@operation("embed", EmbedRequest, effect="writes")
+def embed(workspace: Workspace, request: EmbedRequest) -> EmbedResult:
+    from tenure.operations.embedding import work_off
+    from tenure.search.meaning import all_threads
+
+    return work_off(workspace, all_threads(), request.seconds)

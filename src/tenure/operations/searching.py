@@ -1,0 +1,127 @@
+"""Put a search together: the feeds, the two retrievers, and what memory knows of the passages found."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, get_args
+
+from tenure.graph import open_graph
+from tenure.learning.learn import open_learned_memory
+from tenure.memory.citations import Citations, Ending, covers, sources
+from tenure.memory.reader import Memory
+from tenure.model.errors import ModelError
+from tenure.model.facts import quoted
+from tenure.model.passages import Area
+from tenure.model.times import day, shown
+from tenure.operations.feeds import open_feeds
+from tenure.operations.search import Hit, SearchRequest, SearchResult
+from tenure.operations.workspace import Workspace
+from tenure.repo.project import Project
+from tenure.search import shelves
+from tenure.search.excerpts import excerpt
+from tenure.search.indexing import with_index
+from tenure.search.model import absence, chosen_model
+from tenure.search.passages import Passages, meaning_of
+from tenure.search.query import Query
+from tenure.search.ranking import Found, Ranking, varied
+from tenure.store.search_index import Entry, SearchIndex
+
+if TYPE_CHECKING:
+    from tenure.search.space import Similarities
+
+_ENDED = -0.08
+"""On the scale of the ranking's weights."""
+_MOST_OF_A_SUCCESSOR = 200
+_SUCCESSOR_WIDTH = 160
+
+
+def answer(workspace: Workspace, request: SearchRequest) -> SearchResult:
+    project, query = workspace.project, Query(request.query)
+    areas = request.in_ or get_args(Area)
+    with (
+        open_graph(project, workspace.progress) as graph,
+        open_learned_memory(project, workspace.warn, workspace.progress, graph) as memory,
+        open_feeds(workspace, graph) as feeds,
+    ):
+
+        def look(index: SearchIndex) -> SearchResult:
+            near, notices = _by_meaning(project, index, query)
+            ranking = Ranking(index, query, near, areas)
+            best = _under_successors(ranking.best(request.limit), request.limit, ranking, index, memory)
+            if "history" in areas and (request.in_ or not best):
+                notices += memory.gaps
+            return SearchResult([_hit(found, ending, ranking) for found, ending in best], notices)
+
+        return with_index(project, graph, feeds, workspace.progress, look)
+
+
+def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple["Similarities | None", list[str]]:
+    """Never waits for a download or a backlog."""
+    if not (model := chosen_model()):
+        return None, ["By keyword only: embeddings are switched off."]
+    if not query.terms:
+        return None, []
+    try:
+        if not model.is_fetched:
+            raise absence(model)
+        with meaning_of(project, index, model) as meaning:
+            near, pending = meaning.compare(query.for_model)
+    except ModelError as error:
+        return None, [f"By keyword only. {error}"]
+    if not pending:
+        return near, []
+    lacking = f"{pending:,} of {Passages(index).count():,} passages have no vector yet"
+    return near, [f"{'Partly by keyword' if near else 'By keyword only'}: {lacking}. `tenure embed` makes them."]
+
+
+def _under_successors(
+    candidates: Sequence[Found], limit: int, ranking: Ranking, index: SearchIndex, memory: Memory
+) -> list[tuple[Found, Ending | None]]:
+    """The best hits. One whose decision has ended gives up its place to the passage that states the successor."""
+    shortlist = varied(candidates, 3 * limit)
+    citations = Citations(memory, (found.entry for found in shortlist))
+    endings = {found.entry: ending for found in shortlist if (ending := citations.ending(found.entry))}
+    lowered = (replace(found, score=found.score + _ENDED) if found.entry in endings else found for found in shortlist)
+    kept = {found.entry for found in varied(shortlist, limit)}
+    hits: dict[Entry, Found] = {}
+    ordered = varied(lowered, len(shortlist))
+    heirs = {entry: _stating(endings[entry], ranking, index, endings) for entry in endings if entry in kept}
+    for found in shortlist:
+        if heir := heirs.get(found.entry):
+            before = next(at for at, other in enumerate(ordered) if other.score <= found.score)
+            ordered.insert(before, heir)
+    for found in ordered:
+        hits.setdefault(found.entry, found)
+    return [(found, endings.get(entry)) for entry, found in hits.items()][:limit]
+
+
+def _stating(ending: Ending, ranking: Ranking, index: SearchIndex, ended: dict[Entry, Ending]) -> Found | None:
+    """Of the passages that the successor cites first, the one that best answers the query."""
+    for ref, line in sources(ending.successor) if ending.successor else ():
+        for found in ranking.scored(index.cited(ref, _MOST_OF_A_SUCCESSOR)):
+            if found.entry not in ended and (line is None or covers(found.entry, line)):
+                return found
+    return None
+
+
+def _hit(found: Found, ending: Ending | None, ranking: Ranking) -> Hit:
+    entry = found.entry
+    line, text = excerpt(entry, ranking.rarity)
+    hit = Hit(
+        source=shelves.AREAS[entry.shelf],
+        path=entry.path,
+        line=line,
+        symbol=entry.symbol or None,
+        text=text,
+        page=entry.page,
+        title=entry.title or None,
+        time=entry.time and shown(entry.time),
+        status="deprecated" if found.is_deprecated else None,
+    )
+    if not ending:
+        return hit
+    when = f"on {day(ending.fact.valid_to)} " if ending.fact.valid_to else ""
+    if not (successor := ending.successor):
+        return replace(hit, status="retired", reason=f"{when}[{ending.fact.id}]")
+    return replace(
+        hit, status="superseded", reason=f"{when}by {quoted(successor.text, _SUCCESSOR_WIDTH)} [{successor.id}]"
+    )

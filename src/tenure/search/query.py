@@ -1,0 +1,48 @@
+"""A question as search reads it. Its punctuation only parts words: none of it is syntax."""
+
+import re
+
+from tenure.model.secrets import redact
+from tenure.model.words import STOP_WORDS
+from tenure.search.words import parts, stem, tokens, whole
+
+_MOST_TERMS = 48
+_MOST_NAMES = 4
+_LONGEST = 4_000
+
+# Every question opens so, and the model would look for passages that do too.
+_OPENING = re.compile(r"(?i)^(?:how|where|what|which|when)(?: (?:do|does|is|are|can|should))?(?: (?:i|we|you))? ")
+_FOR_REASONS = re.compile(
+    r"(?i)\b(?:why|reasons?|rationale|decid\w+|decisions?|chose|policy|when (?:did|was|were)|who|discuss\w*|agreed?)\b"
+)
+_FOR_CODE = re.compile(
+    r"(?i)\b(?:where|implement\w*|defin(?:ed|es|ition)|(?:which|what) (?:function|method|class|file|module|code))\b"
+)
+_FOR_TESTS = re.compile(r"(?i)\b(?:tests|tested|test (?:for|that|of|cases?)|(?:we|which|what) test)\b|\btest_")
+_DOTTED = re.compile(r"(?:\w++(?:\.|::|#))*+\w++")
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        self.text = " ".join(redact(text[:_LONGEST]).split())
+        self.for_model = _OPENING.sub("", self.text).rstrip("?") or self.text
+        dotted = _DOTTED.findall(self.text)
+        is_alone = len(dotted) == 1
+        names = (re.sub("::|#", ".", name) for name in dotted if is_alone or self._looks_like_code(name))
+        self.names = list(dict.fromkeys(names))[:_MOST_NAMES]
+        """What may be the name of a symbol."""
+        self.is_name = is_alone
+        found = tokens(self.text)
+        in_names = {part for name in self.names for token in tokens(name) for part in parts(token)}
+        words = [part for token in found for part in parts(token)]
+        telling = [word for word in words if word not in STOP_WORDS or word in in_names] or words
+        terms = dict.fromkeys(filter(None, (*map(stem, telling), *map(whole, found))))
+        self.terms = list(terms)[:_MOST_TERMS]
+        self.phrase = self.text.strip("\"'`?. ").casefold() if len(words) > 1 else ""
+        """What a passage that quotes the query would hold."""
+        self.asks_for_reasons = _FOR_REASONS.search(self.text) is not None
+        self.asks_for_code = not self.asks_for_reasons and _FOR_CODE.search(self.text) is not None
+        self.asks_for_tests = _FOR_TESTS.search(self.text) is not None
+
+    def _looks_like_code(self, name: str) -> bool:
+        return not name.isalnum() or len(parts(name)) > 1 or f"`{name}" in self.text or f"{name}(" in self.text

@@ -1,0 +1,151 @@
+"""Fuse keyword and meaning, and rank with what the graph knows. Every weight is on the scale of a cosine."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from math import log
+from typing import TYPE_CHECKING
+
+from tenure.model.passages import Area
+from tenure.search import shelves
+from tenure.search.query import Query
+from tenure.store.search_index import SHELVES, Entry, SearchIndex
+
+if TYPE_CHECKING:
+    from tenure.search.space import Similarities
+
+_CANDIDATES = 150
+"""From each of the two retrievers, at the least."""
+_KEYWORD = 0.25
+_UNEMBEDDED = (0.15, 0.45)
+"""A passage without a vector is taken to be this near, plus this much of its keyword score."""
+_LEAST_NEAR = 0.2
+"""A passage that has no word of the query must be this near."""
+_SATURATION = 2.2
+"""FTS5's k1 + 1: what one term can add to BM25 at most, in units of its rarity."""
+
+_KINDS = {"function": 0.07, "method": 0.07, "class": 0.04}
+_SIZE, _FULL_SIZE = 0.03, 40
+_PROSE = 0.04
+_ASKED_FOR = 0.1
+_TEST = -0.18
+_DATA = -0.1
+_SIDESHOW = -0.12
+_SPECIAL_METHOD = -0.07
+_DEPRECATED = -0.15
+_NAMED, _NAMED_ALONE, _OTHER_CASE = 0.2, 0.5, 0.7
+_QUOTED = 0.2
+_SAME_DOCUMENT, _SAME_AREA = -0.03, -0.015
+"""For each hit already given, so that one long document or one area does not fill the list."""
+
+_SIDESHOW_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations)/")
+
+
+@dataclass
+class Found:
+    entry: Entry
+    score: float
+    is_deprecated: bool = False
+
+
+class Ranking:
+    """One query over one index. With no `near`, it goes by keyword."""
+
+    def __init__(
+        self,
+        index: SearchIndex,
+        query: Query,
+        near: "Similarities | None",
+        areas: Container[Area],
+        deprecated: Container[str] = (),
+    ) -> None:
+        self._index = index
+        self._query = query
+        self._near = near
+        self._deprecated = deprecated
+        self._bias = {shelf: self._bias_of(shelf) for shelf, area in shelves.AREAS.items() if area in areas}
+        total, counts = index.frequencies(query.terms)
+        self.rarity = {term: max(log((total - count + 0.5) / (count + 0.5)), 1e-6) for term, count in counts.items()}
+        self.unknown = {term for term, count in counts.items() if not count}
+        self._keyword: dict[int, float] = {}
+
+    def _bias_of(self, shelf: int) -> float:
+        query = self._query
+        if shelves.AREAS[shelf] != "code":
+            return _PROSE + _ASKED_FOR * (query.asks_for_reasons - query.asks_for_code)
+        if shelf == shelves.TESTS and not query.asks_for_tests:
+            return _TEST
+        return _DATA if shelf == shelves.DATA else 0
+
+    def best(self, limit: int) -> list[Found]:
+        """Candidates in no order, many more than `limit`: one for each symbol, or section of a document."""
+        query, most = self._query, max(_CANDIDATES, 4 * limit)
+        chosen = self._near.best(most, _LEAST_NEAR, self._bias, SHELVES) if self._near else []
+        for name in query.names:
+            named = self._index.defining(name.rpartition(".")[2], most)
+            chosen += (number for number in named if number % SHELVES in self._bias)
+        # A bias is a sum, and the index can only multiply; this is near enough to choose candidates by.
+        weights = {shelf: 1 + 2 * bias for shelf, bias in self._bias.items()}
+        self._keyword = self._index.matching(
+            [term for term in query.terms if term not in self.unknown], weights, most, chosen
+        )
+        best: dict[object, Found] = {}
+        for found in self.scored({*chosen, *self._keyword}):
+            entry = found.entry
+            best.setdefault(entry.symbol or (entry.path, entry.title or entry.line), found)
+        return list(best.values())
+
+    def scored(self, numbers: Iterable[int]) -> list[Found]:
+        """Those of these passages that are in the areas asked for, the best first."""
+        entries = self._index.entries(number for number in numbers if number % SHELVES in self._bias)
+        near = self._near.of(list(entries)) if self._near else {}
+        whole = _SATURATION * sum(self.rarity.values()) or 1
+        found = []
+        for number, entry in entries.items():
+            keyword = self._keyword.get(number, 0) / whole
+            score = near.get(number, _UNEMBEDDED[0] + _UNEMBEDDED[1] * keyword) + _KEYWORD * keyword
+            is_deprecated = bool(entry.kind) and (entry.symbol or entry.path) in self._deprecated
+            score += self._bias[entry.shelf] + _standing(entry) + self._exactness(entry) + _DEPRECATED * is_deprecated
+            found.append(Found(entry, score, is_deprecated))
+        return sorted(found, key=_order)
+
+    def _exactness(self, entry: Entry) -> float:
+        query, own = self._query, f".{entry.name}"
+        named = 0.0
+        for name in query.names if entry.leaf else ():
+            # The query may go on to name the module, or leave out the class.
+            if own.casefold().endswith(f".{name}".casefold()) or f".{name}".endswith(own):
+                named = max(named, 1 if name.endswith(entry.leaf) else _OTHER_CASE)
+        is_quoted = bool(query.phrase) and query.phrase in " ".join(entry.text.casefold().split())
+        return named * (_NAMED_ALONE if query.is_name else _NAMED) + _QUOTED * is_quoted
+
+
+def _standing(entry: Entry) -> float:
+    """How likely a piece of code is to be what anyone looks for: definitions that do something come first."""
+    if not entry.kind:
+        return 0
+    standing = _SIDESHOW if entry.shelf == shelves.SOURCE and _SIDESHOW_FOLDER.search(entry.path) else 0
+    if not entry.symbol:
+        return standing + _SIZE * log(min(entry.text.count("\n") + 1, _FULL_SIZE))
+    is_special = entry.name.endswith(("__", ".constructor"))
+    return (
+        standing + _KINDS.get(entry.kind, 0) + _SIZE * log(min(entry.size, _FULL_SIZE)) + _SPECIAL_METHOD * is_special
+    )
+
+
+def varied(found: Iterable[Found], limit: int) -> list[Found]:
+    """The best, with a little less for each that is from the same place as one before it."""
+    seen: Counter[object] = Counter()
+    adjusted: list[tuple[float, int, Found]] = []
+    for each in sorted(found, key=_order):
+        area, document = shelves.AREAS[each.entry.shelf], None if each.entry.symbol else each.entry.path
+        repeats = _SAME_AREA * min(seen[area], 5) + (_SAME_DOCUMENT * seen[document] if document else 0)
+        seen.update((area, document))
+        adjusted.append((-each.score - repeats, len(adjusted), each))
+    return [each for _, _, each in sorted(adjusted)[:limit]]
+
+
+def _order(found: Found) -> tuple[float, str, int, str]:
+    """Ties do not depend on the order in which passages were indexed."""
+    return -found.score, found.entry.path, found.entry.line or 0, found.entry.text
