@@ -8,6 +8,7 @@ from tenure.model.summary import Summary
 
 if TYPE_CHECKING:
     from tenure.languages.usage import Usage
+    from tenure.languages.markers.signs import MarkedSource
     from tenure.model.manifest import ManifestReader
 
 
@@ -106,6 +107,10 @@ class Language:
     """Whether a file of this name affects module resolution."""
     read_calls: Callable[[bytes], WrittenSource] | None = None
     """Set if `impact` can tell the calls that a change of parameters has broken."""
+    read_markers: Callable[[bytes, str], "MarkedSource"] | None = None
+    """Parses a file, in a dialect, to find what it deprecates. Raises `ProjectError` if it cannot be read at all."""
+    marker_words: tuple[bytes, ...] = (b"deprecat",)
+    """In lower case. A file that holds none of them deprecates nothing, and is not parsed."""
     is_schema: bool = False
     """Whether it only describes tables."""
     manifests: Callable[[], "ManifestReader"] | None = None

@@ -4,13 +4,13 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from hashlib import blake2b
 from importlib import import_module
 
 from tenure.graph import Graph, open_graph
 from tenure.learning.history import open_history
-from tenure.learning.source import Source, Study
+from tenure.learning.source import History, Source, Study
 from tenure.memory import learned
 from tenure.memory.places import LESSONS
 from tenure.memory.reader import Memory, open_memory
@@ -23,7 +23,7 @@ from tenure.repo.project import Project, make_private_folder
 from tenure.store.lessons import LessonRow, LessonStore
 
 # Modules of this package. Where two give the same lesson, the earlier one's is used.
-SOURCES: tuple[str, ...] = ()
+SOURCES: tuple[str, ...] = ("deprecations",)
 
 FEW_COMMITS = 300
 """Before the first `learn`, a read goes through history by itself only if no more than this many commits are unread."""
@@ -42,7 +42,7 @@ def catch_up(
     most: int | None = FEW_COMMITS,
 ) -> Sequence[str]:
     """Learn what is new, for every later read of memory. Gives sentences that say what was not read, and why."""
-    sources: dict[str, Source] = {name: import_module(f"tenure.learning.{name}").SOURCE for name in SOURCES}
+    sources = _sources()
     store = LessonStore(make_private_folder(project.tree_folder) / LESSONS)
     with closing(store), open_history(project, sources, progress, most=most) as history:
         study, known = Study(project, graph, history, warn), store.stamps()
@@ -55,6 +55,15 @@ def catch_up(
         if most is None:
             (make_private_folder(project.clone_folder) / _FOLLOWING).touch()
         return list(history.gaps) if most is None or (history.gaps and history.head) else []
+
+
+def read_history(project: Project) -> AbstractContextManager[History]:
+    """History as far as it has been read. No more is."""
+    return open_history(project, _sources(), most=0)
+
+
+def _sources() -> dict[str, Source]:
+    return {name: import_module(f"tenure.learning.{name}").SOURCE for name in SOURCES}
 
 
 def _keep(store: LessonStore, name: str, stamp: str, place: int, lessons: dict[str, Lesson], warn: Warn) -> None:

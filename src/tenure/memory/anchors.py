@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tenure.memory.projector import last_name
+from tenure.model.deprecations import split_usage
 from tenure.model.errors import AmbiguousNameError, UnknownNameError
 from tenure.model.events import Anchor
 from tenure.model.facts import Fact, plain
@@ -38,7 +39,8 @@ def looks_like_code(name: str) -> bool:
 
 
 def without_parameter(name: str) -> str:
-    return _PARAMETER.sub("", name)
+    bare, usage = split_usage(name)
+    return bare if usage and "::" in bare else _PARAMETER.sub("", name)
 
 
 class Code:

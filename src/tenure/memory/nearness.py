@@ -40,7 +40,7 @@ class Place:
         """The facts that may be near, of every status."""
         key = base.vocabulary.key
         own = {f"{role}:{key(name)}" for name in self.names for role in ("about", "names")}
-        own |= {f"called:{last_name(name)}" for name in self.names}
+        own |= {f"called:{last_name(name)}" for name in self.names} | {f"usage of:{name}" for name in self.names}
         moved = self._keys_of_moved_code() if self.paths and base.view.keyed([ANCHORED], limit=1) else set()
         around = {f"scope:{folder}" for folder in self._around}
         around |= {f"about:{key(name)}" for name in (self._around | self._neighbours) - {""}}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from tenure.briefing.budget import Section
@@ -14,11 +15,13 @@ from tenure.graph.lookup import Lookup, Target
 from tenure.graph.neighbours import DISPATCH
 from tenure.graph.surroundings import surroundings
 from tenure.graph.walks import Reached
+from tenure.model.deprecations import DeprecatedCode, split_usage
 from tenure.model.facts import Fact, quoted
 from tenure.model.secrets import redact
 from tenure.operations import graph_text as text
 from tenure.operations import overview
 from tenure.operations.declare import argument, operation, option
+from tenure.operations.deprecated_text import advice, flagged, headline, marked_ids
 from tenure.operations.mermaid import Arrow, flowchart
 from tenure.operations.overview import Architecture
 from tenure.operations.workspace import Workspace
@@ -87,18 +90,33 @@ class ExploreResult:
     facts: list[Fact] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     mermaid: str | None = None
+    deprecated: list[DeprecatedCode] = field(default_factory=list)
+    """Those of all these things that are deprecated, wholly or in one usage."""
     _budget: int = text.BUDGET
 
     def render(self) -> str:
         if self.mermaid:
             return self.mermaid
-        head = [self._title(), self.signature, quoted(one_line(self.doc, self._budget // 3)) if self.doc else ""]
-        notes = [f"Packages: {some(self.packages, 12)}"] if self.packages else []
+        doc = quoted(one_line(self.doc, self._budget // 3)) if self.doc else ""
+        head = [self._title(), headline(self.deprecated, [self.id]), self.signature, doc]
+        packages = [flagged(each, each, self._marked) for each in self.packages]
+        notes = [advice(self.deprecated, [self.id]), f"Packages: {some(packages, 12)}" if packages else ""]
         notes += [text.unresolved(self.unresolved)] if self.unresolved else []
         in_tests = len({each.id for each in (*self.callers, *self.used_by) if each.is_test and each.edge != "imports"})
         if in_tests and not self._has_only_test_users:
             notes.append(f"Not listed: {counted(in_tests, 'user')} in tests. See `impact`.")
         return text.reply(head, list(self._sections()), [*notes, *self.notes], self._budget)
+
+    @cached_property
+    def _marked(self) -> frozenset[str]:
+        """The members of what is itself deprecated need no flag each."""
+        return marked_ids([mark for mark in self.deprecated if mark.within != self.id])
+
+    def shown(self) -> list[str]:
+        groups = (self.members, self.callers, self.used_by, self.callees, self.uses, self.guesses, self.tables)
+        ids = [each.id for group in groups for each in group]
+        ids += [each.id for each in self.architecture.most_used] if self.architecture else []
+        return [split_usage(self.id)[0], *ids, *self.packages, *text.route_ids(self.routes)]
 
     def _title(self) -> str:
         if self.architecture:
@@ -117,12 +135,15 @@ class ExploreResult:
         )
 
     def _sections(self) -> Iterator[Section]:
-        budget = self._budget
+        budget, marked = self._budget, self._marked
         yield text.facts_section(self.facts, budget)
         if self.architecture:
-            yield from overview.sections(self.architecture, budget)
+            yield from overview.sections(self.architecture, budget, marked)
         members = sorted(self.members, key=lambda each: (_is_private(each), each.kind in ("field", "variable")))
-        lines = [f":{each.line} {one_line(each.signature or text.short(each.id), 110)}" for each in members]
+        lines = [
+            flagged(f":{each.line} {one_line(each.signature or text.short(each.id), 110)}", each.id, marked)
+            for each in members
+        ]
         yield text.listing(f"Defines ({len(lines):,}):", lines, 6, budget)
         is_whole = self.kind in ("file", "folder", "package")
         bases = [each for each in self.uses if each.edge in _FIRST]
@@ -140,8 +161,9 @@ class ExploreResult:
             for heading, group in groups.items():
                 if heading:
                     yield self._neighbours(heading, group, inwards=inwards, is_whole=is_whole)
-        yield text.guesses_section(self.guesses, budget)
-        for kind, found in (("route", map(text.route_line, self.routes)), ("table", map(text.table_line, self.tables))):
+        yield text.guesses_section(self.guesses, budget, marked)
+        routes = (text.route_line(each, marked) for each in self.routes)
+        for kind, found in (("route", routes), ("table", (text.table_line(each, marked) for each in self.tables))):
             listed = [] if kind == self.kind else list(found)
             yield text.listing(f"{kind.title()}s ({len(listed):,}):", listed, 1.5, budget)
         yield text.listing("Nearest tests:", self.tests, 1, budget, "  +{} more: see `impact`", most=8)
@@ -157,9 +179,11 @@ class ExploreResult:
         elif is_whole:
             busy = {each.path for each in plain if each.id != each.path}
             plain = [each for each in plain if each.id != each.path or each.path not in busy]
-        lines = text.by_file(
-            [(each.path, each.use_line if inwards else each.line, _label(each)) for each in plain], self._budget
-        )
+        places = [
+            (each.path, each.use_line if inwards else each.line, flagged(_label(each), each.id, self._marked))
+            for each in plain
+        ]
+        lines = text.by_file(places, self._budget)
         weight = 4 if heading in ("Callers", "Calls") else 2
         return text.listing(f"{heading} ({len(plain):,}):", lines, weight, self._budget, text.MORE_FILES)
 
@@ -168,7 +192,7 @@ class ExploreResult:
         users = [each for each in self.callers + self.used_by if not each.is_test or self._has_only_test_users]
         ids = {self.id, *(each.id for each in (*users, *self.callees, *self.uses))}
         counts = Counter(map(text.short, ids))
-        names = {id: text.short(id) if counts[text.short(id)] == 1 else id for id in ids}
+        names = {id: flagged(text.short(id) if counts[text.short(id)] == 1 else id, id, self._marked) for id in ids}
         inward = [(names[each.id], each.edge, names[self.id]) for each in users]
         outward = [(names[self.id], each.edge, names[each.id]) for each in self.callees + self.uses]
         return [arrow for _, arrow in sorted([*enumerate(inward), *enumerate(outward)])]
@@ -200,6 +224,9 @@ def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
         lookup = Lookup(graph, workspace.project)
         target = lookup.find(request.name) if request.name.strip() else Target(".", "folder")
         result = _project(workspace, graph) if target.id == "." else _thing(workspace, graph, lookup, target)
+        names = None if target.id == "." else [target.name]
+        facts, deprecated = text.known_about(workspace, graph, names, result.shown())
+        result = replace(result, facts=facts, deprecated=deprecated)
     if not request.mermaid:
         return replace(result, _budget=request.budget)
     if shape := result.architecture:
@@ -218,7 +245,6 @@ def _project(workspace: Workspace, graph: Graph) -> ExploreResult:
         id=".",
         kind="project",
         architecture=overview.architecture_of(graph, workspace.project, ""),
-        facts=text.facts_about(workspace, graph, None),
         notes=notes,
     )
 
@@ -246,6 +272,5 @@ def _thing(workspace: Workspace, graph: Graph, lookup: Lookup, target: Target) -
         routes=found.routes,
         tables=found.tables,
         tests=found.tests,
-        facts=text.facts_about(workspace, graph, [target.name]),
         notes=text.blind_spots(workspace, graph, [target]),
     )

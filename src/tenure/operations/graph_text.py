@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,11 +13,14 @@ from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess
 from tenure.graph.lookup import Target
 from tenure.graph.walks import Reached
+from tenure.learning.deprecations.marks import marks
 from tenure.memory.places import may_have_memory
+from tenure.model.deprecations import DeprecatedCode
 from tenure.model.errors import ProjectError, TenureError
 from tenure.model.facts import Fact, printable
 from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import option
+from tenure.operations.deprecated_text import flagged
 from tenure.operations.workspace import Workspace
 from tenure.repo import files
 
@@ -101,21 +104,24 @@ def without_imports(reached: Sequence[Reached]) -> list[Reached]:
     return [each for each in reached if each.edge != "imports" or (each.path, each.depth) not in busy]
 
 
-def users(reached: Sequence[Reached], budget: int, *, with_via: bool = False) -> list[str]:
+def users(
+    reached: Sequence[Reached], budget: int, *, with_via: bool = False, marked: Collection[str] = ()
+) -> list[str]:
     """Dependents at their places of use."""
     labels = _labels(reached, "via" if with_via else "")
-    return by_file(((each.path, each.use_line, label) for each, label in labels), budget)
+    return by_file(((each.path, each.use_line, flagged(label, each.id, marked)) for each, label in labels), budget)
 
 
-def guesses_section(guesses: Sequence[Guess], budget: int) -> Section:
-    lines = by_file([(each.path, each.line, each.id.partition("::")[2]) for each in guesses], budget)
+def guesses_section(guesses: Sequence[Guess], budget: int, marked: Collection[str] = ()) -> Section:
+    labels = [(each.path, each.line, flagged(each.id.partition("::")[2], each.id, marked)) for each in guesses]
+    lines = by_file(labels, budget)
     return listing(f"Guessed users, by name only ({len(guesses):,}):", lines, 1, budget, MORE_FILES)
 
 
-def used(reached: Sequence[Reached], budget: int, *, with_via: bool) -> list[str]:
+def used(reached: Sequence[Reached], budget: int, *, with_via: bool, marked: Collection[str] = ()) -> list[str]:
     """What is used, at its definitions."""
     labels = _labels(reached, "from" if with_via else "")
-    return by_file(((each.path, each.line, label) for each, label in labels), budget)
+    return by_file(((each.path, each.line, flagged(label, each.id, marked)) for each, label in labels), budget)
 
 
 def _labels(reached: Sequence[Reached], link: str) -> list[tuple[Reached, str]]:
@@ -136,7 +142,15 @@ def _label(each: Reached, link: str, *, has_namesake: bool) -> str:
     return f"{name} ({detail})".lstrip() if (detail := " ".join(filter(None, words))) else name
 
 
-def route_line(route: Route) -> str:
+def route_line(route: Route, marked: Collection[str] = ()) -> str:
+    return flagged(_route_line(route), route.id if route.id in marked else route.handler, marked)
+
+
+def route_ids(routes: Iterable[Route]) -> list[str]:
+    return [id for route in routes for id in (route.id, route.handler) if id]
+
+
+def _route_line(route: Route) -> str:
     where = f"{route.path}:{route.line}"
     if route.handler is None:
         return f"{route.method} {route.route} {where}"
@@ -145,11 +159,11 @@ def route_line(route: Route) -> str:
     return f"{route.method} {route.route} {where}" + ("" if is_inline else f" -> {handler}")
 
 
-def table_line(table: Table) -> str:
+def table_line(table: Table, marked: Collection[str] = ()) -> str:
     named = [short(model) for model in table.models if "::" in model]  # a schema's models are no symbols
     models = f" model {', '.join(named[:2])};" if named else ""
     uses = f"read by {_count_users(table.readers)}, written by {_count_users(table.writers)}"
-    return f"{table.name} {table.path}:{table.line}{models} {uses}"
+    return f"{flagged(table.name, table.id, marked)} {table.path}:{table.line}{models} {uses}"
 
 
 def _count_users(ids: Sequence[str]) -> str:
@@ -158,19 +172,34 @@ def _count_users(ids: Sequence[str]) -> str:
 
 
 def facts_about(workspace: Workspace, graph: Graph, names: Sequence[str] | None) -> list[Fact]:
-    """With no names, those about the architecture. Trouble with the memory does not cost the rest of the answer."""
-    if not may_have_memory(workspace.project):
-        return []
-    from tenure.memory.reader import open_memory
+    return known_about(workspace, graph, names, ())[0]
 
-    try:
-        with open_memory(workspace.project, workspace.warn, workspace.progress, graph) as memory:
-            if names is None:
-                return [fact for fact in memory.in_force(_MOST_FACTS * 5) if fact.kind == "architecture"][:_MOST_FACTS]
-            return memory.about(names, _MOST_FACTS)
-    except TenureError as error:
-        workspace.warn(f"No facts are shown. {error}")
-        return []
+
+def marks_on(workspace: Workspace, graph: Graph, shown: Iterable[str]) -> list[DeprecatedCode]:
+    return known_about(workspace, graph, (), shown)[1]
+
+
+def known_about(
+    workspace: Workspace, graph: Graph, names: Sequence[str] | None, shown: Iterable[str]
+) -> tuple[list[Fact], list[DeprecatedCode]]:
+    """The facts about some names, or with None about the architecture, and which of the ids shown are deprecated.
+
+    Trouble with the memory does not cost the rest of the answer.
+    """
+    project, ids = workspace.project, set(shown)
+    if may_have_memory(project):
+        from tenure.memory.reader import open_memory
+
+        try:
+            with open_memory(project, workspace.warn, workspace.progress, graph) as memory:
+                if names is None:
+                    facts = [fact for fact in memory.in_force(_MOST_FACTS * 5) if fact.kind == "architecture"]
+                else:
+                    facts = memory.about(names, _MOST_FACTS)
+                return facts[:_MOST_FACTS], marks(project, graph, memory, ids)
+        except TenureError as error:
+            workspace.warn(f"No facts are shown. {error}")
+    return [], marks(project, graph, None, ids)
 
 
 def facts_section(facts: Sequence[Fact], budget: int) -> Section:

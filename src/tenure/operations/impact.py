@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
@@ -16,11 +16,13 @@ from tenure.graph.lookup import Lookup, Target
 from tenure.graph.requests import with_requests
 from tenure.graph.selection import NearTest
 from tenure.graph.walks import Reached
+from tenure.model.deprecations import DeprecatedCode
 from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.model.facts import Fact
 from tenure.model.graph import Change
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation, option
+from tenure.operations.deprecated_text import advice, flagged, headline, marked_ids
 from tenure.operations.workspace import Workspace
 
 _DEPTHS_SHOWN = 3
@@ -67,11 +69,17 @@ class ImpactResult:
     _title: str
     _suite: int
     _budget: int
+    deprecated: list[DeprecatedCode] = field(default_factory=list)
 
     def render(self) -> str:
-        budget = self._budget
-        changes = [f"{each.id} {each.change}" + (f" to {each.now}" if each.now else "") for each in self.changes]
-        broken = [(use.path, use.line, _broken_label(use)) for use in self.broken]
+        budget, marked = self._budget, marked_ids(self.deprecated)
+        changes = [
+            flagged(f"{each.id} {each.change}" + (f" to {each.now}" if each.now else ""), each.now or each.id, marked)
+            for each in self.changes
+        ]
+        broken = [(use.path, use.line, flagged(_broken_label(use), use.id, marked)) for use in self.broken]
+        routes = [text.route_line(route, marked) for route in self.routes]
+        tables = [text.table_line(table, marked) for table in self.tables]
         shown = text.without_imports(self.dependents)
         within = f" in {counted(len(self._broken_ids), 'dependent')}" if len(self._broken_ids) < len(broken) else ""
         sections = [
@@ -80,13 +88,14 @@ class ImpactResult:
                 f"BROKEN uses ({len(broken):,}{within}):", text.by_file(broken, budget), 8, budget, text.MORE_FILES
             ),
             *self._depths(shown),
-            text.guesses_section(self.guesses, budget),
-            text.listing(f"Routes ({len(self.routes):,}):", list(map(text.route_line, self.routes)), 2, budget),
-            text.listing(f"Tables ({len(self.tables):,}):", list(map(text.table_line, self.tables)), 1, budget),
+            text.guesses_section(self.guesses, budget, marked),
+            text.listing(f"Routes ({len(self.routes):,}):", routes, 2, budget),
+            text.listing(f"Tables ({len(self.tables):,}):", tables, 1, budget),
             text.facts_section(self.facts, budget),
             self._tests(),
         ]
-        return text.reply([self._title, self._summary(shown)], sections, self.notes, budget)
+        head = [self._title, headline(self.deprecated, self.targets), self._summary(shown)]
+        return text.reply(head, sections, [advice(self.deprecated, self.targets), *self.notes], budget)
 
     def _summary(self, shown: list[Reached]) -> str:
         """Its counts add up, and are those of the sections."""
@@ -116,15 +125,14 @@ class ImpactResult:
 
     def _depths(self, shown: list[Reached]) -> Iterator[Section]:
         """Tests have their own section, so only those that use the change directly are given with their lines."""
-        budget = self._budget
+        budget, marked = self._budget, marked_ids(self.deprecated)
         unbroken = [each for each in shown if each.id not in self._broken_ids]
         own = [each for each in unbroken if not each.is_test and not each.id.startswith("route:")]
         has_one_target = len({each.via for each in self.dependents if each.depth == 1}) == 1
         for depth, group in groupby(own, lambda each: min(each.depth, _DEPTHS_SHOWN)):
             level = list(group)
-            lines = text.users(
-                level, budget if depth < _DEPTHS_SHOWN else budget // 2, with_via=depth > 1 or not has_one_target
-            )
+            share = budget if depth < _DEPTHS_SHOWN else budget // 2
+            lines = text.users(level, share, with_via=depth > 1 or not has_one_target, marked=marked)
             name = "Direct" if depth == 1 else f"Depth {depth}" + (" and more" if level[-1].depth > depth else "")
             yield text.listing(f"{name} ({len(level):,}):", lines, 9 / depth**2, budget, text.MORE_FILES)
         direct = [each for each in unbroken if each.is_test and each.depth == 1]
@@ -190,7 +198,9 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         notes += text.blind_spots(workspace, graph, [*targets, *gone, *(each.id for each in changes[:100])])
         touched += [each.id for group in (found.routes, found.tables) for each in group[:5]]
         touched += [each.id for each in found.walk.nodes[:10] if each.depth == 1 and not each.is_test]
-        facts = text.facts_about(workspace, graph, touched[:_MOST_ASKED_OF_MEMORY])
+        shown = [each.id for group in (targets, found.walk.nodes, found.guesses, found.tables) for each in group]
+        shown += [*(each.now or each.id for each in changes), *text.route_ids(found.routes)]
+        facts, deprecated = text.known_about(workspace, graph, touched[:_MOST_ASKED_OF_MEMORY], shown)
     tests = [*(test.path for test in found.tests.reached), *found.tests.others]
     if not found.walk.nodes and any(target.symbol for target in targets):
         notes.append("The graph does not see uses by a name in a string, a template or a setting, or from outside.")
@@ -213,6 +223,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         _title=f"Impact of {' and '.join(title)}",
         _suite=found.tests.total,
         _budget=request.budget,
+        deprecated=deprecated,
     )
 
 

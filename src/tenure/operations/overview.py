@@ -1,6 +1,7 @@
 """The architecture of a project or a folder, as text and as arrows."""
 
 import posixpath
+from collections.abc import Collection
 from typing import NamedTuple
 
 from tenure.briefing.budget import Section
@@ -8,6 +9,7 @@ from tenure.briefing.wording import counted, one_line, some
 from tenure.graph import Graph
 from tenure.graph.architecture import Cycle, EntryPoint, Part, Used, entry_points, most_used, structure
 from tenure.operations import graph_text as text
+from tenure.operations.deprecated_text import flagged
 from tenure.operations.mermaid import Arrow
 from tenure.repo.project import Project
 
@@ -34,7 +36,7 @@ def architecture_of(graph: Graph, project: Project, folder: str) -> Architecture
     return Architecture(parts, [layers[at] for at in sorted(layers)], cycles, starts, most_used(graph, folder))
 
 
-def sections(found: Architecture, budget: int) -> list[Section]:
+def sections(found: Architecture, budget: int, marked: Collection[str] = ()) -> list[Section]:
     stem = _stem(found.parts)
 
     def name(part: str, stem: str = stem) -> str:
@@ -57,7 +59,10 @@ def sections(found: Architecture, budget: int) -> list[Section]:
         one_line(f"`{point.name}` = {point.target}" if point.name else point.target, 200)
         for point in found.entry_points
     ]
-    used = [f"{text.place(each.id, each.path, each.line)} ({each.files:,})" for each in found.most_used]
+    used = [
+        flagged(f"{text.place(each.id, each.path, each.line)} ({each.files:,})", each.id, marked)
+        for each in found.most_used
+    ]
     return [
         text.listing(f"Parts ({len(parts):,}), each -> what it imports most:", parts, 6, budget),
         text.listing("Layers, from the bottom up:", layers if len(layers) > 1 else [], 3, budget),

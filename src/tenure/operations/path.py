@@ -1,14 +1,16 @@
 """How one thing leads to another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from tenure.graph import Graph, open_graph
 from tenure.graph.lookup import Lookup, Target
 from tenure.graph.neighbours import DISPATCH, Neighbours
 from tenure.graph.ways import Step, find_way
+from tenure.model.deprecations import DeprecatedCode
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation
+from tenure.operations.deprecated_text import advice, flagged, marked_ids
 from tenure.operations.workspace import Workspace
 
 _WORDS = {DISPATCH: "is overridden by", "handles": "is handled by", "member of": "is a member of"}
@@ -33,17 +35,20 @@ class PathResult:
     steps: list[Step]
     """Both ends included. Empty if there is no chain."""
     notes: list[str]
+    deprecated: list[DeprecatedCode] = field(default_factory=list)
 
     def render(self) -> str:
         if not self.steps:
             return text.reply([f"No chain of uses leads from {self.from_} to {self.to}."], [], self.notes, text.BUDGET)
+        marked = marked_ids(self.deprecated)
+        places = {step: flagged(text.place(step.id, step.path, step.line), step.id, marked) for step in self.steps}
         lines = [
-            f"{_WORDS.get(step.edge or '', step.edge)} {text.place(step.id, step.path, step.line)}"
+            f"{_WORDS.get(step.edge or '', step.edge)} {places[step]}"
             + (f" (at {before.path}:{step.use_line})" if step.use_line and step.edge != DISPATCH else "")
             for before, step in pairwise(self.steps)
         ]
-        first = text.place(self.steps[0].id, self.steps[0].path, self.steps[0].line)
-        return text.reply([first], [text.listing("", lines, 1, text.BUDGET)], self.notes, text.BUDGET, can_raise=False)
+        first, notes = places[self.steps[0]], [advice(self.deprecated), *self.notes]
+        return text.reply([first], [text.listing("", lines, 1, text.BUDGET)], notes, text.BUDGET, can_raise=False)
 
 
 @operation("path", PathRequest, tool="find_path")
@@ -59,7 +64,8 @@ def find_path(workspace: Workspace, request: PathRequest) -> PathResult:
                 notes.append("One leads the other way: swap the two names.")
             else:
                 notes.append("Calls on receivers of unknown type, and by a name in a string, are not followed.")
-    return PathResult(source.name, target.name, steps, notes)
+        deprecated = text.marks_on(workspace, graph, [step.id for step in steps]) if steps else []
+    return PathResult(source.name, target.name, steps, notes, deprecated)
 
 
 def _between(graph: Graph, lookup: Lookup, source: Target, target: Target) -> list[Step]:

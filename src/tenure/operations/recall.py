@@ -1,14 +1,22 @@
 """Ask memory a question."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from tenure.model.facts import Fact, Kind
+from tenure.model.deprecations import Remaining
+from tenure.model.facts import IN_FORCE, Fact, Kind
 from tenure.operations.declare import argument, operation, option
+from tenure.operations.deprecated_text import remaining_line
 from tenure.operations.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tenure.memory.reader import Memory
 
 _DEFAULT_LIMIT = 20
 _HISTORY_LIMIT = 100
+_MOST_COUNTED = 20
+_MOST_PLACED = 3
 _BUDGET = 8_000
 """Characters that the texts of a reply share, before each is clipped. The first is always whole."""
 
@@ -39,10 +47,17 @@ class RecallResult:
     """At least this many more match."""
     notices: list[str]
     """What matched but has ended or not yet begun, and the limits of the answer."""
+    remaining: list[Remaining] = field(default_factory=list)
+    """For the deprecations among the facts, their uses in the working tree."""
 
     def render(self) -> str:
         width = max(_BUDGET // max(len(self.facts), 1), 300)
-        lines = [fact.line(width if place else None) for place, fact in enumerate(self.facts)] or ["Nothing recorded."]
+        left = {
+            each.fact: remaining_line(each, with_places=at < _MOST_PLACED) for at, each in enumerate(self.remaining)
+        }
+        lines = [] if self.facts else ["Nothing recorded."]
+        for place, fact in enumerate(self.facts):
+            lines += filter(None, [fact.line(width if place else None), left.get(fact.id)])
         if self.omitted:
             lines.append(f"At least {self.omitted:,} more: narrow the question, or raise `limit`.")
         return "\n".join(lines + self.notices)
@@ -67,6 +82,7 @@ def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
             history=request.history,
             limit=request.limit or (_HISTORY_LIMIT if request.history else _DEFAULT_LIMIT),
             with_neighbours=True,
+            by_meaning=True,
         )
         with memory_at(memory, as_of, known_at) as then:
             found = answer(then, question)
@@ -74,4 +90,19 @@ def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
             found.notices += memory.slips(request.about.strip())
         if not found.facts:
             found.notices += memory.gaps
-    return RecallResult(found.facts, found.omitted, found.notices)
+        # The working tree says nothing of another time, and a plain listing should stay one line to a fact.
+        is_asked = question.query or question.about or question.topic or question.kinds
+        left = _remaining(memory, found.facts) if is_asked and not as_of and not known_at else []
+    return RecallResult(found.facts, found.omitted, found.notices, left)
+
+
+def _remaining(memory: "Memory", facts: Sequence[Fact]) -> list[Remaining]:
+    deprecations = [fact for fact in facts if fact.kind == "deprecation" and fact.status in IN_FORCE and fact.about]
+    if not deprecations:
+        return []
+    from tenure.learning.deprecations.remaining import remaining
+    from tenure.learning.deprecations.uses import Uses
+
+    graph = memory.code.graph()
+    uses = Uses(graph, memory.code.project)
+    return [left for fact in deprecations[:_MOST_COUNTED] if (left := remaining(fact, graph, uses))]

@@ -1,12 +1,14 @@
 """List the project's routes, and its tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tenure.graph import endpoints, open_graph
 from tenure.graph.endpoints import Route, Table
+from tenure.model.deprecations import DeprecatedCode
 from tenure.model.facts import quoted
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation
+from tenure.operations.deprecated_text import marked_ids
 from tenure.operations.workspace import Workspace
 
 
@@ -22,17 +24,20 @@ class RoutesRequest:
 class RoutesResult:
     routes: list[Route]
     _request: RoutesRequest
+    deprecated: list[DeprecatedCode] = field(default_factory=list)
 
     def render(self) -> str:
-        return _render("route", [text.route_line(route) for route in self.routes], self._request)
+        marked = marked_ids(self.deprecated)
+        return _render("route", [text.route_line(route, marked) for route in self.routes], self._request)
 
 
 @operation("routes", RoutesRequest, tool="explore")
 def routes(workspace: Workspace, request: RoutesRequest) -> RoutesResult:
     with open_graph(workspace.project, workspace.progress) as graph:
         found = endpoints.routes_of(graph, graph.wired("route"))
-    found = [each for each in found if _mentions(request.name, each.id, each.path, each.handler or "")]
-    return RoutesResult(sorted(found, key=lambda each: (each.is_test, each.route, each.method)), request)
+        found = [each for each in found if _mentions(request.name, each.id, each.path, each.handler or "")]
+        deprecated = text.marks_on(workspace, graph, text.route_ids(found))
+    return RoutesResult(sorted(found, key=lambda each: (each.is_test, each.route, each.method)), request, deprecated)
 
 
 @dataclass(frozen=True)
@@ -47,16 +52,19 @@ class TablesRequest:
 class TablesResult:
     tables: list[Table]
     _request: TablesRequest
+    deprecated: list[DeprecatedCode] = field(default_factory=list)
 
     def render(self) -> str:
-        return _render("table", [text.table_line(table) for table in self.tables], self._request)
+        marked = marked_ids(self.deprecated)
+        return _render("table", [text.table_line(table, marked) for table in self.tables], self._request)
 
 
 @operation("tables", TablesRequest, tool="explore")
 def tables(workspace: Workspace, request: TablesRequest) -> TablesResult:
     with open_graph(workspace.project, workspace.progress) as graph:
         wanted = [each for each in graph.wired("table") if _mentions(request.name, each.id, each.path)]
-        return TablesResult(endpoints.tables_of(graph, sorted(wanted, key=lambda each: each.is_test)), request)
+        found = endpoints.tables_of(graph, sorted(wanted, key=lambda each: each.is_test))
+        return TablesResult(found, request, text.marks_on(workspace, graph, [each.id for each in found]))
 
 
 def _mentions(written: str, *texts: str) -> bool:

@@ -1,7 +1,7 @@
 """Follow the graph's edges from one place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
@@ -9,9 +9,11 @@ from tenure.graph import open_graph, walks
 from tenure.graph.lookup import Lookup
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.walks import Reached, Walk
+from tenure.model.deprecations import DeprecatedCode
 from tenure.model.graph import EdgeKind
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation, option
+from tenure.operations.deprecated_text import advice, headline, marked_ids
 from tenure.operations.workspace import Workspace
 
 
@@ -41,24 +43,26 @@ class TraverseResult:
     """False if `limit` or `depth` ended the walk."""
     notes: list[str]
     _request: TraverseRequest
+    deprecated: list[DeprecatedCode] = field(default_factory=list)
 
     def render(self) -> str:
         budget, inwards = self._request.budget, self._request.direction == "in"
         title = f"What uses {self.start}" if inwards else f"What {self.start} uses"
         title += f" ({', '.join(self._request.kinds)})" if self._request.kinds else ""
-        sections = []
+        sections, marked = [], marked_ids(self.deprecated)
         shown = text.without_imports(self.nodes) if inwards else self.nodes
         for depth, group in groupby(shown, lambda each: each.depth):
             level = list(group)
             with_via = len({each.via for each in level}) > 1 or level[0].via != self.start
-            lines = (text.users if inwards else text.used)(level, budget, with_via=with_via)
+            lines = (text.users if inwards else text.used)(level, budget, with_via=with_via, marked=marked)
             sections.append(text.listing(f"Depth {depth} ({len(level):,}):", lines, 1 / depth, budget, text.MORE_FILES))
         if self.omitted:
             end = f"At least {self.omitted:,} more were not followed: follow one kind of edge."
         else:
             end = "" if self.complete else "It goes further: raise `depth`."
         summary = f"{len(shown):,} found" if self.nodes else "nothing found"
-        return text.reply([f"{title}: {summary}."], sections, [end, *self.notes], budget)
+        head = [f"{title}: {summary}.", headline(self.deprecated, [self.start])]
+        return text.reply(head, sections, [advice(self.deprecated, [self.start]), end, *self.notes], budget)
 
 
 @operation("traverse", TraverseRequest, tool="traverse")
@@ -87,4 +91,5 @@ def traverse(workspace: Workspace, request: TraverseRequest) -> TraverseResult:
             notes.append(f"Not followed: {guesses:,} uses of this name on unknown receivers. `impact` lists them.")
         if target.symbol and not inwards and (unknown := sorted({end.name for end in graph.guesses_from(target.id)})):
             notes.append(text.unresolved(unknown))
-    return TraverseResult(target.name, found.nodes, found.omitted, not found.has_more, notes, request)
+        deprecated = text.marks_on(workspace, graph, [target.id, *(each.id for each in found.nodes)])
+    return TraverseResult(target.name, found.nodes, found.omitted, not found.has_more, notes, request, deprecated)

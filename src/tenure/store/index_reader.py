@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -94,6 +94,29 @@ class IndexReader:
     def stamp(self) -> str:
         """Changes whenever a source file is added, edited or removed."""
         return "".join(value for (value,) in self._rows("SELECT value FROM meta WHERE key = 'stamp'"))
+
+    @property
+    def version(self) -> str:
+        """Changes with the code that reads source files."""
+        return "".join(value for (value,) in self._rows("SELECT value FROM meta WHERE key = 'version'"))
+
+    def digests(self, paths: Iterable[str] | None = None) -> dict[str, str]:
+        """The blob id of each of these files that the index has read; with no paths, of all that are no tests."""
+        if paths is None:
+            return dict(self._rows("SELECT path, digest FROM files WHERE NOT is_test"))
+        return dict(row for path in paths for row in self._rows("SELECT path, digest FROM files WHERE path = ?", [path]))
+
+    def with_missing(self, word: str) -> list[str]:
+        """The files that look in vain for a name or a module in which this word stands."""
+        condition = "e.kind = 'missing' AND (e.name = ?1 OR instr(e.detail, ?1))"
+        return sorted({end.path for end in self._loose(condition, [word])})
+
+    def copy_to(self, path: Path, version: str) -> None:
+        """Write the index as this reader sees it, without the list of files, which is one working tree's."""
+        with translated(path), closing(sqlite3.connect(path, isolation_level=None)) as copy:
+            self._connection.backup(copy)
+            copy.execute("DELETE FROM meta WHERE key = 'listing'")
+            copy.execute("UPDATE meta SET value = ? WHERE key = 'version'", [version])
 
     def counts(self) -> tuple[int, int, int]:
         """The numbers of source files, of symbols and of edges."""

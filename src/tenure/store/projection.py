@@ -91,6 +91,17 @@ class Candidate(NamedTuple):
     words: str
 
 
+class Subject(NamedTuple):
+    """What a fact is about."""
+
+    id: str
+    about: list[str]
+    replacement: str | None
+    is_scoped: bool
+    is_tied: bool
+    """Whether it follows its code through moves."""
+
+
 class Projection:
     """With no path, it is held in memory."""
 
@@ -286,17 +297,16 @@ class Projection:
         condition = f"{_MATCHING} AND end > ? ORDER BY postings.rowid DESC LIMIT ?"
         return self._bodies(condition, query, not_ended_at, limit) if query else []
 
-    def subjects(self, key: str, time: str) -> list[tuple[str, list[str], str | None, bool]]:
-        """Of each listed fact with this key and no scope that counts at a time: its id, what it is about, its
-        replacement, and whether it is tied to code. Much quicker than reading the facts whole."""
+    def subjects(self, key: str, time: str) -> list[Subject]:
+        """The listed facts with this key that count at a time. Much quicker than reading them whole."""
         rows = self._rows(
             "SELECT id, json_extract(body, '$[0].about', '$[0].replacement', '$[0].scope', '$[4][0].name') "
-            f"{_MATCHING} AND standing = 'counted' AND rank != {UNLISTED} AND start <= ?2 AND end > ?2",
+            f"{_MATCHING} AND standing = 'counted' AND facts.rank != {UNLISTED} AND start <= ?2 AND end > ?2",
             f'"{_token(key)}"',
             time,
         )
         found = zip(rows, json.loads(f"[{','.join(parts for _, parts in rows)}]"), strict=True)
-        return [(id, about, new, bool(tie)) for (id, _), (about, new, scope, tie) in found if about and not scope]
+        return [Subject(id, about, new, bool(scope), bool(tie)) for (id, _), (about, new, scope, tie) in found if about]
 
     def word_counts(self, words: Iterable[str]) -> tuple[int, dict[str, int]]:
         """How many facts there are, and how many have each word that any has."""

@@ -18,12 +18,16 @@ def extract(source: bytes, dialect: str) -> Summary:
         return Summary([], {}, [])
     from tenure.languages.python.definitions import summarise
 
+    return summarise(decoded(source))
+
+
+def decoded(source: bytes) -> bytes:
+    """As UTF-8, with plain line ends."""
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
-        decoded = io.TextIOWrapper(io.BytesIO(source), encoding, errors="replace").read()
+        return io.TextIOWrapper(io.BytesIO(source), encoding, errors="replace").read().encode(errors="replace")
     except (SyntaxError, LookupError, UnicodeError) as error:
         raise ProjectError(f"cannot be decoded: {error}") from error
-    return summarise(decoded.encode(errors="replace"))
 
 
 def expand(template: str, path: str, tree: Tree) -> str | None:

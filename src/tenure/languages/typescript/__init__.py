@@ -35,6 +35,7 @@ TYPESCRIPT = Language(
     name="typescript",
     suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
     rules=_rules,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.markers").Source(content, dialect),
     manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
     usage=lambda: import_module(f"{__name__}.usage").USAGE,
     is_test=lambda path: _holds_tests(path) or bool(_TEST_FOLDER.search(path)) or "__mocks__/" in path,

@@ -12,14 +12,17 @@ __all__ = ["expand", "extract", "locate", "package", "prelude", "submodule"]
 
 
 def extract(source: bytes, dialect: str) -> Summary:
-    decoded = io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", errors="replace").read()
     if dialect.endswith(".json"):
         from tenure.languages.typescript.settings import read_settings
 
-        return read_settings(decoded, dialect)
+        return read_settings(decoded(source), dialect)
     from tenure.languages.typescript.frameworks.walk import summarise
 
-    return summarise(decoded.encode(), dialect)
+    return summarise(decoded(source).encode(), dialect)
+
+
+def decoded(source: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", errors="replace").read()
 
 
 @cache

@@ -1,0 +1,82 @@
+"""Which of the things in an answer are deprecated. It learns nothing, so that it costs an answer next to no time."""
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from tenure.graph import Graph
+from tenure.learning.deprecations.names import enclosing
+from tenure.learning.deprecations.reading import Markers, marked_id
+from tenure.model.deprecations import REMOVED_SINCE, DeprecatedCode, split_usage, with_usage
+from tenure.model.facts import Fact
+from tenure.model.lessons import LEARNED
+from tenure.repo.project import Project
+
+if TYPE_CHECKING:
+    from tenure.memory.reader import Memory
+
+
+def marks(project: Project, graph: Graph, memory: "Memory | None", ids: Collection[str]) -> list[DeprecatedCode]:
+    """The markers in the files are read as they are now; memory adds what was remembered or inferred."""
+    around = {id: list(enclosing(id)) for id in ids}
+    wanted = {name for names in around.values() for name in names}
+    found = {mark.id: mark for mark in _in_code(project, graph, wanted)}
+    if memory:
+        for name in _overruled(memory, found):
+            found.pop(name, None)
+        for fact in _remembered(memory, wanted):
+            for name in fact.about:
+                if name not in found or (fact.replacement and not fact.scope):
+                    found[name] = DeprecatedCode(name, fact.replacement, None, tuple(fact.scope))
+    shown = [mark for mark in found.values() if split_usage(mark.id)[0] in around]
+    for id, names in around.items():
+        if id not in found and (holder := next((found[name] for name in names if name in found), None)):
+            shown.append(DeprecatedCode(id, None, holder.id, holder.scope))
+    return sorted((mark._replace(replacement=_live(mark, found)) for mark in shown), key=lambda mark: mark.id)
+
+
+def _in_code(project: Project, graph: Graph, wanted: set[str]) -> Iterator[DeprecatedCode]:
+    for path, markers in Markers(project, graph).of(name for name in wanted if "::" not in name).items():
+        for marker in markers:
+            if (id := marked_id(graph, path, marker)) in wanted:
+                name, replacement = with_usage(id, marker.usage), None
+                if marker.successors:
+                    from tenure.learning.deprecations.successors import Successors
+
+                    replacement = Successors(graph).of(name, marker.successors)
+                yield DeprecatedCode(name, replacement)
+
+
+def _overruled(memory: "Memory", marked: Collection[str]) -> list[str]:
+    """The names whose markers someone has retracted or retired."""
+    base = memory.project
+    records = base.keyed(f"about:{base.vocabulary.key(name)}" for name in marked)
+    facts = memory.present(base, records, base.now(), check_code=False) if records else []
+    return [
+        name for fact in facts if fact.status in ("retracted", "retired") and _has_marker(fact) for name in fact.about
+    ]
+
+
+def _remembered(memory: "Memory", wanted: set[str]) -> Iterator[Fact]:
+    """The deprecations in force that do not come from markers, which may have changed since they were learned."""
+    for base in memory.bases:
+        now = base.now()
+        ids = [
+            each.id
+            for each in base.view.subjects("kind:deprecation", now)
+            if each.is_tied or any(split_usage(name)[0] in wanted for name in each.about)
+        ]
+        for fact in memory.present(base, base.records(ids), now) if ids else ():
+            if not _has_marker(fact) and not (fact.origin == LEARNED and REMOVED_SINCE in fact.text):
+                yield fact
+
+
+def _has_marker(fact: Fact) -> bool:
+    return fact.kind == "deprecation" and fact.origin == LEARNED and any(each.type == "file" for each in fact.evidence)
+
+
+def _live(mark: DeprecatedCode, found: dict[str, DeprecatedCode]) -> str | None:
+    name, passed = mark.replacement, {mark.id}
+    while name in found and name not in passed and found[name].replacement:
+        passed.add(name)
+        name = found[name].replacement
+    return name if name not in passed else mark.replacement
