@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import Concatenate
 
 from tenure.model.progress import Progress, silent
+from tenure.operations.adopt import adopt
 from tenure.operations.brief import brief
 from tenure.operations.check import check
 from tenure.operations.declare import Arguments, Operation, Returned
+from tenure.operations.doctor import doctor
 from tenure.operations.embed import embed
 from tenure.operations.execute import execute
 from tenure.operations.explore import explore
+from tenure.operations.extract import extract
 from tenure.operations.forget import forget
 from tenure.operations.impact import impact
 from tenure.operations.index import export_graph, index
+from tenure.operations.ingest import ingest
 from tenure.operations.init import init
 from tenure.operations.learn import learn
 from tenure.operations.parameters import parameters_of
@@ -87,6 +91,8 @@ class Tenure:
     init = _method(init)
     uninstall = _method(uninstall)
     sync = _method(sync)
+    doctor = _method(doctor)
+    adopt = _method(adopt)
     index = _method(index)
     learn = _method(learn)
     explore = _method(explore)
@@ -109,6 +115,8 @@ class Tenure:
     snapshot_list = _method(list_snapshots)
     search = _method(search)
     embed = _method(embed)
+    ingest = _method(ingest)
+    extract = _method(extract)
     export_facts = _method(export_facts)
     export_events = _method(export_events)
     import_ = _method(import_events)

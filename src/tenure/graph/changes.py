@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -78,11 +78,14 @@ def _is_import(line: str, words: frozenset[str]) -> bool:
     return words.issuperset(_WORD.findall(line)) and not re.search(r"(?<!require)(?<=[\w)\]])[(\[]|\w\.\w+ *=", line)
 
 
-def diff(graph: Graph, project: Project, ref: str, progress: Progress) -> Diff:
+def diff(graph: Graph, project: Project, ref: str, progress: Progress, only: Collection[str] | None = None) -> Diff:
+    """With `only`, the other paths count as unchanged."""
     commit = trees.base_commit(project, ref)
     old = trees.blob_ids(project, commit)
     indexed = {file.path: file.digest for file in graph.files()}
     listed = set(graph.listing.paths)
+    if only is not None:
+        old, listed = {path: old[path] for path in only if path in old}, listed.intersection(only)
     suspects = [path for path in listed if _digest(project, path, indexed) != old.get(path)]
     gone = [path for path in old.keys() - listed if not os.path.lexists(project.root / path)]
     paths = sorted(path for path in (*suspects, *gone) if path.isprintable() and not path.startswith(TENURE_FOLDER))

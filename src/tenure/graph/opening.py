@@ -51,10 +51,8 @@ def _catch_up(
 
 
 def _update(project: Project, index: Path, progress: Progress) -> tuple[sqlite3.Connection, files.Listing, Work]:
-    # With the folder's inode, an index that came inside someone's archive is not believed.
-    version = f"{code_version(*_SHAPES_THE_INDEX)} {sys.byteorder} {index.parent.stat().st_ino}"
     with index_file.translated(index), _collector_paused():
-        connection = index_file.open_index(index, version)
+        connection = index_file.open_index(index, _version(index))
         try:
             listing, work = Indexer(project, index, IndexWriter(connection), progress).update()
             index_file.pin(connection)
@@ -62,6 +60,17 @@ def _update(project: Project, index: Path, progress: Progress) -> tuple[sqlite3.
             connection.close()
             raise
     return connection, listing, work
+
+
+def _version(index: Path) -> str:
+    # With the folder's inode, an index that came inside someone's archive is not believed.
+    return f"{code_version(*_SHAPES_THE_INDEX)} {sys.byteorder} {index.parent.stat().st_ino}"
+
+
+def seed_index(project: Project, graph: Graph) -> None:
+    """Start a new working tree's index from another's graph, so that only the files that differ are parsed."""
+    index = make_private_folder(project.tree_folder) / "index.db"
+    graph.copy_to(index, _version(index))
 
 
 @contextmanager

@@ -24,7 +24,7 @@ def _read(folder: Folder) -> Manifest:
 
 def _targets(folder: Folder) -> Iterator[Command]:
     for file, runner in _RUNNERS.items():
-        recipes = _recipes(folder.text(file), runner)
+        recipes = recipes_of(folder.text(file), runner)
         for purpose, names in _NAMES.items():
             for name in filter(recipes.__contains__, names):
                 runs = " && ".join(recipes[name])
@@ -32,7 +32,7 @@ def _targets(folder: Folder) -> Iterator[Command]:
                 yield Command(purpose, f"{runner} {name}", "" if re.search(r"\$|\{\{|\\|#", runs) else runs)
 
 
-def _recipes(text: str, runner: str) -> dict[str, list[str]]:
+def recipes_of(text: str, runner: str) -> dict[str, list[str]]:
     recipes: dict[str, list[str]] = {}
     recipe: list[str] = []
     for line in text.splitlines():

@@ -9,6 +9,7 @@ from hashlib import blake2b
 from importlib import import_module
 
 from tenure.graph import Graph, open_graph
+from tenure.learning import examples
 from tenure.learning.history import open_history
 from tenure.learning.source import History, Source, Study
 from tenure.memory import learned
@@ -23,7 +24,7 @@ from tenure.repo.project import Project, make_private_folder
 from tenure.store.lessons import LessonRow, LessonStore
 
 # Modules of this package. Where two give the same lesson, the earlier one's is used.
-SOURCES: tuple[str, ...] = ("deprecations",)
+SOURCES: tuple[str, ...] = ("deprecations", "migrations", "rule_files", "patterns")
 
 FEW_COMMITS = 300
 """Before the first `learn`, a read goes through history by itself only if no more than this many commits are unread."""
@@ -50,8 +51,11 @@ def catch_up(
             store.update(name, "", {}, lambda id: None)
         for place, (name, source) in enumerate(sources.items()):
             stamp = f"{code_version('learning', 'languages')} {source.stamp(study)}"
-            if known.get(name) != stamp:
-                _keep(store, name, stamp, place, {lesson.id: lesson for lesson in source.learn(study)}, warn)
+            last, _, cited = known.get(name, "").partition("\n")
+            if last != stamp or not examples.is_intact(project, cited):
+                lessons = {lesson.id: lesson for lesson in source.learn(study)}
+                cited = examples.seal(project, lessons.values()) if source.cites_examples else ""
+                _keep(store, name, f"{stamp}\n{cited}", place, lessons, warn)
         if most is None:
             (make_private_folder(project.clone_folder) / _FOLLOWING).touch()
         return list(history.gaps) if most is None or (history.gaps and history.head) else []

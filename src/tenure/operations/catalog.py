@@ -11,6 +11,8 @@ OPERATIONS: dict[str, str] = {
     "init": "init:init",
     "learn": "learn:learn",
     "sync": "sync:sync",
+    "doctor": "doctor:doctor",
+    "adopt": "adopt:adopt",
     "uninstall": "uninstall:uninstall",
     # The code graph
     "index": "index:index",
@@ -36,6 +38,9 @@ OPERATIONS: dict[str, str] = {
     # Search
     "search": "search:search",
     "embed": "embed:embed",
+    # Sources
+    "ingest": "ingest:ingest",
+    "extract": "extract:extract",
     # Export and import
     "export facts": "transfer:export_facts",
     "export events": "transfer:export_events",

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tenure.model.facts import Fact, Kind, plain
+from tenure.model.errors import InvalidInputError
+from tenure.model.facts import Fact, Kind, plain, quoted
+from tenure.model.sessions import NOTED
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.memory_text import listed
 from tenure.operations.workspace import Workspace
@@ -35,6 +37,7 @@ class RememberRequest:
     then: str | None = option("Its value once that changes.", metavar="VALUE")
     when: str | None = option("Only if it changes to this.", metavar="VALUE")
     personal: bool = option("For this user, in every project.", False)
+    session: bool = option("A working note; survives compaction.", False)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class RememberResult:
     notices: list[str]
 
     def render(self) -> str:
+        if self.fact.origin == "session":
+            return f"{NOTED} [{self.fact.id}]: {quoted(self.fact.text, 200)}"
         lines = [f"{'Remembered' if self.is_new else 'Already known'}: {self.fact.line(200)}"]
         lines += listed("Superseded", self.superseded) + listed("Affected", self.affected)
         if self.superseded:
@@ -63,12 +68,37 @@ class RememberResult:
 
 @operation("remember", RememberRequest, tool="remember", effect="writes")
 def remember(workspace: Workspace, request: RememberRequest) -> RememberResult:
+    if request.session:
+        return _note(workspace, request)
     from tenure.memory import remember as writer
     from tenure.memory.drafts import Statement
     from tenure.memory.reader import open_memory
 
+    if request.pattern and request.pattern.strip():
+        from tenure.checks.syntax import refuse_unusable
+
+        refuse_unusable(request.pattern, workspace.project)
     with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-        done = writer.remember(memory, Statement(**vars(request)))
+        said = {name: value for name, value in vars(request).items() if name != "session"}
+        done = writer.remember(memory, Statement(**said))
     return RememberResult(
         done.fact, done.is_new, done.superseded, done.affected, done.similar, done.topics, done.notices
     )
+
+
+def _note(workspace: Workspace, request: RememberRequest) -> RememberResult:
+    from tenure.sessions.notes import add_note
+
+    described = ("text", "kind", "session", "topic", "value", "why", "about", "evidence")
+    if lasting := [name for name, value in vars(request).items() if value and name not in described]:
+        raise InvalidInputError(f"A session note cannot have `{lasting[0]}`.", "Leave out that, or `session`.")
+    details = {
+        request.topic or "value": request.value,
+        "why": request.why,
+        "about": ", ".join(request.about),
+        "see": ", ".join(request.evidence),
+    }
+    aside = "; ".join(f"{name}: {value}" for name, value in details.items() if value)
+    text = f"{request.text} ({aside})" if aside and request.text.strip() else request.text
+    note, is_new = add_note(workspace.project, text, request.kind or "note", workspace.warn)
+    return RememberResult(note, is_new, [], [], [], [], [])

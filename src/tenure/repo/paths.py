@@ -17,3 +17,9 @@ def existing_path(project: Project, written: str) -> str | None:
 
 def is_folder(project: Project, path: str) -> bool:
     return os.path.isdir(project.root / path)
+
+
+def linked_path(project: Project, path: str) -> str:
+    """Where a path leads once its links are followed. Empty if that is outside the project."""
+    real, inside = os.path.realpath(project.root / path), f"{project.root}{os.sep}"
+    return real.removeprefix(inside).replace(os.sep, "/") if real.startswith(inside) else ""

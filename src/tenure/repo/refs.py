@@ -48,6 +48,13 @@ def last_mention_changed(project: Project, word: str, paths: list[str]) -> str:
     return min(_from_epoch(max(times)), clock()) if times else clock()
 
 
+def modified_at(project: Project, path: str) -> str:
+    """When a file was last written, and no later than now."""
+    with suppress(OSError):
+        return min(_from_epoch(os.path.getmtime(project.root / path)), clock())
+    return clock()
+
+
 def _differs(project: Project, path: str, pattern: str) -> bool:
     # `git diff` would run the clean filters that the repository's configuration names.
     committed = git.attempt(project.root, "cat-file", "blob", f"HEAD:{path}").stdout

@@ -1,0 +1,155 @@
+"""Uses of what is deprecated, and of packages that were rejected."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from tenure.checks.boundaries import closed_parts
+from tenure.checks.enforced import applies
+from tenure.checks.inspection import Hit, Inspection
+from tenure.checks.own_uses import OwnUses
+from tenure.graph import Graph
+from tenure.learning.deprecations.uses import Use, Uses
+from tenure.model.facts import Fact, plain
+from tenure.model.findings import Finding, Level
+from tenure.model.lessons import LEARNED
+
+
+def deprecated_uses(inspection: Inspection) -> Iterator[Hit]:
+    diff = inspection.diff
+    facts = _facts(inspection)
+    paths = inspection.paths(diff.graph.is_source) if facts else []
+    if not paths:
+        return
+    uses, own = Uses(diff.graph, diff.project), OwnUses(diff, facts)
+    for fact in facts:
+        found = (use for use in uses.of(fact, paths) if _is_likely(diff.graph, use))
+        by_file = (list(group) for _, group in groupby(found, lambda use: use.path))
+        hits = [hit for group in by_file for hit in _in_file(inspection, fact, group, own)]
+        # "We tried X" about a package that is in use says where the attempt was made, not what it brought in.
+        if fact.kind == "deprecation" or fact.scope or (hits and _is_coming_back(inspection, uses, fact, hits)):
+            yield from hits
+
+
+def _facts(inspection: Inspection) -> list[Fact]:
+    """Written ones first: where a learned one says the same, the finding is theirs."""
+    graph, found = inspection.diff.graph, []
+    for fact in inspection.enforced.bans:
+        closed = closed_parts(fact, graph)
+        names = [name for name in fact.about if name not in closed]
+        if fact.kind == "rejected":
+            names = [name for name in names if fact.origin != LEARNED and not fact.pattern and graph.importers_of(name)]
+        if names and fact.kind in ("deprecation", "rejected"):
+            found.append(replace(fact, about=names))
+    return sorted(found, key=lambda fact: fact.origin == LEARNED)
+
+
+def _is_coming_back(inspection: Inspection, uses: Uses, fact: Fact, hits: list[Hit]) -> bool:
+    reported = {hit.finding.path for hit in hits}
+    return all(hit.is_new for hit in hits) and all(use.path in reported for use in uses.of(fact))
+
+
+def _in_file(inspection: Inspection, fact: Fact, uses: Sequence[Use], own: OwnUses) -> Iterator[Hit]:
+    """An import is a finding only if it does not merely serve uses that are old, or allowed, or already reported."""
+    path, diff = uses[0].path, inspection.diff
+    hits = {
+        use: Hit(_finding(inspection, fact, use), _is_new(inspection, fact, use))
+        for use in uses
+        if not own.has(fact, use)
+    }
+    import_lines = {use.line for use in uses if use.kind == "imports"}
+    served = [use for use in uses if use.line not in import_lines]
+    fresh = [hits[use].finding for use in served if use in hits and hits[use].is_new]
+    for use, hit in hits.items():
+        if use.line not in import_lines or not served:
+            yield hit
+        elif (
+            hit.is_new
+            and not fresh
+            and any(diff.line(path, each.line) in diff.before(path) for each in served if each in hits)
+        ):
+            yield hit  # the uses have not changed, and this import has made them mean something else
+        elif "::" not in use.name:
+            yield hit._replace(is_new=hit.is_new and not all(map(inspection.is_allowed, fresh)))
+
+
+def _is_new(inspection: Inspection, fact: Fact, use: Use) -> bool:
+    words = re.findall(r"[\w$]+", inspection.diff.line(use.path, use.line))
+    word = next((each for each in (use.word, *reversed(re.findall(r"[\w$]+", use.name))) if each in words), None)
+    return inspection.is_new_word(fact, use.path, use.line, word or max(words, key=len, default=""))
+
+
+def _finding(inspection: Inspection, fact: Fact, use: Use) -> Finding:
+    name, level = plain(use.name), _level(inspection.diff.graph, fact, use)
+    if fact.kind == "deprecation":
+        rule, what = (
+            "deprecated",
+            f"{name} is deprecated." if use.certain else f"This may be {name}, which is deprecated.",
+        )
+    elif fact.scope:
+        rule, what = "forbidden-import", f"{', '.join(map(plain, fact.scope))} must not use {name}."
+    else:
+        rule, what, level = "rejected", f"{name} was tried and rejected.", "warning"
+    return inspection.enforced.finding(fact, rule, use.path, use.line, what, level=level)
+
+
+def _level(graph: Graph, fact: Fact, use: Use) -> Level | None:
+    """Where the use says more than the fact does."""
+    if not use.certain:
+        return "warning"
+    if fact.origin != LEARNED:
+        return None
+    if graph.is_test(use.path):
+        return "warning"  # it may be meant to show that the old thing still works, and not say so
+    return "error" if "::" in use.name and not graph.symbol(use.name.partition("(")[0]) else None
+
+
+def _is_likely(graph: Graph, use: Use) -> bool:
+    """With the receiver's type unknown, the name must be of several words, and belong to nothing else here."""
+    if use.certain:
+        return True
+    is_compound = re.search(r"[a-z\d](?:_[a-z]|[A-Z])", use.word)
+    return bool(is_compound) and all(each.id == use.name.partition("(")[0] for each in graph.named(use.word))
+
+
+def deprecated_dependencies(inspection: Inspection) -> Iterator[Hit]:
+    """A manifest that asks again for what the project has left. A tool is used in no other way."""
+    diff = inspection.diff
+    wanted = [
+        (_package_key(name), fact)
+        for fact in inspection.enforced.bans
+        if fact.kind == "deprecation"
+        for name in fact.about
+        if "::" not in name
+    ]
+    paths = inspection.paths(_is_manifest)
+    if not any(key in _package_key(diff.after(path)) for path in paths for key, _ in wanted):
+        return
+    from tenure.graph.manifests import project_manifests
+
+    declared = {
+        (each.path, each.name)
+        for one in project_manifests(diff.project, diff.graph.listing)
+        for each in one.dependencies
+    }
+    for path, name in sorted(each for each in declared if each[0] in paths):
+        spelled = re.compile(r"(?im)(?:^|['\"])[ \t]*" + re.sub(r"\W|_", ".", name) + r"(?![\w./-])")
+        for fact in (fact for key, fact in wanted if key == _package_key(name) and applies(fact, path)):
+            if found := spelled.search(diff.after(path)):
+                is_new = not any(
+                    spelled.search(diff.before(each)) for each in (path, *diff.changed_among(_is_manifest))
+                )
+                line = diff.after(path).count("\n", 0, found.end()) + 1
+                yield Hit(
+                    inspection.enforced.finding(fact, "deprecated", path, line, f"{plain(name)} is deprecated."), is_new
+                )
+
+
+def _is_manifest(path: str) -> bool:
+    """A quick first test."""
+    return path.endswith((".toml", "package.json", ".txt", ".in", ".cfg", "setup.py", "Pipfile"))
+
+
+def _package_key(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name.lower())

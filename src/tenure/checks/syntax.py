@@ -1,0 +1,128 @@
+"""Code as ast-grep reads it: patterns, and comments."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from tenure.model.errors import InvalidInputError
+from tenure.model.facts import quoted
+from tenure.repo.files import list_files
+from tenure.repo.project import Project
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_SUFFIXES = {
+    "python": "py pyi",
+    "typescript": "ts mts cts",
+    "tsx": "tsx",
+    "javascript": "js jsx mjs cjs",
+    "css": "css",
+    "go": "go",
+    "rust": "rs",
+    "java": "java",
+    "kotlin": "kt kts",
+    "csharp": "cs",
+    "c": "c",
+    "cpp": "cc cpp cxx h hpp",
+    "ruby": "rb",
+    "php": "php",
+    "swift": "swift",
+    "scala": "scala",
+}
+_GRAMMARS = {suffix: grammar for grammar, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_USUAL = ("python", "typescript", "tsx")
+
+_VARIABLE = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*")
+_QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
+# A pattern may be the head or a clause of something. In one of these places it must be whole, and match itself.
+_PLACES = (
+    "%s",
+    "%s;",
+    "%s\n    pass",
+    "%s:\n    pass",
+    "%s {}",
+    "%s\ndef f(): pass",
+    "%s class C {}",
+    "try: pass\n%s\n    pass",
+    "class C { void f() { %s; } }",
+    "void f() { %s; }",
+    "func f() { %s }",
+    "<?php %s;",
+    "a { %s }",
+)
+
+
+def grammar_of(path: str) -> str | None:
+    return _GRAMMARS.get(path.rpartition(".")[2].lower())
+
+
+@lru_cache(maxsize=8)
+def _parse(text: str, grammar: str) -> "SgNode":
+    from ast_grep_py import SgRoot
+
+    return SgRoot(text, grammar).root()
+
+
+@lru_cache(maxsize=64)
+def without_comments(path: str, text: str) -> str:
+    """The text with its comments blanked, so that the rest keeps its place."""
+    grammar = grammar_of(path)
+    kept, at = [], 0
+    if grammar:
+        try:
+            comments = [node.range() for node in _parse(text, grammar).find_all(kind="comment")]
+        except RuntimeError:  # this grammar has other names for them
+            comments = []
+        for each in comments:
+            kept += [text[at : each.start.index], re.sub(r".", " ", text[each.start.index : each.end.index])]
+            at = each.end.index
+    return "".join([*kept, text[at:]])
+
+
+def matches(pattern: str, path: str, text: str) -> Iterator[int]:
+    """The offset of each match of a pattern. None in a language in which it means nothing."""
+    grammar = grammar_of(path)
+    if grammar and all(word in text for word in _fixed_words(pattern)) and is_usable(pattern, grammar):
+        yield from (node.range().start.index for node in _parse(text, grammar).find_all(pattern=pattern))
+
+
+@lru_cache(maxsize=1024)
+def _fixed_words(pattern: str) -> list[str]:
+    return re.findall(r"\w+", _VARIABLE.sub(" ", pattern))
+
+
+@lru_cache(maxsize=1024)
+def is_usable(pattern: str, grammar: str) -> bool:
+    """Whether some well-formed code matches the pattern, and not all does."""
+    if not _VARIABLE.sub("", pattern).strip() or not _is_balanced(pattern):
+        return False
+    samples = {_VARIABLE.sub(lambda match: match[0].replace("$", "v"), pattern)}
+    samples.add(_VARIABLE.sub(lambda match: "" if "$$$" in match[0] else match[0].replace("$", "v"), pattern))
+    try:
+        roots = (_parse(place % sample, grammar) for place in _PLACES for sample in sorted(samples))
+        return any(root.find(pattern=pattern) and not root.find(kind="ERROR") for root in roots)
+    except RuntimeError:  # it is not one piece of code
+        return False
+
+
+def _is_balanced(pattern: str) -> bool:
+    """The parser would supply a missing bracket without a word."""
+    bare = re.sub(r"\\.", "", _QUOTED.sub("", pattern))
+    return all(bare.count(opening) == bare.count(closing) for opening, closing in ("()", "[]", "{}"))
+
+
+def refuse_unusable(pattern: str, project: Project) -> None:
+    """Raise unless the pattern can be used in a usual language, or in one of the project's."""
+    if any(is_usable(pattern, grammar) for grammar in _USUAL):
+        return
+    grammars = set(map(grammar_of, list_files(project).paths))
+    if not any(is_usable(pattern, grammar) for grammar in grammars if grammar):
+        is_all = not _VARIABLE.sub("", pattern).strip()
+        cause = "would match all code" if is_all else "is not one piece of code in any language of this project"
+        raise InvalidInputError(
+            f"`pattern` {quoted(pattern, 100)} {cause}.",
+            "Write one expression or statement, with $NAME for any node and $$$ for several, such as 'eval($$$)'."
+            " In a shell, put it in single quotes.",
+        )
