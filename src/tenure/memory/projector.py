@@ -167,7 +167,7 @@ class Projector:
         yield f"kind:{fact.kind}"
         if fact.pattern:
             yield PATTERNED
-        if record.is_learned:
+        if record.is_learned or fact.quote:
             yield ORIGIN + fact.origin
         if fact.topic:
             topic = self.vocabulary.topic_key(fact.topic)

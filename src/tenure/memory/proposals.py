@@ -6,30 +6,45 @@ from itertools import count
 
 from tenure.memory.base import Base
 from tenure.memory.drafts import Proposal, Statement
+from tenure.memory.projector import CITES, ORIGIN, cited
 from tenure.memory.reader import Memory
+from tenure.memory.records import Record
 from tenure.memory.remember import remember
 from tenure.memory.vocabulary import sentence_key
 from tenure.model.events import id_from
-from tenure.model.facts import Fact
+from tenure.model.facts import Evidence, Fact
+
+_MOST_COMPARED = 500
 
 
-def propose(memory: Memory, statement: Statement, quote: str) -> tuple[Fact | None, bool]:
+def propose(memory: Memory, statement: Statement, quote: str, subject: str = "") -> tuple[Fact | None, bool]:
     """The fact that says this, and whether it is new. There is none if it was forgotten."""
     base = memory.project
     for attempt in count():
-        fact_id = _id(base, quote, attempt)
-        events = {row.type for row in base.view.events_about([fact_id])}
-        earlier = base.records([fact_id])
-        if "forget" in events:
+        fact_id = _id(base, f"{subject} {quote}", attempt)
+        if any(row.type == "forget" for row in base.view.events_about([fact_id])):
             return None, False
-        # Restoring a snapshot withdraws a proposal, but passes no verdict on it.
-        if not earlier or earlier[0].standing != "retracted" or "retract" in events:
+        earlier = base.records([fact_id])
+        if not earlier or not _was_undone(base, earlier[0]):
             break
-    said = base.keyed({f"said:{sentence_key(text)}" for text in (statement.text, quote)})
-    if known := earlier or [record for record in said if not record.fact.quote or record.standing != "retracted"]:
+    if known := earlier or [each for each in _alike(base, statement, quote) if not _was_undone(base, each)]:
         return memory.present(base, known[:1], base.now(), check_code=False)[0], False
     done = remember(memory, replace(statement, proposal=Proposal(fact_id, quote)))
     return done.fact, done.is_new
+
+
+def _was_undone(base: Base, record: Record) -> bool:
+    """Restoring a snapshot withdraws a fact, but passes no verdict on it."""
+    events = base.view.events_about([record.root]) if record.standing == "retracted" else None
+    return events is not None and not any(row.type == "retract" for row in events)
+
+
+def _alike(base: Base, statement: Statement, quote: str) -> list[Record]:
+    """The facts with the same words, or that quote more or less of the same place: a model never quotes alike twice."""
+    place = [CITES + cited(Evidence(*each.split(":", 1)))[0] for each in statement.evidence[-1:]]
+    near = base.keyed(place or [f"{ORIGIN}extracted"], limit=_MOST_COMPARED)
+    overlapping = [each for each in near if (own := each.fact.quote) and (own in quote or quote in own)]
+    return [*base.keyed([f"said:{sentence_key(statement.text)}"]), *overlapping]
 
 
 def _id(base: Base, quote: str, attempt: int) -> str:

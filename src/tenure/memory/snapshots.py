@@ -9,6 +9,7 @@ from tenure.memory import codec
 from tenure.memory.base import FILE, UNFILED, Base
 from tenure.memory.projector import Revision
 from tenure.memory.reader import Memory
+from tenure.memory.resources import open_store
 from tenure.model.errors import InvalidInputError, ProjectError, UnknownNameError
 from tenure.model.events import Event, new_id
 from tenure.model.facts import Fact, Snapshot
@@ -29,12 +30,15 @@ class Restoration:
     events: int = 0
     files_written: list[str] = field(default_factory=list)
     files_deleted: list[str] = field(default_factory=list)
+    resources_removed: list[str] = field(default_factory=list)
+    resources_restored: list[str] = field(default_factory=list)
     undo: str | None = None
     """The snapshot that was taken first."""
 
     @property
     def is_empty(self) -> bool:
-        return not (self.events or self.files_written or self.files_deleted)
+        resources = self.resources_removed or self.resources_restored
+        return not (self.events or self.files_written or self.files_deleted or resources)
 
 
 class _RollBackError(Exception):
@@ -58,16 +62,25 @@ def create(base: Base, name: str, *, with_files: bool) -> Snapshot:
     with base.writing():
         if any(event.name == name for event in _events(base)):
             raise InvalidInputError(f"There is already a snapshot called {name}.", "Choose another name.")
-        _mark(base, name, files)
+        _mark_resources(base, _mark(base, name, files))
     return snapshots(base)[-1]
 
 
-def _mark(base: Base, name: str, files: checkpoints.Files | None) -> None:
+def _mark(base: Base, name: str, files: checkpoints.Files | None) -> str:
     assert base.project
     event = Event(id=new_id(), type="snapshot", recorded_at=base.now(), name=name)
     if files is not None:
         event.commit = checkpoints.save(base.project, event.id, files)
     base.append([codec.checked(event)], shared=False)
+    return event.id
+
+
+def _mark_resources(base: Base, snapshot: str) -> None:
+    assert base.project
+    with open_store(base.project) as store:
+        if store.state():
+            with store.writing():
+                store.mark(snapshot)
 
 
 def restore(memory: Memory, name: str, *, dry_run: bool, keep_files: bool) -> Restoration:
@@ -80,10 +93,12 @@ def restore(memory: Memory, name: str, *, dry_run: bool, keep_files: bool) -> Re
         present = checkpoints.present_files(project, store=not dry_run)
     done = Restoration()
     done.files_written, done.files_deleted = checkpoints.differences(present or {}, wanted or {})
+    with open_store(project) as store:
+        done.resources_removed, done.resources_restored = store.differences(target.id)
     with suppress(_RollBackError), base.writing():
         ids = _written_since(base, target)
         undo = _unused_name(base)
-        _mark(base, undo, None if dry_run else present)
+        undo_id = _mark(base, undo, None if dry_run else present)
         topics = base.topics()
         revisions = list(_undo(base, ids, target.name or ""))
         _describe(memory, revisions, done)
@@ -92,7 +107,11 @@ def restore(memory: Memory, name: str, *, dry_run: bool, keep_files: bool) -> Re
             done.events = len(ids)
         if dry_run or done.is_empty:
             raise _RollBackError
+        _mark_resources(base, undo_id)
         done.undo = undo
+    if done.undo and (done.resources_removed or done.resources_restored):
+        with open_store(project) as store, store.writing():
+            store.revert(target.id)
     if done.undo and present is not None and wanted is not None:
         for path in checkpoints.restore(project, present, wanted):
             done.files_written.remove(path)

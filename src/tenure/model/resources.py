@@ -1,17 +1,19 @@
 """What is ingested: a document, a pull request, a ticket or a conversation, cut into sections."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
-from tenure.model.facts import Evidence
+from tenure.model.facts import Evidence, plain, quoted
 
 ResourceKind = Literal["document", "pull_request", "ticket", "chat", "transcript"]
 
 AGENT = "assistant"
 """The author of what a coding agent said in a transcript."""
 
+_LINKS_SHOWN = 3
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _MARK = "u"
 """Starts a resource's id. No fact's id has this letter."""
@@ -30,6 +32,8 @@ class Section(NamedTuple):
     author: str | None = None
     time: str | None = None
     """When it was written, as an instant."""
+    is_packed: bool = False
+    """All of the text stands on the one `line`, as a string does in JSON."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +54,8 @@ class Resource:
     """Such as `merged`, or a ticket's status."""
     time: str | None = None
     """When it last changed, as an instant."""
+    closed_at: str | None = None
+    """When a pull request was closed without being merged."""
     cited_as: Sequence[Evidence] = ()
     """The evidence by which a fact would cite it."""
     links: Sequence[Evidence] = ()
@@ -62,6 +68,76 @@ class Resource:
         return resource_id(self.key or self.name)
 
 
+@dataclass(frozen=True)
+class Listed:
+    """A stored resource, without its text."""
+
+    id: str
+    name: str
+    kind: str
+    title: str
+    source: str
+    """What `ingest` was given."""
+    file: str | None
+    sections: int
+    ingested_at: str
+
+
+@dataclass(frozen=True)
+class Background:
+    """An ingested resource that recalled facts cite."""
+
+    id: str
+    name: str
+    kind: str
+    title: str
+    state: str | None
+    url: str | None
+    excerpt: str
+    commits: list[str]
+    files: list[str]
+    tickets: list[str]
+    facts: list[str]
+    """The ids of the facts that cite it."""
+
+    def line(self) -> str:
+        parts = [f"{plain(self.name)}{f' ({plain(self.state)})' if self.state else ''} {quoted(self.title, 100)}"]
+        if self.excerpt != self.title:
+            parts.append(f"says {quoted(self.excerpt)}")
+        for label, names in (("for", self.tickets), ("changes", self.files)):
+            if names:
+                more = ", …" if len(names) > _LINKS_SHOWN else ""
+                parts.append(f"{label} {', '.join(map(plain, names[:_LINKS_SHOWN]))}{more}")
+        return f"  Source: {'; '.join(parts)}"
+
+
+@dataclass
+class Spent:
+    """What a model was paid for."""
+
+    model: str
+    cap: int
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    is_estimate: bool = False
+    """The endpoint did not report its usage."""
+
+
+def is_resource_id(text: str) -> bool:
+    return len(text) == 12 and text[0] == _MARK and all(letter in _ALPHABET for letter in text[1:])
+
+
+def is_within(name: str | None, folder: str) -> bool:
+    """Whether a file or source is this one, or lies below it. The project's root is `.`."""
+    if folder == ".":
+        return bool(name) and not re.match(r"/|[\w-]+:", name or "")
+    return f"{name}/".startswith(f"{folder}/") and name is not None
+
+
 def resource_id(key: str) -> str:
+    """A stored resource has its id for its key, since the key itself might hold a secret."""
+    if is_resource_id(key):
+        return key
     digest = blake2b(key.encode(errors="replace"), digest_size=11).digest()
     return _MARK + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest)

@@ -43,14 +43,17 @@ def option(
     tool: bool = True,
     minimum: int = 0,
     maximum: int = LARGEST_NUMBER,
+    longest: int | None = None,
 ) -> Any:
     """A request's field that is a flag on the command line, and keyword-only in Python.
 
     `flag` replaces the spelling made from the field's name. `bare` is the value when the flag is given without one.
-    With `tool=False` the MCP tool leaves the field out. `minimum` and `maximum` bound a number.
+    With `tool=False` the MCP tool leaves the field out. `minimum` and `maximum` bound a number, and `longest`
+    replaces the usual limit on a text.
     """
     metadata = {"help": help, "positional": False, "flag": flag, "metavar": metavar, "bare": bare, "tool": tool}
-    return field(default=default, kw_only=True, metadata=metadata | {"minimum": minimum, "maximum": maximum})
+    limits = {"minimum": minimum, "maximum": maximum, "longest": longest}
+    return field(default=default, kw_only=True, metadata=metadata | limits)
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,8 @@ class Operation(Generic[Arguments, Returned]):
     tool: str | None
     """The MCP tool. Operations that share one are told apart by its `action` argument."""
     effect: Effect
+    needs_project: bool = True
+    """If false, the command runs in any folder, and that folder stands in for the project."""
 
     @property
     def description(self) -> str:
@@ -80,7 +85,12 @@ AnyOperation = Operation[..., Any]
 
 
 def operation(
-    name: str, request: Callable[Arguments, Request], *, tool: str | None = None, effect: Effect = "reads"
+    name: str,
+    request: Callable[Arguments, Request],
+    *,
+    tool: str | None = None,
+    effect: Effect = "reads",
+    needs_project: bool = True,
 ) -> Callable[[Callable[["Workspace", Request], Returned]], Operation[Arguments, Returned]]:
     """Declare the decorated function as an operation."""
-    return lambda run: Operation(name, request, run, tool, effect)
+    return lambda run: Operation(name, request, run, tool, effect, needs_project)

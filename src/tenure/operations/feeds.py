@@ -15,8 +15,11 @@ if TYPE_CHECKING:
 FEEDS: dict[str, str] = {
     # Documents
     "documents": "sources.documents_feed:open_feed",
+    "resources": "sources.resources_feed:open_feed",
     # Commits
+    "commits": "learning.commits.feed:open_feed",
     # Sessions
+    "sessions": "sessions.feed:open_feed",
 }
 
 

@@ -1,7 +1,8 @@
 """Erase a fact."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from tenure.model.errors import UnknownNameError
 from tenure.model.facts import Fact
 from tenure.operations.declare import argument, operation
 from tenure.operations.memory_text import counted, listed
@@ -10,13 +11,14 @@ from tenure.operations.workspace import Workspace
 
 @dataclass(frozen=True)
 class ForgetRequest:
-    """Erase a fact, from history too. This cannot be undone.
+    """Erase a fact or an ingested resource, from history too. This cannot be undone.
 
     Only a tombstone with its id is left, which hides the fact for teammates once it is committed. What the fact
-    superseded stays ended. For a fact that is merely wrong or over, use `retract` or `retire`.
+    superseded stays ended. For a fact that is merely wrong or over, use `retract` or `retire`. A resource goes from
+    every snapshot too, with its passages, its vectors and the unconfirmed facts that quote it.
     """
 
-    id: str = argument("The fact's id.")
+    id: str = argument("The fact's id; or a resource's id, name or source.")
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,13 @@ class ForgetResult:
     affected: list[Fact]
     warnings: list[str]
     """Copies that Tenure cannot erase."""
+    resources: list[str] = field(default_factory=list)
+    """The ids of the resources that were erased."""
 
     def render(self) -> str:
+        if self.resources:
+            proposals = f", and {counted(len(self.events), 'event')} of facts that quoted them" if self.events else ""
+            return f"Forgot {counted(len(self.resources), 'resource')}{proposals}."
         erased = (
             f"Forgot {self.id}: erased {counted(len(self.events), 'event')} and {counted(len(self.files), 'file')}."
         )
@@ -42,7 +49,14 @@ def forget(workspace: Workspace, request: ForgetRequest) -> ForgetResult:
     from tenure.memory.reader import open_memory
 
     with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-        erased = eraser.forget(memory, request.id)
-    for warning in erased.warnings:
+        try:
+            result = ForgetResult(**vars(eraser.forget(memory, request.id)))
+        except UnknownNameError:
+            from tenure.sources import removal
+
+            if not (gone := removal.forget(memory, request.id)):
+                raise
+            result = ForgetResult(request.id, gone.events, [], [], gone.warnings, gone.resources)
+    for warning in result.warnings:
         workspace.warn(warning)
-    return ForgetResult(**vars(erased))
+    return result

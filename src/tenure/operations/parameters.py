@@ -39,6 +39,7 @@ class Parameter(NamedTuple):
     in_tool: bool
     minimum: int
     maximum: int
+    longest: int
 
     @property
     def required(self) -> bool:
@@ -78,6 +79,7 @@ def _parameter(field: Field[Any], hint: Any) -> Parameter:
         in_tool=declared.get("tool", True),
         minimum=declared.get("minimum", 0),
         maximum=declared.get("maximum", LARGEST_NUMBER),
+        longest=declared.get("longest") or LONGEST_TEXT,
     )
 
 
@@ -125,8 +127,8 @@ def _checked(parameter: Parameter, value: Any) -> Any:
     if parameter.choices and value not in parameter.choices:
         raise InvalidInputError(f"{name} cannot be {reprlib.repr(value)}.", f"Choose: {', '.join(parameter.choices)}.")
     if isinstance(value, str):
-        if len(value) > LONGEST_TEXT:
-            raise InvalidInputError(f"{name} has {len(value):,} characters.", f"Give at most {LONGEST_TEXT:,}.")
+        if len(value) > parameter.longest:
+            raise InvalidInputError(f"{name} has {len(value):,} characters.", f"Give at most {parameter.longest:,}.")
         if bad := _NOT_TEXT.search(value):
             raise InvalidInputError(f"{name} is not text at character {bad.start() + 1}.", "Give UTF-8 without NUL.")
     elif isinstance(value, int | float) and not parameter.minimum <= value <= parameter.maximum:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from tenure.model.deprecations import Remaining
 from tenure.model.facts import IN_FORCE, Fact, Kind
+from tenure.model.resources import Background
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import remaining_line
 from tenure.operations.workspace import Workspace
@@ -49,6 +50,8 @@ class RecallResult:
     """What matched but has ended or not yet begun, and the limits of the answer."""
     remaining: list[Remaining] = field(default_factory=list)
     """For the deprecations among the facts, their uses in the working tree."""
+    sources: list[Background] = field(default_factory=list)
+    """The ingested pull requests and tickets that the first facts cite."""
 
     def render(self) -> str:
         width = max(_BUDGET // max(len(self.facts), 1), 300)
@@ -58,6 +61,7 @@ class RecallResult:
         lines = [] if self.facts else ["Nothing recorded."]
         for place, fact in enumerate(self.facts):
             lines += filter(None, [fact.line(width if place else None), left.get(fact.id)])
+            lines += [source.line() for source in self.sources if source.facts[0] == fact.id]
         if self.omitted:
             lines.append(f"At least {self.omitted:,} more: narrow the question, or raise `limit`.")
         return "\n".join(lines + self.notices)
@@ -68,6 +72,7 @@ def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
     from tenure.learning.learn import open_learned_memory
     from tenure.memory.moments import memory_at, moment
     from tenure.memory.recall import Question, answer
+    from tenure.sources.background import enriched
 
     with open_learned_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         as_of = moment(memory.project, request.as_of, "as_of") if request.as_of else None
@@ -93,7 +98,8 @@ def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
         # The working tree says nothing of another time, and a plain listing should stay one line to a fact.
         is_asked = question.query or question.about or question.topic or question.kinds
         left = _remaining(memory, found.facts) if is_asked and not as_of and not known_at else []
-    return RecallResult(found.facts, found.omitted, found.notices, left)
+    facts, sources = (found.facts, []) if known_at else enriched(workspace.project, found.facts)
+    return RecallResult(facts, found.omitted, found.notices, left, sources if is_asked else [])
 
 
 def _remaining(memory: "Memory", facts: Sequence[Fact]) -> list[Remaining]:

@@ -1,6 +1,6 @@
 """Take, list and restore snapshots."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tenure.model.facts import Fact, Snapshot, printable
 from tenure.operations.declare import argument, operation, option
@@ -12,7 +12,7 @@ _MOST_LISTED = 50
 
 @dataclass(frozen=True)
 class CreateRequest:
-    """Name the present state of this clone's memory, so that it can be restored.
+    """Name the present state of this clone's memory and resources, so that it can be restored.
 
     With `--files` the working tree is kept too, as git objects under refs/tenure/snapshots: untracked files as well,
     but not .tenure/, ignored files or secret files. Your index, stash and branch are not touched.
@@ -67,6 +67,9 @@ class RestoreResult:
     files_deleted: list[str]
     undo: str | None
     """The snapshot that undoes the restore. None if nothing was changed."""
+    resources_removed: list[str] = field(default_factory=list)
+    """The names of those that were ingested since."""
+    resources_restored: list[str] = field(default_factory=list)
 
     def render(self) -> str:
         lines = self.plan()
@@ -83,12 +86,15 @@ class RestoreResult:
         lines = listed(undo, self.undone, _MOST_LISTED) + listed(put_back, self.restored, _MOST_LISTED)
         if self.events and not lines:
             lines.append(f"{undo}: decisions about topics")
-        for verb, paths in ((write, self.files_written), (delete, self.files_deleted)):
+        for verb, noun, paths in (
+            (undo, "resource", self.resources_removed),
+            (put_back, "resource", self.resources_restored),
+            (write, "file", self.files_written),
+            (delete, "file", self.files_deleted),
+        ):
             if paths:
                 more = ", …" if len(paths) > _MOST_LISTED else ""
-                lines.append(
-                    f"{verb} {counted(len(paths), 'file')}: {printable(', '.join(paths[:_MOST_LISTED]))}{more}"
-                )
+                lines.append(f"{verb} {counted(len(paths), noun)}: {printable(', '.join(paths[:_MOST_LISTED]))}{more}")
         return lines
 
 

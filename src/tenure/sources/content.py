@@ -1,7 +1,7 @@
 """Bytes with a name, wherever they came from. Sources read them; formats cut them."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 from tenure.model.errors import InvalidInputError
@@ -19,6 +19,11 @@ class Content:
     data: bytes | str
     media_type: str = ""
     """Tells the format, if the name has no ending that does."""
+    _: KW_ONLY
+    is_named: bool = True
+    """False if it was only met in a folder, where data that is no export is passed over in silence."""
+    private: bool = False
+    """Whether the private conversations in it are wanted."""
 
     @property
     def suffix(self) -> str:

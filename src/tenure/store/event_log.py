@@ -52,8 +52,15 @@ _COLUMNS = "id, type, subject, body, tree, branch, head, committed"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class EventLog:
-    """The file is created by the first write. Until then the log reads as empty."""
+class DurableFile:
+    """A database that cannot be rebuilt. It is created by the first write, and until then reads as empty."""
+
+    what: str
+    """What messages call it."""
+    if_damaged: str
+
+    def _migrations(self) -> Sequence[Sequence[str]]:
+        raise NotImplementedError
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -75,6 +82,72 @@ class EventLog:
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 yield
+
+    def scrub(self) -> None:
+        scrub(self.path, self._rows)
+
+    def _rows(self, statement: str, *values: object) -> list[Any]:
+        if not self._connection and not os.path.exists(self.path):
+            return []
+        with self._explained():
+            return (self._connection or self._connect()).execute(statement, values).fetchall()
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            return self._connect_to(self.path)
+        except sqlite3.OperationalError:
+            # Even reading needs a second file beside it, which a sandbox may forbid. With no write-ahead file
+            # there, it is whole and nobody is writing it.
+            if os.access(self.path.parent, os.W_OK) or os.path.exists(f"{self.path}-wal"):
+                raise
+            return self._connect_to(f"{self.path.as_uri()}?immutable=1")
+
+    def _connect_to(self, place: Path | str) -> sqlite3.Connection:
+        connection = sqlite3.connect(place, uri=isinstance(place, str), timeout=PATIENCE, isolation_level=None)
+        try:
+            for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
+                connection.execute(f"PRAGMA {pragma}")
+            version = self._version(connection)
+            prefer_wal(connection)
+            if version < len(self._migrations()):
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    for step in self._migrations()[self._version(connection) :]:
+                        for statement in step:
+                            connection.execute(statement)
+                    connection.execute(f"PRAGMA user_version = {len(self._migrations())}")
+        except BaseException:
+            connection.close()
+            raise
+        self._connection = connection
+        return connection
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(self._migrations()):
+            raise NewerFormatError(
+                f"{self.path} is in {self.what.split()[-1]} format {version}, and this release reads formats up to"
+                f" {len(self._migrations())}.",
+                "Upgrade Tenure. Nothing was changed.",
+            )
+        return version
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise unusable(self.path, error) from error
+        except sqlite3.DatabaseError as error:
+            raise StorageError(f"The {self.what} {self.path} is damaged: {error}.", self.if_damaged) from error
+
+
+class EventLog(DurableFile):
+    what = "memory log"
+    if_damaged = "Restore it from a backup, or move it aside to go on with the facts in .tenure/memory."
+
+    def _migrations(self) -> Sequence[Sequence[str]]:
+        return MIGRATIONS
 
     def commit(self) -> None:
         """Make the writes durable, and release the lock, before `writing` ends."""
@@ -123,9 +196,6 @@ class EventLog:
     def erase(self, ids: Sequence[str]) -> None:
         self._rows(f"DELETE FROM events WHERE id {_AMONG}", json.dumps(ids))
 
-    def scrub(self) -> None:
-        scrub(self.path, self._rows)
-
     def _next_revision(self) -> int:
         self._rows("UPDATE log SET revision = revision + 1")
         return self.state()[1]
@@ -134,63 +204,6 @@ class EventLog:
         # The plus keeps SQLite from scanning the whole log to save a sort.
         rows = self._rows(f"SELECT {_COLUMNS} FROM events WHERE {condition} ORDER BY +{order}", *values)
         return [Entry._make((*row[:4], Placement._make(row[4:]))) for row in rows]
-
-    def _rows(self, statement: str, *values: object) -> list[Any]:
-        if not self._connection and not os.path.exists(self.path):
-            return []
-        with self._explained():
-            return (self._connection or self._connect()).execute(statement, values).fetchall()
-
-    def _connect(self) -> sqlite3.Connection:
-        try:
-            return self._connect_to(self.path)
-        except sqlite3.OperationalError:
-            # Even reading needs a second file beside the log, which a sandbox may forbid. With no write-ahead file
-            # there, the log is whole and nobody is writing it.
-            if os.access(self.path.parent, os.W_OK) or os.path.exists(f"{self.path}-wal"):
-                raise
-            return self._connect_to(f"{self.path.as_uri()}?immutable=1")
-
-    def _connect_to(self, place: Path | str) -> sqlite3.Connection:
-        connection = sqlite3.connect(place, uri=isinstance(place, str), timeout=PATIENCE, isolation_level=None)
-        try:
-            for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
-                connection.execute(f"PRAGMA {pragma}")
-            version = self._version(connection)
-            prefer_wal(connection)
-            if version < len(MIGRATIONS):
-                with connection:
-                    connection.execute("BEGIN IMMEDIATE")
-                    for step in MIGRATIONS[self._version(connection) :]:
-                        for statement in step:
-                            connection.execute(statement)
-                    connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        except BaseException:
-            connection.close()
-            raise
-        self._connection = connection
-        return connection
-
-    def _version(self, connection: sqlite3.Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > len(MIGRATIONS):
-            raise NewerFormatError(
-                f"{self.path} is in log format {version}, and this release reads formats up to {len(MIGRATIONS)}.",
-                "Upgrade Tenure. Nothing was changed.",
-            )
-        return version
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.OperationalError as error:
-            raise unusable(self.path, error) from error
-        except sqlite3.DatabaseError as error:
-            raise StorageError(
-                f"The memory log {self.path} is damaged: {error}.",
-                "Restore it from a backup, or move it aside to go on with the facts in .tenure/memory.",
-            ) from error
 
 
 def prefer_wal(connection: sqlite3.Connection) -> None:

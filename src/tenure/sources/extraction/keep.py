@@ -38,7 +38,7 @@ def keep(memory: Memory, claims: Iterable[Claim], evidence: Sequence[Evidence], 
             evidence=[f"{each.type}:{each.ref}" for each in evidence],
             since=_start(migration.when if migration else None, time, memory.project.now()),
         )
-        fact, is_new = propose(memory, statement, quote)
+        fact, is_new = propose(memory, statement, quote, claim.subject)
         if fact:
             (kept.new if is_new else kept.known).append(fact)
     return kept

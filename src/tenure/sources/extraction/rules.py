@@ -20,6 +20,8 @@ class Claim(NamedTuple):
     """How many lines of the message come before it."""
     text: str = ""
     """The fact, if the quote cannot stand alone."""
+    subject: str = ""
+    """What it is about, if the same words said elsewhere would be another fact."""
 
 
 _LONGEST_SENTENCE = 450
@@ -52,7 +54,7 @@ _TROUBLE = (
     r"|incorrect\w*|wrong\w*|silently|infinite|threw|stale|lost|twice|slow\w*|outage|[45]\d\ds?)"
 )
 # After "always" or "never", only a verb's plain form gives an order.
-_VERB = r"(?:(?:prefer|render|register|filter|trigger|alter|embed|bring|apply|rely)\b|(?!\w+(?:ed|er|al|ing|ly|ble|[^s]s)\b))"
+_VERB = r"(?:(?:prefer|render|register|filter|alter|embed|apply|rely|disable)\b|(?!\w+(?:ed|er|al|ing|ly|ble|[^s]s)\b))"
 _NO_VERB = (
     r"(?!(?:mind|been|had|the|an?|true|false|good|nice|happy|glad|again|seen|saw|heard|knew|got|did|was|in|on)\b)"
 )

@@ -1,0 +1,30 @@
+"""Open the store of ingested resources, which lies beside this clone's log."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from tenure.repo import refs
+from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
+from tenure.store.resources import RESOURCES, ResourceStore
+
+
+@contextmanager
+def open_store(project: Project, *, to_write: bool = False) -> Iterator[ResourceStore]:
+    _adopt_from_before_git(project)
+    folder = make_private_folder(project.clone_folder) if to_write else project.clone_folder
+    with closing(ResourceStore(folder / RESOURCES)) as store:
+        yield store
+
+
+def _adopt_from_before_git(project: Project) -> None:
+    local, path = f"{TENURE_FOLDER}/local", project.clone_folder / RESOURCES
+    earlier = project.root / local / RESOURCES
+    if not project.git_dir or not os.path.exists(earlier) or os.path.exists(path):
+        return
+    # One that came with the repository is not this user's.
+    if os.path.realpath(earlier) == str(earlier) and not refs.is_tracked(project, local):
+        with closing(ResourceStore(earlier)) as store:
+            store.scrub()
+        make_private_folder(path.parent)
+        os.replace(earlier, path)

@@ -1,0 +1,1 @@
+"""Pull requests and issues, from github.com or an Enterprise host."""
