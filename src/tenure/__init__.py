@@ -1,8 +1,5 @@
 """Persistent codebase memory for AI coding agents. `Tenure(path)` offers every operation as a method."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from tenure.model.errors import (
     AmbiguousNameError,
     GitError,
@@ -32,6 +29,7 @@ __all__ = [
     "to_json",
 ]
 
+TYPE_CHECKING = False  # Importing `typing` for this would add a third to the time of a hook.
 if TYPE_CHECKING:
     from tenure.api import Tenure, TenureWarning
     from tenure.operations.results import to_json
@@ -42,4 +40,6 @@ else:
     def __getattr__(name):
         if name not in _LATE:
             raise AttributeError(f"module 'tenure' has no attribute {name!r}")
+        from importlib import import_module
+
         return getattr(import_module(_LATE[name]), name)

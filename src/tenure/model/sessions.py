@@ -3,6 +3,9 @@
 OPENING, CLOSING = "<tenure-context>", "</tenure-context>"
 """Around everything that a hook gives to a model, so that it is known again in a transcript."""
 
+NOTED = "Noted for this session"
+"""Starts the reply to `remember --session`, by which a hook knows whose note it is."""
+
 
 class Session:
     """Times are seconds since the epoch."""
@@ -41,7 +44,14 @@ class Entry:
     """One thing that happened. The same thing again only renews its entry, so an event that fires twice is one."""
 
     def __init__(
-        self, kind: str, text: str, detail: str = "", weight: int = 0, first: float = 0, last: float = 0, number: int = 0
+        self,
+        kind: str,
+        text: str,
+        detail: str = "",
+        weight: int = 0,
+        first: float = 0,
+        last: float = 0,
+        number: int = 0,
     ) -> None:
         self.kind = kind
         self.text = text
