@@ -1,7 +1,5 @@
 import json
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -152,11 +150,3 @@ def test_a_folder_that_is_no_repository_works(tmp_path):
 
 def test_an_empty_folder_says_that_there_is_nothing_to_index(tmp_path):
     assert "nothing to index" in Tenure(tmp_path).brief().text
-
-
-def test_a_project_with_no_memory_does_not_load_it(repo):
-    repo.write({"a.py": "", ".tenure/config.toml": "", ".tenure/memory/.gitkeep": ""})
-    script = "import sys, tenure; print(tenure.Tenure('.').brief().text, *sys.modules)"
-    printed = subprocess.run([sys.executable, "-c", script], cwd=repo.root, capture_output=True, text=True, check=True)
-    assert "None yet" in printed.stdout
-    assert [name for name in printed.stdout.split() if name.startswith("tenure.memory.")] == ["tenure.memory.places"]

@@ -7,11 +7,14 @@ from typing import NamedTuple
 from tenure.briefing import focus, layout
 from tenure.briefing.budget import Section, fit
 from tenure.briefing.identity import README, Packages, size
-from tenure.briefing.wording import counted
+from tenure.briefing.knowledge import HEADING, Knowledge
+from tenure.briefing.relevance import Match
+from tenure.briefing.wording import counted, one_line
 from tenure.graph import Graph, open_graph
 from tenure.graph.manifests import project_manifests
 from tenure.languages import LANGUAGES, language_of
-from tenure.memory.places import may_have_memory
+from tenure.learning.deprecations.names import Deprecated
+from tenure.learning.learn import open_learned_memory
 from tenure.model.errors import StorageError
 from tenure.model.graph import SourceFile
 from tenure.model.progress import Progress
@@ -21,15 +24,25 @@ from tenure.repo.project import Project
 _INTRODUCTION, _COMMANDS, _FOCUS, _FACTS, _PARTS, _PLACES = 4, 3, 4, 4, 3, 1
 _PARTS_BESIDE_A_FOCUS = 1.5
 _PARTS_PER_TOKEN = 0.0065  # for each share: about twenty by default, since a longer list is not read
-_FACT_WIDTH = 200
-_TOKENS_IN_SHORTEST_FACT = 12
+_LEADS_THAT_COUNT = 3
+_NOTHING = Deprecated({})
 
 
 class Brief(NamedTuple):
-    """The text, and the files that it suggests for the task."""
+    """The text, and the files and tests that it suggests for the work."""
 
     text: str
     start_from: list[str]
+    tests: list[str]
+
+
+class _Work(NamedTuple):
+    """What the task and the named files lead to."""
+
+    matches: list[Match]
+    facts: list[Section]
+    deprecated: Deprecated = _NOTHING
+    gaps: Sequence[str] = ()
 
 
 def compose(
@@ -43,26 +56,57 @@ def compose(
         for problem in (problem for manifest in manifests for problem in manifest.problems):
             warn(problem)
         packages = Packages(manifests, files)
-        matches = [match for match in focus.matches_for(project, graph, files, task) if match.path not in paths]
-        in_hand = [line for path in paths for line in focus.named_lines(graph, files, path)]
-        leads = [focus.match_line(graph, match) for match in matches]
+        matches, facts, deprecated, gaps = _work(project, graph, files, task, paths, budget, progress, warn)
+        in_hand = [line for path in paths for line in focus.named_lines(graph, files, path, deprecated)]
+        leads = [focus.match_line(graph, match, deprecated) for match in matches]
         if task and files and not leads and not paths:
             leads = ["No source file matches the words of the task."]
+        tests = focus.tests_to_run(project, graph, paths, matches[:_LEADS_THAT_COUNT])
         introduction = packages.introduction(project.root.name, _readme(project, graph))
         introduction += [_extent(graph, files), *packages.stack(graph.packages())]
-        about = [*paths, *(match.path for match in matches[:3])]
         share = _PARTS_BESIDE_A_FOCUS if task or paths else _PARTS
         sections = [
             Section("", introduction, _INTRODUCTION),
             Section("## Commands", list(packages.commands()), _COMMANDS),
-            _facts(project, graph, task, about, budget, progress, warn),
+            *facts,
+            Section("", [one_line(gap, 160) for gap in gaps[:1]], _FACTS),
             Section("## Your files, with name:line", in_hand, _FOCUS, "+{} lines: see `explore` for each file"),
             Section("## Start from, with name:line", leads, _FOCUS),
-            layout.parts(graph, files, share, math.ceil(budget * share * _PARTS_PER_TOKEN)),
+            Section("## Tests to run", [one_line(path, 200) for path in tests], _COMMANDS),
+            layout.parts(graph, files, share, math.ceil(budget * share * _PARTS_PER_TOKEN), deprecated),
             Section("", list(layout.places(graph, files, packages.notable)), _PLACES),
         ]
     text = fit(sections, budget)
-    return Brief(text, [match.path for match, line in zip(matches, leads, strict=False) if line in text])
+    shown = set(text.splitlines())
+    start_from = [match.path for match, line in zip(matches, leads, strict=False) if line in shown]
+    return Brief(text, start_from, [path for path in tests if path in shown])
+
+
+def _work(
+    project: Project,
+    graph: Graph,
+    files: Sequence[SourceFile],
+    task: str,
+    paths: Sequence[str],
+    budget: int,
+    progress: Progress,
+    warn: Callable[[str], None],
+) -> _Work:
+    def leads(guides: Sequence[str], deprecated: Deprecated) -> list[Match]:
+        matches = focus.matches_for(project, graph, files, task, guides, deprecated)
+        return [match for match in matches if match.path not in paths]
+
+    try:
+        with open_learned_memory(project, warn, progress, graph) as memory:
+            knowledge = Knowledge(memory, graph, task, budget)
+            matches = leads(knowledge.guides(), knowledge.deprecated)
+            about = [*paths, *(match.path for match in matches[:_LEADS_THAT_COUNT])]
+            return _Work(matches, knowledge.sections(about, _FACTS), knowledge.deprecated, memory.gaps)
+    except StorageError as error:
+        # The rest of the brief is still true, and an agent must not conclude that nothing was decided.
+        warn(str(error))
+        unknown = Section(HEADING, [], _FACTS, "Unknown: the memory cannot be read.", beyond=1, always=True)
+        return _Work(leads((), _NOTHING), [unknown])
 
 
 def _readme(project: Project, graph: Graph) -> str:
@@ -77,32 +121,3 @@ def _extent(graph: Graph, files: Sequence[SourceFile]) -> str:
         return size(files) + gap
     known = ", ".join(language.name for language in LANGUAGES)
     return f"There is nothing to index: no source in a language that Tenure reads ({known}).{gap}"
-
-
-def _facts(
-    project: Project,
-    graph: Graph,
-    task: str,
-    paths: Sequence[str],
-    budget: int,
-    progress: Progress,
-    warn: Callable[[str], None],
-) -> Section:
-    heading = "## Facts in force"
-    none = Section(heading, ["None yet. Record decisions and conventions with `remember`."], _FACTS)
-    if not may_have_memory(project):
-        return none
-    from tenure.memory.reader import open_memory
-
-    try:
-        with open_memory(project, warn, progress, graph) as memory:
-            facts = memory.in_force(budget // _TOKENS_IN_SHORTEST_FACT, task, paths)
-            beyond = max(memory.count_in_force() - len(facts), 0)
-    except StorageError as error:
-        # The rest of the brief is still true, and an agent must not conclude that nothing was decided.
-        warn(str(error))
-        return Section(heading, [], _FACTS, "Unknown: the memory cannot be read.", beyond=1, always=True)
-    if not facts:
-        return none
-    lines = [f"- {fact.line(_FACT_WIDTH)}" for fact in facts]
-    return Section(heading, lines, _FACTS, "+{} not shown: see `recall`", beyond, always=True)

@@ -4,22 +4,26 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tenure.briefing import tasks
+from tenure.briefing.relevance import Match, rank_files
 from tenure.briefing.wording import counted, one_line, some
 from tenure.graph import Graph
+from tenure.graph.neighbours import Neighbours
 from tenure.graph.parts import ASIDE
+from tenure.graph.requests import with_requests
+from tenure.graph.selection import NearTest, select_tests
 from tenure.languages import language_of
+from tenure.learning.deprecations.names import Deprecated
 from tenure.model.errors import InvalidInputError, ProjectError
 from tenure.model.graph import Edge, SourceFile, Symbol
 from tenure.repo.files import read_file
 from tenure.repo.project import Project
 
-if TYPE_CHECKING:
-    from tenure.briefing.relevance import Match
-
-_MATCHES_SHOWN = 6
+_MATCHES_SHOWN, _MATCHES_BESIDE_GUIDES = 6, 2
 _SYMBOLS_SHOWN = 3
+_TESTS_SHOWN = 4
+_MOST_EDGES = 3_000
 
 
 def relative_path(project: Project, written: str) -> str:
@@ -38,27 +42,68 @@ def readable(project: Project, path: str) -> bytes | None:
         return None
 
 
-def matches_for(project: Project, graph: Graph, files: Sequence[SourceFile], task: str) -> list["Match"]:
-    """The source files that fit a task best."""
+def matches_for(
+    project: Project,
+    graph: Graph,
+    files: Sequence[SourceFile],
+    task: str,
+    guides: Sequence[str],
+    deprecated: Deprecated,
+) -> list[Match]:
+    """The source files that fit a task best, without what is deprecated. `guides` show how such work is done."""
     if not task:
         return []
-    from tenure.briefing.relevance import rank_files
-
-    source = [file.path for file in files if not file.is_test]
+    source = [file.path for file in files if not file.is_test and file.path not in deprecated]
     aside = set(filter(ASIDE.search, source))
-    return rank_files(task, source, aside, lambda path: readable(project, path), graph.symbols_in)[:_MATCHES_SHOWN]
+    # With an example to follow, words such as "auth" would only lead to the ways that are not to be followed.
+    words = tasks.subject_of(task) if guides else task
+    matches = []
+    for path, symbols in rank_files(words, source, aside, lambda path: readable(project, path), graph.symbols_in):
+        live = [symbol for symbol in symbols if symbol.id not in deprecated]
+        if live or not symbols:
+            matches.append(Match(path, live))
+    by_path = dict(matches[:_MATCHES_BESIDE_GUIDES] if guides else matches)
+    for guide in graph.symbols_by_id(guides).values():
+        by_path[guide.path] = list(dict.fromkeys([*[guide] * (guide.kind != "file"), *by_path.get(guide.path, ())]))
+    return [Match(*match) for match in by_path.items()][:_MATCHES_SHOWN]
 
 
-def match_line(graph: Graph, match: "Match") -> str:
-    """A file, the definitions in it that fit, and the test that uses them most."""
+def match_line(graph: Graph, match: Match, deprecated: Deprecated) -> str:
+    """A file, the definitions in it that fit, what it uses that is not to be copied, and the test that uses it most."""
     symbols = match.symbols[:_SYMBOLS_SHOWN]
     uses = [edge for symbol in symbols for edge in graph.edges_into(symbol.id)]
     tests = _tests(uses if symbols else graph.edges_into_file(match.path))
     line = match.path + (f": {', '.join(map(_placed, symbols))}" if symbols else "")
-    return one_line(line + (f"; test: {tests[0]}" if tests else ""), 400)
+    return one_line(line + _old_uses(graph, match.path, deprecated) + (f"; test: {tests[0]}" if tests else ""), 400)
 
 
-def named_lines(graph: Graph, files: Sequence[SourceFile], path: str) -> Iterator[str]:
+def tests_to_run(project: Project, graph: Graph, paths: Sequence[str], matches: Sequence[Match]) -> list[str]:
+    """The few test files that are nearest to the work."""
+    ids = [id for match in matches for id in [each.id for each in match.symbols[:_SYMBOLS_SHOWN]] or [match.path]]
+    if not (ids := list(graph.symbols_by_id([*paths, *ids]))):
+        return []
+
+    def nearest() -> list[NearTest]:
+        near = Neighbours(graph)
+        changed = near.with_members(ids)
+        edges = [edge for path in {node.path for node in changed} for edge in graph.edges_into_file(path)]
+        routes = {
+            edge.source: 1
+            for edge in edges
+            if edge.kind == "handles" and {edge.target, edge.target.partition("::")[0]} & {*ids}
+        }
+        return with_requests(graph, project, select_tests(near, changed, most_edges=_MOST_EDGES), routes).reached
+
+    return [test.path for test in graph.steadily(nearest)[:_TESTS_SHOWN]]
+
+
+def _old_uses(graph: Graph, path: str, deprecated: Deprecated) -> str:
+    targets = dict.fromkeys(edge.target for edge in graph.edges_from_file(path) if "::" in edge.target)
+    old = [id.partition("::")[2] for id in targets if id in deprecated and not id.startswith(f"{path}::")]
+    return f" (still uses deprecated {some(old, 2)})" if old else ""
+
+
+def named_lines(graph: Graph, files: Sequence[SourceFile], path: str, deprecated: Deprecated) -> Iterator[str]:
     """What a named file defines, and how it is tied to the rest."""
     if graph.symbol(path) is None:
         yield one_line(f"{path}: {_why_unindexed(graph, files, path)}", 400)
@@ -66,8 +111,9 @@ def named_lines(graph: Graph, files: Sequence[SourceFile], path: str) -> Iterato
     incoming = [edge for edge in graph.edges_into_file(path) if edge.path != path]
     uses = Counter(edge.target for edge in incoming)
     outer = [symbol for symbol in graph.symbols_in(path) if "." not in symbol.name]
-    defined = [_placed(symbol) for symbol in sorted(outer, key=lambda symbol: -uses[symbol.id])]
-    yield one_line(path + (f": {some(defined, 6)}" if defined else ""), 400)
+    outer.sort(key=lambda symbol: -uses[symbol.id])
+    defined = [_placed(symbol) + " (deprecated)" * (symbol.id in deprecated) for symbol in outer]
+    yield one_line(path + (f": {some(defined, 6)}" if defined else "") + _old_uses(graph, path, deprecated), 400)
     is_test = {file.path: file.is_test for file in files}
     used = Counter(edge.target.partition("::")[0] for edge in graph.edges_from_file(path))
     users = Counter(edge.path for edge in incoming if is_test.get(edge.path) is False)

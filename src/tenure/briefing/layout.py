@@ -10,6 +10,7 @@ from tenure.briefing.wording import counted, one_line, some
 from tenure.graph import Graph
 from tenure.graph.architecture import Part, entry_points, most_used, structure
 from tenure.graph.parts import ASIDE
+from tenure.learning.deprecations.names import Deprecated
 from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
 from tenure.model.manifest import Manifest
@@ -20,7 +21,7 @@ _GUIDES = re.compile(r"(\.github/)?(agents|claude|architecture|contributing|deve
 _USES_SHOWN, _NAMES_SHOWN, _PLACES_SHOWN = 4, 3, 4
 
 
-def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int) -> Section:
+def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, deprecated: Deprecated) -> Section:
     """One line for each of the parts that matter most."""
     source = {file.path for file in files}
     found = [part for part in structure(graph).parts if part.path[-1] in "/*" or part.path in source]
@@ -31,7 +32,7 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int) 
         for folder, name in [posixpath.split(file.path)]
         if name.partition(".")[0] in _FRONT_FILES
     }
-    names = _most_used_names(graph, main)
+    names = _most_used_names(graph, main, deprecated)
     short = _short_names(found)
     lines = []
     for part in main:
@@ -76,14 +77,15 @@ def _ranked(found: Sequence[Part]) -> list[Part]:
     return sorted(found, key=lambda part: -part.lines / all_lines - imports[part.path] / all_imports)
 
 
-def _most_used_names(graph: Graph, found: Sequence[Part]) -> dict[str, list[str]]:
+def _most_used_names(graph: Graph, found: Sequence[Part], deprecated: Deprecated) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {part.path: [] for part in found}
     for used in most_used(graph, limit=2000):
         name = used.id.partition("::")[2]
         folder = used.path[: used.path.rfind("/") + 1]
         above = (used.path[: at + 1] for at in reversed(range(len(used.path))) if used.path[at] == "/")
         home = next((path for path in (used.path, f"{folder}*", *above) if path in names), None)
-        if home and "." not in name and not name.startswith("_") and name not in (*names[home], "default"):
+        is_public = "." not in name and not name.startswith("_")
+        if home and is_public and name not in (*names[home], "default") and used.id not in deprecated:
             names[home].append(name)
     return names
 

@@ -32,11 +32,24 @@ def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) ->
     return sorted(manifests, key=lambda manifest: (manifest.path.count("/"), manifest.folder))
 
 
+def manifest_language(path: str) -> str:
+    """The language whose build file this is. Empty if it is none, or describes something other than the project."""
+    return next((name for name, pattern in _patterns() if pattern.search(path) and not _ASIDE.search(path)), "")
+
+
+@cache
+def _patterns() -> list[tuple[str, re.Pattern[str]]]:
+    return [(each.name, _pattern(each.manifests())) for each in LANGUAGES if each.manifests]
+
+
+def _pattern(reader: ManifestReader) -> re.Pattern[str]:
+    return re.compile(rf"(?:^|/)({reader.marks})$")
+
+
 def _claimed(reader: ManifestReader, files: frozenset[str]) -> dict[str, list[str]]:
     """Each folder that the reader knows, with the files that mark it."""
-    pattern = re.compile(rf"(?:^|/)({reader.marks})$")
     folders: dict[str, list[str]] = {}
-    for match in filter(None, map(pattern.search, files)):
+    for match in filter(None, map(_pattern(reader).search, files)):
         folder = match.string[: match.start()]
         if folder.count("/") < _DEEPEST and not _ASIDE.search(f"{folder}/"):
             folders.setdefault(folder, []).append(match[1])

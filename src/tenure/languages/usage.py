@@ -24,9 +24,14 @@ class Middleware(NamedTuple):
     """A statement that puts code before many routes."""
 
     line: int
-    prefix: str
-    """The start of the paths that it applies to. Empty if it names none."""
     code: str
+    """What runs."""
+    prefix: str = ""
+    """The start of the paths that it applies to."""
+    method: str = ""
+    """If it applies to one route: its method. `prefix` is then its whole path, with `{}` for each parameter."""
+    is_global: bool = False
+    """Otherwise it applies only to the routes that its own file adds or mounts after it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +60,7 @@ class Usage:
     serves: Callable[[str], str]
     """The dependency of which this one is a plugin or the type stubs. Empty if it stands alone."""
     jobs: Mapping[str, Sequence[str]]
-    """Well-known dependencies that do the same job, by topic. One may do several."""
+    """Well-known dependencies that do the same job, by topic. One may do several, and may be a part of one."""
     tool_files: Mapping[str, str]
     """The tools that no manifest declares, by the name of the file that shows their use."""
     built_in: re.Pattern[str] | None = None

@@ -22,6 +22,10 @@ class History(Protocol):
     def head(self) -> Commit | None: ...
 
     @property
+    def head_hash(self) -> str:
+        """Empty if there is no commit. Unlike `head`, it costs nothing."""
+
+    @property
     def gaps(self) -> Sequence[str]:
         """Sentences that say what was not read, and why. Empty if history is whole."""
 
@@ -29,7 +33,7 @@ class History(Protocol):
         """What a source noted of each commit, oldest first."""
 
     def stamp(self, source: str) -> str:
-        """Changes when `notes` would."""
+        """Changes when `notes` would. Empty if there are none."""
 
     def commit(self, hash: str) -> Commit | None:
         """By its whole hash or the start of it."""
@@ -74,3 +78,5 @@ class Source:
     note: Callable[[Commit, Sequence[FileChange], ReadBlob], object] | None = None
     """What is worth keeping of one commit, as JSON values; None if nothing is. It depends on that commit alone, so it
     is asked once in a clone, whatever is later rebased or checked out."""
+    cites_examples: bool = False
+    """It also runs again, whatever its stamp, when a line that its lessons cite has changed."""

@@ -1,9 +1,8 @@
 """`brief`: what an agent needs first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from tenure.briefing.compose import compose
 from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import operation, option
 from tenure.operations.workspace import Workspace
@@ -13,7 +12,7 @@ from tenure.operations.workspace import Workspace
 class BriefRequest:
     """Get oriented: what the project is, its parts, its test and lint commands, and the facts in force. Call it first.
 
-    With a task or files, it adds the files to start from, and puts the facts that bear on them first.
+    With a task or files, it adds the patterns to follow, what to avoid, the files to start from and the tests to run.
     """
 
     task: str | None = option("What you are about to do; adds the files to start from.", metavar="TEXT")
@@ -23,11 +22,12 @@ class BriefRequest:
 
 @dataclass(frozen=True)
 class BriefResult:
-    """`tokens` is an estimate. `start_from` holds the files that the text suggests for the task, best first."""
+    """`tokens` is an estimate. `start_from` and `tests` hold the files that the text suggests, best first."""
 
     text: str
     tokens: int
     start_from: list[str]
+    tests: list[str] = field(default_factory=list)
 
     def render(self) -> str:
         return self.text
@@ -35,8 +35,10 @@ class BriefResult:
 
 @operation("brief", BriefRequest, tool="brief")
 def brief(workspace: Workspace, request: BriefRequest) -> BriefResult:
+    from tenure.briefing.compose import compose
+
     task = (request.task or "").strip()
-    text, start_from = compose(
+    text, start_from, tests = compose(
         workspace.project, task, request.files, request.budget, workspace.progress, workspace.warn
     )
-    return BriefResult(text, estimate_tokens(text), start_from)
+    return BriefResult(text, estimate_tokens(text), start_from, tests)

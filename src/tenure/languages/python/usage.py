@@ -37,7 +37,7 @@ _IMPORT_NAMES = {
 _JOBS = {
     "http.client": "requests httpx aiohttp urllib3 httplib2 pycurl niquests",
     "logging": "logging structlog loguru logbook",
-    "orm": "sqlalchemy sqlmodel peewee tortoise-orm pony ormar mongoengine beanie",
+    "orm": "django.db sqlalchemy sqlmodel peewee tortoise-orm pony ormar mongoengine beanie",
     "test.framework": "pytest nose nose2",
     "linter": "ruff flake8 pylint pyflakes pycodestyle autoflake pyupgrade",
     "formatter": "ruff black yapf autopep8",

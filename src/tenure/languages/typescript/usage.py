@@ -1,6 +1,7 @@
 """How the imports and errors of TypeScript and JavaScript read, and what their well-known packages are for."""
 
 import re
+from itertools import islice
 
 from tenure.languages.typescript import modules
 from tenure.languages.usage import Imported, Middleware, Usage
@@ -14,6 +15,10 @@ _ASSIGNED = re.compile(r"(\{[^{}]*\}|(?<![\w$])[\w$]++)\s*=\s*$")
 _RENAMED = re.compile(r"(?:type\s+)?([\w$]+|\*)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?")
 _LOOK_BACK = 400
 _USE = re.compile(rf"\.use\(\s*(?:{_QUOTED})?((?:[^()]|\((?:[^()]|\([^()]*+\))*+\)){{0,600}}+)")
+_GLOBAL_GUARD = re.compile(r"(?:APP_GUARD,\s*use(?:Class|Existing):|\.useGlobalGuards\(\s*new)\s*([\w$]+)")
+_APPLY = re.compile(r"\.apply\(([^()]*+)\)\s*\.forRoutes\(([^()]*+)\)")
+_FOR_ROUTE = re.compile(rf"{_QUOTED}(?:,\s*method:\s*RequestMethod\.(\w+))?")
+_MOST_MIDDLEWARE = 100
 _SERVES = re.compile(
     r"@types/(.+)|(?:@[\w-]+/)?(eslint|prettier|tslint|stylelint|rollup|vite|webpack|karma|babel)-(?:plugin|config)\b.*"
     r"|@(?:typescript-)?(eslint|jest|vitest)/.+|(?:ts-|babel-|@swc/)(jest)|(jest)-.+"
@@ -70,7 +75,9 @@ def _listed(names: str) -> list[tuple[str, str]]:
 
 
 def _package(specifier: str) -> str | None:
-    return None if specifier.startswith((".", "/")) else modules.package(specifier) or None
+    name = "" if specifier.startswith((".", "/")) else modules.package(specifier) or ""
+    bare = name.removeprefix("node:")
+    return (bare if bare in _STANDARD.split() else name) or None
 
 
 def _serves(dependency: str) -> str:
@@ -80,11 +87,23 @@ def _serves(dependency: str) -> str:
 
 
 def _middleware(text: str) -> list[Middleware]:
-    found, line, passed = [], 1, 0
-    for call in _USE.finditer(text):
-        line, passed = line + text.count("\n", passed, call.start()), call.start()
-        found.append(Middleware(line, (call[1] or "").rstrip("/*"), call[2]))
+    """That of Express and Hono, and of NestJS modules and applications."""
+    found = []
+    for call in islice(_USE.finditer(text), _MOST_MIDDLEWARE):
+        found.append(Middleware(_line(call), call[2], (call[1] or "").rstrip("/*")))
+    for call in (
+        islice(_GLOBAL_GUARD.finditer(text), _MOST_MIDDLEWARE) if "APP_GUARD" in text or "Guards(" in text else ()
+    ):
+        found.append(Middleware(_line(call), call[1], is_global=True))
+    for call in islice(_APPLY.finditer(text), _MOST_MIDDLEWARE) if ".forRoutes(" in text else ():
+        for path, method in _FOR_ROUTE.findall(call[2]):
+            address = f"/{re.sub(r':[^/]+', '{}', path).strip('/*')}".rstrip("/")
+            found.append(Middleware(_line(call), call[1], address, "" if method == "ALL" else method, is_global=True))
     return found
+
+
+def _line(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1
 
 
 USAGE = Usage(

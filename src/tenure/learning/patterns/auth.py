@@ -1,0 +1,149 @@
+"""How handlers authenticate."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from tenure.learning.patterns import rivals
+from tenure.learning.patterns.handlers import Handler, Handlers
+from tenure.learning.patterns.names import meaning, sounds_old
+from tenure.learning.patterns.rivals import Way
+from tenure.learning.patterns.survey import Area, Place, Survey
+from tenure.model.graph import Symbol
+from tenure.model.lessons import Lesson
+
+TOPIC = "auth"
+_REFUSES = re.compile(r"(?i)\b40[13]\b|_40[13]_|unauthori[sz]ed|unauthenticated|forbidden|authorization|bearer|jwt")
+_LEAST_USERS = 2
+_LEAST_ADDED = 2
+_LEAST_SHARE = 0.4
+_OTHERS_SHOWN = 2
+
+
+def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
+    handlers = Handlers(survey, area).all()
+    ways, roles = _Ways(survey, area).of(handlers)
+    ways, roles = (ways, roles) if ways else (roles, [])
+    if not (settled := rivals.settle([*ways, *_former(survey, area, [*ways, *roles])], _LEAST_ADDED)):
+        return
+    leader, takeovers = settled
+    left = [each.old for each in takeovers]
+    guarded = {user for way in ways for user in way.users}
+    count, total, how = len(leader.users), len(handlers), f"{area.where} authenticate with `{leader.name}`"
+    is_new = any(way.users for way in left)
+    text = f"New handlers{how}: {count:,} of {total:,} do" if is_new else f"{count:,} of {total:,} handlers{how}"
+    others = sorted((way for way in (*ways, *roles) if way not in (leader, *left)), key=lambda way: -len(way.users))
+    shown = [way for way in others if len(way.users) > 1 and not way.is_marked][:_OTHERS_SHOWN]
+    text += f" ({', '.join(f'{len(way.users):,} use `{way.name}`' for way in shown)})" if shown else ""
+    is_weak = count < max(_LEAST_USERS, _LEAST_SHARE * len(guarded)) and not is_new
+    example = rivals.best_example(survey, leader, left, {handler.id: handler.size for handler in handlers})
+    lesson = survey.lesson(
+        area,
+        TOPIC,
+        leader.name,
+        text,
+        example,
+        then=rivals.warning(takeovers, "handler"),
+        about=[leader.id],
+        proposed=is_weak,
+        **rivals.dates(leader, takeovers),
+    )
+    yield lesson
+    yield from rivals.past_lessons(survey, area, lesson, takeovers, "way to authenticate")
+
+
+class _Ways:
+    def __init__(self, survey: Survey, area: Area) -> None:
+        self._survey, self._graph, self._area = survey, survey.graph, area
+        self._resolve = cache(self._resolved)
+        self._edges = cache(self._graph.edges_from_file)
+        self._imports = cache(lambda path: {each.local: each for each in area.usage.imports(survey.text(path))})
+
+    def of(self, handlers: Sequence[Handler]) -> tuple[list[Way], list[Way]]:
+        """The ways to authenticate, and the checks of a role."""
+        ways: dict[str, Way] = {}
+        keys: dict[Way, str] = {}
+        before_the_body: set[Way] = set()
+        for handler in handlers:
+            for check in handler.checks:
+                if id := check.id or self._resolve(check.place.path, check.written):
+                    way = ways.setdefault(
+                        f"{id.partition('::')[0]} {check.key}", Way(check.written.removeprefix("this."), id)
+                    )
+                    way.users.setdefault(handler.id, check.place)
+                    keys[way] = check.key
+                    before_the_body.update(() if check.is_in_body else [way])
+        real = [way for way in ways.values() if self._completed(way, keys[way])]
+        # What fetches the user behind a decorator that has let them in is a part of that way, and no rival.
+        gated = {user for way in real if way in before_the_body for user in way.users}
+        real = [way for way in real if way in before_the_body or 2 * len(gated & way.users.keys()) <= len(way.users)]
+        is_role = {way: bool((sense := meaning(keys[way])) and sense.is_role) for way in real}
+        return [way for way in real if not is_role[way]], [way for way in real if is_role[way]]
+
+    def _resolved(self, path: str, written: str) -> str:
+        """The symbol or the package that a name in a file stands for. Empty for a local, which is no way."""
+        head, *rest = written.replace("?", "").split(".")
+        imported = self._imports(path).get(head)
+        leaf = rest[-1] if rest else (imported and imported.name) or head
+        targets = sorted({edge.target for edge in self._edges(path) if edge.kind not in ("reads", "writes")})
+        named = [target for target in targets if target.endswith((f"::{leaf}", f".{leaf}" if rest else f"::{leaf}"))]
+        if named and (imported or rest or named[0].startswith(f"{path}::")):
+            return named[0]
+        if not imported:
+            return ""
+        package = self._area.usage.package(imported.module)
+        if package and any(end.path == path for end in self._graph.importers_of(package)):
+            return ".".join(filter(None, (imported.module, imported.name, *rest)))
+        # A module's default export goes by whatever its importer calls it.
+        stem = imported.module.rpartition("/")[2].rpartition(".")[0] or imported.module.rpartition("/")[2]
+        modules = [each for each in targets if "::" not in each and re.search(rf"\b{re.escape(stem)}\b", each)]
+        inside = [each for each in targets if modules and each.startswith(f"{modules[0]}::")]
+        return inside[0] if len(inside) == 1 else modules[0] if modules else ""
+
+    def _completed(self, way: Way, key: str) -> bool:
+        """Fill in what its definition and its history say. False if it turns out to check nobody."""
+        symbol, sense = self._graph.symbol(way.id), meaning(key)
+        if not sense or (symbol and symbol.kind in ("interface", "enum", "field", "property")):
+            return False
+        if symbol and any(edge.kind == "handles" for edge in self._graph.edges_into(symbol.id)):
+            return False
+        if not sense.is_plain and not (symbol and self._refuses(symbol)):
+            return False
+        homes = [symbol.path] if symbol and all(place.path != symbol.path for place in way.users.values()) else []
+        way.steps = self._survey.steps("auth", key, self._area, homes)
+        way.is_special = sense.is_side_door
+        way.sounds_old = sounds_old(way.id)
+        if symbol:
+            way.home, way.is_marked = Place(symbol.path, symbol.line), self._survey.is_marked(symbol)
+            way.uses = frozenset(self._built_on(symbol.id))
+        return True
+
+    def _built_on(self, id: str) -> set[str]:
+        """What a definition, or anything inside it, uses."""
+        edges = self._edges(id.partition("::")[0])
+        return {edge.target for edge in edges if f"{edge.source}.".startswith(f"{id}.") and edge.kind != "imports"}
+
+    def _refuses(self, symbol: Symbol) -> bool:
+        """Whether it, or what it calls straight away, looks at credentials or turns a caller away."""
+        if symbol.kind == "class" and not re.search(r"Guard|Mixin|Middleware|^Is", symbol.name):
+            return False
+        called = self._graph.symbols_by_id(self._built_on(symbol.id)).values()
+        return any(
+            _REFUSES.search("\n".join(self._survey.text(each.path).split("\n")[each.line - 1 : each.last_line]))
+            for each in (symbol, *(other for other in called if other.kind == "function"))
+        )
+
+
+def _former(survey: Survey, area: Area, present: Sequence[Way]) -> Iterator[Way]:
+    """The ways that history knows of and no handler takes now."""
+    taken = {way.name.rpartition(".")[2] for way in present}
+    for key in survey.noted("auth") if present else ():
+        sense = meaning(key)
+        if sense and sense.is_plain and not sense.is_role and key.rpartition(".")[2] not in taken:
+            steps = survey.steps("auth", key, area)
+            if any(step.by < 0 for step in steps):
+                alive = [each for each in survey.graph.named(key) if each.name == key and not each.is_test]
+                is_unused = len(alive) == 1 and all(
+                    survey.graph.is_test(edge.path) for edge in survey.graph.edges_into(alive[0].id)
+                )
+                yield Way(key, alive[0].id if is_unused else "", steps=steps)
