@@ -84,10 +84,16 @@ class Calls:
         self._patience = patience
         self._jobs: list[_Job] = []
         self._overdue: dict[str, _Job] = {}
+        self._last_call = 0.0
+
+    def last_call(self) -> float:
+        """When a call was last made, on the monotonic clock; now, if one is running."""
+        return self._last_call if all(job.reply.done() for job in self._jobs) else time.monotonic()
 
     async def answer(self, operation: AnyOperation, arguments: Mapping[str, Any], report: Report) -> Reply:
         """The operation's reply or, if it takes too long, a request to ask again. The work goes on meanwhile."""
         key = json.dumps([operation.name, arguments], sort_keys=True)
+        self._last_call = time.monotonic()
         job = self._overdue.pop(key, None)
         # A repeated write must not happen twice. A read that has finished meanwhile may be stale.
         if job is None or (job.reply.done() and operation.effect == "reads"):

@@ -11,6 +11,7 @@ from typing import NoReturn
 from mcp.server.stdio import stdio_server
 
 from tenure.mcp.calls import Calls
+from tenure.mcp.idle import start_idling
 from tenure.mcp.server import INSTRUCTIONS, build_server
 from tenure.model.errors import ProjectError, TenureError
 from tenure.operations import catalog
@@ -33,6 +34,7 @@ def serve(folder: str | None) -> NoReturn:
         print(f"Warning: {error}", file=sys.stderr)
     calls = Calls(locate)
     server = build_server(catalog.load_all(), calls, instructions)
+    start_idling(locate, calls.last_call)
     # Each full collection would walk the SDK's many objects, and hold up a reply.
     gc.freeze()
     gc.set_threshold(100_000)

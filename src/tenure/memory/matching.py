@@ -56,7 +56,7 @@ class Query:
 
     def __init__(self, text: str, vocabulary: Vocabulary, view: Projection, *, lenient: bool = False) -> None:
         text = _STACK_FRAME.sub("", text).strip() or text
-        self._text = text
+        self.text = text
         self._is_error = _ERROR.search(text) is not None
         self._vocabulary = vocabulary
         self._view = view
@@ -94,6 +94,21 @@ class Query:
     @property
     def asks_only_for_kinds(self) -> bool:
         return bool(self.kinds) and not self._needed
+
+    @property
+    def is_a_question(self) -> bool:
+        """Whether other words could answer it. All errors, and all names of a kind, mean much the same to a model."""
+        is_name = len(self.text.split()) == 1 and not self.text.rstrip("?").isalpha()
+        return bool(self._needed) and not (self._is_error or self._is_pasted or is_name)
+
+    def apart_from(self, sentence: str) -> tuple[str, str] | None:
+        """The query's telling words and a sentence's, without those that they share. None if they share none."""
+        words = self._vocabulary.words
+        if not (shared := self._needed.intersection(words(sentence))):
+            return None
+        asked = (word for word in re.findall(r"\w+", self.text) if self._needed.intersection(words(word)) - shared)
+        said = (word for word in re.findall(r"\w+", sentence) if shared.isdisjoint(words(word)))
+        return " ".join(asked), " ".join(said)
 
     def candidates(self, time: str | None, limit: int) -> list[str]:
         """The ids of the facts worth scoring, of every status, but first those that hold at `time`."""
@@ -161,7 +176,7 @@ class Query:
 
     @cached_property
     def _message(self) -> Message:
-        return Message(self._text)
+        return Message(self.text)
 
     def _is_another_error(self, fact: Fact) -> bool:
         asked = self._message

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from math import log2
 from typing import NamedTuple
 
 from tenure.memory.base import Base
+from tenure.memory.matching import Query
 from tenure.memory.projector import spoken
 from tenure.memory.records import Record
 from tenure.model.errors import ModelError
@@ -15,13 +17,16 @@ from tenure.search.model import Model, chosen_model
 from tenure.store.search_vectors import VectorFile
 
 _VECTORS = "fact-vectors.db"
-_MOST = 20
-_LEAST_NEAR = 0.25
+_TOKENS = 96
+_MOST = 4
+_LEAST, _FEW, _PER_DOUBLING, _STRICTER = 0.3, 32, 0.02, 0.1
+_LEAST_FOR_THE_REST = 0.25
+_BEHIND_THE_BEST = 0.06
 
 
 class Near(NamedTuple):
     records: list[tuple[Record, float]]
-    """With their similarity, the nearest first."""
+    """With their similarity."""
     pending: int = 0
     """The facts that could not be compared, because they have no vector yet."""
 
@@ -46,12 +51,12 @@ class Facts:
         return {number: Record.unpacked(body) for number, body in self._view.bodies_by_number(numbers).items()}
 
     def cards(self, numbers: Iterable[int]) -> dict[int, Card]:
-        return {number: _card(record.fact) for number, record in self.records(numbers).items()}
+        return {number: [Side(_sentence(record.fact), _TOKENS)] for number, record in self.records(numbers).items()}
 
 
-def _card(fact: Fact) -> Card:
+def _sentence(fact: Fact) -> str:
     subject = " ".join(filter(None, ((fact.topic or "").replace(".", " "), *map(spoken, fact.about[:3]))))
-    return [Side(" ".join(filter(None, (subject and f"{subject}:", fact.text, fact.why))), 96)]
+    return " ".join(filter(None, (subject and f"{subject}:", fact.text, fact.why)))
 
 
 def _vector_file(base: Base) -> VectorFile:
@@ -64,18 +69,28 @@ def meaning_of(base: Base, model: Model) -> Iterator[Meaning]:
         yield Meaning(Facts(base), vectors, model)
 
 
-def nearest(base: Base, query: str) -> Near:
-    """Nothing, unless the model is at hand: `search`, `embed` and `doctor` say why it is not."""
+def nearest(base: Base, query: Query, *, strictly: bool = False) -> Near:
+    """The facts that say what a question asks in other words. There are none unless the model is at hand: `search`,
+    `embed` and `doctor` say why it is not."""
     if not base.view.path or not (model := chosen_model()) or not model.is_fetched:
         return Near([])
+    facts = Facts(base)
+    # The more facts there are, the nearer one comes by chance.
+    least = _LEAST + _PER_DOUBLING * log2(max(facts.count() / _FEW, 1)) + _STRICTER * strictly
     try:
         with meaning_of(base, model) as meaning:
-            near, pending = meaning.compare(query)
+            near, pending = meaning.compare(query.text)
+            similarities = near.of(near.best(_MOST, least)) if near else {}
+            found = []
+            for number, record in facts.records(similarities).items():
+                # "How do we encrypt backups?" is near any fact on backups. What else they say must be near too.
+                rest = query.apart_from(_sentence(record.fact))
+                if rest is None or meaning.between(*rest) >= _LEAST_FOR_THE_REST:
+                    found.append((record, similarities[number]))
     except ModelError:
         return Near([])
-    similarities = near.of(near.best(_MOST, _LEAST_NEAR)) if near else {}
-    found = [(record, similarities[number]) for number, record in Facts(base).records(similarities).items()]
-    return Near(sorted(found, key=lambda pair: (-pair[1], pair[0].id)), pending)
+    best = max((similarity for _, similarity in found), default=0)
+    return Near([pair for pair in found if pair[1] >= best - _BEHIND_THE_BEST], pending)
 
 
 def sweep(base: Base) -> None:

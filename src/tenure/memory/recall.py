@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _WEAKEST = 0.35
 """A match that scores less than this share of the best is left out."""
+_FULL = 0.85
+"""A match with this score lacks no word that matters."""
 _THROUGH_PREDECESSOR = 0.9
 _MOST_NOTICES = 3
 _MOST_TOPICS = 5
@@ -43,6 +45,8 @@ class Question:
     with_neighbours: bool = False
     lenient: bool = False
     """The query describes a task, so a fact need not have most of its words."""
+    by_meaning: bool = False
+    """Where no fact has all the query's words, the embedding model may be loaded to look further."""
     volunteered: bool = False
     """Nobody asked, so the facts that are only background are left out."""
 
@@ -65,6 +69,8 @@ def answer(memory: "Memory", question: Question) -> Answer:
     place = Place(question.about, memory.code, with_neighbours=question.with_neighbours) if question.about else None
     searches = [_Search(base, question, place) for base in memory.bases if base.view.ids_starting("", 1)]
     hits = [hit for search in searches for hit in search.hits()]
+    if question.by_meaning and not (question.topic or question.known_at) and all(hit.score < _FULL for hit in hits):
+        hits = [hit for search in searches for hit in search.hits_by_meaning(strictly=bool(hits))]
     if question.query and not place and not question.lenient:
         best = max((hit.score for hit in hits), default=0)
         hits = [hit for hit in hits if hit.score >= best * _WEAKEST]
@@ -111,7 +117,12 @@ def _hints(searches: list["_Search"], shown: list[Hit], has_notices: bool) -> li
     if not shown:
         topics = sorted({topic for search in searches for topic in search.nearby_topics()})
         listed = ", ".join(map(plain, topics[:_MOST_TOPICS]))
-        return [f"Topics with a similar name: {listed}."] if topics and not has_notices else []
+        hints = [f"Topics with a similar name: {listed}."] if topics and not has_notices else []
+        if unembedded := sum(search.unembedded for search in searches):
+            hints.append(f"{unembedded:,} facts were matched by their words alone: `tenure embed` makes their vectors.")
+        return hints
+    if all(hit.search.meant and hit.score <= max(hit.search.meant.values()) for hit in shown):
+        return ["Found by meaning, not by its words: check that it answers the question."]
     queries = [search.query for search in searches if search.query]
     unknown = [word for word in queries[0].unknown if all(word in each.unknown for each in queries)] if queries else []
     return [f"No fact mentions: {printable(', '.join(unknown))}."] if unknown else []
@@ -131,6 +142,9 @@ class _Search:
         )
         self.notices: list[str] = []
         self.unfetched = 0
+        self.meant: dict[str, float] = {}
+        """The similarity of each fact that matches by meaning alone."""
+        self.unembedded = 0
         self._known: dict[str, Record | None] = {}
         self._candidates: list[Record] = []
         self._ends: dict[str, Record] = {}
@@ -138,8 +152,22 @@ class _Search:
 
     def hits(self) -> list[Hit]:
         self._candidates = self._as_known(self._gather())
+        return self._hits_among(self._candidates)
+
+    def hits_by_meaning(self, *, strictly: bool) -> list[Hit]:
+        """The same hits as before, and those in other words."""
+        records = {record.id: record for record in self._candidates}
+        if self.query and self.query.is_a_question:
+            from tenure.memory.meaning import nearest
+
+            near, self.unembedded = nearest(self.base, self.query, strictly=strictly)
+            self.meant = {record.id: similarity for record, similarity in near if not self.query.score(record.fact)}
+            records |= {record.id: record for record in self._as_known(record for record, _ in near)}
+        return self._hits_among(records.values())
+
+    def _hits_among(self, candidates: Iterable[Record]) -> list[Hit]:
         scores: dict[str, float] = {}
-        scored = sorted(((self._score(record), record.start, record.id) for record in self._candidates), reverse=True)
+        scored = sorted(((self._score(record), record.start, record.id) for record in candidates), reverse=True)
         for score, _, name in scored:
             record = self._record(name)
             if score and record and record.standing != "retracted":
@@ -218,6 +246,7 @@ class _Search:
         if (question.kinds and record.fact.kind not in question.kinds) or (place and not place.is_in_scope(record)):
             return 0
         words = self.query.score(record.fact, as_stored=not question.known_at) if self.query else 1
+        words = words or self.meant.get(record.id, 0)
         if not place or not words:
             return words
         nearness = place.nearness(record, self.base)

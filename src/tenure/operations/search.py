@@ -43,7 +43,7 @@ class Hit:
     time: str | None = None
     status: Literal["deprecated", "superseded", "retired"] | None = None
     reason: str | None = None
-    """What took its place, for a passage whose decision has ended."""
+    """When its decision ended, and what took its place."""
 
     def render(self) -> str:
         place = self.path[: len("commit:") + 10] if self.path.startswith("commit:") else self.path
@@ -55,7 +55,7 @@ class Hit:
         if self.title and not self.text.startswith(self.title):
             head.append(quoted(self.title, _TITLE_WIDTH))
         if self.status:
-            head.append(" ".join(filter(None, (self.status.upper(), self.reason))))
+            head.append(": ".join(filter(None, (self.status.upper(), self.reason))))
         # The margin keeps what a passage says from passing for a line of the reply.
         return f"{printable(' '.join(head))}\n{indent(self.text, '  | ', lambda line: True)}"
 

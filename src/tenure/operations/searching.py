@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, get_args
 
 from tenure.graph import open_graph
+from tenure.learning.deprecations.names import Deprecated, deprecated_names
 from tenure.learning.learn import open_learned_memory
 from tenure.memory.citations import Citations, Ending, covers, sources
 from tenure.memory.reader import Memory
 from tenure.model.errors import ModelError
-from tenure.model.facts import quoted
+from tenure.model.facts import plain, quoted
 from tenure.model.passages import Area
 from tenure.model.times import day, shown
 from tenure.operations.feeds import open_feeds
@@ -42,14 +43,15 @@ def answer(workspace: Workspace, request: SearchRequest) -> SearchResult:
         open_learned_memory(project, workspace.warn, workspace.progress, graph) as memory,
         open_feeds(workspace, graph) as feeds,
     ):
+        deprecated = deprecated_names(memory)
 
         def look(index: SearchIndex) -> SearchResult:
             near, notices = _by_meaning(project, index, query)
-            ranking = Ranking(index, query, near, areas)
+            ranking = Ranking(index, query, near, areas, deprecated.__contains__)
             best = _under_successors(ranking.best(request.limit), request.limit, ranking, index, memory)
             if "history" in areas and (request.in_ or not best):
                 notices += memory.gaps
-            return SearchResult([_hit(found, ending, ranking) for found, ending in best], notices)
+            return SearchResult([_hit(found, ending, ranking, deprecated) for found, ending in best], notices)
 
         return with_index(project, graph, feeds, workspace.progress, look)
 
@@ -103,7 +105,7 @@ def _stating(ending: Ending, ranking: Ranking, index: SearchIndex, ended: dict[E
     return None
 
 
-def _hit(found: Found, ending: Ending | None, ranking: Ranking) -> Hit:
+def _hit(found: Found, ending: Ending | None, ranking: Ranking, deprecated: Deprecated) -> Hit:
     entry = found.entry
     line, text = excerpt(entry, ranking.rarity)
     hit = Hit(
@@ -115,8 +117,10 @@ def _hit(found: Found, ending: Ending | None, ranking: Ranking) -> Hit:
         page=entry.page,
         title=entry.title or None,
         time=entry.time and shown(entry.time),
-        status="deprecated" if found.is_deprecated else None,
     )
+    if entry.kind and (holder := deprecated.holder(entry.symbol or entry.path)):
+        replacement = deprecated.replacements[holder]
+        return replace(hit, status="deprecated", reason=replacement and f"use {plain(replacement)}")
     if not ending:
         return hit
     when = f"on {day(ending.fact.valid_to)} " if ending.fact.valid_to else ""

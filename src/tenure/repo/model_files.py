@@ -2,8 +2,9 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx
 POOLING, PROMPTS = SETTINGS = ("1_Pooling/config.json", "config_sentence_transformers.json")
 
 _SAMPLES, _SAMPLE_BYTES = 16, 4096
+_ABANDONED = 24 * 3600
 
 
 def weights_in(folder: Path) -> Path | None:
@@ -49,6 +51,10 @@ def staged(folder: Path) -> Iterator[Path]:
     import tempfile
 
     folder.parent.mkdir(parents=True, exist_ok=True)
+    for left in folder.parent.glob(".partial-*"):  # by a process that was killed
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - _ABANDONED:
+                shutil.rmtree(left)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as holder:
         yield (filled := Path(holder, "model"))
         try:

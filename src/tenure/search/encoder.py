@@ -14,7 +14,7 @@ from tenure.search.cards import Card
 
 Vector = NDArray[np.float32]
 
-_QUERY_TOKENS = 128
+_QUERY_TOKENS, _SHORT_TOKENS = 128, 32
 _CHARACTERS_PER_TOKEN = 12
 # What a model makes of these says where its scale starts: near 0 for some, near 0.7 for others.
 _UNRELATED = (("retry failed uploads", "The header is blue."), ("license of the project", "Sort rows by date."))
@@ -55,11 +55,16 @@ class Encoder:
         scale = np.abs(vector).max() / 127 or 1
         return np.array(scale, "<f4").tobytes() + bytes(np.rint(vector / scale).astype(np.int8).tobytes())
 
+    def between(self, query: str, text: str) -> float:
+        return (self._cosine(query, text) - self.floor) / (1 - self.floor)
+
+    def _cosine(self, query: str, text: str) -> float:
+        return float(self.query(query) @ self._vector(self._passage_prompt + text, _SHORT_TOKENS))
+
     @cached_property
     def floor(self) -> float:
         """The similarity of texts that have nothing in common."""
-        pairs = ((self.query(one), self._vector(self._passage_prompt + other, 32)) for one, other in _UNRELATED)
-        return max(float(np.mean([one @ other for one, other in pairs])), 0)
+        return min(max(sum(self._cosine(*pair) for pair in _UNRELATED) / len(_UNRELATED), 0), 0.99)
 
     def _vector(self, text: str, most: int) -> Vector:
         """Texts go one at a time: a quantised model's answer for one would depend on the others in its batch."""

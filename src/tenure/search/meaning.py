@@ -66,6 +66,10 @@ class Meaning:
                 return None, count
             return space.compare(self._encoder.query(query), self._encoder.floor), len(space.pending)
 
+    def between(self, query: str, text: str) -> float:
+        """How near a short text is to a query, on the same scale."""
+        return self._encoder.between(query, text)
+
     def pending(self) -> dict[int, int]:
         """The digest of each item that has no vector, by its number."""
         digests = dict(self._items.digests_after(0))

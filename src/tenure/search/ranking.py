@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from math import log
 from typing import TYPE_CHECKING
@@ -46,7 +46,6 @@ _SIDESHOW_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:mark
 class Found:
     entry: Entry
     score: float
-    is_deprecated: bool = False
 
 
 class Ranking:
@@ -58,12 +57,12 @@ class Ranking:
         query: Query,
         near: "Similarities | None",
         areas: Container[Area],
-        deprecated: Container[str] = (),
+        is_deprecated: Callable[[str], bool],
     ) -> None:
         self._index = index
         self._query = query
         self._near = near
-        self._deprecated = deprecated
+        self._is_deprecated = is_deprecated
         self._bias = {shelf: self._bias_of(shelf) for shelf, area in shelves.AREAS.items() if area in areas}
         total, counts = index.frequencies(query.terms)
         self.rarity = {term: max(log((total - count + 0.5) / (count + 0.5)), 1e-6) for term, count in counts.items()}
@@ -105,9 +104,9 @@ class Ranking:
         for number, entry in entries.items():
             keyword = self._keyword.get(number, 0) / whole
             score = near.get(number, _UNEMBEDDED[0] + _UNEMBEDDED[1] * keyword) + _KEYWORD * keyword
-            is_deprecated = bool(entry.kind) and (entry.symbol or entry.path) in self._deprecated
+            is_deprecated = bool(entry.kind) and self._is_deprecated(entry.symbol or entry.path)
             score += self._bias[entry.shelf] + _standing(entry) + self._exactness(entry) + _DEPRECATED * is_deprecated
-            found.append(Found(entry, score, is_deprecated))
+            found.append(Found(entry, score))
         return sorted(found, key=_order)
 
     def _exactness(self, entry: Entry) -> float:

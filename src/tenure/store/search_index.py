@@ -109,9 +109,6 @@ class SearchIndex:
         with index_file.translated(self.path):
             index_file.pin(self._connection)
 
-    def unpin(self) -> None:
-        self._connection.rollback()
-
     def note(self, key: str) -> Any:
         return next((value for (value,) in self._rows("SELECT value FROM meta WHERE key = ?", key)), None)
 
@@ -119,9 +116,6 @@ class SearchIndex:
         self._each("REPLACE INTO meta VALUES (?, ?)", notes.items())
 
     # Writing
-
-    def feeds(self) -> list[str]:
-        return [key.removeprefix("feed ") for (key,) in self._rows("SELECT key FROM meta WHERE key GLOB 'feed *'")]
 
     def feed_stamp(self, feed: str) -> str | None:
         stamp: str | None = self.note(f"feed {feed}")
