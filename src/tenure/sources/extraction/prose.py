@@ -19,7 +19,9 @@ _SPEAKER = re.compile(
     rf"|\w*(?:Error|Exception|Warning)\b)"
     rf"(?P<name>[^\W\d][\w.-]{{0,30}}(?: [A-Z][\w.'-]{{0,30}})?)\**(?: [\[(][^\])\n]{{1,40}}[\])])?\**:\**) +"
 )
-_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.!?\s])(?:\.|[!?]++)[)"'*]*+(?=\s|$)""")
+_END = re.compile(
+    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.!?\s])(?:\.{3}(?= [A-Z])|\.|[!?]++)[)"'*]*+(?=\s|$)"""
+)
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _SHORT_LINE = 50
 """A line shorter than this was not wrapped: its author ended it."""

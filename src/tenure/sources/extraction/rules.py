@@ -58,6 +58,8 @@ _VERB = r"(?:(?:prefer|render|register|filter|alter|embed|apply|rely|disable)\b|
 _NO_VERB = (
     r"(?!(?:mind|been|had|the|an?|true|false|good|nice|happy|glad|again|seen|saw|heard|knew|got|did|was|in|on)\b)"
 )
+_FORMERLY = r"(?:previously|before this (?:change|commit|fix|patch))\b"
+_WENT_WRONG = r"(?:failed|crashed|broke|leaked|hung|deadlocked|threw|silently \w+ed)"
 _CHOICE = (
     r"(?:use|support|allow|accept|depend on|rely on|expose|store|keep|ship|require|mock|commit|log|call|import|run)"
 )
@@ -69,6 +71,7 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ("rejected", rf"^{_I_OR_WE} (?:tried|evaluated|experimented with) (?!to ).*(?:[,;:]| but| and) .*\b{_FAILED}\b"),
     ("rejected", rf"^{_I_OR_WE} (?:tried|considered|evaluated|looked at) (?!to ).*\b(?:but|however)\b{_BECAUSE}"),
     ("rejected", rf"^(?:unfortunately,? )?we (?:can't|cannot|won't|will not) (?:just |ever )?{_CHOICE}\b{_BECAUSE}"),
+    ("rejected", r"\b(?:does|did|will|wo)(?:n't| not) (?:work|help|scale),? because\b"),
     ("rejected", r"^rejected:|\b(?:was|were) (?:rejected|ruled out) because"),
     ("decision", r"^(?:final )?(?:decision|decided|resolved|agreed)\**:"),
     ("decision", rf"\b(?:{_WE}|it was) (?:decided|agreed (?:to|on|that)|settled on|chose|opted|standardi[sz]ed on)\b"),
@@ -101,8 +104,12 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ("fix", r"^the (?:\w+ )?(?:bug|problem|issue|cause|culprit) was(?::| (?:that|because|an?|the|in|NAME)\b)"),
     ("fix", rf"\b(?:{_TROUBLE}|this|it|problem|issue)\b.* (?:was|were|is|are) caused by\b"),
     ("fix", rf"^(?!i\b).*\b(?:caus(?:ed|ing)|(?:led|leading) to|result(?:ed|ing) in)\b.{{0,80}}\b{_TROUBLE}\b"),
-    ("fix", r"\b(?:failed|crashed|broke|hung|leaked|deadlocked|threw|(?:was|were) (?:failing|flaky))\b.* because\b"),
-    ("fix", rf"\b{_TROUBLE}\b.* (?:happen|occur)\w* because\b|^previously\b.*\b{_TROUBLE}\b"),
+    ("fix", rf"\b(?:{_WENT_WRONG}|(?:was|were) (?:failing|flaky))\b.* because\b"),
+    ("fix", rf"\b{_TROUBLE}\b.* (?:happen|occur)\w* because\b|^{_FORMERLY}.{{25,}}\b{_TROUBLE}\b"),
+    ("fix", rf"\b(?:results in|causes|leads to)\b.{{0,60}}\b{_TROUBLE}\b.* because\b"),
+    ("fix", rf", (?:so|which) (?!we\b|i\b).{{0,160}}\b(?<! a )(?<!that )(?<!the ){_WENT_WRONG}\b"),
+    ("convention", rf"^(?!i\b|you\b)[^,]{{3,60}} must(?! be careful| have)\b{_BECAUSE}"),
+    ("decision", r"\b(?:deprecat(?:e|es|ed)|drop(?:s|ped)?)\b.{0,80} in favou?r of (?:the )?(?:NAME|\w+[._]\w)"),
     ("convention", r"^(?:convention|rule|policy)\**:|\b(?:our|the (?:team|project)'s) (?:convention|policy|rule) is\b"),
     ("convention", r"^(?:by convention|as a rule|from now on|going forward)\b|\b(?:from now on|going forward)\W*$"),
     (
@@ -210,6 +217,8 @@ def _kind(sentence: str, voice: Voice) -> Kind | None:
     words = words.replace("\u2019", "'").lstrip("*_")
     # A reason may speak of what would happen; the claim itself may not.
     claim = _REASON.split(words)[0]
+    if re.match(rf"(?i){_FORMERLY}", claim):
+        claim = claim.replace(" would ", " ")
     if _PASSING.search(words) or _UNSETTLED.search(claim):
         return None
     telling = {word for word in re.findall(r"\w+", words.lower()) if not _PLAIN_WORD.fullmatch(word)}
