@@ -89,6 +89,7 @@ class _Unread:
 
     def __init__(self, objects: Objects, gaps: Sequence[str]) -> None:
         self._objects = objects
+        self.head_hash = objects.head
         self.gaps = gaps
 
     @cached_property
@@ -154,7 +155,8 @@ class _Read(_Unread):
         return [(self._placed(id, commit), json.loads(note)) for id, commit, note in rows if self._arrival(id)]
 
     def stamp(self, source: str) -> str:
-        return f"{self._version} {self._summary['stamps'].get(source, '')}"
+        noted = self._summary["stamps"].get(source)
+        return f"{self._version} {noted}" if noted else ""
 
     def commit(self, hash: str) -> Commit | None:
         is_hash = len(hash) >= _SHORTEST_HASH and hash.isalnum()

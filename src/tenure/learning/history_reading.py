@@ -13,7 +13,7 @@ from tenure.model.history import Commit
 from tenure.model.progress import Progress
 from tenure.model.secrets import redact
 from tenure.repo.history_diffs import Diff, read_diffs
-from tenure.repo.history_messages import count_commits, list_commits, read_commits, without_addresses
+from tenure.repo.history_messages import list_commits, newest_commits, read_commits, without_addresses
 from tenure.repo.history_objects import Objects
 from tenure.store.history_file import HistoryFile, Node, Reading
 
@@ -28,7 +28,7 @@ def catch_up(
 ) -> tuple[dict[str, Any], bytes]:
     """The view from HEAD: a summary, and the arrivals as bytes."""
     heads = file.heads()
-    if not heads and most is not None and count_commits(objects, most + 1) > most:
+    if not heads and most is not None and len(newest_commits(objects, most + 1)) > most:
         return {"unread": most + 1, "gaps": ["History has not been read: run `tenure learn`."], "stamps": {}}, b""
     if objects.head not in heads:
         file.add_commits(objects.head, list(_ranked(file, objects, heads)))

@@ -24,7 +24,17 @@ from tenure.repo.project import Project, make_private_folder
 from tenure.store.lessons import LessonRow, LessonStore
 
 # Modules of this package. Where two give the same lesson, the earlier one's is used.
-SOURCES: tuple[str, ...] = ("deprecations", "migrations", "rule_files", "patterns")
+SOURCES: tuple[str, ...] = (
+    "deprecations",
+    "commits.trailers",
+    "commits",
+    "migrations",
+    "records",
+    "reverts",
+    "rule_files",
+    "patterns",
+    "tokens",
+)
 
 FEW_COMMITS = 300
 """Before the first `learn`, a read goes through history by itself only if no more than this many commits are unread."""

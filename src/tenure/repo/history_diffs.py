@@ -23,9 +23,10 @@ MAX_BYTES = 60_000_000
 _MAX_EXCLUDED = 20_000  # characters, for the length of a command line on Windows
 
 _FOLDERS = (*INSTALLED, TENURE_FOLDER, "third_party", ".yarn", "dist", ".next", ".nuxt", "htmlcov", "__generated__")
+_LOCK = re.compile(r"(?:\.lockb?|-lock\.(?:json|yaml)|-shrinkwrap\.json|(?:^|/)go\.sum)$")
 _LEFT_OUT = re.compile(
     rf"(?:^|/)(?:{'|'.join(map(re.escape, _FOLDERS))}|_?vendor|_?vendored|__snapshots__)/"
-    r"|(?:\.lockb?|-lock\.(?:json|yaml)|-shrinkwrap\.json|(?:^|/)go\.sum|\.min\.(?:js|css)|\.(?:js|ts|css)\.map"
+    rf"|{_LOCK.pattern}|(?:\.min\.(?:js|css)|\.(?:js|ts|css)\.map"
     r"|_pb2(?:_grpc)?\.pyi?|\.pb\.go|\.generated\.\w+)$"
 )
 _COMPARE = ("diff-tree", "--stdin", "-r", "--root", "--raw", "--no-abbrev", "--format=%x01%H")
@@ -40,11 +41,6 @@ class Diff(NamedTuple):
     """Of a huge commit, only the files that moved unchanged are given."""
     lacks: str = ""
     """An object that the clone does not have, without which some or all of the changes are unknown."""
-
-
-def is_left_out(path: str) -> bool:
-    """Whether a file is vendored, generated or secret, so that its changes are never read."""
-    return bool(_left_out(path))
 
 
 def read_diffs(objects: Objects, hashes: Sequence[str]) -> Iterator[tuple[str, Diff]]:
@@ -62,7 +58,7 @@ def read_diffs(objects: Objects, hashes: Sequence[str]) -> Iterator[tuple[str, D
         edited = [change for change in kept if change.blob != change.old_blob]
         weight = sum(sizes.get(change.blob, 0) + sizes.get(change.old_blob, 0) for change in edited)
         if not edited:
-            yield hash, Diff(kept, lacks=lacks)
+            yield hash, Diff([*kept, *_locks(changes)], lacks=lacks)
         elif len(edited) > MAX_FILES or weight > MAX_BYTES or sum(len(path) + 20 for path in excluded) > _MAX_EXCLUDED:
             yield hash, Diff([change for change in kept if change.blob == change.old_blob], not lacks, lacks)
         else:
@@ -71,7 +67,10 @@ def read_diffs(objects: Objects, hashes: Sequence[str]) -> Iterator[tuple[str, D
         paths = [f":(exclude,literal){path}" for path in sorted(excluded)]
         for part in _parts(members):
             for hash, changes in _compared(objects, list(part), *_LINES, "--", *paths):
-                yield hash, Diff(lacks=hash) if changes is None else Diff(changes, lacks=part[hash])
+                if changes is None:
+                    yield hash, Diff(lacks=hash)
+                else:
+                    yield hash, Diff([*changes, *_locks(listed[hash] or ())], lacks=part[hash])
 
 
 def parse_diff(text: str) -> list[FileChange]:
@@ -139,6 +138,12 @@ def _sorted_out(
         else:
             kept.append(change)
     return kept, frozenset(excluded), lacks
+
+
+def _locks(changes: Sequence[FileChange]) -> list[FileChange]:
+    """The lock files that came or went, which tell of a change of package manager. Their lines are never read."""
+    named = ((change, change.path or change.old_path) for change in changes if not (change.path and change.old_path))
+    return [change for change, path in named if _LOCK.search(path) and _left_out(path) == path]
 
 
 def _is_own(change: FileChange) -> bool:

@@ -37,9 +37,8 @@ class Link(NamedTuple):
     seconds: int
 
 
-def count_commits(objects: Objects, most: int) -> int:
-    """How many commits HEAD reaches, counting no further than `most`."""
-    return int(objects.run("rev-list", "--count", f"--max-count={most}", objects.head))
+def newest_commits(objects: Objects, most: int) -> list[str]:
+    return objects.run("rev-list", f"--max-count={most}", objects.head).decode().split()
 
 
 def list_commits(objects: Objects, known: Iterable[str] = ()) -> list[Link]:
