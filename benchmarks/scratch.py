@@ -53,6 +53,17 @@ def copy_of(project: Path, folder: str = "") -> Iterator[Scratch]:
         yield scratch
 
 
+@contextmanager
+def clone_of(repository: Path, commit: str) -> Iterator[Scratch]:
+    """With its history, at a commit. It borrows the repository's objects, and writes nothing there."""
+    with tempfile.TemporaryDirectory(prefix="tenure-benchmark-") as name:
+        scratch = Scratch(Path(name).resolve() / "project", Path(name).resolve() / "home")
+        scratch.home.mkdir()
+        run("git", "clone", "--quiet", "--shared", "--no-checkout", repository, scratch.root)
+        scratch.run("git", "checkout", "--quiet", "--detach", commit)
+        yield scratch
+
+
 def run(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
     """The command's output. A failure ends the benchmark, because a failed run is not a measurement."""
     done = subprocess.run(
