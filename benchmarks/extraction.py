@@ -20,6 +20,7 @@ import subprocess
 import tempfile
 from hashlib import sha256
 from pathlib import Path
+from textwrap import indent
 
 from tenure import Tenure
 
@@ -55,13 +56,14 @@ def messages(folder, ref):
     return [text.replace("\r\n", "\n").strip() for text in texts]
 
 
-def proposals(texts):
+def proposals(ref, texts):
     """Through the public API, in a project of its own, so that no discussion's facts hide another's."""
     record = {"kind": "pull_request", "title": texts[0], "body": texts[1], "comments": [{"body": x} for x in texts[2:]]}
+    logged = f"commit {ref.partition('@')[2]}\n\n" + indent("\n\n".join(texts), "    ")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["TENURE_HOME"] = f"{scratch}/home"
         os.mkdir(project := f"{scratch}/project")
-        return Tenure(project).extract(content=json.dumps(record), name="thread.json").facts
+        return Tenure(project).extract(content=logged if "@" in ref else json.dumps(record)).facts
 
 
 def overlaps(quote, texts, spans):
@@ -82,7 +84,7 @@ def main():
     for label in map(json.loads, LABELS.read_text().splitlines()):
         texts = messages(options.folder, label["ref"])
         assert sha256("\0".join(texts).encode()).hexdigest()[:12] == label["digest"], f"{label['ref']} has changed"
-        facts = proposals(texts)
+        facts = proposals(label["ref"], texts)
         right = [fact for fact in facts if any(overlaps(fact.quote, texts, spans) for spans in label["facts"])]
         found = [spans for spans in label["facts"] if any(overlaps(fact.quote, texts, spans) for fact in facts)]
         for name in ("commits" if "@" in label["ref"] else "pull requests", "all"):

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tenure.model.facts import Evidence, plain, quoted
 
-ResourceKind = Literal["document", "pull_request", "ticket", "chat", "transcript"]
+ResourceKind = Literal["document", "pull_request", "commit", "ticket", "chat", "transcript"]
 
 AGENT = "assistant"
 """The author of what a coding agent said in a transcript."""

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tenure.graph import Graph
 
 _VERSION = "1"
-_AREAS: dict[str, Area] = {"pull_request": "history", "ticket": "history", "chat": "history", "transcript": "sessions"}
+_AREAS: dict[str, Area] = {"document": "docs", "transcript": "sessions"}
 _AT_ONCE = 200
 
 
@@ -53,7 +53,7 @@ def _passages(resource: Resource) -> Iterator[Passage]:
             title=heading or title,
             time=section.time or resource.time,
             cited_as=cited_as,
-            area=_AREAS.get(resource.kind),
+            area=_AREAS.get(resource.kind, "history"),
         )
 
 

@@ -8,6 +8,7 @@ from tenure.model.facts import Evidence
 from tenure.model.resources import AGENT, Resource, Section
 from tenure.sources.extraction.rules import Claim, Voice, claims_in
 
+_SUBJECT = re.compile(r"[^\n]{10,100}\n\n")
 _ERROR = re.compile(r"\b(?:[A-Z]\w{0,60}(?:Error|Exception)|Error|E[A-Z]{4,15}|error TS\d+): [^\n`]{5,200}")
 
 
@@ -17,9 +18,13 @@ class Message(NamedTuple):
 
     @property
     def voice(self) -> Voice:
-        if self.resource.kind != "transcript":
-            return "person"
-        return "agent" if self.section.author == AGENT else "user"
+        resource, section = self
+        if resource.kind == "transcript":
+            return "agent" if section.author == AGENT else "user"
+        # A commit message that is piped in shows itself by its subject line.
+        is_commit = len(resource.sections) == 1 and not section.heading and _SUBJECT.match(section.text)
+        is_change = resource.kind in ("pull_request", "commit") or is_commit
+        return "author" if is_change and section is resource.sections[0] else "person"
 
     def evidence(self, claim: Claim) -> list[Evidence]:
         """The discussion, and the place in it."""
@@ -56,7 +61,7 @@ def by_rules(messages: Iterable[Message]) -> Iterator[tuple[Message, Claim]]:
             line = claim.line
             while errors and errors[0][0] < at:
                 error = errors.pop(0)[1]
-            subject = resource.title if resource.kind in ("pull_request", "ticket") else ""
+            subject = resource.title if resource.kind in ("pull_request", "ticket", "commit") else ""
             if claim.kind == "fix" and error and not _ERROR.search(claim.quote):
                 subject, error = error, ""
             is_told_with = subject and claim.kind in ("fix", "rejected") and subject not in claim.quote

@@ -8,8 +8,9 @@ from tenure.memory.sentences import migration_in
 from tenure.model.facts import Kind
 from tenure.sources.extraction.prose import Sentence, sentences
 
-Voice = Literal["person", "user", "agent"]
-"""A person among people; a user who instructs an agent; or that agent, which can report a fix but decides nothing."""
+Voice = Literal["person", "author", "user", "agent"]
+"""A person among people; the author of a change, who explains it; a user who instructs an agent; or that agent, which
+can report a fix but decides nothing."""
 
 
 class Claim(NamedTuple):
@@ -132,6 +133,15 @@ _ORDERS: Sequence[tuple[Kind, str]] = (
     ("convention", r"^(?:use|prefer) [^,]{1,60}(?:, not|, never| instead of| rather than| over| for (?:all|every))\b"),
     ("convention", r"^(?:make sure (?:to|you) |you (?:should|must) )(?:always|never)\b"),
 )
+# Whoever describes a change gives reasons for the record. In a reply, the same words are mostly one side of a debate.
+_EXPLANATIONS: Sequence[tuple[Kind, str]] = (
+    ("fix", rf"^(?=.*\b{_TROUBLE}\b).*(?:\bbecause\b|, so (?!that|we|i\b))|\bcaus(?:ed|es|ing) (?!by\b)\S+ \S+ \S+"),
+    ("fix", r"\b(?:incorrectly|erroneously|wrongly|silently) \w+(?:ed|ing|s)\b"),
+    ("fix", r"\bfix(?:es|ed)? (?:an? |the )?(?:\S+ ){0,3}(?:bug|regression|crash|leak)\b.{0,50}\b(?:where|when)\b"),
+    ("decision", r"\w.{15,}\bbecause\b.{20}|^(?:this|that|it)(?: is|'s| was) because\b.{20}"),
+    ("decision", r"(?:^|, )decided to\b|\bthe decision was to\b|\b(?:stays?|is|are) deliberately\b"),
+)
+_MORE_RULES = {"user": _ORDERS, "author": _EXPLANATIONS}
 
 _UNSETTLED = re.compile(
     r"(?i)\b(?:maybe|perhaps|possibly|probably|presumably|likely|might|may|could(?!n't| not)|would\w*|if|unless|whether"
@@ -143,18 +153,25 @@ _PASSING = re.compile(
     r"(?i)\?(?:\s|\W*$)|:\W*$|\b(?:nit|n?ack|utack|lgtm|thanks?|sorry|todo|rebas\w+|squash\w*|force.push\w*|typo"
     r"|follow.?up|(?:separate|another|next|future) (?:pr|pull request)|for now|for the moment|right now|this time"
     r"|today|tomorrow|tonight|temporar\w+|for this (?:task|one|test|change)|i'll|i will|kidding|lol|haha|jk|lunch"
-    r"|meet(?:ing)? (?:at|on|again)|postpone|reschedule|above|below|your)\b"
+    r"|meet(?:ing)? (?:at|on|again)|unrelated|incidentally|postpone|reschedule|above|below|your)\b"
 )
-_TAKEN_BACK = re.compile(r"(?i)\W*(?:just kidding|jk\b|(?:actually|wait),? (?:no\b|scratch)|scratch that|never ?mind)")
+_TAKEN_BACK = re.compile(
+    r"(?i)\W*(?:just kidding|jk\b|(?:actually|wait),? (?:no\b|scratch)|scratch that|never ?mind|.{0,12}(?:not "
+    r"|un)related)"
+)
 _POINTS_BACK = re.compile(
     rf"{_OPENING.pattern}(?:(?:nb: )?(?:this|that|it|these|those|they)\b|instead,|the (?:fix|workaround|solution"
     rf"|root cause"
     r"|bug|problem|issue|cause|culprit) (?:was|is)|(?:we |i )?(?:fix|fixed|solved|resolved)(?: this| it| that)? by"
     r"|\W*fix\W*:)"
 )
+_CURE = re.compile(
+    r"(?i)(?:now|instead|to (?:fix|correct|solve) this|the (?:fix|solution)|solve|this (?:commit |change "
+    r"|PR )?fixes)\b.{20}"
+)
 _VAGUE = re.compile(
     r"(?i)\b(?:it|this|that|these|those|them|here|there)\W*$|\b(?:this|that) (?:one|approach|way|option|layout"
-    r"|case)\b|\b(?:do|make|keep|use|of|tried) (?:it|this|that)\b"
+    r"|case)\b|\b(?:do|make|keep|use|of|tried(?: \w+ing)?) (?:it|this|that)\b"
 )
 _PLAIN_WORD = re.compile(
     r"a|about|after|against|agreed|all|also|always|an|and|any|are|as|at|be|because|been|but|by|can|decided|decision"
@@ -171,8 +188,8 @@ def claims_in(text: str, voice: Voice = "person") -> list[Claim]:
 
 
 def _claims(text: str, said: Sequence[Sentence], voice: Voice) -> Iterator[Claim]:
-    is_labelled = any(sentence.speaker.lower() in _AGENTS for sentence in said)
-    kinds = [_kind(sentence.text, _voice(sentence, voice, is_labelled)) for sentence in said]
+    speakers = {sentence.speaker.lower() for sentence in said} - {""}
+    kinds = [_kind(sentence.text, _voice(sentence, voice, speakers)) for sentence in said]
     line = counted = free = 0
     for at, kind in enumerate(kinds):
         if not kind or at < free or (at + 1 < len(said) and _TAKEN_BACK.match(said[at + 1].text)):
@@ -183,26 +200,36 @@ def _claims(text: str, said: Sequence[Sentence], voice: Voice) -> Iterator[Claim
         if kind != "fix" and first == at and _leans(said[at]):
             continue
         # A cause and its cure are one fact.
-        while kind == "fix" and last + 1 < len(said) and kinds[last + 1] == "fix" and said[last + 1].follows:
+        while kind == "fix" and last + 1 < len(said) and said[last + 1].follows:
+            if kinds[last + 1] != "fix" and not _is_cure(said[last + 1]):
+                break
+            if said[last + 1].end - said[first].start > _LONGEST_QUOTE:
+                break
             last += 1
         free = last + 1
+        if said[last].end - said[first].start > _LONGEST_QUOTE:
+            first = at
         quote = " ".join(each.text for each in said[first:free])
-        if len(quote) > _LONGEST_QUOTE:
-            first, quote = at, said[at].text
         line, counted = line + text.count("\n", counted, said[first].start), said[first].start
         yield Claim(kind, quote, line)
 
 
-def _voice(sentence: Sentence, voice: Voice, is_labelled: bool) -> Voice:
-    """A pasted session says who speaks, as `User:` and `Assistant:`."""
-    if voice != "person" or not is_labelled:
+def _voice(sentence: Sentence, voice: Voice, speakers: set[str]) -> Voice:
+    """A pasted conversation says who speaks, as `User:` and `Assistant:`."""
+    if voice in ("user", "agent") or len(speakers) < 2:
         return voice
+    if speakers.isdisjoint(_AGENTS):
+        return "person"
     return "agent" if sentence.speaker.lower() in _AGENTS else "user"
 
 
 def _leans(sentence: Sentence) -> bool:
     """Whether it makes sense only after the sentence before it."""
     return bool(_POINTS_BACK.match(sentence.text) or _VAGUE.search(_REASON.split(sentence.text)[0]))
+
+
+def _is_cure(sentence: Sentence) -> bool:
+    return bool(_CURE.match(sentence.text)) and not _PASSING.search(sentence.text)
 
 
 def _is_context(said: Sequence[Sentence], at: int) -> bool:
@@ -224,7 +251,9 @@ def _kind(sentence: str, voice: Voice) -> Kind | None:
     telling = {word for word in re.findall(r"\w+", words.lower()) if not _PLAIN_WORD.fullmatch(word)}
     if len(telling) < _FEWEST_WORDS and "NAME" not in words:
         return None
-    rules = (*_RULES, *_ORDERS) if voice == "user" else _RULES
+    # What "I" did or "you" should do is a story or a request.
+    is_personal = voice == "author" and re.search(r"(?i)\b(?:i|me|my|you)\b|^\(", words)
+    rules = (*_RULES, *(() if is_personal else _MORE_RULES.get(voice, ())))
     said = words[_OPENING.match(words).end() :]  # type: ignore[union-attr]
     kind = next((kind for kind, rule in rules if re.search(rule, said, re.IGNORECASE)), None)
     if voice == "agent":

@@ -56,6 +56,8 @@ def _by_start(content: Content) -> Format:
     start = content.bytes[:4]
     if start in (b"%PDF", b"PK\3\4"):
         return _BY_SUFFIX[".pdf" if start == b"%PDF" else ".docx" if b"word/document" in content.bytes else ".zip"]
+    if re.match(r"commit [0-9a-f]{40}", content.text):
+        return Format("git_log", (), ())
     return _JSON if re.match(r'\s*(?:\[\s*)?\{\s*"', content.text) else _MARKDOWN
 
 
