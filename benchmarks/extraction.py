@@ -1,6 +1,6 @@
 """How much of what `extract` proposes by default is worth keeping, and how much of that it finds.
 
-    python benchmarks/extraction.py FOLDER [--show]
+    python benchmarks/extraction.py FOLDER [--show] [--tuning]
 
 FOLDER holds a clone of each repository that labels/extraction.jsonl names, as OWNER+NAME. The pull requests are read
 from bitcoin-data's backups of GitHub's metadata, listed in BACKUPS.
@@ -10,6 +10,8 @@ because, decided, cause or reason. They were taken in the order of a hash, from 
 were not written against. They are model-labelled, before the rules were run on them. A label is a fact that a later
 contributor would want, as spans (message, start, end): a settled choice with its reason, a standing rule, a rejected
 approach, or a fault's cause or cure. A proposal is right if its quote overlaps a label.
+
+The tuning set was made in the same way, and the rules were then changed in its light, so its figures flatter them.
 """
 
 import argparse
@@ -24,7 +26,7 @@ from textwrap import indent
 
 from tenure import Tenure
 
-LABELS = Path(__file__).parent / "labels" / "extraction.jsonl"
+LABELS = Path(__file__).parent / "labels"
 BACKUPS = {
     "bitcoin-core/secp256k1": ("bitcoin-core-secp256k1", "bf84ac520119d23b8e3a80d288ffd8ab317c0799"),
     "bitcoin-core/gui": ("bitcoin-core-gui", "4d6a618866d6079ef63547f36328067001b58f37"),
@@ -79,9 +81,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--show", action="store_true", help="print each proposal")
+    parser.add_argument("--tuning", action="store_true", help="use the set that the rules were mended on")
     options = parser.parse_args()
+    labels = LABELS / ("extraction_tuning.jsonl" if options.tuning else "extraction.jsonl")
     totals = {name: [0, 0, 0, 0] for name in ("pull requests", "commits", "all")}
-    for label in map(json.loads, LABELS.read_text().splitlines()):
+    for label in map(json.loads, labels.read_text().splitlines()):
         texts = messages(options.folder, label["ref"])
         assert sha256("\0".join(texts).encode()).hexdigest()[:12] == label["digest"], f"{label['ref']} has changed"
         facts = proposals(label["ref"], texts)

@@ -61,6 +61,8 @@ _NO_VERB = (
 )
 _FORMERLY = r"(?:previously|before this (?:change|commit|fix|patch))\b"
 _WENT_WRONG = r"(?:failed|crashed|broke|leaked|hung|deadlocked|threw|silently \w+ed)"
+_CHANGED = r"(?:we|now|no longer|remov\w+|drop\w*|replac\w+|switch\w*|keeps?|kept|stays?|avoid\w*|disabl\w+|pinned)"
+_CODE_NAME = r"(?-i:NAME|\w_\w|\w\(\)|[a-z][A-Z])"
 _CHOICE = (
     r"(?:use|support|allow|accept|depend on|rely on|expose|store|keep|ship|require|mock|commit|log|call|import|run)"
 )
@@ -79,7 +81,7 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ("decision", rf"^{_WE} (?:went with|picked|adopted)\b|^we(?:'re| are) (?:going|sticking|staying) with\b"),
     ("decision", rf"^(?:we(?:'ll| will)|let's) (?:go|stick|stay) with\b|^we(?:'ll| will) (?:use|keep)\b{_BECAUSE}"),
     ("decision", rf"^i(?:'ve| have)? (?:decided|chose|opted|went with)\b{_BECAUSE}"),
-    ("decision", rf"\b(?:deliberately|intentionally|on purpose|by design)\b{_BECAUSE}"),
+    ("decision", rf"^(?!i\b).*\b(?:deliberately|intentionally|on purpose|by design)\b{_BECAUSE}"),
     ("decision", rf"^we (?:now |only |don't |do not )?{_CHOICE}\b{_BECAUSE}"),
     ("decision", rf"\b(?:us(?:e|es|ed|ing)|keeps?|stor(?:e|es|ed)|now)\b.* (?:instead of|rather than)\b{_BECAUSE}"),
     (
@@ -135,10 +137,15 @@ _ORDERS: Sequence[tuple[Kind, str]] = (
 )
 # Whoever describes a change gives reasons for the record. In a reply, the same words are mostly one side of a debate.
 _EXPLANATIONS: Sequence[tuple[Kind, str]] = (
-    ("fix", rf"^(?=.*\b{_TROUBLE}\b).*(?:\bbecause\b|, so (?!that|we|i\b))|\bcaus(?:ed|es|ing) (?!by\b)\S+ \S+ \S+"),
-    ("fix", r"\b(?:incorrectly|erroneously|wrongly|silently) \w+(?:ed|ing|s)\b"),
+    ("fix", rf"\b{_TROUBLE}\b.*(?:\bbecause\b|, so (?!that|we\b))|, so .*\b{_TROUBLE}\b"),
+    (
+        "fix",
+        rf"\bcaus(?:ed|es|ing) (?:.{{0,80}}\b{_TROUBLE}\b|(?:issues|problems) wh)|\bcaus(?:ed|ing) .{{1,80}} to \w",
+    ),
+    ("fix", r"\b(?:incorrectly|erroneously|wrongly|(?<!than )(?<!of )silently) \w+(?:ed|ing|s)\b"),
     ("fix", r"\bfix(?:es|ed)? (?:an? |the )?(?:\S+ ){0,3}(?:bug|regression|crash|leak)\b.{0,50}\b(?:where|when)\b"),
-    ("decision", r"\w.{15,}\bbecause\b.{20}|^(?:this|that|it)(?: is|'s| was) because\b.{20}"),
+    ("fix", r"^(?:this|that|it)(?: is|'s| was) because\b.{20}"),
+    ("decision", rf"^(?!{_FORMERLY})(?:.*\b{_CHANGED}\b.*|(?=.*{_CODE_NAME}).{{15,}})\bbecause\b.{{20}}"),
     ("decision", r"(?:^|, )decided to\b|\bthe decision was to\b|\b(?:stays?|is|are) deliberately\b"),
 )
 _MORE_RULES = {"user": _ORDERS, "author": _EXPLANATIONS}
@@ -154,6 +161,11 @@ _PASSING = re.compile(
     r"|follow.?up|(?:separate|another|next|future) (?:pr|pull request)|for now|for the moment|right now|this time"
     r"|today|tomorrow|tonight|temporar\w+|for this (?:task|one|test|change)|i'll|i will|kidding|lol|haha|jk|lunch"
     r"|meet(?:ing)? (?:at|on|again)|unrelated|incidentally|postpone|reschedule|above|below|your)\b"
+)
+# What "I" did is a story, and what "you" should do a request. The rest is about the change's form, not its content.
+_ASIDE = re.compile(
+    r"(?i)\b(?:i|me|my|you|im[h]?o|breaking change|backwards.compatible|the tests?|this test|diff|commits|already)\b"
+    r"|^(?:\(|but\b)"
 )
 _TAKEN_BACK = re.compile(
     r"(?i)\W*(?:just kidding|jk\b|(?:actually|wait),? (?:no\b|scratch)|scratch that|never ?mind|.{0,12}(?:not "
@@ -251,9 +263,8 @@ def _kind(sentence: str, voice: Voice) -> Kind | None:
     telling = {word for word in re.findall(r"\w+", words.lower()) if not _PLAIN_WORD.fullmatch(word)}
     if len(telling) < _FEWEST_WORDS and "NAME" not in words:
         return None
-    # What "I" did or "you" should do is a story or a request.
-    is_personal = voice == "author" and re.search(r"(?i)\b(?:i|me|my|you)\b|^\(", words)
-    rules = (*_RULES, *(() if is_personal else _MORE_RULES.get(voice, ())))
+    is_aside = voice == "author" and _ASIDE.search(words)
+    rules = (*_RULES, *(() if is_aside else _MORE_RULES.get(voice, ())))
     said = words[_OPENING.match(words).end() :]  # type: ignore[union-attr]
     kind = next((kind for kind, rule in rules if re.search(rule, said, re.IGNORECASE)), None)
     if voice == "agent":
