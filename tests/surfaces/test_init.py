@@ -20,7 +20,8 @@ def run(repo, confirm=None, **arguments):
 
 def test_a_first_run_creates_the_files_and_a_second_changes_nothing(repo):
     created = [file.path for file in run(repo).files]
-    assert created == [".tenure/config.toml", ".tenure/memory/.gitkeep", ".mcp.json"]
+    assert created[:3] == [".tenure/config.toml", ".tenure/memory/.gitkeep", ".mcp.json"]
+    assert created[3:] == [".claude/settings.json", ".claude/skills/tenure/SKILL.md"]
     assert (repo.root / ".mcp.json").read_text() == json.dumps({"mcpServers": {"tenure": ENTRY}}, indent=2) + "\n"
     repo.write({".tenure/config.toml": "[aliases]"}).commit()
     assert run(repo).files == []
@@ -30,7 +31,7 @@ def test_a_first_run_creates_the_files_and_a_second_changes_nothing(repo):
 @pytest.mark.parametrize("how", [{"dry_run": True}, {"confirm": lambda question: False}])
 def test_a_dry_run_or_a_no_writes_nothing(repo, how):
     result = run(repo, **how)
-    assert len(result.files) == 3 and not result.applied
+    assert len(result.files) == 5 and not result.applied
     assert os.listdir(repo.root) == [".git"]
 
 

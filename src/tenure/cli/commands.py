@@ -1,6 +1,7 @@
 """Derive click commands from the declared operations."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +15,7 @@ from tenure.operations.execute import execute
 from tenure.operations.parameters import Parameter, parameters_of
 from tenure.operations.results import Export, dump, printable, to_json
 from tenure.operations.workspace import Workspace
-from tenure.repo.project import find_project
+from tenure.repo.project import Project, find_project
 
 _HELP = """Persistent codebase memory for AI coding agents.
 
@@ -86,7 +87,8 @@ class _Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> int:
         arguments = {parameter.name: ctx.params[parameter.field] for parameter in self.parameters}
-        project = find_project(ctx.find_root().params["folder"] or ".")
+        folder = ctx.find_root().params["folder"] or "."
+        project = find_project(folder) if self.operation.needs_project else Project(Path(folder).expanduser().resolve())
         with Terminal() as terminal:
             confirm = terminal.confirm if terminal.can_ask else None
             workspace = Workspace(project, terminal.progress, lambda text: terminal.warn(self._as_typed(text)), confirm)

@@ -1,38 +1,46 @@
 """`init`: set a project up for a team and its agents."""
 
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from tenure.agents.setup import plan
 from tenure.memory.places import may_have_memory
 from tenure.model.errors import TenureError
 from tenure.operations.declare import operation, option
+from tenure.operations.embed import EmbedRequest, EmbedResult, embed
+from tenure.operations.index import IndexRequest, IndexResult, index
+from tenure.operations.learn import LearnRequest, LearnResult, learn
 from tenure.operations.memory_text import counted
+from tenure.operations.setup_text import FileChange, agreed, done, file_changes, to_do
 from tenure.operations.workspace import Workspace
-from tenure.repo.edits import write_settings
+
+__all__ = ["FileChange", "InitRequest", "InitResult", "init"]
+
+_EMBEDDING_SECONDS = 30
+
+Step = TypeVar("Step")
 
 
 @dataclass(frozen=True)
 class InitRequest:
-    """Create .tenure/ and connect your agent.
+    """Connect your agents and git to Tenure, then index the project and learn from it.
 
-    From then on, what is remembered is also written to .tenure/memory/, to be committed with the code. Claude Code gets
-    an entry in .mcp.json. Other settings are kept, and a second run changes nothing. On a terminal it asks first.
+    Each client in use gets an MCP server, hooks and a skill, in files that can be committed. From then on, what is
+    remembered is also written to .tenure/memory/. Other settings are kept, and a second run changes nothing. On a
+    terminal it asks first. `uninstall` takes it all out again.
     """
 
-    clients: Sequence[str] = option("The agent to connect: claude.", (), flag="--client", metavar="NAME")
+    clients: Sequence[str] = option(
+        "Connect this client instead of those in use: claude, cursor, codex, copilot, windsurf, gemini or all.",
+        (),
+        flag="--client",
+        metavar="NAME",
+    )
     yes: bool = option("Do not ask.", False)
     dry_run: bool = option("Only say what would change.", False)
-
-
-@dataclass(frozen=True)
-class FileChange:
-    """A file that `init` writes."""
-
-    path: str
-    change: Literal["create", "update"]
+    git_hooks: bool = option("Add the git hooks that keep the index warm.", True)
+    embed: bool = option("Fetch the model for search by meaning, and embed for up to 30 seconds.", True)
 
 
 @dataclass(frozen=True)
@@ -40,40 +48,82 @@ class InitResult:
     """`applied` is false after a dry run, or if the user said no. `unshared` counts the writes that have no file."""
 
     files: list[FileChange]
+    """Those in the working tree."""
     applied: bool
     unshared: int = 0
+    clients: list[str] = field(default_factory=list)
+    git_hooks: list[FileChange] = field(default_factory=list)
+    """The scripts in git's own folder, which cannot be committed."""
+    notes: list[str] = field(default_factory=list)
+    """What was left undone, and why."""
+    indexed: IndexResult | None = None
+    learned: LearnResult | None = None
+    embedded: EmbedResult | None = None
 
     def render(self) -> str:
-        hint = (
-            f"\nOnly this clone has {counted(self.unshared, 'earlier write')}: run `tenure share` to commit those too."
-        )
-        return self._changes() + (hint if self.unshared else "")
+        from tenure.agents.clients import named
 
-    def _changes(self) -> str:
-        if not self.files:
-            return "Already set up: nothing to change."
-        if not self.applied:
-            return f"Nothing was changed. init would:\n{_listed(self.files)}"
-        done = "".join(f"{file.change.capitalize()}d {file.path}\n" for file in self.files)
-        return f"{done}Commit these files, restart your agent, and approve the tenure server when it asks."
+        clients, changes = named(self.clients), [*self.files, *self.git_hooks]
+        lines = [f"Clients: {', '.join(client.title for client in clients)}."] if clients else []
+        if not changes:
+            lines.append("Already set up: nothing to change.")
+        else:
+            lines += done(changes) if self.applied else ["Nothing was changed. init would:", *to_do(changes)]
+        lines += self.notes
+        if self.indexed:
+            unread = f" {len(self.indexed.skipped):,} left out: see `tenure index`." * bool(self.indexed.skipped)
+            lines += ["", self.indexed.render().partition("\n")[0] + unread]
+        lines += [step.render() for step in (self.learned, self.embedded) if step]
+        if self.applied and self.files:
+            lines += ["", "Next:", "- Commit these files. `tenure sync` adds the AGENTS.md block."]
+            lines += [f"- Restart {client.title}, and {client.first_run}." for client in clients]
+            lines.append("- `tenure doctor` checks that it all works.")
+        if self.unshared:
+            writes = counted(self.unshared, "earlier write")
+            lines.append(f"Only this clone has {writes}: run `tenure share` to commit those too.")
+        return "\n".join(lines)
 
 
 @operation("init", InitRequest, effect="writes")
 def init(workspace: Workspace, request: InitRequest) -> InitResult:
-    writes = plan(workspace.project, request.clients)
-    files = [FileChange(write.path, "create" if write.is_new else "update") for write in writes]
-    if request.dry_run:
-        return InitResult(files, applied=False)
-    if files and workspace.confirm and not request.yes:
-        if not workspace.confirm(f"In {workspace.project.root}:\n{_listed(files)}\nGo ahead?"):
-            return InitResult(files, applied=False)
-        # The files may have been edited while the question was open.
-        writes = plan(workspace.project, request.clients)
-    for write in writes:
-        write_settings(workspace.project, write.path, write.text)
+    from tenure.agents.setup import chosen_clients, ignored_note, plan_setup
+
+    project = workspace.project
+    clients = chosen_clients(project, request.clients)
+    plan, is_agreed = agreed(
+        workspace,
+        f"In {project.root}, for {', '.join(client.title for client in clients)}:",
+        lambda: plan_setup(project, clients, with_git_hooks=request.git_hooks),
+        ask=not request.yes and not request.dry_run,
+    )
+    result = InitResult(
+        file_changes(plan.in_tree()),
+        applied=is_agreed and not request.dry_run,
+        clients=[client.name for client in clients],
+        git_hooks=file_changes(plan.in_git_folder()),
+        notes=[*plan.notes, *ignored_note(plan)],
+    )
+    if not result.applied:
+        return result
+    plan.write()
     if not shutil.which("tenure"):
         workspace.warn("`tenure` is not on PATH, so your agent cannot start it. Install it with pipx or `uv tool`.")
-    return InitResult(files, applied=True, unshared=_unshared(workspace))
+    indexed = _attempt(workspace, "index", lambda: index.run(workspace, IndexRequest()))
+    learned = _attempt(workspace, "learn", lambda: learn.run(workspace, LearnRequest())) if indexed else None
+    embedded = None
+    if indexed and request.embed:
+        embedded = _attempt(workspace, "embed", lambda: embed.run(workspace, EmbedRequest(seconds=_EMBEDDING_SECONDS)))
+    unshared = _attempt(workspace, "share", lambda: _unshared(workspace)) or 0
+    return replace(result, unshared=unshared, indexed=indexed, learned=learned, embedded=embedded)
+
+
+def _attempt(workspace: Workspace, command: str, step: Callable[[], Step]) -> Step | None:
+    """The set-up itself is done, so a later step that fails is only a warning."""
+    try:
+        return step()
+    except (TenureError, OSError) as error:
+        workspace.warn(f"The set-up is done, but `tenure {command}` is left for later. {error}")
+        return None
 
 
 def _unshared(workspace: Workspace) -> int:
@@ -82,13 +132,5 @@ def _unshared(workspace: Workspace) -> int:
     from tenure.memory.reader import open_memory
     from tenure.memory.sharing import unshared_events
 
-    try:
-        with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-            return len(unshared_events(memory.project))
-    except TenureError as error:
-        workspace.warn(str(error))  # The set-up itself is done.
-        return 0
-
-
-def _listed(files: list[FileChange]) -> str:
-    return "\n".join(f"  {file.change} {file.path}" for file in files)
+    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        return len(unshared_events(memory.project))

@@ -1,0 +1,1 @@
+"""The checks of `doctor`. None runs a command that the repository names."""
