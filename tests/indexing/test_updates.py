@@ -24,6 +24,8 @@ PYTHON_LINES = [
     "def {a}(x=None): return {b}(x)",
     "def {a}(y, x=None): x.{m}(y)",
     "{a}({b}(), {c}())",
+    "{a}(y={b}()).{m}()",
+    "def {a}(x, **rest): return x",
     "def {a}(x): x.{m}({b}())",
     "def {a}(x: {b}) -> '{c}': return x.{m}().{n}",
     "def {a}():\n for x in [{b}, {c}]: x({a}()).{m}()",
@@ -49,6 +51,8 @@ SCRIPT_LINES = [
     "export class {a} extends {b} {{ {m}(x: {c}) {{ return x.{n}(this) }} }}",
     "{a}({b}).{m}()",
 ]
+REWORDINGS = [("(x", "(y, x"), ("(y, x", "(x"), ("(self, x", "(self, y, x"), ("save", "load")]
+REWORDINGS += [("**rest", "y"), ("(x, ", "(*x, "), ("(x)", "(x: Gamma)"), ("x=None", "**x")]
 TSCONFIGS = ['{"compilerOptions": {"paths": {"@/*": ["./%s/*"]}}}' % folder for folder in ("web", "web/b")]  # noqa: UP031
 
 
@@ -84,7 +88,7 @@ def edit(chance, repo, paths):
     elif action < 0.2:
         repo.write({"tsconfig.json": chance.choice(TSCONFIGS)})
     elif action < 0.35 and statements:
-        old, new = chance.choice([("(x", "(y, x"), ("(y, x", "(x"), ("(self, x", "(self, y, x"), ("save", "load")])
+        old, new = chance.choice(REWORDINGS)
         repo.write({path: file.read_text().replace(old, new, 1).encode()})
     elif action < 0.42:
         repo.commit()
@@ -151,6 +155,22 @@ USERS = {
 def test_an_edit_relinks_only_what_it_can_change(repo, new, expected):
     assert len(relinked(repo, USERS | {"lib.py": LIBRARY})) == 5
     assert relinked(repo, {"lib.py": new}) == expected
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [
+        ("first, second=None, *, extra=None", set()),
+        ("first, other=None, second=None", {"placed.py"}),
+        ("first, renamed=None", {"placed.py", "named.py"}),
+    ],
+)
+def test_a_changed_parameter_relinks_only_the_callers_that_pass_it(repo, parameters, expected):
+    library = "class A:\n def go(self): ...\ndef pick({}):\n return first"
+    calls = {"one.py": "A()", "placed.py": "A(), A()", "named.py": "A(), second=A()"}
+    users = {path: f"from lib import A, pick\npick({arguments}).go()" for path, arguments in calls.items()}
+    relinked(repo, users | {"lib.py": library.format("first, second=None")})
+    assert relinked(repo, {"lib.py": library.format(parameters)}) == {"lib.py", *expected}
 
 
 def test_known_content_is_not_parsed_again(repo):

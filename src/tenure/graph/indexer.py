@@ -19,6 +19,7 @@ from tenure.model.graph import Skipped
 from tenure.model.progress import Progress
 from tenure.repo import files, watch
 from tenure.repo.project import Project
+from tenure.store import index_file
 from tenure.store.index_writer import IndexWriter, StoredFile
 
 if TYPE_CHECKING:
@@ -197,6 +198,8 @@ class Indexer:
         batches = [paths[start : start + _BATCH_FILES] for start in range(0, len(paths), _BATCH_FILES)]
         workers, count = self._pool(len(paths) // _FILES_TO_LINK_PER_WORKER)
         if workers:
+            # Otherwise closing the index would do this, with every core but one idle.
+            workers.meanwhile(lambda: index_file.empty_log(self._index))
             results = workers.map(jobs.link, [(self._index, batch) for batch in batches], count)
         else:
             results = map(jobs.LinkJob(self._writer).run, batches)

@@ -40,6 +40,7 @@ class Workers:
     def __init__(self) -> None:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+        self._aside = ThreadPoolExecutor(1)
 
     def map(self, work: Callable[[Any], Result], jobs: Iterable[Any], count: int) -> Iterator[Result]:
         """`work(job)` for each job, in order, on `count` workers."""
@@ -63,9 +64,15 @@ class Workers:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
+    def meanwhile(self, work: Callable[[], None]) -> None:
+        """Do something in this process that `close` waits for."""
+        self._aside.submit(work)
+
     def close(self) -> None:
         for process in self._processes:
             process.kill()
+        self._aside.shutdown()
+        for process in self._processes:
             with suppress(OSError, ValueError), process:  # closes its pipes, and waits
                 pass
 

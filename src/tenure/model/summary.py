@@ -29,6 +29,8 @@ An entry's key says what it is:
 from typing import Any, Final, NamedTuple
 
 Expr = tuple[Any, ...]
+Slot = int | str
+"""An argument's position or keyword."""
 
 NAME: Final = 1
 """(NAME, key): an entry of this file; failing that, a name from a star import, or a built-in."""
@@ -134,6 +136,18 @@ class Shape(NamedTuple):
     """The keys of the signatures that callers see instead of this one."""
     members: tuple[str, ...] = ()
     """The names of a class's methods. Stored apart, under METHODS, so that a new method does not change the class."""
+
+    def parameter(self, slot: Slot) -> tuple[str | None, bool]:
+        """The parameter that an argument goes to, and whether it has a declared type."""
+        found = None
+        if isinstance(slot, str):
+            found = slot if slot in self.parameters else next((n for n in self.parameters if n[:2] == "**"), None)
+        elif slot >= 0:
+            for position, name in enumerate(self.parameters):
+                if name.startswith("*") or position == slot:
+                    found = None if name == "*" or name.startswith("**") else name
+                    break
+        return found, found in self.typed
 
 
 Entry = tuple[Expr, str, tuple[Any, ...] | None]

@@ -3,7 +3,7 @@
 import marshal
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -118,6 +118,12 @@ def open_index(path: Path, version: str) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+def empty_log(path: Path) -> None:
+    """Copy what is committed from the write-ahead log to the file. It holds up no reader or writer."""
+    with suppress(sqlite3.Error), closing(connect(path)) as connection:
+        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def pin(connection: sqlite3.Connection) -> None:

@@ -21,10 +21,12 @@ class Callers:
         self._inference = inference
         self._names = inference.names
         self._table = inference.table
-        self._memo = inference.memo
+        self._memo = memo = inference.memo
+        self._known_callers = memo.remembering(self._callers, 0, ())
+        self._known_sites = memo.remembering(self._sites, 0, {})
 
     def passed(self, function: Definition | None, parameter: str) -> Values:
-        if function is None or not function.unit.is_file or parameter not in function.signature.parameters:
+        if function is None or not function.unit.is_file or function.parameter(parameter)[0] != parameter:
             return NOTHING
         return self._declared_above(function, parameter) or self._memo.hop(self._passed, function, parameter, NOTHING)
 
@@ -38,19 +40,19 @@ class Callers:
     def _declared_above(self, function: Definition, parameter: str) -> Values:
         """An override takes the types of the method that it overrides."""
         for method in self._overridden(function):
-            if parameter in method.signature.typed:
+            if method.parameter(parameter) == (parameter, True):
                 return self._table.settled(self._inference.held(method.unit, f"{method.key}({parameter})"))
         return NOTHING
 
     def _passed(self, function: Definition, parameter: str) -> Values:
         found = []
-        for unit, call, callee in self._memo.without_hops(self._callers, function, None):
+        for unit, call, callee in self._memo.without_hops(self._known_callers, function):
             for slot, written in slots_of(call):
-                if parameter_at(callee, function, slot) == parameter:
+                if parameter_at(callee, function, slot)[0] == parameter:
                     found.append(self._table.settled(self._inference.values(unit, written)))
         return self._inference.limited(union(found))
 
-    def _callers(self, function: Definition, _: None) -> tuple[Site, ...]:
+    def _callers(self, function: Definition) -> tuple[Site, ...]:
         """The calls that reach a function: directly, through a method that it overrides, or through a variable."""
         home, names = function.unit, {function.name}
         holder = home.definition(function.shape.holder) if function.shape.holder else None
@@ -63,7 +65,7 @@ class Callers:
         family = [function, *self._overridden(function)]
         found: list[Site] = []
         for unit, key in places:
-            sites = self._memo.ask(self._sites, unit, key, 0, {})
+            sites = self._known_sites(unit, key)
             found += [site for method in family for site in sites.get(method, ())]
         return (*found, *(self._dispatched(function, holder) if holder else ()))
 

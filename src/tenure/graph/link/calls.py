@@ -1,7 +1,6 @@
 """Calls: what they return, with generics inferred from their arguments."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tenure.graph.link.units import Definition, Unit
@@ -19,21 +18,21 @@ from tenure.graph.link.values import (
     UNBOUND,
     Value,
     Values,
+    free_in,
     union,
 )
-from tenure.model.summary import DEFINITION, IS_ALIAS, IS_TUPLE, MAX_ARGUMENTS, Expr
+from tenure.model.summary import DEFINITION, IS_ALIAS, IS_TUPLE, MAX_ARGUMENTS, Expr, Slot
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
-
-Slot = int | str
-"""An argument's position or keyword."""
 
 _MAX_UNIFY_DEPTH = 4
 
 
 class Arguments:
     """A call's arguments. Each is inferred only if something asks for it."""
+
+    __slots__ = ("_call", "_inference", "_known", "_unit", "_written")
 
     def __init__(
         self, inference: "Inference", unit: Unit | None = None, call: Expr = (), given: Sequence[Values] = ()
@@ -42,12 +41,15 @@ class Arguments:
         self._unit = unit
         self._call = call
         self._known: dict[Slot, Values] = dict(enumerate(given)) if given else {}
+        self._written: dict[Slot, Expr] | None = None
 
-    @cached_property
+    @property
     def written(self) -> dict[Slot, Expr]:
-        return dict(slots_of(self._call)) if self._call else {}
+        if self._written is None:
+            self._written = dict(slots_of(self._call)) if self._call else {}
+        return self._written
 
-    @cached_property
+    @property
     def slots(self) -> list[Slot]:
         return list(self.written if self._call else self._known)
 
@@ -67,22 +69,9 @@ def slots_of(call: Expr) -> list[tuple[Slot, Expr]]:
     return [*enumerate(call[2][:MAX_ARGUMENTS]), *call[3][:MAX_ARGUMENTS]]
 
 
-def parameter_at(function: Value, fit: Definition, slot: Slot) -> str | None:
-    """The parameter that an argument goes to."""
-    parameters = fit.signature.parameters
-    if isinstance(slot, str):
-        return slot if slot in parameters else next((name for name in parameters if name.startswith("**")), None)
-    slot -= UNBOUND in function.given
-    for position, name in enumerate(parameters):
-        if name.startswith("*"):
-            return name if slot >= 0 and name != "*" and not name.startswith("**") else None
-        if position == slot:
-            return name
-    return None
-
-
-def _free(values: Values) -> frozenset[str]:
-    return frozenset[str]().union(*[value.free for value in values])
+def parameter_at(function: Value, fit: Definition, slot: Slot) -> tuple[str | None, bool]:
+    """The parameter that an argument goes to, and whether it has a declared type."""
+    return fit.parameter(slot - 1 if UNBOUND in function.given and isinstance(slot, int) else slot)
 
 
 class Calls:
@@ -90,12 +79,13 @@ class Calls:
         self._inference = inference
         self._names = inference.names
         self._table = inference.table
+        self._known_result = inference.memo.remembering(self._whatever_the_arguments, 0, None)
 
     def result(self, callees: Values, arguments: Arguments) -> Values:
         found = NOTHING
         for callee in self.callables(callees):
             if callee.kind == FUNCTION:
-                values = self._inference.memo.ask(self._whatever_the_arguments, callee, None, 0, None)
+                values = self._known_result(callee)
                 if values is None:
                     values = union([self._returned(callee, fit, arguments) for fit in self._fits(callee, arguments)])
             elif callee.kind == CLASS:
@@ -130,7 +120,8 @@ class Calls:
         found = []
         for function in self.functions(self._inference.values(unit, call[1])):
             for fit in self._fits(function, arguments):
-                if (name := parameter_at(function, fit, slot)) in fit.signature.typed:
+                name, is_typed = parameter_at(function, fit, slot)
+                if is_typed:
                     declared = self._inference.held(fit.unit, f"{fit.key}({name})")
                     found.append(self._table.fill(declared, self._infer(function, fit, arguments), close=True))
         return union(found)
@@ -140,7 +131,8 @@ class Calls:
         for function in self.callables(types):
             if function.kind == FUNCTION:
                 fit = function.origin
-                if (name := parameter_at(function, fit, position)) in fit.signature.typed:
+                name, is_typed = parameter_at(function, fit, position)
+                if is_typed:
                     declared = self._inference.held(fit.unit, f"{fit.key}({name})")
                     found.append(self._table.fill(declared, function.given, close=True))
         return union(found)
@@ -170,7 +162,7 @@ class Calls:
             fit
             for fit in signatures
             if fit.signature.required <= len(arguments.slots)
-            and all(parameter_at(function, fit, slot) for slot in arguments.slots)
+            and all(parameter_at(function, fit, slot)[0] for slot in arguments.slots)
         ]
         if len(fits) > 1:
             fits = [fit for fit in fits if self._accepts(function, fit, arguments)] or fits
@@ -179,8 +171,8 @@ class Calls:
     def _accepts(self, function: Value, fit: Definition, arguments: Arguments) -> bool:
         """False only where it is plain: a primitive given for an object or a function, or the reverse."""
         for slot in arguments.slots:
-            name = parameter_at(function, fit, slot)
-            if name not in fit.signature.typed:
+            name, is_typed = parameter_at(function, fit, slot)
+            if not is_typed:
                 continue
             declared = {value.kind for value in self._inference.held(fit.unit, f"{fit.key}({name})")}
             if declared and declared <= {STRING, FUNCTION}:
@@ -189,20 +181,20 @@ class Calls:
                     return False
         return True
 
-    def _whatever_the_arguments(self, function: Value, _: None) -> Values | None:
+    def _whatever_the_arguments(self, function: Value) -> Values | None:
         """What a function returns, if its arguments make no difference to that."""
         definition: Definition = function.origin
         if definition.shape.overloads or definition.shape.type_parameters:
             return None
         values = self._inference.held(definition.unit, f"{definition.key}()")
-        unsettled = _free(values).difference(function.given, [RECEIVER])
-        if unsettled and (unsettled != {ANY_VARIABLE} or definition.signature.typed):
+        unsettled = free_in(values).difference(function.given, [RECEIVER])
+        if unsettled and (unsettled != {ANY_VARIABLE} or definition.has_typed_parameter()):
             return None
         return self._table.fill(values, function.given, close=True)
 
     def _returned(self, function: Value, fit: Definition, arguments: Arguments) -> Values:
         values = self._inference.held(fit.unit, f"{fit.key}()")
-        free = _free(values)
+        free = free_in(values)
         return self._table.fill(values, self._infer(function, fit, arguments, free), close=True) if free else values
 
     def _constructed(self, cls: Value, arguments: Arguments) -> Values:
@@ -233,10 +225,10 @@ class Calls:
         self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str], found: dict[str, Values]
     ) -> None:
         for slot in arguments.slots:
-            name = parameter_at(function, fit, slot)
-            if name in fit.signature.typed:
+            name, is_typed = parameter_at(function, fit, slot)
+            if is_typed:
                 declared = self._inference.held(fit.unit, f"{fit.key}({name})")
-                if any(value.free for value in declared):
+                if free_in(declared):
                     self._unify(self._table.fill(declared, function.given), arguments.at(slot), found, 0)
             elif f"({name})" in wanted:
                 found[f"({name})"] = arguments.at(slot)
@@ -250,7 +242,7 @@ class Calls:
             if pattern.kind == FUNCTION:
                 callbacks = frozenset([value for value in actual if value.kind in (FUNCTION, CLASS, CLASS_PLACEHOLDER)])
                 returned = self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")
-                if callbacks and any(value.free for value in returned):
+                if callbacks and free_in(returned):
                     result = self.result(callbacks, Arguments(self._inference))
                     self._unify(self._table.fill(returned, pattern.given), result, found, depth + 1)
                 rest -= callbacks

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from tenure.graph.link.calls import Arguments
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.marks import Marks, Resolved, Target, symbols
-from tenure.graph.link.memo import Trail
 from tenure.graph.link.names import Member, Names
 from tenure.graph.link.overrides import overrides
 from tenure.graph.link.units import Summaries, Unit, Units
@@ -41,24 +40,27 @@ from tenure.model.summary import (
     Use,
 )
 
-_MAX_REMEMBERED = 200_000
+_MAX_REMEMBERED = 250_000
 
 # The role of a symbol: naming a property runs it, and calling a plain function runs nothing else.
 _OTHER, _PROPERTY, _FUNCTION = range(3)
 
 
-class Outcome(NamedTuple):
+class Outcome:
     """What one use comes to."""
 
-    edges: set[tuple[str, Target]]
-    loose: set[tuple[str, str, str]]
-    """A kind, a name and a detail. `guess`: a member of an unknown receiver, with the kind of use. `missing`: a name
-    that is not where it was looked for, with that place. `package`: an outside package, with the specifier."""
+    __slots__ = ("edges", "loose")
+
+    def __init__(self) -> None:
+        self.edges: list[tuple[str, Target]] = []
+        self.loose: list[tuple[str, str, str]] = []
+        """A kind, a name and a detail. `guess`: a member of an unknown receiver, with the kind of use. `missing`: a
+        name that is not where it was looked for, with that place. `package`: an outside package, with the specifier."""
 
 
 class Linked(NamedTuple):
-    edges: set[tuple[str, str, Target, int]]
-    """Kind, the symbol that uses, what it uses, and the line."""
+    edges: list[tuple[str, str, Target, int]]
+    """Kind, the symbol that uses, what it uses, and the line. Some may be repeated."""
     loose: dict[tuple[str, str, str, str], int]
     """The first line of each symbol, kind, name and detail."""
     lookups: set[int]
@@ -75,7 +77,11 @@ class Linker:
 
     def link(self, path: str, uses: list[Use]) -> Linked:
         if len(self.inference.names.memo) + len(self.inference.memo) > _MAX_REMEMBERED:
-            self.inference = self._start()  # no answer depends on what is remembered
+            # No answer depends on what is remembered. Freeing most of it by hand leaves little for the collector.
+            self.inference.memo.clear()
+            self.inference.names.memo.clear()
+            self.inference.names.units.release()
+            self.inference = self._start()
             gc.collect()
         unit = self.inference.names.units.unit(path)
         linked = _FileLinker(self.inference, unit).link(uses)
@@ -93,13 +99,12 @@ class _FileLinker:
         self.names = inference.names
         self.marks = Marks(inference)
         self.unit = unit
-        self._linked = Linked(set(), {}, set(), [])
+        self._linked = Linked([], {}, set(), [])
         self._tables: dict[Expr, list[Target]] = {}
         self._known_values: dict[int, Values] = {}
-        self._known_members: dict[tuple[Values, str, str], tuple[dict[Target, int], set[tuple[str, str, str]]]] = {}
+        self._known_members: dict[tuple[Values, str, str], tuple[dict[Target, int], list[tuple[str, str, str]]]] = {}
 
     def link(self, uses: list[Use]) -> Linked:
-        trail = self.names.units.recorder.trail = Trail()
         linked, path = self._linked, self.unit.path
         known: dict[tuple[str, Expr], Outcome] = {}
         for kind, owner, line, expr in uses:
@@ -108,17 +113,17 @@ class _FileLinker:
                 continue
             outcome = known.get((kind, expr))
             if outcome is None:
-                outcome = known[kind, expr] = Outcome(set(), set())
+                outcome = known[kind, expr] = Outcome()
                 self._resolve(kind, expr, outcome)
             for edge, target in outcome.edges:
                 if edge == "calls" or target != (path, owner):
-                    linked.edges.add((edge, owner, target, line))
+                    linked.edges.append((edge, owner, target, line))
             for loose in outcome.loose:
                 linked.loose.setdefault((owner, *loose), line)
         for definition in self.unit.classes():
             # Line 0 stands for the method's own.
-            linked.edges.update(("overrides", own, other, 0) for own, other in overrides(self.names, definition))
-        linked.lookups.update(trail.all_lookups())
+            linked.edges.extend(("overrides", own, other, 0) for own, other in overrides(self.names, definition))
+        linked.lookups.update(self.names.units.recorder.take())
         return linked
 
     def _mark(self, owner: str, line: int, mark: Expr) -> None:
@@ -126,7 +131,7 @@ class _FileLinker:
             kind = mark[2] if mark[0] == "access" else "references"
             if mark[1] not in self._tables:
                 self._tables[mark[1]] = self.marks.tables(self.unit, mark[1])
-            self._linked.edges.update([(kind, owner, table, line) for table in self._tables[mark[1]]])
+            self._linked.edges.extend([(kind, owner, table, line) for table in self._tables[mark[1]]])
         if mark[0] != "access" and not self.unit.is_test:  # the routes and tables that tests make are not the project's
             self._linked.marks.extend((owner, line, resolved) for resolved in self.marks.resolve(self.unit, mark))
 
@@ -135,20 +140,18 @@ class _FileLinker:
             self._import(expr[1], expr[2], outcome)
             return
         declared = self._declared(expr, kind, outcome)
-        if kind == "references":
-            outcome.edges.update(
-                (("calls" if role == _PROPERTY else kind), target) for target, role in declared.items()
-            )
-            return
-        if kind == "calls" and declared and all(role == _FUNCTION for role in declared.values()):
-            outcome.edges.update((kind, target) for target in declared)
+        if kind == "references" or (kind == "calls" and {*declared.values()} == {_FUNCTION}):
+            for target, role in declared.items():
+                outcome.edges.append(("calls" if role == _PROPERTY else kind, target))
             return
         values = self._values(expr)
+        if not values and not declared:
+            return
         reached = self._reached(values, outcome) if kind == "calls" else _symbols(values)
-        outcome.edges.update((kind, target) for target in reached)
+        outcome.edges.extend((kind, target) for target in reached)
         for target, role in declared.items():
             if target not in reached:  # a variable that holds what is called
-                outcome.edges.add(("references" if reached and role != _PROPERTY else kind, target))
+                outcome.edges.append(("references" if reached and role != _PROPERTY else kind, target))
 
     def _values(self, expr: Expr) -> Values:
         """Each link of a chain of calls is a use of its own, and needs the values of all the links before it."""
@@ -173,7 +176,7 @@ class _FileLinker:
             for cls in called:
                 if cls.kind == CLASS and cls.origin.unit.is_file:
                     constructors = self.names.members(cls.origin, cls.origin.unit.language.constructor)
-                    outcome.edges.update(("references", target) for target in _first_declared(constructors))
+                    outcome.edges.extend(("references", target) for target in _first_declared(constructors))
         return reached
 
     def _declared(self, expr: Expr, kind: str, outcome: Outcome) -> dict[Target, int]:
@@ -181,16 +184,16 @@ class _FileLinker:
         operator = expr[0]
         if operator == MEMBER:
             question = (self._values(expr[1]), expr[2], kind)
-            if question not in self._known_members:
-                apart = Outcome(set(), set())
-                self._known_members[question] = self._members(*question, apart), apart.loose
-            found_members, loose = self._known_members[question]
-            outcome.loose.update(loose)
-            return found_members
+            known = self._known_members.get(question)
+            if known is None:
+                apart = Outcome()
+                known = self._known_members[question] = self._members(*question, apart), apart.loose
+            outcome.loose += known[1]
+            return known[0]
         if operator == NAME and "#" not in expr[1] and not expr[1].endswith(")"):
             found = self.names.find(self.unit, expr[1])
             if not found:
-                outcome.loose.add(("missing", expr[1], self.unit.path))
+                outcome.loose.append(("missing", expr[1], self.unit.path))
             return self._places(found, kind, outcome)
         if operator == IMPORT:
             return self._places(self.names.imported(self.unit, expr[1], expr[2]), kind, outcome)
@@ -200,7 +203,7 @@ class _FileLinker:
         for option in expr[1:] if operator in (EITHER, FIRST) else ():
             if operator == FIRST and declared:
                 break
-            declared |= self._declared(option, kind, outcome if operator == EITHER else Outcome(set(), set()))
+            declared |= self._declared(option, kind, outcome if operator == EITHER else Outcome())
         return declared
 
     def _places(self, targets: Values, kind: str, outcome: Outcome) -> dict[Target, int]:
@@ -238,9 +241,9 @@ class _FileLinker:
             elif holder.kind in (OBJECT, CLASS, ABOVE) and holder.origin.unit.is_file and holder.origin.symbol:
                 lacking.append(f"{holder.origin.unit.path}::{holder.origin.symbol}")
         if not declared:
-            outcome.loose.update(("missing", name, place) for place in lacking)
+            outcome.loose.extend(("missing", name, place) for place in lacking)
             if all(self._may_be_anything(holder) for holder in holders) and not name.startswith("__"):
-                outcome.loose.add(("guess", name, kind))
+                outcome.loose.append(("guess", name, kind))
         return declared
 
     def _passed_on(self, holder: Value, name: str) -> dict[Target, int]:
@@ -259,16 +262,16 @@ class _FileLinker:
         if not modules:
             package = self.unit.rules.package(specifier)
             if package is None or (package != specifier and self.names.modules(self.unit, package)):
-                outcome.loose.add(("missing", name, specifier))
+                outcome.loose.append(("missing", name, specifier))
             elif package:
-                outcome.loose.add(("package", package, specifier))
+                outcome.loose.append(("package", package, specifier))
             return
         found = self.names.imported(self.unit, specifier, name) if name else frozenset()
         submodules = [target.origin for target in found if target.kind == MODULE]
-        outcome.edges.update(("imports", (module.path, "")) for module in submodules or modules if module.is_file)
-        outcome.edges.update(("imports", target) for target in self._places(found, "references", outcome))
+        outcome.edges.extend(("imports", (module.path, "")) for module in submodules or modules if module.is_file)
+        outcome.edges.extend(("imports", target) for target in self._places(found, "references", outcome))
         if name and not found:
-            outcome.loose.add(("missing", name, modules[0].path))
+            outcome.loose.append(("missing", name, modules[0].path))
 
 
 def _symbols(values: Iterable[Value]) -> set[Target]:

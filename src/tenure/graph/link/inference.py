@@ -41,6 +41,7 @@ class Inference:
         self.names = names
         self.table = names.table
         self.memo = Memo(names.units.recorder, FUEL, HOPS)
+        self._held_at_cost = [self.memo.remembering(self._held, cost, NOTHING) for cost in range(3)]
         self.members = Members(self)
         self.calls = Calls(self)
         self.callers = Callers(self)
@@ -83,9 +84,9 @@ class Inference:
     def held(self, unit: Unit, key: str) -> Values:
         """What an entry may hold."""
         # A plain local is assigned from earlier ones, so no circle is made of those alone. Nor has a prelude any.
-        is_free = not unit.is_file or ("#" in key and not key.endswith("#type"))
-        cost = 2 if "##" in key else 0 if is_free else 1
-        return self.memo.ask(self._held, unit, key, cost, NOTHING)
+        if "#" not in key:
+            return self._held_at_cost[unit.is_file](unit, key)
+        return self._held_at_cost[2 if "##" in key else unit.is_file and key.endswith("#type")](unit, key)
 
     def load(self, targets: Values) -> Values:
         """The values behind what `Names` found."""
@@ -125,6 +126,8 @@ class Inference:
 
     def _instances(self, definition: Definition, arguments: list[Values]) -> Values:
         variables = definition.shape.type_parameters
+        if not variables and not definition.flags & (IS_ALIAS | IS_TUPLE):
+            return frozenset([self.table.make(OBJECT, definition)])
         given = dict.fromkeys(variables, NOTHING) | dict(zip(variables, arguments, strict=False))
         if definition.flags & IS_ALIAS:
             return self.table.fill(self.held(definition.unit, f"{definition.key}()"), given)

@@ -7,19 +7,26 @@ from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname
 from zlib import crc32
 
-from tenure.model.summary import ASKS_FOR, CALLS_OF, EXTENDS, SHARED_AS, Entry, Shape
+from tenure.model.summary import ASKS_FOR, CALLS_OF, EXTENDS, MAX_ARGUMENTS, SHARED_AS, Entry, Shape, Slot
 
 MAX_POSTING = 24
 """A name that more files than this call, or extend, is too common to infer anything from."""
 
 PARAMETERS = "(*)"
-"""After a function's key: the lookup of its parameters. Most callers never make it, and a new parameter spares them."""
+"""After a function's key: the lookup of all its parameters. Most callers never make it."""
+ANY_KEYWORD = "**"
+ANY_TYPED = ":"
 
 _POSTED = (CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS)
 
 
 def of_entry(path: str, key: str) -> int:
     return crc32(f"{path}::{key}".encode())
+
+
+def of_slot(key: str, slot: Slot) -> str:
+    """What stands for a key in the lookup of one parameter. A new parameter spares the callers that do not pass it."""
+    return f"{key}(*{slot})"
 
 
 def of_path(question: str, path: str) -> int:
@@ -54,8 +61,19 @@ def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry
         before, after = old.get(key), new.get(key)
         if before != after:
             yield of_entry(path, key + PARAMETERS)
+            yield from (of_entry(path, of_slot(key, slot)) for slot in _changed_slots(before, after))
             if _without_parameters(before) != _without_parameters(after):
                 yield of_entry(path, key)
+
+
+def _changed_slots(before: Entry | None, after: Entry | None) -> Iterator[Slot]:
+    if before and before[2] and after and after[2]:  # or else the key's own lookup has changed
+        old, new = Shape._make(before[2]), Shape._make(after[2])
+        for slot in (*range(MAX_ARGUMENTS), ANY_KEYWORD, *old.parameters, *new.parameters):
+            if old.parameter(slot) != new.parameter(slot):
+                yield slot
+        if bool(old.typed) != bool(new.typed):
+            yield ANY_TYPED
 
 
 def _without_parameters(entry: Entry | None) -> Entry | None:

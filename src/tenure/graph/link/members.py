@@ -19,6 +19,7 @@ from tenure.graph.link.values import (
     UNBOUND,
     Value,
     Values,
+    free_in,
     union,
 )
 from tenure.languages.language import Language
@@ -35,13 +36,18 @@ class Members:
         self._inference = inference
         self._names = inference.names
         self._table = inference.table
-        self._ask = inference.memo.ask
+        memo = inference.memo
+        self._known_member = memo.remembering(self._member, 0, NOTHING)
+        self._known_decorated = memo.remembering(self._decorated, 1, NOTHING)
+        self._known_inherited = memo.remembering(self._inherited, 1, None)
+        self._known_elements = memo.remembering(self._elements, 1, NOTHING)
+        self._known_below = self._names.memo.remembering(self._below, 0, ())
 
     def of(self, receivers: Values, name: str, unit: Unit | None = None) -> Values:
         found = NOTHING
         for receiver in receivers:
             if receiver.kind != OUTSIDE:
-                values = self._ask(self._member, receiver, name, 0, NOTHING)
+                values = self._known_member(receiver, name)
             elif unit is not None:
                 values = self._inference.load(self._names.outside_member(unit, receiver, name))
             else:
@@ -56,7 +62,7 @@ class Members:
         if receiver.kind == CLASS_PLACEHOLDER:
             return list(self._table.classes_of(receiver.bound))
         if receiver.kind == FUNCTION and receiver.origin.shape.decorators:
-            return [receiver, *self._ask(self._decorated, receiver.origin, None, 1, NOTHING)]
+            return [receiver, *self._known_decorated(receiver.origin)]
         if receiver.kind == CLASS and receiver.origin.flags & IS_ALIAS:
             return list(self._table.classes_of(self._inference.instances(frozenset([receiver]), [])))
         return [receiver]
@@ -73,7 +79,7 @@ class Members:
         """Where only subclasses have the member, as with a mixin or an unchecked cast: theirs, if they are few."""
         if holder.kind not in (OBJECT, CLASS) or not self._names.descendants(holder.origin):
             return ()
-        return self._names.memo.ask(self._below, holder.origin, name, 0, ())
+        return self._known_below(holder.origin, name)
 
     def arguments_as(self, value: Value, ancestor: Definition) -> dict[str, Values]:
         """An object's type arguments, as those of one of its ancestors."""
@@ -81,13 +87,13 @@ class Members:
             return value.given
         if not ancestor.shape.type_parameters and not ancestor.flags & IS_CLOSURE:
             return {}
-        inherited = self._ask(self._inherited, value.origin, ancestor, 1, None)
+        inherited = self._known_inherited(value.origin, ancestor)
         if inherited is None:
             return dict.fromkeys(ancestor.shape.type_parameters, NOTHING)
         return {name: self._table.fill(part, value.given) for name, part in inherited.items()}
 
     def elements(self, iterables: Values) -> Values:
-        return union([self._ask(self._elements, iterable, None, 1, NOTHING) for iterable in iterables])
+        return union(map(self._known_elements, iterables))
 
     def item(self, sequences: Values, position: int, method: str) -> Values:
         found = []
@@ -135,7 +141,7 @@ class Members:
             values = self._inference.values(owner.unit, written)
         else:
             values = self._inference.held(owner.unit, key)
-        if any(value.free for value in values):
+        if free_in(values):
             values = self._table.fill(values, self._given(receiver, holder, owner))
         if not any(value.kind == FUNCTION for value in values):
             return values
@@ -179,7 +185,7 @@ class Members:
                         found[name] = found.get(name, NOTHING) | part
         return found or None
 
-    def _decorated(self, function: Definition, _: None) -> Values:
+    def _decorated(self, function: Definition) -> Values:
         """The objects that decorators put in a function's place, such as a command or a task."""
         current = frozenset([self._table.defined(function)])
         for decorator in function.shape.decorators:
@@ -198,7 +204,7 @@ class Members:
             return None
         return self.arguments_as(value, known).get(known.shape.type_parameters[0], NOTHING)
 
-    def _elements(self, iterable: Value, _: None) -> Values:
+    def _elements(self, iterable: Value) -> Values:
         found = []
         for holder in self.holders(iterable):
             if inner := self._unwrapped(holder, "Iterable"):

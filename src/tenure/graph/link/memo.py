@@ -9,50 +9,53 @@ Going from a parameter to the callers is a hop. Hops are counted apart, because 
 """
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar
 
+Question = ParamSpec("Question")
 Answer = TypeVar("Answer")
 
+Trail = tuple[Any, int, int, tuple[int, ...]]
+"""An answer; the fuel and the hops that it needs; and what it rests on, as the `Recorder` holds that."""
+
 _RAN_OUT = 1_000_000
-_SMALL = 40
-
-
-class Trail:
-    """The lookups that one answer made itself, and the answers that it used."""
-
-    __slots__ = ("answer", "fuel", "hops", "is_small", "lookups", "used")
-
-    def __init__(self) -> None:
-        self.answer: Any = None
-        self.fuel = self.hops = 0
-        self.is_small = False
-        self.lookups: list[int] = []
-        self.used: list[Trail] = []
-
-    def all_lookups(self) -> set[int]:
-        found = set(self.lookups)
-        seen = set(self.used)
-        fresh = set(seen)
-        while fresh:
-            reached: set[Trail] = set()
-            for trail in fresh:
-                found.update(trail.lookups)
-                reached.update(trail.used)
-            fresh = reached - seen
-            seen |= fresh
-        return found
+_SMALL = 24
 
 
 class Recorder:
-    """Points at the trail of the answer that is being worked out."""
+    """Collects what the answer that is being worked out rests on: lookups, and bundles of them.
 
-    __slots__ = ("trail",)
+    Most answers rest on a few lookups, which are copied to whoever uses them. More than that are put in a bundle, whose
+    number is negative, and only that is copied.
+    """
+
+    __slots__ = ("_bundles", "lookups")
 
     def __init__(self) -> None:
-        self.trail = Trail()
+        self.lookups: list[int] = []
+        self._bundles: dict[int, tuple[int, ...]] = {}
+
+    def bundle(self, lookups: list[int]) -> tuple[int, ...]:
+        distinct = tuple(set(lookups))
+        if len(distinct) <= _SMALL:
+            return distinct
+        self._bundles[number := ~len(self._bundles)] = distinct
+        return (number,)
+
+    def take(self) -> set[int]:
+        """All the lookups since the last time, out of their bundles."""
+        found, self.lookups = set(self.lookups), []
+        opened: set[int] = set()
+        fresh = found
+        while numbers := self._bundles.keys() & fresh:
+            opened |= numbers
+            fresh = set().union(*map(self._bundles.__getitem__, numbers)) - found
+            found |= fresh
+        return found - opened
 
 
 class Memo:
+    __slots__ = ("_fuel", "_fuel_after_hop", "_fuel_needed", "_hops", "_hops_needed", "_recorder", "_tables")
+
     def __init__(self, recorder: Recorder, fuel: int, hops: int = 0) -> None:
         self._recorder = recorder
         self._fuel = fuel
@@ -60,77 +63,76 @@ class Memo:
         self._hops = hops
         # What the answer that is being worked out has needed so far.
         self._fuel_needed = self._hops_needed = 0
-        self._whole: dict[Hashable, Trail] = {}
-        self._out_of_hops: dict[tuple[Hashable, int], Trail] = {}
-        self._out_of_fuel: dict[tuple[Hashable, int, int], Trail] = {}
+        self._tables: list[dict[Hashable, Trail]] = []
 
     def __len__(self) -> int:
-        return len(self._whole) + len(self._out_of_hops) + len(self._out_of_fuel)
+        return sum(map(len, self._tables))
 
-    def ask(self, work: Callable[..., Answer], subject: Any, name: Any, cost: int, nothing: Any) -> Answer:
-        """`work(subject, name)`, or `nothing` if less than `cost` fuel is left."""
-        fuel, hops = self._fuel, self._hops
-        question = (work.__name__, subject, name)
-        trail = self._whole.get(question)
-        if trail is None or trail.fuel > fuel or trail.hops > hops:
-            trail = self._out_of_hops.get((question, hops))
-            if trail is None or trail.fuel > fuel:
-                trail = self._out_of_fuel.get((question, hops, fuel))
-            if trail is None:
-                if fuel < cost:
-                    self._fuel_needed = _RAN_OUT
-                    return cast("Answer", nothing)
-                trail = self._work_out(work, subject, name, cost)
-                if trail.fuel > fuel:
-                    self._out_of_fuel[question, hops, fuel] = trail
-                elif trail.hops > hops:
-                    self._out_of_hops[question, hops] = trail
-                else:
-                    self._whole[question] = trail
-        # Most answers rest on a few lookups. Copying those is cheaper than walking to them for each file.
-        if trail.is_small:
-            self._recorder.trail.lookups += trail.lookups
-        else:
-            self._recorder.trail.used.append(trail)
-        if trail.fuel > self._fuel_needed:
-            self._fuel_needed = trail.fuel
-        if trail.hops > self._hops_needed:
-            self._hops_needed = trail.hops
-        answer: Answer = trail.answer
-        return answer
+    def clear(self) -> None:
+        for table in self._tables:
+            table.clear()
 
-    def without_hops(self, work: Callable[..., Answer], subject: Any, name: Any) -> Answer:
+    def remembering(self, work: Callable[Question, Answer], cost: int, nothing: Answer) -> Callable[Question, Answer]:
+        """`work`, remembered. It gives `nothing` if less than `cost` fuel is left."""
+        recorder = self._recorder
+        whole: dict[Hashable, Trail] = {}
+        cut_short: dict[Hashable, Trail] = {}
+        self._tables += whole, cut_short
+
+        def work_out(question: Any, fuel: int, hops: int) -> Trail:
+            outer, fuel_needed, hops_needed = recorder.lookups, self._fuel_needed, self._hops_needed
+            lookups: list[int] = []
+            recorder.lookups, self._fuel, self._fuel_needed, self._hops_needed = lookups, fuel - cost, 0, 0
+            answer = work(*question)  # type: ignore[call-arg]
+            rests_on = tuple(lookups) if len(lookups) <= _SMALL // 2 else recorder.bundle(lookups)
+            trail = answer, self._fuel_needed + cost, self._hops_needed, rests_on
+            if trail[1] > fuel:
+                cut_short[question, hops, fuel] = trail
+            elif trail[2] > hops:
+                cut_short[question, hops] = trail
+            else:
+                whole[question] = trail
+            recorder.lookups, self._fuel, self._fuel_needed, self._hops_needed = outer, fuel, fuel_needed, hops_needed
+            return trail
+
+        def ask(*question: Any) -> Any:
+            trail = whole.get(question)
+            if trail is None or trail[1] > self._fuel or trail[2] > self._hops:
+                fuel, hops = self._fuel, self._hops
+                trail = cut_short.get((question, hops)) if cut_short else None
+                if cut_short and (trail is None or trail[1] > fuel):
+                    trail = cut_short.get((question, hops, fuel))
+                if trail is None:
+                    if fuel < cost:
+                        self._fuel_needed = _RAN_OUT
+                        return nothing
+                    trail = work_out(question, fuel, hops)
+            answer, fuel, hops, rests_on = trail
+            recorder.lookups += rests_on
+            if fuel > self._fuel_needed:
+                self._fuel_needed = fuel
+            if hops > self._hops_needed:
+                self._hops_needed = hops
+            return answer
+
+        return ask  # type: ignore[return-value]
+
+    def without_hops(self, ask: Callable[[Any], Answer], subject: Any) -> Answer:
         """Ask with fresh fuel and no hops, so that one answer serves every asker."""
         outer = self._fuel, self._hops, self._fuel_needed, self._hops_needed
         self._fuel, self._hops = self._fuel_after_hop, 0
-        answer = self.ask(work, subject, name, 0, None)
+        answer = ask(subject)
         self._fuel, self._hops, self._fuel_needed, self._hops_needed = outer
         return answer
 
-    def hop(self, work: Callable[..., Answer], subject: Any, name: Any, nothing: Answer) -> Answer:
+    def hop(self, ask: Callable[[Any, Any], Answer], subject: Any, name: Any, nothing: Answer) -> Answer:
         """Ask with fresh fuel and one hop fewer, or give `nothing` if no hop is left."""
         fuel, hops, fuel_needed, hops_needed = self._fuel, self._hops, self._fuel_needed, self._hops_needed
         if not hops:
             self._hops_needed = _RAN_OUT
             return nothing
         self._fuel, self._hops, self._hops_needed = self._fuel_after_hop, hops - 1, 0
-        answer = self.ask(work, subject, name, 0, nothing)
+        answer = ask(subject, name)
         self._fuel, self._hops, self._fuel_needed = fuel, hops, fuel_needed
         self._hops_needed = max(hops_needed, self._hops_needed + 1)
         return answer
-
-    def _work_out(self, work: Callable[..., Any], subject: Any, name: Any, cost: int) -> Trail:
-        recorder = self._recorder
-        outer = recorder.trail, self._fuel, self._fuel_needed, self._hops_needed
-        trail = recorder.trail = Trail()
-        self._fuel -= cost
-        self._fuel_needed = self._hops_needed = 0
-        trail.answer = work(subject, name)
-        trail.fuel, trail.hops = self._fuel_needed + cost, self._hops_needed
-        if len(trail.used) > 1:
-            trail.used = list(set(trail.used))
-        if len(trail.lookups) > 4:
-            trail.lookups = list(set(trail.lookups))
-        trail.is_small = not trail.used and len(trail.lookups) <= _SMALL
-        recorder.trail, self._fuel, self._fuel_needed, self._hops_needed = outer
-        return trail

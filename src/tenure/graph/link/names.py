@@ -42,41 +42,39 @@ class Names:
     def __init__(self, units: Units, table: ValueTable) -> None:
         self.units = units
         self.table = table
-        self.memo = Memo(units.recorder, _FUEL)
-
-    def find(self, unit: Unit, key: str) -> Values:
-        """What a name means inside a file, through any imports."""
-        return self.memo.ask(self._find, unit, key, 1, NOTHING)
-
-    def exported(self, module: Unit, name: str) -> Values:
-        return self.memo.ask(self._exported, module, name, 1, NOTHING)
-
-    def modules(self, unit: Unit, specifier: str) -> tuple[Unit, ...]:
-        return self.memo.ask(self._modules, unit, specifier, 0, ())
+        self.memo = memo = Memo(units.recorder, _FUEL)
+        self.find = memo.remembering(self._find, 1, NOTHING)
+        self.exported = memo.remembering(self._exported, 1, NOTHING)
+        self.modules = memo.remembering(self._modules, 0, ())
+        self.descendants = memo.remembering(self._descendants, 0, ())
+        self._known_lineage = memo.remembering(self._lineage, 1, ())
+        self._known_parent = memo.remembering(self._only_parent, 0, None)
+        self._known_members = memo.remembering(self._members, 0, ())
+        self._known_classes = memo.remembering(self._held_classes, 1, set())
+        self._preludes: dict[str, Unit] = {}
 
     def lineage(self, definition: Definition) -> Lineage:
-        return self.memo.ask(self._lineage, definition, None, 1, (definition,))
+        return self._known_lineage(definition) or (definition,)
 
     def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """Every declaration of a member along the lineage, the one that counts first."""
-        parent = self.memo.ask(self._only_parent, definition, None, 0, None)
+        parent = self._known_parent(definition)
         if parent is None:
-            return self.memo.ask(self._members, definition, name, 0, ())
+            return self._known_members(definition, name)
         # Many classes share one parent, and so its answer.
-        above = self.memo.ask(self._members, parent, name, 0, ())
+        above = self._known_members(parent, name)
         entry = definition.unit.entry(key := f"{definition.key}.{name}")
         return ((definition, key, entry), *above) if entry else above
 
-    def descendants(self, definition: Definition) -> tuple[Definition, ...]:
-        """The classes below this one, nearest first; none if they are too many to tell anything."""
-        return self.memo.ask(self._descendants, definition, None, 0, ())
-
     def builtin(self, unit: Unit, name: str) -> Values:
-        prelude = self.units.unit("", unit.language)
-        return self.find(prelude, name)
+        return self.find(self._prelude(unit), name)
 
     def builtin_class(self, unit: Unit, name: str) -> Definition | None:
-        return self.units.unit("", unit.language).definition(name)
+        return self._prelude(unit).definition(name)
+
+    def _prelude(self, unit: Unit) -> Unit:
+        name = unit.language.name
+        return self._preludes.get(name) or self._preludes.setdefault(name, self.units.unit("", unit.language))
 
     def imported(self, unit: Unit, specifier: str, name: str) -> Values:
         modules = self.modules(unit, specifier)
@@ -126,6 +124,7 @@ class Names:
         return None
 
     def _find(self, unit: Unit, key: str) -> Values:
+        """What a name means inside a file, through any imports."""
         if unit.entry(key) is not None or not unit.path:
             return self._follow(unit, key)
         starred = NOTHING if unit.language.export_prefix else self._starred(unit, key)
@@ -186,19 +185,19 @@ class Names:
         if operator == DEFINITION:
             definition = unit.definition(expr[1])
             if definition and definition.flags & IS_ALIAS:
-                return self.memo.ask(self._held_classes, unit, f"{expr[1]}()", 1, set())
+                return self._known_classes(unit, f"{expr[1]}()")
             return {definition} if definition and definition.flags & IS_CLASS else set()
         classes: set[Definition] = set()
         for target in self.static(unit, expr, in_classes=True) or ():
             if target.kind == PLACE:
-                classes |= self.memo.ask(self._held_classes, target.origin, target.name, 1, set())
+                classes |= self._known_classes(target.origin, target.name)
         return classes
 
     def _held_classes(self, unit: Unit, key: str) -> set[Definition]:
         entry = unit.entry(key)
         return self._classes(unit, entry[0]) if entry else set()
 
-    def _lineage(self, definition: Definition, _: None) -> Lineage:
+    def _lineage(self, definition: Definition) -> Lineage:
         parents: list[Definition] = []
         is_open = False
         for base in definition.shape.bases:
@@ -211,7 +210,7 @@ class Names:
         merged = inherited[0] if len(inherited) == 1 else _merge([*inherited, list(parents)])
         return (definition, *merged, None) if is_open else (definition, *merged)
 
-    def _only_parent(self, definition: Definition, _: None) -> Definition | None:
+    def _only_parent(self, definition: Definition) -> Definition | None:
         above = self.lineage(definition)[1:]
         return above[0] if above and above[0] and self.lineage(above[0]) == above else None
 
@@ -222,7 +221,8 @@ class Names:
                 found.append((holder, key, entry))
         return tuple(found)
 
-    def _descendants(self, definition: Definition, _: None) -> tuple[Definition, ...]:
+    def _descendants(self, definition: Definition) -> tuple[Definition, ...]:
+        """The classes below this one, nearest first; none if they are too many to tell anything."""
         family = [definition]
         for parent in family if definition.unit.is_file else ():
             key = EXTENDS + parent.name

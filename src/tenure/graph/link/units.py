@@ -9,7 +9,7 @@ from tenure.graph.link import lookups
 from tenure.graph.link.memo import Recorder
 from tenure.languages import BY_NAME
 from tenure.languages.language import Language, Rules
-from tenure.model.summary import CALLS_OF, EXTENDS, IS_CLASS, METHODS, TEXT, Entry, Shape
+from tenure.model.summary import CALLS_OF, EXTENDS, IS_CLASS, METHODS, TEXT, Entry, Shape, Slot
 
 
 class Summaries(Protocol):
@@ -30,6 +30,10 @@ class Summaries(Protocol):
 class Unit:
     """One file, or a language's prelude, or a folder that can be imported."""
 
+    __slots__ = (
+        "_definitions", "_entries", "_lookup_seed", "_project", "is_file", "is_test", "language", "path", "recorder"
+    )  # fmt: skip
+
     def __init__(self, project: "Units", path: str, language: Language, is_test: bool = False) -> None:
         self.path = path
         self.language = language
@@ -37,23 +41,25 @@ class Unit:
         self.is_file = bool(path) and not path.endswith("/")
         self._project = project
         self._lookup_seed = lookups.of_entry(path, "")
-        self._recorder = project.recorder
+        self.recorder = project.recorder
         self._definitions: dict[str, Definition] = {}
+        self._entries: Mapping[str, Entry] | None = None
 
-    @cached_property
+    @property
     def rules(self) -> Rules:
-        return self.language.rules()
+        return self._project.rules(self.language.name)
 
-    @cached_property
-    def _entries(self) -> Mapping[str, Entry]:
-        if self.is_file:
-            return self._project.summaries.entries(self.path)
-        return {} if self.path else self.rules.prelude().entries
+    def _read(self) -> Mapping[str, Entry]:
+        if self._entries is None and self.is_file:
+            self._entries = self._project.summaries.entries(self.path)
+        elif self._entries is None:
+            self._entries = {} if self.path else self.rules.prelude().entries
+        return self._entries
 
     def entry(self, key: str) -> Entry | None:
         if self.is_file:
-            self._recorder.trail.lookups.append(crc32(key.encode(), self._lookup_seed))
-        return self._entries.get(key)
+            self.recorder.lookups.append(crc32(key.encode(), self._lookup_seed))
+        return (self._entries or self._read()).get(key)
 
     def definition(self, key: str) -> "Definition | None":
         entry, known = self.entry(key), self._definitions.get(key)
@@ -63,17 +69,17 @@ class Unit:
 
     def release(self) -> None:
         """Free the entries. They are read again if anyone asks."""
-        self.__dict__.pop("_entries", None)
+        self._entries = None
 
     def classes(self) -> "list[Definition]":
-        keys = [key for key, (_, _, shape) in self._entries.items() if shape and shape[0] & IS_CLASS]
+        keys = [key for key, (_, _, shape) in self._read().items() if shape and shape[0] & IS_CLASS]
         return [definition for definition in map(self.definition, keys) if definition]
 
 
 class Definition:
     """A function, class or alias. Whoever holds one has already looked its entry up, parameters aside."""
 
-    __slots__ = ("flags", "key", "shape", "symbol", "unit")
+    __slots__ = ("_parameters", "flags", "key", "shape", "symbol", "unit")
 
     def __init__(self, unit: Unit, key: str, symbol: str, shape: Shape) -> None:
         self.unit = unit
@@ -81,6 +87,7 @@ class Definition:
         self.symbol = symbol
         self.shape = shape
         self.flags = shape.flags
+        self._parameters: dict[Slot, tuple[tuple[str | None, bool], list[int]]] = {}
 
     @property
     def name(self) -> str:
@@ -91,6 +98,21 @@ class Definition:
         """The shape, for reading `parameters`, `typed` or `required`, which are a lookup of their own."""
         self.unit.entry(self.key + lookups.PARAMETERS)
         return self.shape
+
+    def parameter(self, slot: Slot) -> tuple[str | None, bool]:
+        """The parameter that an argument goes to, and whether it has a declared type."""
+        known = self._parameters.get(slot)
+        if known is None:
+            found = self.shape.parameter(slot)
+            asked = (slot, lookups.ANY_KEYWORD) if isinstance(slot, str) and found[0] != slot else (slot,)
+            made = [lookups.of_entry(self.unit.path, lookups.of_slot(self.key, each)) for each in asked]
+            known = self._parameters[slot] = found, made if self.unit.is_file else []
+        self.unit.recorder.lookups += known[1]
+        return known[0]
+
+    def has_typed_parameter(self) -> bool:
+        self.unit.entry(lookups.of_slot(self.key, lookups.ANY_TYPED))
+        return bool(self.shape.typed)
 
     def methods(self) -> tuple[str, ...]:
         entry = self.unit.entry(self.key + METHODS)
@@ -106,6 +128,7 @@ class Units:
     def __init__(self, summaries: Summaries) -> None:
         self.summaries = summaries
         self.recorder = Recorder()
+        self.rules = cache(lambda name: BY_NAME[name].rules())
         self._posted = cache(summaries.posted)
         self._posted_keys = cache(summaries.posted_keys)
         self._homes: dict[Unit, tuple[str, list[int]]] = {}
@@ -119,10 +142,15 @@ class Units:
             self._units[path, name] = Unit(self, path, BY_NAME[name], is_test)
         return self._units[path, name]
 
+    def release(self) -> None:
+        for unit in self._units.values():
+            unit.release()
+
     def posting(self, kind: str, name: str, asker: Unit) -> list[Unit]:
         """The files with the entry `kind + name`, unless they are many. Tests teach nothing about what they test."""
         key, sides = kind + name, (False, True) if asker.is_test else (False,)
-        self.recorder.trail.lookups += [lookups.of_posting(key, in_tests) for in_tests in sides]
+        for in_tests in sides:
+            self.recorder.lookups.append(lookups.of_posting(key, in_tests))
         # Every class and every method asks for the rarer kinds, and nearly always in vain.
         if kind != CALLS_OF and key not in self._posted_keys(kind):
             return []
@@ -138,27 +166,27 @@ class Units:
 
     def _home(self, unit: Unit) -> str:
         """The folder of a file's own package. The others of a monorepo have namesakes, but seldom teach it anything."""
-        folder, trail = unit.path, self.recorder.trail
+        folder, recorded = unit.path, self.recorder.lookups
         if unit not in self._homes:
-            start = len(trail.lookups)
+            start = len(recorded)
             while folder := folder.rpartition("/")[0]:
                 if any(self.has_file(f"{folder}/{name}") for name in unit.language.package_files):
                     break
-            self._homes[unit] = (folder and f"{folder}/", trail.lookups[start:])
+            self._homes[unit] = (folder and f"{folder}/", recorded[start:])
         home, asked = self._homes[unit]
-        trail.lookups += asked
+        recorded += asked
         return home
 
     def has_file(self, path: str) -> bool:
-        self.recorder.trail.lookups.append(lookups.of_path("file", path))
+        self.recorder.lookups.append(lookups.of_path("file", path))
         return path in self._listing
 
     def has_folder(self, path: str) -> bool:
-        self.recorder.trail.lookups.append(lookups.of_path("folder", path))
+        self.recorder.lookups.append(lookups.of_path("folder", path))
         return path in self._folders
 
     def ending(self, tail: str) -> Sequence[str]:
-        self.recorder.trail.lookups.append(lookups.of_path("ending", tail))
+        self.recorder.lookups.append(lookups.of_path("ending", tail))
         return self._endings.get(tail, ())
 
     def setting(self, path: str, key: str) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
+from operator import attrgetter
 from typing import Any, Final
 
 from tenure.graph.link.units import Definition, Unit
@@ -39,6 +40,7 @@ ANY_VARIABLE: Final = "*"
 
 _MAX_DEPTH = 5
 _MAX_SIZE = 60
+_NO_NAMES: frozenset[str] = frozenset()
 
 
 class Value:
@@ -51,10 +53,11 @@ class Value:
         self.given = given
         self.depth = 0
         self.size = 1
-        free: frozenset[str] = frozenset()
+        free = _NO_NAMES
         for values in given.values():
             for value in values:
-                self.depth = max(self.depth, value.depth + 1)
+                if value.depth >= self.depth:
+                    self.depth = value.depth + 1
                 self.size += value.size
                 free = free | value.free if value.free else free
         if kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
@@ -71,6 +74,14 @@ class Value:
 
 Values = frozenset[Value]
 NOTHING: Final[Values] = frozenset()
+
+
+_FREE = attrgetter("free")
+
+
+def free_in(values: Values) -> frozenset[str]:
+    """The type variables that any of the values mentions."""
+    return _NO_NAMES.union(*map(_FREE, values))
 
 
 def union(groups: Iterable[Values]) -> Values:
@@ -104,7 +115,7 @@ class ValueTable:
 
     def fill(self, values: Values, given: Mapping[str, Values], close: bool = False) -> Values:
         """Replace type variables. With `close`, those not given become their bounds, except the receiver."""
-        if not any(value.free for value in values):
+        if not any(map(_FREE, values)):
             return values
         filled: set[Value] = set()
         for value in values:
