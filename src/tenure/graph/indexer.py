@@ -61,33 +61,41 @@ class Indexer:
         self._extracted = 0
 
     def update(self) -> tuple[files.Listing, Work]:
-        listing, readable = self._list()
-        stamps, known = files.stamps(self._project, readable), self._writer.stamps()
+        listing, readable, is_kept = self._list()
+        started, statuses = time.time_ns(), files.statuses(self._project, readable)
+        # A hash of numbers is the same in every process.
+        overall = hash(tuple(status or 0 for status in statuses))
+        if is_kept and overall == self._writer.overall_stamp():
+            return listing, Work()
+        stamps, known = files.stamps_from(self._project, readable, statuses, started), self._writer.stamps()
         suspects = {path: stamp for path, stamp in stamps.items() if not stamp or known.get(path) != stamp}
         gone = known.keys() - stamps.keys()
         with closing(self):
             if suspects or gone:
                 with self._writer.transaction():
+                    self._writer.keep_overall_stamp(None)
                     self._read(suspects, gone)
             unlinked = self._writer.unlinked()
             if unlinked or self._writer.is_unwired():
                 with self._writer.transaction():
                     self._link(unlinked)
+        if is_kept and all(stamps.values()):
+            self._writer.keep_overall_stamp(overall)
         return listing, Work(self._extracted, tuple(unlinked))
 
-    def _list(self) -> tuple[files.Listing, list[str]]:
-        """The project's files, and those of them that a language reads."""
+    def _list(self) -> tuple[files.Listing, list[str], bool]:
+        """The project's files, those of them that a language reads, and whether this is the list that was kept."""
         if last := self._writer.last_listing():
             root, watched, paths, left_out, readable = last
             if root == str(self._project.root) and watch.holds(watched):
-                return files.Listing(paths, [Skipped(*item) for item in left_out]), readable
+                return files.Listing(paths, [Skipped(*item) for item in left_out]), readable, True
         started = time.time_ns()
         listing = files.list_files(self._project)
         readable = [path for path in listing.paths if reader_of(path)]
         if watched := watch.start(self._project, listing, started):
             left_out = [tuple(item) for item in listing.left_out]
             self._writer.keep_listing((str(self._project.root), watched, listing.paths, left_out, readable))
-        return listing, readable
+        return listing, readable, False
 
     def close(self) -> None:
         if self._workers is not None:

@@ -28,6 +28,7 @@ class Neighbours:
         self._nodes: dict[int, Node | None] = {}
         self._into: dict[int, list[Link]] = {}
         self._above: dict[int, list[int]] = {}
+        self._ancestry: dict[int, tuple[str, set[int]]] = {}
         self._extends_outside: dict[int, bool] = {}
 
     def __getitem__(self, key: int) -> Node:
@@ -173,11 +174,22 @@ class Neighbours:
         """Whether a class has an ancestor that the project does not define, whose code may call its methods."""
         if cls.key not in self._extends_outside:
             self._extends_outside[cls.key] = False  # inheritance can loop in broken code
-            symbol = self.graph.symbol(cls.id) if cls.kind == "class" else None
-            if symbol and (written := _count_bases(symbol.signature)):
-                bases = self.load({link[1] for link in self.graph.links_from([cls.key], ["inherits"])})
+            self.load_ancestry([cls])
+            signature, keys = self._ancestry.get(cls.key, ("", ()))
+            if written := _count_bases(signature):
+                bases = self.load(keys)
                 self._extends_outside[cls.key] = written > len(bases) or any(map(self.extends_outside, bases))
         return self._extends_outside[cls.key]
+
+    def load_ancestry(self, nodes: Iterable[Node]) -> None:
+        """Read the signatures and the bases of the classes among these, and of all above them."""
+        known = self._ancestry
+        while wanted := {node.key for node in nodes if node.kind == "class" and node.key not in known}:
+            known.update({key: (signature, set()) for key, signature in self.graph.signatures(wanted)})
+            links = self.graph.links_from(wanted, ["inherits"])
+            for heir, base, _, _ in links:
+                known[heir][1].add(base)
+            nodes = self.load({link[1] for link in links})
 
     def _keep(self, nodes: list[Node]) -> list[Node]:
         self._nodes.update({node.key: node for node in nodes})

@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tenure.graph.neighbours import DISPATCH, Neighbours
-from tenure.graph.view import MEMBERS, guessed_names, module_name
+from tenure.graph.view import MEMBERS, PATHS_KEPT, guessed_names, module_name
 from tenure.languages import language_of
 from tenure.store.index_reader import Node
 
@@ -55,6 +56,11 @@ def select_tests(
     return _Selector(near, most_edges).select(changed, guessed)
 
 
+@lru_cache(PATHS_KEPT)
+def _subject_of(test: str) -> str:
+    return _TEST_WORDS.sub("", test[test.rfind("/") + 1 : test.rfind(".")])
+
+
 class _Selector:
     def __init__(self, near: Neighbours, most_edges: int) -> None:
         self._most_edges = most_edges
@@ -64,7 +70,8 @@ class _Selector:
         self._waiting: defaultdict[int, dict[int, _State]] = defaultdict(dict)
         self._done: dict[int, bool] = {}
         self._found: dict[int, NearTest] = {}
-        self._guessed: dict[tuple[str, bool], bool] = {}
+        self._guessed: set[tuple[str, bool]] = set()
+        self._guessable: set[str] = set()
         self._holders: dict[int, int] = {}
         self._edges = 0
 
@@ -101,8 +108,7 @@ class _Selector:
         words = [*leaves, *sorted(subjects.union(*(path.split("/")[1:-1] for path in paths)))[:_MOST_WORDS]]
 
         def likeness(path: str) -> tuple[bool, int, str]:
-            stem = _TEST_WORDS.sub("", path[path.rfind("/") + 1 : path.rfind(".")])
-            return stem not in subjects, -sum(word in path for word in words), path
+            return _subject_of(path) not in subjects, -sum(map(path.__contains__, words)), path
 
         reached = sorted(self._found.values(), key=lambda test: (test.distance, not test.resolved, likeness(test.path)))
         languages = set(map(language_of, paths))
@@ -146,7 +152,11 @@ class _Selector:
         if self._edges > self._most_edges:
             self._waiting.setdefault(distance + _WEAK, {})  # no test will be ruled out, so there is no need to guess
             return
-        near.load({self._graph.key_beside(node.key, node.name.rpartition(".")[0]) for node in nodes})
+        # One query for each kind of thing that the loop asks for.
+        owners = near.load({self._graph.key_beside(node.key, node.name.rpartition(".")[0]) for node in nodes})
+        near.load_ancestry(owners)
+        names = {name for node in nodes if node.kind in MEMBERS for name in guessed_names(node.name)}
+        self._guessable = self._graph.loose_names("guess", names)
         for node in nodes:
             self._beyond_edges(node, states[node.key], distance + _WEAK, is_used=node.key in used)
 
@@ -187,12 +197,12 @@ class _Selector:
             self._reach([key for key in guessers if graph.key_beside(key) in knowing], distance, state)
             return False
         for name in names:
-            if (name, state.runs) not in self._guessed:
+            if name in self._guessable and (name, state.runs) not in self._guessed:
                 guessers = graph.loose_keys("guess", name)
-                self._guessed[name, state.runs] = bool(guessers)
+                self._guessed.add((name, state.runs))
                 self._edges += len(guessers)
                 self._reach(guessers, distance, state)
-        return any(self._guessed[name, state.runs] for name in names)
+        return any(name in self._guessable for name in names)
 
     def _in_tests(self, keys: Iterable[int]) -> set[int]:
         return self._graph.files_of(keys) & self._tests.keys()

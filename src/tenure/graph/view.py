@@ -3,6 +3,7 @@
 import gc
 import sqlite3
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from tenure.graph.indexer import Work
@@ -12,6 +13,8 @@ from tenure.repo.files import Listing
 from tenure.store.index_reader import IndexReader, LooseEnd, Walked
 
 MEMBERS = ("method", "property", "field")
+PATHS_KEPT = 50_000
+"""A server is asked about the same test files in every question."""
 
 
 class Graph(IndexReader):
@@ -64,6 +67,7 @@ class Graph(IndexReader):
         return language is not None and language.is_test(path)
 
     @staticmethod
+    @lru_cache(PATHS_KEPT)
     def holds_tests(path: str) -> bool:
         """Whether a test runner would run a file."""
         language = language_of(path)

@@ -4,9 +4,10 @@ import os
 import re
 import stat
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha1
+from operator import attrgetter
 from typing import NamedTuple
 
 from tenure.model.errors import ProjectError
@@ -15,6 +16,9 @@ from tenure.repo import git
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 
 MAX_FILE_BYTES = 2_000_000
+
+Status = tuple[int, int, int, int]
+_STATUS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 INSTALLED = ("node_modules", "bower_components", "site-packages", ".venv", ".tox", ".nox", "__pycache__")
 _NOT_WALKED = [f"--exclude={name}/" for name in (*INSTALLED, f"/{TENURE_FOLDER}")]
@@ -73,25 +77,44 @@ def ignored_among(project: Project, folders: list[str]) -> set[str]:
     return {path[2:] for path in _fields(done.stdout)}
 
 
+def statuses(project: Project, paths: Iterable[str]) -> list[Status | None]:
+    """None for a path that does not exist."""
+    root = f"{project.root}{os.sep}"
+    return status_of_each(os.lstat, [root + path for path in paths])
+
+
+def status_of_each(look: Callable[[str], os.stat_result], paths: Sequence[str]) -> list[Status | None]:
+    # Every read waits for this, so the loop is left to `map`, and taken up again after each path that is missing.
+    found: list[Status | None] = []
+    remaining = map(_STATUS, map(look, paths))
+    while len(found) < len(paths):
+        try:
+            found.extend(remaining)
+        except OSError:
+            found.append(None)
+    return found
+
+
 def stamps(project: Project, paths: Iterable[str]) -> dict[str, str]:
     """For each path that exists, a text that changes when the file does.
 
     It is empty for a file so new that it could still change within the same tick of the clock.
     """
-    root, settled = f"{project.root}{os.sep}", time.time_ns() - SETTLED_NS
-    is_behind_link = _link_finder(project)
+    listed, started = list(paths), time.time_ns()
+    return stamps_from(project, listed, statuses(project, listed), started)
+
+
+def stamps_from(project: Project, paths: Sequence[str], taken: Sequence[Status | None], at: int) -> dict[str, str]:
+    """The stamps of statuses that were taken from this `time_ns` on."""
+    settled, is_behind_link = at - SETTLED_NS, _link_finder(project)
     found = {}
-    for path in paths:
+    for path, status in zip(paths, taken, strict=True):
         if is_behind_link(path):
             found[path] = "behind a link"
-            continue
-        try:
-            status = os.lstat(root + path)
-        except OSError:
-            continue
-        changed = status.st_ctime_ns
-        is_new = settled < max(changed, status.st_mtime_ns) < settled + 2 * SETTLED_NS
-        found[path] = "" if is_new else f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
+        elif status:
+            changed, modified, size, inode = status
+            is_new = settled < max(changed, modified) < settled + 2 * SETTLED_NS
+            found[path] = "" if is_new else f"{size} {modified} {changed} {inode}"
     return found
 
 

@@ -41,14 +41,8 @@ def holds(watch: Watch) -> bool:
 
 
 def _times(paths: list[str]) -> list[int]:
-    found = []
-    for path in paths:
-        try:
-            status = os.stat(path)
-            found.append(max(status.st_ctime_ns, status.st_mtime_ns))
-        except OSError:
-            found.append(0)
-    return found
+    found = files.status_of_each(os.stat, paths)
+    return [0 if not each else each[0] if each[0] > each[1] else each[1] for each in found]
 
 
 def _folders_keep_time(project: Project, before: int) -> bool:

@@ -1,5 +1,6 @@
 """Questions to the index. All the answers of one reader come from one moment."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
@@ -104,7 +105,9 @@ class IndexReader:
         """The blob id of each of these files that the index has read; with no paths, of all that are no tests."""
         if paths is None:
             return dict(self._rows("SELECT path, digest FROM files WHERE NOT is_test"))
-        return dict(row for path in paths for row in self._rows("SELECT path, digest FROM files WHERE path = ?", [path]))
+        return dict(
+            row for path in paths for row in self._rows("SELECT path, digest FROM files WHERE path = ?", [path])
+        )
 
     def with_missing(self, word: str) -> list[str]:
         """The files that look in vain for a name or a module in which this word stands."""
@@ -267,6 +270,9 @@ class IndexReader:
         """In no particular order."""
         return list(map(Node._make, self._rows_for(f"{_NODES} WHERE s.id", keys)))
 
+    def signatures(self, keys: Iterable[int]) -> list[tuple[int, str]]:
+        return self._rows_for("SELECT id, signature FROM symbols WHERE id", keys)
+
     def test_files(self) -> dict[int, str]:
         """The path of each file that is a test or supports tests, by its key."""
         return dict(self._rows(f"SELECT id << {NAME_BITS}, path FROM files WHERE is_test"))
@@ -298,6 +304,11 @@ class IndexReader:
 
     def count_links_into(self, keys: Iterable[int]) -> int:
         return sum(count for (count,) in self._rows_for("SELECT count(*) FROM edges WHERE target", keys))
+
+    def loose_names(self, kind: str, names: Iterable[str]) -> set[str]:
+        """Those of the names that have a loose end of this kind."""
+        query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM loose WHERE kind = ? AND name = value)"
+        return {name for (name,) in self._rows(query, [json.dumps(list(names)), kind])}
 
     def loose_keys(self, kind: str, name: str) -> list[int]:
         """The keys of the sources of what `loose_named` gives."""

@@ -96,7 +96,17 @@ class IndexWriter(SummaryStore):
         row = self._run("SELECT value FROM meta WHERE key = 'listing'").fetchone()
         return unpack(row[0]) if row else None
 
+    def overall_stamp(self) -> int | None:
+        """Stands for the kept listing's files, if the index was last found to be up to date with them all."""
+        row = self._run("SELECT value FROM meta WHERE key = 'overall'").fetchone()
+        return row[0] if row else None
+
+    def keep_overall_stamp(self, stamp: int | None) -> None:
+        self._run("DELETE FROM meta WHERE key = 'overall'")
+        self._run("INSERT INTO meta SELECT 'overall', ?1 WHERE ?1 NOT NULL", [stamp])
+
     def keep_listing(self, listing: Any) -> None:
+        self.keep_overall_stamp(None)
         self._run("INSERT OR REPLACE INTO meta VALUES ('listing', ?)", [pack(listing)])
 
     def skip(self, path: str, stamp: str, reason: str) -> None:
