@@ -25,7 +25,8 @@ class Scratch:
         kept = {name: value for name, value in os.environ.items() if not name.startswith(_LEADS_ELSEWHERE)}
         kept.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program starts from bytecode
         homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.home))
-        return kept | homes | {"TENURE_HOME": str(self.home / "tenure")}
+        # With a model, an idle MCP server would download it and start to embed.
+        return kept | homes | {"TENURE_HOME": str(self.home / "tenure"), "TENURE_MODEL": "none"}
 
     def run(self, *command: str | Path, variables: dict[str, str] | None = None) -> str:
         return run(*command, cwd=self.root, env=self.environment | (variables or {}))

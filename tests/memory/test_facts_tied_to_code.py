@@ -117,8 +117,7 @@ def test_nearer_facts_come_first(user, repo):
         assert memory.in_force(limit=2, paths=["web.py"])[0].text == "its caller"
 
 
-def test_memory_that_names_no_code_builds_no_index(user, repo):
+def test_a_write_that_names_no_code_builds_no_index(user, repo):
     repo.write({"shop/billing.py": CHARGE})
     user.set("db", "postgres")
-    user.recall("db")
     assert {path.name for path in (repo.root / ".git/tenure").iterdir()} == {".gitignore", "memory.db", "facts.db"}

@@ -36,7 +36,7 @@ from tenure.store.event_log import Entry, EventLog, Placement
 from tenure.store.lessons import LessonStore
 from tenure.store.projection import Projection, ProjectionError, discard
 
-_PROJECTION_VERSION = 4
+_PROJECTION_VERSION = 5
 """Raise it when the fold, the words or the keys change."""
 
 # Where a tree gets an event from.

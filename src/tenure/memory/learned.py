@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tenure.memory import codec
-from tenure.model.events import Citation, Event
+from tenure.model.events import Anchor, Citation, Event
 from tenure.model.lessons import LEARNED, Lesson
 
 BACKGROUND = "background"
@@ -27,6 +27,7 @@ def packed(lesson: Lesson, supersedes: Sequence[str]) -> str:
         scope=lesson.scope,
         evidence=[Citation(type=item.type, ref=item.ref) for item in lesson.evidence[: codec.MOST_ITEMS]],
         valid_from=lesson.valid_from or lesson.recorded_at,
+        anchors=[Anchor(name=name, fingerprint=each) for name, each in lesson.fingerprints.items()][: codec.MOST_ITEMS],
         proposed=lesson.proposed,
         origin=LEARNED,
         supersedes=supersedes[: codec.MOST_IDS],

@@ -16,8 +16,8 @@ from tenure.model.progress import Progress, silent
 from tenure.store.projection import UNLISTED, EventRow, FactRow, Link, Projection
 
 # What an agent most needs to be told unasked comes first.
-RANKS = {"convention": 0, "deprecation": 0, "architecture": 1, "decision": 1, "rejected": 1, "preference": 2, "note": 3}
-LAST_RANK = 4
+_RANKS = {"convention": 0, "deprecation": 0, "architecture": 1, "decision": 1, "rejected": 1, "preference": 2, "note": 3}
+_LAST_RANK = 4
 PINNED = "pinned:"
 """Starts a link's source that names a package and the version that some event saw."""
 TROUBLED = "troubled"
@@ -70,6 +70,11 @@ def cited(item: Evidence) -> tuple[str, int | None]:
     if item.type == "file" and path and line.isdecimal():
         return f"file:{path}", int(line)
     return f"{item.type}:{item.ref}", None
+
+
+def rank_of(record: Record) -> int:
+    """What someone took the trouble to write comes before all that was learned, of which there may be hundreds."""
+    return _RANKS.get(record.fact.kind, _LAST_RANK) + (_LAST_RANK + 1) * record.is_learned
 
 
 def last_name(name: str) -> str:
@@ -158,7 +163,7 @@ class Projector:
             fact = record.fact
             words = self.vocabulary.words(searchable(fact))
             interval = (record.start, record.end, record.standing)
-            rank = UNLISTED if record.background else RANKS.get(fact.kind, LAST_RANK)
+            rank = UNLISTED if record.background else rank_of(record)
             yield FactRow(fact.id, record.root, *interval, rank, fact.topic, words, set(self._keys(record)), body)
 
     def _keys(self, record: Record) -> Iterator[str]:

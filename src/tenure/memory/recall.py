@@ -8,7 +8,7 @@ from tenure.memory.base import Base
 from tenure.memory.fold import fold
 from tenure.memory.matching import Query
 from tenure.memory.nearness import Place
-from tenure.memory.projector import LAST_RANK, RANKS, event_of
+from tenure.memory.projector import event_of, rank_of
 from tenure.memory.records import Record
 from tenure.memory.replacements import with_live_replacement
 from tenure.memory.scopes import Scope, holds, is_narrower, scope_key
@@ -96,7 +96,7 @@ def _ordered(hits: list[Hit], question: Question) -> list[Hit]:
     def rank(hit: Hit) -> tuple[bool, float, int]:
         fact = hit.record.fact
         # On a topic, its value comes before remarks on it, and the rule before its exceptions.
-        tie = bool(fact.scope) + 2 * (not fact.value) if question.topic else RANKS.get(fact.kind, LAST_RANK)
+        tie = bool(fact.scope) + 2 * (not fact.value) if question.topic else rank_of(hit.record)
         return hit.record.standing in UNSETTLED, -round(hit.score, 3), tie
 
     return sorted(newest_first, key=rank)

@@ -28,7 +28,8 @@ def awaiting(memory: Memory) -> list[Fact]:
         now = base.now()
         records = base.keyed([TROUBLED, ANCHORED], not_ended_at=now)
         records += (Record.unpacked(body) for standing in UNSETTLED for body in base.view.ranked(standing, now, -1))
-        facts += memory.present(base, {record.id: record for record in records}.values(), now)
+        # Background follows the repository by itself, so nobody has to settle it.
+        facts += memory.present(base, {record.id: record for record in records if not record.background}.values(), now)
     waiting = (fact for fact in facts if fact.status in AWAITING)
     return sorted(waiting, key=lambda fact: (AWAITING.index(fact.status), fact.topic or "", fact.valid_from))
 

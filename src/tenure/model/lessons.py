@@ -1,7 +1,7 @@
 """A fact as it is learned from the repository, before it joins memory."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from tenure.model.facts import Evidence, Kind
@@ -32,6 +32,8 @@ class Lesson:
     scope: Sequence[str] = ()
     evidence: Sequence[Evidence] = ()
     """The first of each type is the lesson's own source."""
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    """Of the symbols in `about`, if the lesson is stale once one of them changes."""
     recorded_at: str
     """The time of the commit that it was learned from; of the file, if no commit has it."""
     valid_from: str | None = None

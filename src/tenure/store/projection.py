@@ -42,7 +42,7 @@ _DOWNSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT reader FROM links JOIN reached ON source = node)"""
 _MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE postings MATCH ?"
 _INDEX_FACTS = "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?"
-UNLISTED = 9
+UNLISTED = 99
 """The rank of a fact that is found only by asking for it."""
 _LISTED = f"FROM facts WHERE standing = ?1 AND rank < {UNLISTED} AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
 _NOT_DAMAGE = ("locked", "disk is full", "I/O", "unable to open", "readonly")
