@@ -25,11 +25,11 @@ def banned_patterns(inspection: Inspection) -> Iterator[Hit]:
 
 
 def hard_coded_values(inspection: Inspection) -> Iterator[Hit]:
-    from tenure.learning import tokens
+    from tenure.learning.tokens import bears_on, hard_coded
 
-    paths = inspection.paths(tokens.bears_on)
+    paths = inspection.paths(bears_on)
     facts = inspection.enforced.having("kind:convention") if paths else []
-    found_in = cache(lambda path, text: tokens.hard_coded(facts, path, text))
+    found_in = cache(lambda path, text: hard_coded(facts, path, text))
 
     def find(written: str, path: str, text: str) -> Iterator[int]:
         starts = [0, 0, *(match.end() for match in re.finditer("\n", text))]

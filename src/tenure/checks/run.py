@@ -9,7 +9,7 @@ from tenure.checks.deprecated import deprecated_dependencies, deprecated_uses
 from tenure.checks.diff import Diff
 from tenure.checks.enforced import Enforced, as_old
 from tenure.checks.inspection import Inspection, Rule
-from tenure.checks.patterns import banned_patterns
+from tenure.checks.patterns import banned_patterns, hard_coded_values
 from tenure.checks.reverted import reverted_code
 from tenure.memory.reader import Memory
 from tenure.model.findings import Finding
@@ -22,6 +22,7 @@ _RULES: tuple[Rule, ...] = (
     forbidden_imports,
     banned_patterns,
     reverted_code,
+    hard_coded_values,
 )
 _LEVELS = ("error", "warning", "note")
 

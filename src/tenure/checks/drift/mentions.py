@@ -14,10 +14,9 @@ _LINK = re.compile(r"\]\(<?([^\s()#?<>:]{1,300})(?:#[^\s()]*)?>?\)|(?<![^\s(*])@
 _BARE_PATH = re.compile(r"(?<![^\s(*\"'])(?:\.?[\w-]+/){1,20}(?:[\w.-]*\w\.[a-z]{1,5})?(?=[.,;:)*\"']*(?:\s|$))")
 _BRANCH = re.compile(r"([\s\u2502|]*)(?:[\u251c\u2514]\u2500+|[|`+]--) ?(\S+)")
 _SPEAKS_OF_THE_PAST = re.compile(
-    r"(?i)\b(?:(?:was|were|been|is|are|now|got) (?:\w+ )?(?:removed|deleted|renamed|replaced|moved|dropped|gone))"
-    r"|\b(?:no longer|used to be|former(?:ly)?|previously|obsolete|deprecated|retired|legacy"
-    r"|the (?:old|removed|deleted)|there (?:is|are) no"
-    r"|do(?:es)?(?: not|n't) exist|re-?introduc\w+|re-?creat\w+|re-?add|replaces|renamed from|bring back)\b|~~"
+    r"(?i)\b(?:removed|deleted|renamed|replace[ds]|moved|dropped|gone|retired|obsolete|deprecated|legacy|the old"
+    r"|no longer|used to be|former(?:ly)?|previously|there (?:is|are) no|do(?:es)?(?: not|n't) exist"
+    r"|re-?introduc\w+|re-?creat\w+|re-?add|bring back)\b|~~"
 )
 _WARNS_OFF = re.compile(
     r"(?i)\b(?:not|never|no|avoid|instead of|rather than|without|forbidden|bad|wrong)\b|n['\u2019]t|\u274c"
@@ -63,7 +62,7 @@ def mentions_in(file: RuleFile) -> Iterator[Mention]:
 
 def _in_prose(file: RuleFile, block: Block) -> Iterator[Mention]:
     lead = block.lead.text[-200:] if block.lead and block.lead.text.rstrip("*").endswith(":") else ""
-    for offset, sentence in sentences(block.text):
+    for offset, sentence in [(0, block.text)] if block.kind == "row" else sentences(block.text):
         prose = CODE_SPAN.sub(lambda match: " " * len(match[0]), sentence)
         found = [("code", match, match[2]) for match in CODE_SPAN.finditer(sentence)]
         found += [("link", match, match[1] or match[2]) for match in _LINK.finditer(prose)]

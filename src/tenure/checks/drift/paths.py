@@ -23,7 +23,7 @@ _PATH = re.compile(r"(?:\.\.?/)*[\w.][\w.@+/\[\]()-]*")
 _SUFFIX = re.compile(r"\w\.[a-z][a-z0-9]{0,5}$")
 _PLACE_IN_FILE = re.compile(r"(?:::[\w.:\[\]-]+|:[\w-]+(?:\(\))?|#[\w-]+)$")
 _MADE_UP = re.compile(
-    r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|new|name|path|x+|y{4}|n{3,}|file|feature)(?![a-z])|\.\.\."
+    r"(?i)(?<![a-z])(?:foo|bar|baz|my|your|some|example|new|name|path|x+|y{4}|n{3,}|file|feature|specific)(?![a-z])|(?-i:Name|Here)|\.\.\."
 )
 _MAY_NOT_EXIST = re.compile(
     r"(?i)\b(?:e\.g|eg|example|such as|like|creat\w+|generat\w+|new|add\w*|writ\w+|output\w*|sav\w+|produc\w+"
@@ -93,8 +93,7 @@ class _Paths:
             "/" in written.strip("./") and not _MAY_NOT_EXIST.search(mention.sentence) and not mention.is_warned_off
         )
         searched = written.rstrip("/").rpartition("/")[2] if mention.form == "tree" else written
-        written_at = self._past.written(mention, searched)[1]
-        if (time <= written_at and mention.is_history) or (time < written_at and not is_specific):
+        if not is_specific and time < self._past.written(mention, searched)[1]:
             return None
         commit = deleted[file][0]
         when = f" in commit {commit[:10]}" if commit else ""
@@ -121,16 +120,20 @@ class _Paths:
         """Weaker evidence, so it must be a file in a folder that the project has, and be spoken of as existing."""
         if mention.form in ("tree", "word") or not _SUFFIX.search(written) or _MADE_UP.search(written):
             return None
-        if mention.is_history or mention.is_warned_off or _MAY_NOT_EXIST.search(mention.sentence):
+        if mention.is_warned_off or _MAY_NOT_EXIST.search(mention.sentence):
             return None
         folders = [posixpath.dirname(place) for place in places if "/" in written.removeprefix("./")]
         if mention.form == "link" or any(folder and folder in self._now.ending(folder) for folder in folders):
-            return mention.finding("missing-path", f"{plain(written)} does not exist. Correct or delete it.", "note")
+            namesakes = self._now.ending(posixpath.basename(written))
+            remedy = f"There is {plain(namesakes[0])}." if len(namesakes) == 1 else "Correct or delete it."
+            return mention.finding("missing-path", f"{plain(written)} does not exist. {remedy}", "note")
         return None
 
 
 def missing_paths(past: Past, mentions: Sequence[Mention]) -> Iterator[Finding]:
-    named = [(mention, written) for mention in mentions for written in _written_paths(mention)]
+    named = [
+        (mention, written) for mention in mentions if not mention.is_history for written in _written_paths(mention)
+    ]
     if named:
         paths = _Paths(past)
         yield from filter(None, (paths.finding(mention, written) for mention, written in named))
