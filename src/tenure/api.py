@@ -22,6 +22,7 @@ from tenure.operations.impact import impact
 from tenure.operations.index import export_graph, index
 from tenure.operations.ingest import ingest
 from tenure.operations.init import init
+from tenure.operations.kit import kit, prompt
 from tenure.operations.learn import learn
 from tenure.operations.parameters import parameters_of
 from tenure.operations.path import find_path
@@ -91,6 +92,8 @@ class Tenure:
     init = _method(init)
     uninstall = _method(uninstall)
     sync = _method(sync)
+    kit = _method(kit)
+    prompt = _method(prompt)
     doctor = _method(doctor)
     adopt = _method(adopt)
     index = _method(index)

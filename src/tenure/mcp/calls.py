@@ -86,6 +86,9 @@ class Calls:
         self._overdue: dict[str, _Job] = {}
         self._last_call = 0.0
 
+    def locate(self) -> Project:
+        return self._locate()
+
     def last_call(self) -> float:
         """When a call was last made, on the monotonic clock; now, if one is running."""
         return self._last_call if all(job.reply.done() for job in self._jobs) else time.monotonic()

@@ -8,6 +8,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from tenure.mcp.calls import Calls, Reply
+from tenure.mcp.prompts import Prompts
 from tenure.mcp.tools import tools_of
 from tenure.model.errors import InvalidInputError, TenureError
 from tenure.model.version import __version__
@@ -45,6 +46,13 @@ def build_server(operations: Iterable[AnyOperation], calls: Calls, instructions:
         # Text only: given structured content too, Claude Code shows the model nothing else.
         return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.is_error)
 
+    prompts = Prompts(calls)
     return Server(
-        "tenure", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
+        "tenure",
+        version=__version__,
+        instructions=instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=prompts.list,
+        on_get_prompt=prompts.get,
     )

@@ -33,7 +33,8 @@ class Marker(NamedTuple):
     """The line of the definition's name. 0 for a name that the file serves without defining it."""
     message: str
     successors: Sequence[str] = ()
-    """What the message says to use instead, as it is written there, the likeliest first."""
+    """What the message says to use instead, as it is written there, the likeliest first. Another parameter of the
+    same function is in brackets."""
 
 
 class DeprecatedCode(NamedTuple):
@@ -83,6 +84,12 @@ def split_usage(name: str) -> tuple[str, str]:
     if opens <= 0 or not name.endswith(")") or "/" in name[:opens].rpartition("::")[2]:
         return name, ""
     return name[:opens], name[opens + 1 : -1]
+
+
+def wider(usage: str) -> list[str]:
+    """The usages that take this one in: the parameter of which it is a value, and the whole."""
+    parameter, is_value, _ = usage.partition("=")
+    return ["", parameter] if is_value else [""] if usage else []
 
 
 def is_parameter(usage: str) -> bool:

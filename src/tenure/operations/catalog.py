@@ -11,6 +11,8 @@ OPERATIONS: dict[str, str] = {
     "init": "init:init",
     "learn": "learn:learn",
     "sync": "sync:sync",
+    "kit": "kit:kit",
+    "prompt": "kit:prompt",
     "doctor": "doctor:doctor",
     "adopt": "adopt:adopt",
     "uninstall": "uninstall:uninstall",

@@ -86,7 +86,8 @@ def as_usage(written: str) -> str:
     """A form of call, which must not read as the name of a parameter."""
     usage = " ".join(written.split())
     if len(usage) > _MAX_USAGE:
-        usage = f"{usage[:_MAX_USAGE].rpartition(' ')[0]} {SOME}"
+        half = _MAX_USAGE // 2
+        usage = f"{usage[:half].rpartition(' ')[0]} {SOME} {usage[-half:].partition(' ')[2]}"
     return f"{usage}," if is_parameter(usage) else usage or "no arguments"
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tenure.languages.markers import docs, wording
-from tenure.languages.markers.signs import Definition, MarkedSource, Sign, as_usage
+from tenure.languages.markers.signs import FILE, Definition, MarkedSource, Sign, as_usage
 from tenure.languages.markers.wording import Subject
-from tenure.model.deprecations import SOME, Marker
+from tenure.model.deprecations import SOME, Marker, wider
 
 _Target = tuple[Definition, str]
 """A definition and a usage."""
@@ -26,14 +26,19 @@ def markers(source: MarkedSource) -> list[Marker]:
         for (definition, usage), line, message in _aimed(sign, source):
             if not wording.is_denied(message):
                 place = 0 if definition.kind == "served" else definition.line
-                successors = tuple(wording.successors(message)[:_MOST_SUCCESSORS])
+                successors = tuple(
+                    f"({each})" if usage and each in definition.parameters else each
+                    for each in wording.successors(message)[:_MOST_SUCCESSORS]
+                )
                 marker = Marker(definition.name, usage, line, place, wording.clipped(message), successors)
                 found[marker[:2]] = max(found.get(marker[:2], marker), marker, key=_helpfulness)
     for name in {name for name, usage in found if usage}:
         overloads = [each.overload for each in source.definitions(name) if each.overload]
-        if overloads and all((name, each) in found for each in overloads):
+        if overloads and len(set(overloads)) == len(overloads) and all((name, each) in found for each in overloads):
             found.setdefault((name, ""), found[name, overloads[0]]._replace(usage=""))
-    kept = [marker for marker in found.values() if not marker.usage or (marker.name, "") not in found]
+    kept = [
+        marker for marker in found.values() if not any((marker.name, each) in found for each in wider(marker.usage))
+    ]
     return sorted(kept, key=lambda marker: (marker.line, marker))
 
 
@@ -116,7 +121,9 @@ def _is_called(definition_name: str, written: str) -> bool:
     """Whether a written name, which may start with a module's or a variable's, can mean a definition."""
     *owner, leaf = definition_name.split(".")
     *before, last = written.split(".")
-    is_other_class = bool(owner and before) and before[-1][:1].isupper() and before[-1].lower() != owner[-1].lower()
+    is_other_class = (
+        bool(owner and before) and before[-1][:1].isupper() and not owner[-1].lower().endswith(before[-1].lower())
+    )
     return last.lstrip("_") == leaf.lstrip("_") != "" and not (is_other_class and owner[-1][:1].isupper())
 
 
@@ -158,7 +165,12 @@ def _other(
         return (holder, name) if takes_any and re.search(rf"\b{re.escape(name)}\b", conditions) else None
     if subject.is_given:
         return None
-    if subject.sort == "member" and holder.owner and (member := source.definitions(f"{holder.owner}.{name}")):
+    is_member = (
+        subject.sort == "member"
+        or written == f"{holder.owner}.{name}"
+        or re.search(rf"\b(?:self|this|cls)\.{re.escape(name)}\b", conditions)
+    )
+    if is_member and holder.owner and (member := source.definitions(f"{holder.owner}.{name}")):
         return (member[0], "") if _is_called(member[0].name, written) else None
     elsewhere = source.definitions(name) if anywhere and "." not in written else ()
     return (elsewhere[0], "") if elsewhere else None
@@ -195,11 +207,17 @@ def _of_call(sign: Sign, subject: Subject | None, source: MarkedSource) -> list[
         or not _has_words(sign.message, holder)
     ):
         return []
-    if not conditions and is_vague:
-        return [itself]
+    if not conditions and (wording.retires(sign.message, holder.leaf) if is_vague else _opens_with(subject, itself[0])):
+        return [(FILE, "")] if re.match(r"(?i)this (?:module|file|package)\b", sign.message) else [itself]
     if sign.kind == "log" and not tested:
         return []
-    return [(holder, _usage(subject, tested, sign.conditions))]
+    return [(holder, _usage(subject, [name for name in tested if name in holder.parameters], sign.conditions))]
+
+
+def _opens_with(subject: Subject | None, definition: Definition) -> bool:
+    """As in "The Pool connection manager is deprecated"."""
+    is_plain = subject is not None and not (subject.is_given or subject.call or subject.sort == "parameter")
+    return bool(is_plain and subject and _is_called(definition.name, subject.names[0]) and definition.kind == "class")
 
 
 def _has_words(message: str, holder: Definition) -> bool:
@@ -213,7 +231,9 @@ def _has_words(message: str, holder: Definition) -> bool:
 def _usage(subject: Subject | None, tested: Sequence[str], conditions: Sequence[str]) -> str:
     if subject and subject.call and "{" not in subject.call:
         return as_usage(subject.call)
-    mentioned = [name for name in tested if subject and name in subject.names] or tested
+    # A test of something that a parameter holds may have little to do with the value that was passed.
+    direct = [name for name in tested if re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", " ".join(conditions))]
+    mentioned = [name for name in tested if subject and name in subject.names] or direct
     if len(mentioned) != 1:
         return SOME
     equal = re.fullmatch(rf"\(?{re.escape(mentioned[0])} ===? {_LITERAL}\)?", conditions[0])

@@ -27,10 +27,11 @@ _DENIED = re.compile(r"\((?:not|isn't) (?:\w+ )?deprecated\)|^(?:this is )?(?:no
 _OPENS = re.compile(
     r"^[\W_]*(?:DEPRECATED\b|[Dd]eprecated(?:\s*$|\s*[-:.,;!()\]*\u2013\u2014]| (?:since|as of|in|alias|use|please)\b))"
 )
+_RETIRES = re.compile(r"deprecat|remov|obsolete|no longer|go(?:es|ing)? away|instead|renamed|moved", re.I)
 _WORD = re.compile(rf"\{{[^{{}}]*\}}|\.?{_DOTTED}(?:\(\))?|[^\s,`'\"():]+")
 
 _ARTICLES = {"the", "a", "an", "and", "or", "of", "in", "on", "to", "for", "its", "both", "s", "class's"}
-_USING = {"use", "using", "usage", "call", "calling", "accessing", "importing", "import", "imported"}
+_USING = {"use", "using", "usage", "call", "calling", "access", "accessing", "importing", "import", "imported"}
 _GIVING = {"passing", "providing", "specifying", "supplying", "setting"}
 _PARAMETERS = {"parameter", "param", "argument", "arg", "kwarg", "keyword", "option", "flag"}
 _MEMBERS = {"attribute", "property", "properties", "field", "method", "classmethod", "member", "prop", "getter"}
@@ -55,15 +56,22 @@ _LEADS_TO = re.compile(
     r"\b(?:in favou?r of|(?:replaced|superseded) (?:by|with)|(?:renamed|moved|merged)(?: (?:to|into|as))?"
     r"|alias (?:for|of|to)"
     r"|(?:switch|migrate|move|change|upgrade) to|now (?:called|named)|replace (?:it |this )?with|available (?:as|in)"
-    r"|(?<!not )(?<!n't )(?<!never )(?<!longer )(?<!the )(?:use|prefer)(?! of\b| with\b)|consider using"
-    r"|(?P<weak>call|pass|set|try|import(?: it)?(?: from| as)?|access(?: via)?|override|see|check|using))[:,]? ",
+    r"|(?<!not )(?<!n't )(?<!never )(?<!longer )(?<!the )"
+    r"(?<!always )(?<!will )(?:use|prefer)(?! of\b| with\b)|consider using"
+    r"|(?P<weak>call|pass|set|try|import(?: it)?(?: from| as)?|access(?: via)?"
+    r"|override|implement|see|check|using))[:,]? ",
     re.IGNORECASE,
 )
-_FILLER = re.compile(r"(?:(?:the|an?|new|top-level|built-?in|standard|either|just|method|function|class|its) )*", re.I)
+_FILLER = re.compile(
+    r"(?:(?:the|an?|new|top-level|built-?in|standard|either|just|method|function|class|its|\w+'s) )*", re.I
+)
 _WRITTEN = re.compile(r"\.?[@\w$](?:[\w$]|[./#:-]+(?=[\w$])|\([^()]*\)|=\w)*")
-_CLOSES = re.compile(r"(?: (?:\w+ ){0,2}instead\b|\s*[.,;]?\s*$|[.;] )")
+_CLOSES = re.compile(
+    r"(?: (?:npm )?(?P<sort>module|package|library|function|method|option|parameter|argument|attribute|property)\b"
+    r"| instead\b| directly\b|\s*[.,;]?\s*$|[.;] )"
+)
 _PLAIN_WORDS = {"it", "this", "that", "them", "one", "instead", "directly", "in", "from", "to", "and", "something"}
-_CODE_LIKE = re.compile(r"[_$.(/#]|[a-z][A-Z]|^[A-Z]\w*[A-Z]")
+_CODE_LIKE = re.compile(r"[_$.(/#]|[a-z][A-Z]|^[A-Z]\w*[A-Z]\w*[a-z]")
 
 
 class Subject(NamedTuple):
@@ -105,6 +113,13 @@ def opens_as_notice(sentence: str) -> bool:
     return _OPENS.match(sentence) is not None
 
 
+def retires(message: str, name: str) -> bool:
+    """Whether a message that names no subject tells the reader to leave something, and not to turn to this name."""
+    if re.search(rf"(?<![\w$]){re.escape(name)}\b(?:\(\))?`? instead of", message):
+        return False
+    return not message or _RETIRES.search(message) is not None or bool(successors(message))
+
+
 def states_deprecation(sentence: str) -> bool:
     return _STATEMENT.search(sentence) is not None
 
@@ -113,7 +128,10 @@ def subject_of(message: str) -> Subject | None:
     """None if the message names nothing, as in "Use x instead"."""
     said = sentences(_LABEL.sub("", message))
     if first := _NAMED_FIRST.match(said[0]):
-        return _subject(first[1])
+        rest = said[0][first.end() :]
+        # In `save: passing x is deprecated`, the first name only says where.
+        found = _STATEMENT.search(rest)
+        return _subject(rest[: found.start()] if found and not rest.lower().startswith("this ") else first[1])
     for sentence in said[:3]:
         if found := _PREDICATE.search(sentence):
             # After "Use x instead", a later sentence is as likely to be about the successor or the reason.
@@ -123,7 +141,7 @@ def subject_of(message: str) -> Subject | None:
 
 
 def _subject(phrase: str) -> Subject:
-    call = re.search(r"(?<=[\w$])\((.+)\)", phrase)
+    call = re.search(r"(?<=[\w$])\(((?:[^()]|\([^()]*\))+)\)", phrase)
     if call:
         phrase = phrase.replace(call[0], "")
     quoted = {word for span in _QUOTED.findall(phrase) for word in _WORD.findall(span)}
@@ -163,6 +181,9 @@ def successors(message: str) -> list[str]:
             continue
         if lead["weak"] and not (is_code and "instead" in sentences(rest)[0]):
             continue
-        if is_code or (_CLOSES.match(rest) and (start == lead.end() or "instead" in rest)):
+        closes = _CLOSES.match(rest)
+        if is_code or (
+            closes and (start == lead.end() or (closes["sort"] and " a " not in message[lead.start() : start]))
+        ):
             found.append((bool(lead["weak"]), name.removesuffix("()")))
     return [name for _, name in sorted(found, key=lambda each: each[0])]

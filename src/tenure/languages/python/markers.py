@@ -26,6 +26,10 @@ _WORTH_A_LOOK = re.compile(rb"deprecat|warn\w*\(")
 _DEFINITIONS = ("function_definition", "class_definition")
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _MARKS = re.compile(r"_*(?:[a-z]+_)?deprecated?(?:_?[a-z]+){0,3}", re.IGNORECASE)
+_WRAPS = re.compile(r"(?i)deprecated?(?:_?(?:alias|function|func|method|class|property|attribute|attr))?$")
+_REPORTS = re.compile(
+    r"(?i)_*(?:(?:warn|emit|log|issue|show|report)\w*deprecat\w*|deprecat\w*(?:warn(?:ing)?|notice)|deprecat(?:ed?|ion))"
+)
 _HUSHES = re.compile(
     r"ignore|suppress|silen|allow|expect|skip|without|hide|uses_|handle|check|filter|catch|assert|call$|format|warning$"
     r"|(?:^|_)(?:no|not|non|un|is|get|has)_?deprec",
@@ -85,7 +89,8 @@ class Source:
         call = _call_of(node)
         marks = _MARKS.fullmatch(name) is not None and not _HUSHES.search(name)
         whole = call or (above if above is not None and above.type == "attribute" else node)
-        if marks and _bearer(whole):
+        bearer = _bearer(whole) if marks else None
+        if bearer and (bearer[0].type != "assignment" or _WRAPS.search(name)):
             if not _ON_PARAMETERS.search(name):
                 yield from _tag(whole, self._message(call) if call else "")
             elif call:
@@ -97,9 +102,9 @@ class Source:
         given = [each.child_by_field_name("value") or each for each in parts(call.child_by_field_name("arguments"))]
         categories = [last_name(each.child_by_field_name("function") or each) for each in given]
         message = self._message(call)
-        if "deprecat" in callee.lower():
-            is_warning = not _HUSHES.search(callee.lower().removesuffix("warning")) and bool(message)
-            if not is_warning:
+        if _REPORTS.fullmatch(callee):
+            is_warning = True
+            if not message:
                 return
         elif callee.lstrip("_") in ("warn", "warning", "warn_explicit", "warn_external"):
             is_warning = any(map(_CATEGORY.search, categories))

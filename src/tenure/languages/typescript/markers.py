@@ -48,7 +48,7 @@ class Source:
             if node.id not in seen:
                 seen.add(node.id)
                 if node.type == "comment":
-                    yield from _comment(node)
+                    yield from _comment(node, self._source)
                 elif node.type in ("identifier", "property_identifier"):
                     yield from self._named(node)
 
@@ -89,7 +89,7 @@ class Source:
             yield Sign("tag", holder, line_of(call), self._message(call))
         elif _WRAPS.search(callee) and outer.type != "expression_statement" and len(given) > 1:
             owner = outer.parent if outer.type == "arguments" else outer
-            if owner is not None and (holder := definition(owner)) and not _REPORTS.fullmatch(holder.leaf):
+            if owner is not None and (holder := definition(owner)) and "deprecat" not in holder.leaf.lower():
                 yield Sign("tag", holder, line_of(call), self._message(call))
         elif not is_receiver or name.lower().startswith("deprecat"):
             yield from self._warning(call, name, given)
@@ -207,11 +207,12 @@ def _first_comment(comment: Node) -> Node:
     return comment
 
 
-def _comment(first: Node) -> Iterator[Sign]:
+def _comment(first: Node, source: bytes) -> Iterator[Sign]:
     run = [first]
     while (after := run[-1].next_sibling) is not None and _continues(run[-1], after):
         run.append(after)
-    words = _MARGIN.sub("", "\n".join(map(text, run)))
+    # The tree may be of a mended source, in which comments have changed too.
+    words = _MARGIN.sub("", source[first.start_byte : run[-1].end_byte].decode())
     is_doc = text(first).startswith("/**")
     if not is_doc and ("/**" in words or re.search(r"(?m)^\s*\* ", words)):
         return  # code that is commented out, with its own documentation

@@ -15,9 +15,10 @@ from tenure.learning.deprecations.reading import Markers, marked_id, parsed
 from tenure.learning.deprecations.successors import Successors
 from tenure.learning.deprecations.timeline import Spell, Timeline
 from tenure.learning.source import Study
-from tenure.model.deprecations import REMOVED_SINCE, SOME, Marker, is_parameter, split_usage, with_usage
+from tenure.model.deprecations import REMOVED_SINCE, SOME, Marker, is_parameter, split_usage, wider, with_usage
 from tenure.model.errors import ProjectError
 from tenure.model.facts import Evidence
+from tenure.model.graph import Symbol
 from tenure.model.history import Commit
 from tenure.model.lessons import Lesson
 from tenure.model.times import day, shifted
@@ -65,12 +66,17 @@ class _Teacher:
             yield self._current(group, [spells[each.id] for each in group])
             for spell in next((spell.earlier for each in group if (spell := spells[each.id])), ()):
                 yield from self._withdrawn(spell, group[0].id, is_reissued=True)
-        accounted = {each.placed.likeness for each in standing} | {(each.placed.likeness[0], SOME) for each in standing}
         past: dict[tuple[str, str], list[Spell]] = defaultdict(list)
         for spell in self._timeline.spells():
             past[spell.marker.likeness].append(spell)
-        for likeness, alike in past.items():
-            if likeness not in accounted and (likeness[0], "") not in accounted:
+        accounted = {each.placed.likeness for each in standing}
+        # A form of call is named after the marker's wording, which may have changed unseen.
+        reworded = {name for name, usage in accounted if not is_parameter(usage)}
+        for (name, usage), alike in past.items():
+            is_vague = bool(usage) and not is_parameter(usage)
+            is_covered = any((name, each) in accounted for each in (usage, *wider(usage)))
+            is_covered |= any((name, each) in past for each in wider(usage)[1:])
+            if not is_covered and not (is_vague and name in reworded and not any(each.end for each in alike)):
                 yield from self._past(alike)
 
     # In the tree
@@ -114,15 +120,12 @@ class _Teacher:
     def _past(self, alike: list[Spell]) -> Iterator[Lesson]:
         """Markers of one name. Copies, and the several places that served it, give one fact."""
         alike.sort(key=lambda spell: (_rank(spell.marker), spell.marker[:3]))
-        removed: list[Spell] = []
+        removed = [spell for spell in alike if self._is_gone(spell)]
         for spell in alike:
-            if spell.is_withdrawn and spell.end:
+            if spell.is_withdrawn and spell not in removed:
                 yield from self._withdrawn(spell, self._id_now(spell))
-            elif self._is_gone(spell):
-                removed.append(spell)
-        ended = [spell for spell in removed if spell.end]
         # Where an ended copy is known, one that seems to stand was only lost sight of.
-        for group in _same_thing(ended or removed):
+        for group in _same_thing([spell for spell in removed if spell.end] or removed):
             yield self._removed(group)
 
     def _withdrawn(self, spell: Spell, id: str, *, is_reissued: bool = False) -> Iterator[Lesson]:
@@ -143,14 +146,16 @@ class _Teacher:
             )
 
     def _removed(self, group: Sequence[Spell]) -> Lesson:
-        ids = list(dict.fromkeys(map(self._id_now, group)))
         start = min((each.start for each in group if each.start), key=lambda commit: commit.time, default=None)
         end = max((each.end for each in group if each.end), key=lambda commit: commit.time, default=None)
+        last = [each for each in group if not (each.end and end) or day(each.end.time) == day(end.time)]
+        ids = list(dict.fromkeys(map(self._id_now, last)))
         best = max(group, key=lambda each: (bool(each.marker.successors), bool(each.marker.message))).marker
         head = self._history.head
         assert head is not None
         verb = "removed" if not best.usage or is_parameter(best.usage) else "dropped"
-        when = f"was {verb} on {day(end.time)}" if end else f"has been {verb}"
+        # What lost its marker first went at some later time.
+        when = f"was {verb} on {day(end.time)}" if end and not last[0].is_withdrawn else f"has been {verb}"
         lesson = Lesson(
             kind="deprecation",
             subject=ids[0],
@@ -163,31 +168,40 @@ class _Teacher:
         )
         is_old = end is not None and end.time < shifted(head.time, days=-_RECENT_DAYS)
         is_private = best.name.rpartition(".")[2].startswith("_") and len(ids) == 1 and not best.usage
-        return replace(lesson, background=is_old or is_private or best.usage == SOME)
+        is_moot = best.usage == SOME or (bool(best.usage) and self._graph.symbol(split_usage(ids[0])[0]) is None)
+        return replace(lesson, background=is_old or is_private or is_moot)
 
     def _id_now(self, spell: Spell) -> str:
         path, name, usage = spell.marker[:3]
         if last := spell.end or spell.start:
-            path = self._history.path_now(path, last.hash)
+            # A file that was split or renamed since is not where anyone would look for it.
+            now = self._history.path_now(path, last.hash)
+            is_same = now.rpartition("/")[2] == path.rpartition("/")[2] or self._graph.symbol(f"{now}::{name}")
+            path = now if is_same else path
+        if usage and not self._graph.symbol(f"{path}::{name}") and len(namesakes := self._namesakes(name)) == 1:
+            path = namesakes[0].path
         return with_usage(f"{path}::{name}" if name else path, usage)
+
+    def _namesakes(self, name: str) -> list[Symbol]:
+        return [each for each in self._graph.named(name.rpartition(".")[2]) if each.name == name and not each.is_test]
 
     def _is_gone(self, spell: Spell) -> bool:
         """Whether it can be called removed: neither it nor a namesake that it may have become is there."""
         id, usage = split_usage(self._id_now(spell))
         path, _, name = id.partition("::")
         if not name:
-            return self._graph.symbol(path) is None and not self._graph.symbol(f"{path.rpartition('.')[0]}/__init__.py")
-        symbol = self._graph.symbol(id)
+            return not self._graph.symbols_by_id([path, f"{path.rpartition('.')[0]}/__init__.py"])
+        if usage and not is_parameter(usage):
+            return not spell.is_withdrawn
         if usage:
-            # The parameters of what is itself gone are of no more interest.
-            if symbol is None or not is_parameter(usage):
-                return symbol is not None and spell.end is not None
-            return not self._declares(path, name, usage)
-        if symbol or self._declares(path, name, ""):
+            # A key of an options object is declared nowhere, so only the end of its marker tells.
+            return not self._declares(path, name, usage) and not (
+                spell.is_withdrawn and usage.encode() in self._content(path)
+            )
+        if self._graph.symbol(id) or self._declares(path, name, ""):
             return False
-        namesakes = [each for each in self._graph.named(name.rpartition(".")[2]) if each.name == name]
-        namesakes = [each for each in namesakes if not each.is_test]
-        return not namesakes or self._successors.of(id, spell.marker.successors) in {each.id for each in namesakes}
+        namesakes = {each.id for each in self._namesakes(name)}
+        return not namesakes or self._successors.of(id, spell.marker.successors) in namesakes
 
     def _declares(self, path: str, name: str, parameter: str) -> bool:
         word = re.escape(parameter or name.rpartition(".")[2])
@@ -266,6 +280,8 @@ def _spoken(deprecated: str) -> str:
     """As the subject of a sentence."""
     id, usage = split_usage(deprecated)
     name = id.partition("::")[2] or f"The module {id}"
+    if name == "default":
+        name = f"The default export of {id.partition('::')[0]}"
     if is_parameter(usage):
         return f"The parameter {usage} of {name}"
     if usage.endswith(f"={SOME}"):

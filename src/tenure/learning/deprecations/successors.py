@@ -8,7 +8,7 @@ from itertools import takewhile
 from tenure.graph import Graph
 from tenure.graph.view import module_name
 from tenure.languages import language_of
-from tenure.model.deprecations import split_usage, with_usage
+from tenure.model.deprecations import split_usage
 from tenure.model.graph import Symbol
 
 _DOTTED = re.compile(r"(?:new )?(\.?[\w$]+(?:\.[\w$]+)*)(?:<.*>)?(?:\(([^()]*)\))?=?")
@@ -24,24 +24,19 @@ class Successors:
         """An id if the first of these is surely one thing in the project, and else that name as it is written."""
         if not written:
             return None
-        id, usage = split_usage(deprecated)
+        id, _ = split_usage(deprecated)
+        if written[0].startswith("(") and written[0].endswith(")"):
+            return id + written[0] if id + written[0] != deprecated else None
         name = _DOTTED.fullmatch(re.sub("#|::", ".", written[0]))
         if not name:
             return written[0]
-        if usage and (parameter := self._parameter(id, name[1])):
-            return parameter if parameter != deprecated else None
-        found = self._symbol(id, name[1].split("."))
+        found = self._symbol(id, name[1].split("."), is_type=written[0].endswith(">"))
         if found == id:
             # Another way to call the same function is of use only as it is written.
             return written[0] if name[2] else None
         return found or written[0]
 
-    def _parameter(self, id: str, name: str) -> str | None:
-        symbol = self._graph.symbol(id)
-        is_taken = symbol and re.search(rf"[(,{{*]\s*{re.escape(name)}\s*[,:=?)}}]", symbol.signature)
-        return with_usage(id, name) if is_taken else None
-
-    def _symbol(self, id: str, dotted: list[str]) -> str | None:
+    def _symbol(self, id: str, dotted: list[str], *, is_type: bool) -> str | None:
         path, _, own = id.partition("::")
         owner, _, own_leaf = own.rpartition(".")
         *before, leaf = dotted
@@ -56,7 +51,7 @@ class Successors:
             member = next((each.id for each in found if (each.path, each.name) == (path, f"{owner}.{leaf}")), None)
             if member and (member != id or before):
                 return member
-        others = [each for each in found if each.id != id]
+        others = [each for each in found if each.id != id and not (is_type and each.kind == "function")]
         fitting = [each for each in others if _fits(each, before)]
         if not fitting and before and not before[-1][:1].isupper():
             fitting = [each for each in others if each.name == leaf and _may_be_an_alias(before, each)]
@@ -65,7 +60,7 @@ class Successors:
             moved = [each for each in self._graph.named(own_leaf) if not each.is_test and each.id != id]
             fitting = [each for each in moved if each.name == own and _fits(each, dotted)]
         if not fitting:
-            return id if leaf == own_leaf else self._module(dotted)
+            return id if leaf == own_leaf and "".join(before) in (*_RECEIVERS, owner) else self._module(dotted)
         nearness = {each.id: (each.path == path, _shared_folders(each.path, path)) for each in fitting}
         best = [each for each, near in nearness.items() if near == max(nearness.values())]
         return best[0] if len(best) == 1 else None

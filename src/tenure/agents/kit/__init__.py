@@ -1,0 +1,1 @@
+"""The kit: task prompts, filled in with a project's own commands and examples."""

@@ -1,0 +1,92 @@
+"""One convention for each file of tokens, which a brief may give, and one for each token, which `check` enforces."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from tenure.learning.source import Study
+from tenure.learning.tokens.definitions import Token, TokenFile, custom_properties
+from tenure.memory.scopes import enclosing
+from tenure.model.errors import ProjectError
+from tenure.model.facts import Evidence, Fact
+from tenure.model.lessons import LEARNED, Lesson
+from tenure.repo import files, refs
+from tenure.repo.project import Project
+
+MOST_TOKENS = 2_000
+_EXAMPLES = 3
+_STATED = re.compile(r"The design token (.+) stands for (.+)\.")
+
+
+def stated_token(fact: Fact) -> tuple[str, str] | None:
+    """The name and the value, if the fact is that of one token."""
+    found = _STATED.fullmatch(fact.text) if fact.origin == LEARNED and fact.kind == "convention" else None
+    return (found[1], found[2]) if found else None
+
+
+def lessons(study: Study, paths: Sequence[str]) -> Iterator[Lesson]:
+    defined = defined_in(study.project, paths, study.warn)
+    listed = set(study.graph.listing.paths)
+    packages = {
+        path: next(filter(lambda at: not at or f"{at}/package.json" in listed, enclosing(path))) for path in defined
+    }
+    room, taken = MOST_TOKENS, set[str]()
+    for path, (blob, tokens) in defined.items():
+        commit = study.history.last_commit(path) if study.history.blob_at_head(path) == blob else None
+        cited = [Evidence("commit", commit.hash)] if commit else []
+        # One package's tokens are usually there for all; where several have their own, they are not.
+        scope = [packages[path]] if packages[path] and len(set(packages.values())) > 1 else []
+        live = [token for token in tokens if token.deprecation is None]
+        examples = ", ".join(f"{token.name} ({token.value})" for token in live[:_EXAMPLES])
+        whole = Lesson(
+            kind="convention",
+            subject=f"design tokens in {path}",
+            text=f"Styles take their values from the design tokens in {path}, and do not hard-code them. "
+            f"It has {len(live):,}, such as {examples}.",
+            scope=scope,
+            evidence=[*cited, Evidence("file", path)],
+            recorded_at=commit.time if commit else refs.modified_at(study.project, path),
+        )
+        if live:
+            yield whole
+        if len(tokens) > room:
+            study.warn(f"Only the first {MOST_TOKENS:,} design tokens are checked: not all of those in {path}.")
+        for token in tokens[:room]:
+            subject = " ".join(["design token", token.name, *scope])
+            if subject not in taken:
+                taken.add(subject)
+                evidence = [*cited, Evidence("file", f"{path}:{token.line}")]
+                yield _of_token(token, replace(whole, subject=subject, evidence=evidence, background=True))
+        room = max(room - len(tokens), 0)
+
+
+def _of_token(token: Token, lesson: Lesson) -> Lesson:
+    if token.deprecation is None:
+        text = f"The design token {token.name} stands for {token.value}."
+        return replace(lesson, text=text, why=token.description[:300] or None)
+    text = f"The design token {token.name} is deprecated. {token.deprecation[:300]}".strip()
+    return replace(lesson, kind="deprecation", text=text, about=[token.name], background=False)
+
+
+def defined_in(
+    project: Project, paths: Sequence[str], warn: Callable[[str], None]
+) -> dict[str, tuple[str, list[Token]]]:
+    """The blob id and the tokens of each file that has any."""
+    found: dict[str, tuple[str, list[Token]]] = {}
+    token_files: dict[str, tuple[str, TokenFile]] = {}
+    for path in paths:
+        content = b""
+        with suppress(ProjectError):
+            content = files.read_file(project, path)
+        if path.endswith((".json", ".tokens")):
+            try:
+                token_files[path] = files.blob_id(content), TokenFile(content)
+            except ProjectError as error:
+                warn(f"The design tokens in {path} were not read: {error.problem}.")
+        elif b"--" in content:
+            text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", errors="replace"))
+            found[path] = files.blob_id(content), custom_properties(text)
+    known = {name: node for _, file in token_files.values() for name, node in file.nodes.items()}
+    found |= {path: (blob, list(file.tokens(known))) for path, (blob, file) in token_files.items()}
+    return {path: each for path, each in found.items() if each[1]}
