@@ -1,9 +1,10 @@
 """Open the store of ingested resources, which lies beside this clone's log."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
+from tenure.model.errors import StorageError
 from tenure.repo import refs
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 from tenure.store.resources import RESOURCES, ResourceStore
@@ -15,6 +16,18 @@ def open_store(project: Project, *, to_write: bool = False) -> Iterator[Resource
     folder = make_private_folder(project.clone_folder) if to_write else project.clone_folder
     with closing(ResourceStore(folder / RESOURCES)) as store:
         yield store
+
+
+@contextmanager
+def open_if_usable(project: Project, warn: Callable[[str], None]) -> Iterator[ResourceStore | None]:
+    """For a read that has an answer without the resources too. There is no store if it is empty or cannot be used."""
+    with open_store(project) as store:
+        try:
+            state = store.state()
+        except StorageError as error:
+            state = ""
+            warn(str(error))
+        yield store if state else None
 
 
 def _adopt_from_before_git(project: Project) -> None:

@@ -98,7 +98,7 @@ def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
         # The working tree says nothing of another time, and a plain listing should stay one line to a fact.
         is_asked = question.query or question.about or question.topic or question.kinds
         left = _remaining(memory, found.facts) if is_asked and not as_of and not known_at else []
-    facts, sources = (found.facts, []) if known_at else enriched(workspace.project, found.facts)
+    facts, sources = (found.facts, []) if known_at else enriched(workspace.project, found.facts, workspace.warn)
     return RecallResult(facts, found.omitted, found.notices, left, sources if is_asked else [])
 
 

@@ -1,9 +1,9 @@
 """What the pull requests and tickets that a fact cites add to it, when it is recalled. The stored fact is untouched."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from tenure.memory.resources import open_store
+from tenure.memory.resources import open_if_usable
 from tenure.model.facts import Evidence, Fact
 from tenure.model.resources import Background, Resource
 from tenure.repo.project import Project
@@ -15,12 +15,14 @@ _MOST_TICKETS = 3
 _EXCERPT = 300
 
 
-def enriched(project: Project, facts: Sequence[Fact]) -> tuple[list[Fact], list[Background]]:
+def enriched(
+    project: Project, facts: Sequence[Fact], warn: Callable[[str], None]
+) -> tuple[list[Fact], list[Background]]:
     """The facts, with the pull request and the tickets that their evidence leads to; and the first few of those."""
-    with open_store(project) as store:
-        named = store.named(_plain(each) for fact in facts for each in fact.evidence)
-        if not named:
+    with open_if_usable(project, warn) as store:
+        if not store:
             return list(facts), []
+        named = store.named(_plain(each) for fact in facts for each in fact.evidence)
         # A number that two repositories both have tells nothing.
         sure = {evidence: ids[0] for evidence, ids in named.items() if len(ids) == 1 or evidence.type == "commit"}
         resources = {each.id: each for each in store.resources(sure.values()) if each.kind != "transcript"}

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from tenure.memory.resources import open_store
+from tenure.memory.resources import open_if_usable
 from tenure.model.passages import Area, Feed, Passage
 from tenure.model.resources import Resource, Section
 from tenure.repo.project import Project
@@ -21,11 +21,13 @@ _AT_ONCE = 200
 
 @contextmanager
 def open_feed(project: Project, graph: "Graph", warn: Callable[[str], None]) -> Iterator[Feed]:
-    with open_store(project) as store:
-        state = store.state()
+    with open_if_usable(project, warn) as store:
+        if not store:
+            yield Feed(area="docs", stamps=dict, passages=lambda ids: (), stamp="empty", version=_VERSION)
+            return
         # The tree's own copy of a document is searched already, and is never out of date.
-        files = store.files() if state else {}
-        in_tree = sorted(path for path in files.keys() & graph.listing.paths if is_document(path)) if files else []
+        files = store.files()
+        in_tree = sorted(path for path in files.keys() & graph.listing.paths if is_document(path))
 
         def stamps() -> dict[str, str]:
             hidden = {files[path] for path in in_tree}
@@ -35,7 +37,7 @@ def open_feed(project: Project, graph: "Graph", warn: Callable[[str], None]) -> 
             for at in range(0, len(ids), _AT_ONCE):
                 yield from ((each.id, _passages(each)) for each in store.resources(ids[at : at + _AT_ONCE]))
 
-        stamp = f"{state or 'empty'} {crc32(' '.join(in_tree).encode())}"
+        stamp = f"{store.state()} {crc32(' '.join(in_tree).encode())}"
         yield Feed(area="docs", stamps=stamps, passages=passages, stamp=stamp, version=_VERSION)
 
 

@@ -79,7 +79,7 @@ class ResourceStore(DurableFile):
         return rows[0][0] if rows else None
 
     def resources(self, ids: Iterable[str], *, with_old: bool = False) -> list[Resource]:
-        condition = f"id {_AMONG} AND (removed IS NULL OR ?)"
+        condition = f"id {_AMONG} AND (removed IS NULL OR ?) ORDER BY +number"
         rows = self._rows(f"SELECT body FROM versions WHERE {condition}", json.dumps(list(ids)), with_old)
         return [_unpacked(body) for (body,) in rows]
 

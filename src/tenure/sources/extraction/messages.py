@@ -8,7 +8,7 @@ from tenure.model.facts import Evidence
 from tenure.model.resources import AGENT, Resource, Section
 from tenure.sources.extraction.rules import Claim, Voice, claims_in
 
-_SUBJECT = re.compile(r"[^\n]{10,100}\n\n")
+_SUBJECT = re.compile(r"[^\n]{10,100}(?<![.?!:])\n\n")
 _ERROR = re.compile(r"\b(?:[A-Z]\w{0,60}(?:Error|Exception)|Error|E[A-Z]{4,15}|error TS\d+): [^\n`]{5,200}")
 
 

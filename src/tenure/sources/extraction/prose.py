@@ -15,7 +15,7 @@ _CLOCK = r"[\[(]?(?:\d{4}-\d\d-\d\d[ T]?)?(?:\d\d?:\d\d(?::\d\d)?Z?(?: ?[AP]M)?)
 # "Name:", "[10:02] name:", "**Name** (reviewer):" or "<name>". A label such as "Decision:" is no name.
 _SPEAKER = re.compile(
     rf"{_CLOCK} ?(?:<(?P<nick>[\w.-]{{1,30}})>|\**@?(?!(?i:decision|decided|agreed|resolved|convention|rule|policy|fix"
-    rf"|root cause|cause|solution|rejected|preference|nit|todo|idea|proposal|suggestion|question|option|example|q)\b"
+    rf"|root cause|cause|solution|rejected|preference|nit|todo|idea|proposal|suggestion|question|option|example|q|clos(?:ed|ing))\b"
     rf"|\w*(?:Error|Exception|Warning)\b)"
     rf"(?P<name>[^\W\d][\w.-]{{0,30}}(?: [A-Z][\w.'-]{{0,30}})?)\**(?: [\[(][^\])\n]{{1,40}}[\])])?\**:\**) +"
 )

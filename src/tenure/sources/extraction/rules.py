@@ -55,7 +55,9 @@ _TROUBLE = (
     r"|incorrect\w*|wrong\w*|silently|infinite|threw|stale|lost|twice|slow\w*|outage|[45]\d\ds?)"
 )
 # After "always" or "never", only a verb's plain form gives an order.
-_VERB = r"(?:(?:prefer|render|register|filter|alter|embed|apply|rely|disable)\b|(?!\w+(?:ed|er|al|ing|ly|ble|[^s]s)\b))"
+_VERB = (
+    r"(?:(?:prefer|render|register|filter|alter|embed|apply|rely|disable)\b|(?!\w+(?:[^e]ed|er|al|ing|ly|ble|[^s]s)\b))"
+)
 _NO_VERB = (
     r"(?!(?:mind|been|had|the|an?|true|false|good|nice|happy|glad|again|seen|saw|heard|knew|got|did|was|in|on)\b)"
 )
