@@ -57,6 +57,12 @@ def test_an_uncommitted_edit_does_not_shift_the_symbol(repo, raised):
     assert reasons(repo) == {"Retry more": ["net.py::RETRIES"]}
 
 
+def test_a_reason_is_stale_as_soon_as_its_constant_is_edited(repo, raised):
+    assert reasons(repo) == {"Retry more": ["net.py::RETRIES"]}
+    repo.write({"net.py": CODE.replace("= 3", "= 9")})
+    assert [each.status for each in Tenure(repo.root).explore("RETRIES").facts] == ["stale"]
+
+
 def test_a_line_is_not_taken_for_its_twin(repo):
     repo.write({"net.py": CODE}).commit("Add the client")
     repo.write({"net.py": CODE.replace("= 5", "= 9")}).commit("Wait longer because disks spin up slowly")

@@ -1,7 +1,7 @@
 """Open the history that HEAD reaches. Each commit is read once in a clone, whatever is rebased or checked out."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -35,7 +35,7 @@ def open_history(
         path = make_private_folder(project.clone_folder) / "history.db"
         version = _version(path, sources, objects)
 
-        def opened() -> History:
+        def opened() -> _Unread:
             file = cleanup.enter_context(closing(HistoryFile(path, version)))
             return _caught_up(file, version, objects, sources, progress, most)
 
@@ -50,6 +50,7 @@ def open_history(
             history = _Unread(objects, [f"History cannot be read: {' '.join(error.remedy.split())}"])
         try:
             yield history
+            history.save_memos()
         except index_file.DamagedIndexError:
             cleanup.close()
             index_file.discard(path)  # so that the next try starts afresh
@@ -72,7 +73,7 @@ def _caught_up(
     sources: Mapping[str, Source],
     progress: Progress,
     most: int | None,
-) -> History:
+) -> "_Unread":
     file.pin()
     summary, arrivals = file.summary(objects.head), None
     if summary is None or most is None or 0 < summary["unread"] <= most:
@@ -130,6 +131,12 @@ class _Unread:
     def path_now(self, path: str, since: str) -> str:
         return path
 
+    def memo(self, name: str, key: str, work: Callable[[], object]) -> Any:
+        return json.loads(json.dumps(work()))
+
+    def save_memos(self) -> None:
+        pass
+
     def with_subject(self, subject: str) -> Sequence[Commit]:
         return []
 
@@ -149,6 +156,7 @@ class _Read(_Unread):
     ) -> None:
         super().__init__(objects, summary["gaps"])
         self._summary, self._file, self._version, self._fresh_arrivals = summary, file, version, arrivals
+        self._new_memos: list[tuple[str, str, str]] = []
 
     def notes(self, source: str) -> Sequence[tuple[Commit, Any]]:
         rows = self._file.notes(source)
@@ -187,6 +195,17 @@ class _Read(_Unread):
         while moves := [move for move in self._file.moves(path, since) if self._arrival(move[0])]:
             _, since, path = moves[0]
         return path
+
+    def memo(self, name: str, key: str, work: Callable[[], object]) -> Any:
+        key = f"{key} {self._summary['unread']}"
+        if (value := self._file.memo(name, key)) is None:
+            self._new_memos.append((name, key, value := json.dumps(work())))
+        return json.loads(value)
+
+    def save_memos(self) -> None:
+        if self._new_memos:
+            self._file.unpin()
+            self._file.save_memos(self._new_memos)
 
     def with_subject(self, subject: str) -> Sequence[Commit]:
         return self._reached(self._file.with_subject(subject))

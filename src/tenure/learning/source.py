@@ -52,6 +52,9 @@ class History(Protocol):
     def path_now(self, path: str, since: str) -> str:
         """Where renames have taken the file that was at `path` in the commit `since`. It may be deleted by now."""
 
+    def memo(self, name: str, key: str, work: Callable[[], object]) -> Any:
+        """What `work` gives, as JSON values. It is done again only if `key` is not the last one given with `name`."""
+
     def with_subject(self, subject: str) -> Sequence[Commit]:
         """Oldest first."""
 

@@ -19,6 +19,7 @@ _TABLES = {
     "notes": "(source TEXT, id INTEGER, note TEXT NOT NULL, PRIMARY KEY (source, id))",
     "touches": "(path TEXT, id INTEGER, old_path TEXT, blob TEXT, PRIMARY KEY (path, id)) WITHOUT ROWID",
     "moves": "(old_path TEXT, id INTEGER, path TEXT, PRIMARY KEY (old_path, id)) WITHOUT ROWID",
+    "memos": "(name TEXT PRIMARY KEY, key TEXT NOT NULL, value TEXT NOT NULL)",
     "views": "(id INTEGER PRIMARY KEY, head TEXT UNIQUE NOT NULL, summary TEXT, arrivals BLOB)",
 }
 _VIEWS_KEPT = 20
@@ -147,6 +148,15 @@ class HistoryFile:
                 connection.executemany("INSERT OR REPLACE INTO touches VALUES (?, ?, ?, ?)", touched)
                 moved = [(old_path, id, path) for old_path, path, _ in touches if "" != old_path != path != ""]
                 connection.executemany("INSERT OR REPLACE INTO moves VALUES (?, ?, ?)", moved)
+
+    def memo(self, name: str, key: str) -> str | None:
+        rows = self._rows("SELECT value FROM memos WHERE name = ? AND key = ?", [name, key])
+        return rows[0][0] if rows else None
+
+    def save_memos(self, memos: Iterable[tuple[str, str, str]]) -> None:
+        """Each takes the place of the one that has its name."""
+        with self._writing() as connection:
+            connection.executemany("INSERT OR REPLACE INTO memos VALUES (?, ?, ?)", memos)
 
     def readings(self) -> int:
         return int(self._rows("SELECT count(*) FROM messages")[0][0])

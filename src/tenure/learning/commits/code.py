@@ -1,11 +1,10 @@
 """Recognise a commit's lines in the code as HEAD has it, whatever has since been moved or reformatted."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from tenure.languages import language_of, reader_of
@@ -14,7 +13,6 @@ from tenure.model.errors import ProjectError
 from tenure.model.graph import Symbol
 
 _LONGEST_LINE = 400
-_SHORTEST_CODE = 5
 
 _BESIDE_THE_PRODUCT = re.compile(
     r"(?i)(?:^|/)(?:docs?|documentation|tests?|testsuite|specs?|__tests__|e2e|fixtures?|examples?|bench(?:marks?)?"
@@ -23,11 +21,11 @@ _BESIDE_THE_PRODUCT = re.compile(
     r"(?:\.txt)?$|(?:^|/)(?:\.[^/]+|appveyor\.yml|azure-pipelines\.yml|tox\.ini|play(?:ground)?\.\w+)$"
     r"|[._-](?:test|spec)\.\w+$|\.(?:mdx?|markdown|rst|adoc|rdoc|pot?|svg|csv|snap|ipynb)$"
 )
-_COMMENT = re.compile(r"#(?:\s|$|[#:!])|//|/\*|\*(?:\s|/|$)|<!--|-- |\{/\*|\{#")
-_TRAILING_COMMENT = re.compile(r"\s+(?:#|//)\s[^\"'`]*$")
-_FORM = str.maketrans({"'": '"', " ": None, "\t": None, "\r": None, "\ufeff": None})
-_WORD = re.compile(r"\w")
+_CODE = re.compile(r"(?!#(?:\s|$|[#:!])|//|/\*|\*(?:\s|/|$)|<!--|-- |\{/\*|\{#)(?=.{5})\W*\w")
+_TRAILING_COMMENT = re.compile(rb" (?:#|//) [^\"'`\n]*$", re.MULTILINE)
+_ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _NAME = re.compile(r"[^\W\d]\w{3,}")
+_WORD = re.compile(r"\w{2,}")
 _QUOTES = re.compile(r"\"\"\"|'''")
 
 
@@ -36,16 +34,16 @@ class Line(NamedTuple):
 
     number: int
     text: str
-    form: str
+    form: bytes
     """Without what a formatter changes."""
-    above: str
+    above: bytes
     """The form of the line that it is indented under."""
 
     @property
     def keys(self) -> tuple[int, int]:
         """Hashes of the line in its place, and of the line alone."""
-        alone = crc32(self.form.encode())
-        return crc32(self.above.encode(), alone ^ 1), alone
+        alone = crc32(self.form)
+        return crc32(self.above, alone ^ 1), alone
 
 
 @lru_cache(maxsize=20_000)
@@ -55,36 +53,46 @@ def is_product(path: str) -> bool:
     return bool(path) and not _BESIDE_THE_PRODUCT.search(path) and not (language and language.is_test(path))
 
 
-def form_of(line: str) -> str:
-    if "#" in line or "//" in line:
-        line = _TRAILING_COMMENT.sub("", line[:_LONGEST_LINE])
-    return line.translate(_FORM).rstrip(",;")[:_LONGEST_LINE]
+def forms_in(content: bytes | None) -> list[bytes]:
+    """The form of every line. It is all done at once, as it takes most of the time."""
+    bare = _TRAILING_COMMENT.sub(b"", (content or b"").removeprefix(b"\xef\xbb\xbf")).translate(_ONE_QUOTE, b" \t\r")
+    return bare.replace(b",\n", b"\n").replace(b";\n", b"\n").rstrip(b",;").split(b"\n")
 
 
+def forms_of(lines: Sequence[str]) -> list[bytes]:
+    return forms_in("\n".join(lines).encode(errors="replace")) if lines else []
+
+
+@lru_cache(maxsize=16)
 def code_lines(content: bytes | None) -> list[Line]:
-    """The lines that say something: no comment, docstring or lone bracket."""
+    """The lines that say something: no comment, docstring, lone bracket or stretch of data."""
     lines: list[Line] = []
-    open_lines: list[tuple[int, str]] = []
+    open_lines = [(-1, b"")]
     in_text = is_doc = False
-    for number, line in enumerate((content or b"").decode(errors="replace").split("\n"), 1):
-        text = line.strip()
+    texts = (content or b"").decode("utf-8-sig", "replace").split("\n")
+    for number, (line, form) in enumerate(zip(texts, forms_in(content), strict=True), 1):
+        text = line.lstrip()
         was_doc = in_text and is_doc
-        if '"""' in text or "'''" in text:
+        if b'"""' in form:
             if not in_text:
                 was_doc = is_doc = _QUOTES.match(text.lstrip("ru")) is not None
             in_text ^= len(_QUOTES.findall(text)) % 2 == 1
-        if was_doc or len(text) < _SHORTEST_CODE or _COMMENT.match(text) or not _WORD.search(text):
+        if was_doc or len(text) > _LONGEST_LINE or not _CODE.match(text):
             continue
-        indent, form = len(line) - len(line.lstrip()), form_of(text)
-        while open_lines and open_lines[-1][0] >= indent:
+        indent = len(line) - len(text)
+        while open_lines[-1][0] >= indent:
             open_lines.pop()
-        lines.append(Line(number, text[:_LONGEST_LINE], form, open_lines[-1][1] if open_lines else ""))
+        lines.append(Line(number, text.rstrip(), form, open_lines[-1][1]))
         open_lines.append((indent, form))
     return lines
 
 
 def names_in(lines: Iterable[Line]) -> set[str]:
     return set(_NAME.findall("\n".join(line.text for line in lines)))
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text))
 
 
 class HeadFile:
@@ -100,12 +108,25 @@ class HeadFile:
         return code_lines(self._content)
 
     @cached_property
-    def forms(self) -> set[str]:
+    def forms(self) -> set[bytes]:
         return {line.form for line in self.lines}
+
+    @cached_property
+    def names(self) -> set[str]:
+        return names_in(self.lines)
+
+    def memo(self, name: str, work: Callable[[], object]) -> Any:
+        """Work that depends on this file, which is not done again until a commit changes the file."""
+        return self._study.history.memo(name, f"{self.path} {self._blob}", work)
 
     def find(self, keys: Iterable[int]) -> int | None:
         """The number of the one line that has the first of these keys to be unmistakable."""
-        return next((self._by_key[key] for key in keys if key in self._by_key), None)
+        return next(filter(None, map(self._by_key.get, keys)), None)
+
+    def sharing(self, words: frozenset[str], share: float) -> set[Line]:
+        """All the lines that have at least this share of the words, and some that have less."""
+        having = sorted((self._by_word.get(word, []) for word in words), key=len)
+        return {line for lines in having[: int(len(words) * (1 - share)) + 1] for line in lines}
 
     def symbol_at(self, number: int) -> Symbol | None:
         """The innermost definition around a line. A field that a method assigns is part of that method."""
@@ -120,9 +141,19 @@ class HeadFile:
 
     @cached_property
     def _by_key(self) -> dict[int, int]:
-        keyed = [(key, line.number) for line in self.lines for key in line.keys]
-        counts = Counter(key for key, _ in keyed)
-        return {key: number for key, number in keyed if counts[key] == 1}
+        found: dict[int, int] = {}
+        for line in self.lines:
+            for key in line.keys:
+                found[key] = 0 if key in found else line.number
+        return found
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Line]]:
+        found: dict[str, list[Line]] = {}
+        for line in self.lines:
+            for word in _WORD.findall(line.text):
+                found.setdefault(word, []).append(line)
+        return found
 
     @cached_property
     def _symbols(self) -> list[Symbol]:

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from tenure.languages import language_of
 from tenure.learning.commits import messages
-from tenure.learning.commits.code import Head, code_lines, form_of, is_product
+from tenure.learning.commits.code import Head, HeadFile, code_lines, forms_of, is_product
 from tenure.learning.reverts.claims import claim_of
 from tenure.learning.source import ReadBlob, Study
 from tenure.model.history import Commit, FileChange
@@ -42,13 +43,13 @@ def note(commit: Commit, changes: Sequence[FileChange], read: ReadBlob) -> objec
     is_explicit |= messages.has_reason(commit.subject)
     if not (is_explicit or messages.adds_to(commit.subject, why)) or ((claim := claim_of(commit)) and claim.is_sure):
         return None
-    moved = {form_of(line) for change in changes for hunk in change.hunks for line in hunk.removed}
+    moved = set(forms_of([line for change in changes for hunk in change.hunks for line in hunk.removed]))
     files = {change.path: keys for change in own if (keys := _new_lines(change, moved, read))}
     most = _MOST_LINES if is_explicit else _MOST_LINES_UNEXPLAINED
     return {"why": why, "files": files} if 0 < sum(map(len, files.values())) <= most else None
 
 
-def _new_lines(change: FileChange, moved: set[str], read: ReadBlob) -> list[list[int]]:
+def _new_lines(change: FileChange, moved: set[bytes], read: ReadBlob) -> list[list[int]]:
     added = {hunk.new_line + at for hunk in change.hunks for at in range(len(hunk.added))}
     lines = code_lines(read(change.blob)) if added else []
     forms, places = Counter(line.form for line in lines), Counter((line.form, line.above) for line in lines)
@@ -77,30 +78,35 @@ def learn(study: Study) -> Iterator[Lesson]:
                 subject=subject,
                 text=text,
                 why=noted["why"] or None,
-                about=about,
+                about=list(about),
+                fingerprints={name: fingerprint for name, fingerprint in about.items() if fingerprint},
                 evidence=messages.evidence(commit),
                 recorded_at=commit.time,
                 background=True,
             )
 
 
-def _bearers(head: Head, commit: Commit, noted: Any, claimed: set[tuple[str, int]]) -> list[str]:
-    """The symbols that have the commit's lines, if most of them are left. Of two commits, the later has a line."""
+def _bearers(head: Head, commit: Commit, noted: Any, claimed: set[tuple[str, int]]) -> dict[str, str]:
+    """The symbols that have the commit's lines, with their fingerprints, if most of those lines are left."""
     left, written = 0, sum(map(len, noted["files"].values()))
     found = []
     for path, lines in noted["files"].items():
         file = head.file(path, commit.hash)
-        numbers = [number for keys in lines if (number := file.find(keys)) and (file.path, number) not in claimed]
-        claimed.update((file.path, number) for number in numbers)
-        left += len(numbers)
-        if 2 * len(numbers) > len(lines):
-            found += [(file, number) for number in numbers]
-    if 2 * left <= written:
-        return []
-    bearers = Counter[str]()
-    for file, number in found:
-        if not language_of(file.path):
-            bearers[file.path] += 1
-        elif symbol := file.symbol_at(number):
-            bearers[symbol.id] += 1
-    return [name for name, _ in bearers.most_common(_MOST_SYMBOLS)]
+        placed = file.memo(f"reason {commit.hash} {path}", partial(_placed, file, lines)) if file.exists else []
+        # Of two commits that wrote the same line, the later has it.
+        placed = [each for each in placed if (file.path, each[0]) not in claimed]
+        claimed.update((file.path, number) for number, _, _ in placed)
+        left += len(placed)
+        if 2 * len(placed) > len(lines):
+            found += [(name, fingerprint) for _, name, fingerprint in placed if name]
+    return dict(each for each, _ in Counter(found).most_common(_MOST_SYMBOLS)) if 2 * left > written else {}
+
+
+def _placed(file: HeadFile, lines: Sequence[Sequence[int]]) -> list[tuple[int, str, str]]:
+    """The number of each line that is left, and what it is part of: a symbol, or else a file that has none."""
+    placed = []
+    for number in filter(None, map(file.find, lines)):
+        symbol = file.symbol_at(number)
+        name = symbol.id if symbol else "" if language_of(file.path) else file.path
+        placed.append((number, name, symbol.fingerprint if symbol else ""))
+    return placed

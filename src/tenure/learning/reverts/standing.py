@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from tenure.languages import language_of
 from tenure.learning.commits import messages
-from tenure.learning.commits.code import Head, HeadFile, code_lines, form_of, names_in
+from tenure.learning.commits.code import Head, HeadFile, forms_in, forms_of
 from tenure.learning.reverts.claims import Claim, claim_of
+from tenure.learning.reverts.remains import fate_of, remains_in
 from tenure.learning.source import History, Study
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
@@ -21,7 +22,6 @@ _MOST_NAMES = 5
 _LONGEST_QUOTE = 100
 
 _RECENT_DAYS = 730
-_ALIKE = 0.6
 
 _NO_APPROACH = re.compile(
     r"(?i)\b(?:accidental(?:ly)?|unintended|unintentional|unrelated|typos?|merge conflicts?"
@@ -37,16 +37,13 @@ _NO_VERDICT = re.compile(
 _COMMONPLACE = re.compile(
     r"(?:\W|\b(?:return|else|try|finally|pass|break|continue|raise|None|null|undefined|[Tt]rue|[Ff]alse|self|this)\b)*"
 )
+_AGAIN = re.compile(r"^re-?(?:land|apply|add|do)\W+")
 _BECAUSE = re.compile(r'(?i),? ?\b(?:because|due to|since|as it) [^"]+$')
 _PREAMBLE = re.compile(r"(?:import|from|logger)\b|\W")
-_TOKEN = re.compile(r"\w{2,}")
 _FILLER = re.compile(
     r"(?i)\b(?:the|a|an|to|of|in|for|my|some|all|this|that|it|back|last|previous|prior|recent|earlier|old|original|more"
     r"|changes?|commits?|stuff|things?|edits?|files?|code|fix(?:es)?|updates?|pr|again|rename|[0-9a-f]{7,})\b|[\W\d_]"
 )
-
-Fate = Literal["back", "holds", "unknown"]
-"""Whether the reverted change is at HEAD again, or HEAD is as the revert left it, or the code has moved on."""
 
 
 class _Revert(NamedTuple):
@@ -74,16 +71,17 @@ def lines_gone(history: History) -> dict[str, dict[str, list[str]]]:
     """For the id that each revert's lesson would have. Whether it has one is not asked, which is most of the work."""
 
     @cache
-    def forms_at_head(path: str) -> set[str]:
-        return {line.form for line in code_lines(history.blob(history.blob_at_head(path)))}
+    def forms_at_head(path: str) -> set[bytes]:
+        return set(forms_in(history.blob(history.blob_at_head(path))))
 
     found = {}
     for revert in _not_undone(history):
         lines = {}
         for noted in revert.files:
             path = history.path_now(noted["path"], revert.commit.hash)
-            telling = (line for line in noted["out"] if not _COMMONPLACE.fullmatch(line))
-            if gone := [line for line in telling if form_of(line) not in forms_at_head(path)]:
+            telling = [line for line in noted["out"] if not _COMMONPLACE.fullmatch(line)]
+            formed = zip(telling, forms_of(telling), strict=True)
+            if gone := [line for line, form in formed if form not in forms_at_head(path)]:
                 lines[path] = gone
         if lines and (tried := _tried(revert, None) or _tried(revert, _target(history, revert))):
             found[lesson_id("rejected", _subject(tried))] = lines
@@ -128,33 +126,37 @@ def _undone(reverts: Sequence[_Revert]) -> dict[str, Commit]:
 
 def _judged(history: History, head: Head, revert: _Revert) -> Lesson | None:
     commit, claim = revert.commit, revert.claim
-    files = [(noted, head.file(noted["path"], commit.hash)) for noted in revert.files]
-    fate = _fate(history, [(noted, file if file.exists else head.namesake(file)) for noted, file in files])
+    files = [head.file(noted["path"], commit.hash) for noted in revert.files]
+    compared = [file if file.exists else head.namesake(file) for file in files]
+    remains = [remains_in(history, file, commit, noted) for noted, file in zip(revert.files, compared, strict=True)]
+    fate = fate_of(remains)
     if fate == "back" or any(history.blob_at_head(old) for old, _ in revert.moves):
         return None
+    if fate == "unknown" and not any(language_of(file.path) for file in files):
+        return None  # a setting or a version that has changed again
     target = _target(history, revert)
     if not (claim.is_sure or target) or _restores(claim, target):
         return None
     tried, why = _tried(revert, target), messages.reason(commit.body).text or _reason_in_subject(commit)
     if not tried or (_NO_VERDICT.search(why) if why else _NO_APPROACH.search(tried)):
         return None
-    if _landed_again(history, revert, target):
+    if target and any(_landed_again(history, file, commit, target) for file in files[:2]):
         return None
-    present = [(noted, file) for noted, file in files if file.exists]
-    if fate == "unknown" and not any(language_of(noted["path"]) for noted, _ in files):
-        return None  # a setting or a version that has changed again
     # What never left its pull request was a step on the way, and no verdict of the project's.
     is_step = commit.pr is not None and (target.pr == commit.pr if target else f"#{commit.pr})" not in commit.subject)
     is_step &= not why
+    places = Counter(
+        name for file, left in zip(files, remains, strict=True) if file.exists for name in left.symbols or [file.path]
+    )
     is_old = history.head is not None and commit.time < shifted(history.head.time, days=-_RECENT_DAYS)
-    is_overtaken = not present or (fate == "unknown" and not why)
+    is_overtaken = not places or (fate == "unknown" and not why)
     cited = [Evidence("commit", target.hash), *([Evidence("pr", target.pr)] if target.pr else [])] if target else []
     return Lesson(
         kind="rejected",
         subject=_subject(tried),
         text=_text(tried, revert),
         why=why or None,
-        about=_about(present) or [file.path for _, file in files[:_MOST_NAMES]],
+        about=[name for name, _ in places.most_common(_MOST_NAMES)] or [file.path for file in files[:_MOST_NAMES]],
         evidence=list(dict.fromkeys([*messages.evidence(commit), *cited])),
         recorded_at=commit.time,
         background=(is_old and is_overtaken) or is_step,
@@ -168,71 +170,25 @@ def _reason_in_subject(commit: Commit) -> str:
     return found[0].strip(" ,") if found else ""
 
 
-def _fate(history: History, files: Sequence[tuple[Mapping[str, Any], HeadFile]]) -> Fate:
-    def share(side: str) -> float | None:
-        """How much of one side of the revert HEAD has; None if that side is empty."""
-        found: list[bool] = []
-        for noted, file in files:
-            if side.startswith("names"):
-                names = names_in(file.lines) if noted[side] else set()
-                found += [name in names for name in noted[side]]
-            else:
-                found += [form_of(line) in file.forms for line in noted[side]]
-        return sum(found) / len(found) if found else None
-
-    out, back, names_out, names_back = map(share, ("out", "back", "names_out", "names_back"))
-    if (out or 0) >= 0.5 or 2 * sum(_reworded(history, *each) for each in files) >= max(
-        1, sum(len(noted["out"]) for noted, _ in files)
-    ):
-        return "back"
-    # A change that comes back reworded still brings its names with it.
-    if (names_out or 0) >= 0.5 and (back or 0) < 0.5:
-        return "back"
-    if (back or 0) >= 0.5 or (names_back or 0) >= 0.5:
-        return "holds"
-    is_in_place = any(file.find(keys) for noted, file in files for keys in noted["before"])
-    if out is None and back is not None and is_in_place:
-        return "back"  # a removal, made again
-    return "holds" if back is None and out is not None and is_in_place else "unknown"
-
-
-def _reworded(history: History, noted: Mapping[str, Any], file: HeadFile) -> int:
-    """How many of the lines that were taken out have a likeness that was written since."""
-    if not (noted["out"] and file.exists):
-        return 0
-    then = {line.form for line in code_lines(history.blob(noted["blob"]))}
-    newer = [set(_TOKEN.findall(line.text)) for line in file.lines if line.form not in then]
-    restored = [set(_TOKEN.findall(line)) for line in noted["back"]]
-
-    def likeness(words: set[str], others: set[str]) -> float:
-        return len(words & others) / len(words | others)
-
-    taken = [words for line in noted["out"] if len(words := set(_TOKEN.findall(line))) > 3]
-    return sum(
-        any(
-            (alike := likeness(words, new)) >= _ALIKE and all(likeness(new, old) < alike for old in restored)
-            for new in newer
-        )
-        for words in taken
-    )
-
-
 def _target(history: History, revert: _Revert) -> Commit | None:
     """The commit that a revert names, or else the recent one that made the change which it undoes."""
     if revert.targets:
         return revert.targets[0]
+    return history.commit(history.memo(f"target {revert.commit.hash}", "", lambda: _author(history, revert)))
+
+
+def _author(history: History, revert: _Revert) -> str:
     for noted in revert.files[:2]:
-        out, back = set(map(form_of, noted["out"])), set(map(form_of, noted["back"]))
+        out, back = set(forms_of(noted["out"])), set(forms_of(noted["back"]))
         versions = history.versions(noted["path"])
         last = next((at for at, version in enumerate(versions) if version.commit.hash == revert.commit.hash), 0)
         for at in reversed(range(max(last - _MOST_VERSIONS, 0), last)):
-            before = {line.form for line in code_lines(history.blob(versions[at - 1].blob))} if at else set()
+            before = set(forms_in(history.blob(versions[at - 1].blob) if at else b""))
             if 2 * (len(out - before) + len(back & before)) > len(out) + len(back):
                 # Deleting old lines is no revert, nor is rewriting them: the file must be as it was before.
-                return (
-                    versions[at].commit if 2 * len(back & before) >= len(back) and (at or noted["is_deleted"]) else None
-                )
-    return None
+                is_undone = 2 * len(back & before) >= len(back) and (at or noted["is_deleted"])
+                return versions[at].commit.hash if is_undone else ""
+    return ""
 
 
 def _restores(claim: Claim, target: Commit | None) -> bool:
@@ -255,18 +211,16 @@ def _tried(revert: _Revert, target: Commit | None) -> str:
     return next((messages.title(each) for each in (own, subject) if _FILLER.sub("", each)), "")
 
 
-def _landed_again(history: History, revert: _Revert, target: Commit | None) -> bool:
-    """Whether a later commit to the same code has the reverted commit's subject."""
-    if target is None:
-        return False
-    tried = messages.title(target.subject).lower()
-    for noted in revert.files[:2]:
-        commits = [each.commit for each in history.versions(history.path_now(noted["path"], revert.commit.hash))]
-        after = next((at + 1 for at, each in enumerate(commits) if each.hash == revert.commit.hash), len(commits))
-        again = rf"(?:re-?(?:land|apply|add|do)\W+)?{re.escape(tried)}\W*"
-        if any(re.fullmatch(again, messages.title(each.subject).lower()) for each in commits[after:]):
-            return True
-    return False
+def _landed_again(history: History, file: HeadFile, revert: Commit, target: Commit) -> bool:
+    """Whether a later commit to the file has the reverted commit's subject."""
+
+    def has_landed() -> bool:
+        commits = [version.commit for version in history.versions(file.path)]
+        after = next((at + 1 for at, each in enumerate(commits) if each.hash == revert.hash), len(commits))
+        later = {_AGAIN.sub("", messages.title(each.subject).lower()).strip('" ') for each in commits[after:]}
+        return messages.title(target.subject).lower().strip('" ') in later
+
+    return bool(file.memo(f"landed {revert.hash} {file.path}", has_landed))
 
 
 def _text(tried: str, revert: _Revert) -> str:
@@ -282,14 +236,3 @@ def _text(tried: str, revert: _Revert) -> str:
 
 def _telling(line: str, own_names: Sequence[str]) -> tuple[bool, int, bool]:
     return not _PREAMBLE.match(line), min(sum(name in line for name in own_names), 2), "(" in line
-
-
-def _about(files: Sequence[tuple[Mapping[str, Any], HeadFile]]) -> list[str]:
-    names = Counter(name for noted, file in files for name in _places(noted, file))
-    return [name for name, _ in names.most_common(_MOST_NAMES)]
-
-
-def _places(noted: Mapping[str, Any], file: HeadFile) -> Iterator[str]:
-    numbers = (file.find(keys) for keys in noted["at"])
-    symbols = [symbol.id for number in numbers if number and (symbol := file.symbol_at(number))]
-    yield from symbols or [file.path]
