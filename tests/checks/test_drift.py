@@ -106,4 +106,4 @@ def test_advice_that_a_current_fact_contradicts_is_reported(project, drift):
         "AGENTS.md:4 contradicted-advice: This recommends MySQL",
         "AGENTS.md:5 contradicted-advice: This forbids Postgres",
     ]
-    assert "Use httpx." in found[0]
+    assert "Use httpx instead." in found[0]

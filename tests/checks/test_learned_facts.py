@@ -45,7 +45,7 @@ def test_what_was_deprecated_and_then_removed_is_still_caught(marked):
     marked.repo.write({"sums.py": "def total(items):\n    return sum(items) + 0\n"}).commit()
     [finding] = marked.findings({"cart.py": USE})
     assert (finding.line, finding.level) == (3, "error")
-    assert "Use sums.py::total." in finding.message
+    assert "Use sums.py::total instead." in finding.message
 
 
 def test_a_branch_that_takes_the_marker_off_is_checked_by_it_and_is_reported(marked):

@@ -17,7 +17,9 @@ IN_CART = ["shop/cart.py:4 error deprecated"]
 def test_a_new_use_in_an_untracked_file_gives_the_replacement_the_reason_and_the_evidence(shop):
     [finding] = shop.findings({"shop/cart.py": CART})
     assert (finding.path, finding.line, finding.level, finding.fact) == ("shop/cart.py", 4, "error", shop.fact.id)
-    assert all(part in finding.message for part in ("old_total is deprecated", "Use total.", "drops cents", "PR #12"))
+    assert all(
+        part in finding.message for part in ("old_total is deprecated", "Use total instead.", "drops cents", "PR #12")
+    )
 
 
 def test_old_uses_are_silent_and_all_lists_them_as_notes(shop):
@@ -120,7 +122,7 @@ def test_a_package_is_found_in_code_and_in_a_manifest_though_it_has_been_removed
 
 def test_the_replacement_is_the_one_that_still_holds(shop):
     shop.remember("total is deprecated", about=["shop/helpers.py::total"], replacement="sum")
-    assert "Use sum." in shop.findings({"shop/cart.py": CART})[0].message
+    assert "Use sum instead." in shop.findings({"shop/cart.py": CART})[0].message
 
 
 def test_its_own_exports_and_tests_are_silent_but_a_test_of_something_else_is_not(shop):
@@ -229,3 +231,13 @@ def test_a_hook_checks_only_the_paths_that_it_names(shop):
     with open_memory(find_project(shop.repo.root)) as memory:
         assert [each.path for each in check_paths(memory, ["shop/cart.py", "gone.py", "../x.py"])] == ["shop/cart.py"]
         assert check_paths(memory, ["shop/orders.py"]) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("def old_total(", "def older("), ("items, rounding=None", "items, rounding")]
+)
+def test_a_hook_hears_of_the_callers_that_an_edit_broke(shop, old, new):
+    shop.edit("shop/helpers.py", old, new)
+    with open_memory(find_project(shop.repo.root)) as memory:
+        found = check_paths(memory, ["shop/helpers.py"])
+    assert ("shop/orders.py", 6, "broken-caller") in [(each.path, each.line, each.rule) for each in found]

@@ -17,7 +17,9 @@ def test_the_exit_status_is_one_for_errors_in_every_form(shop):
     shop.repo.write({"shop/a b#.py": "from shop.helpers import old_total\nold_total([])\nold_total([1])\n"})
     status, text = run(shop)
     assert status == 1
-    assert text.startswith("shop/a b#.py:2: error deprecated: shop/helpers.py::old_total is deprecated. Use total.")
+    assert text.startswith(
+        "shop/a b#.py:2: error deprecated: shop/helpers.py::old_total is deprecated. Use total instead."
+    )
     assert text.splitlines()[1] == "  also at shop/a b#.py:3"
 
     status, text = run(shop, "--format", "sarif")

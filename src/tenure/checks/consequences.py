@@ -1,39 +1,19 @@
-"""What a diff does to the rest of the project: the callers that it breaks, and the facts that it unsettles."""
+"""What a diff does to memory: the facts that it makes stale, and those that it ends."""
 
 from collections.abc import Iterator, Mapping
 
 from tenure.checks.diff import Diff
 from tenure.checks.enforced import BANS, cited, heir_of, in_force
 from tenure.checks.novelty import whole_word
-from tenure.graph import changes
 from tenure.memory.base import FILE, Base
 from tenure.memory.projector import ANCHORED, TROUBLED
 from tenure.memory.reader import Memory
 from tenure.memory.records import Record
 from tenure.model.events import Anchor, root_id
-from tenure.model.facts import IN_FORCE, KINDS, Fact, plain, printable
+from tenure.model.facts import IN_FORCE, KINDS, Fact, printable
 from tenure.model.findings import Finding
 from tenure.model.lessons import LEARNED
-from tenure.model.progress import Progress
 from tenure.repo.event_files import path_of
-
-
-def broken_callers(diff: Diff, progress: Progress) -> Iterator[Finding]:
-    graph = diff.graph
-    if not diff.commit:
-        return
-    sources = [path for path in {*graph.listing.paths, *diff.old_ids} if graph.is_source(path)]
-    only = sources if diff.only is None else list(filter(graph.is_source, diff.only))
-    found = changes.diff(graph, diff.project, diff.commit, progress, only)
-    moved = {each.id: each.now for each in found.changes if each.now}
-    for use in found.broken:
-        if use.problem:
-            message = f"This call no longer fits {plain(use.missing)}: {printable(use.problem)}."
-        elif use.missing in moved:
-            message = f"{plain(use.missing)} is now {plain(moved[use.missing])}. Use that."
-        else:
-            message = f"{plain(use.missing)} was removed, and this still uses it."
-        yield Finding(path=use.path, line=use.line, level="error", rule="broken-caller", message=message)
 
 
 def stale_facts(diff: Diff, memory: Memory) -> Iterator[Finding]:

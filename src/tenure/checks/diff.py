@@ -32,6 +32,14 @@ class Diff:
         return trees.blob_ids(self.project, self.commit) if self.commit else {}
 
     @cached_property
+    def _own_old_ids(self) -> dict[str, str]:
+        """Listing a whole commit takes longer than checking a file."""
+        return trees.blob_ids(self.project, self.commit, self.only or ()) if self.commit else {}
+
+    def old_id(self, path: str) -> str | None:
+        return (self._own_old_ids if self.only and path in self.only else self.old_ids).get(path)
+
+    @cached_property
     def _digests(self) -> dict[str, str]:
         return {file.path: file.digest for file in self.graph.files()}
 
@@ -70,7 +78,7 @@ class Diff:
     def _differing(self, paths: list[str]) -> list[str]:
         unknown = [path for path in paths if path not in self._differs]
         digests = self._digests if len(unknown) > 20 else {}
-        suspects = [path for path in unknown if (digests.get(path) or self.id(path)) != self.old_ids.get(path)]
+        suspects = [path for path in unknown if (digests.get(path) or self.id(path)) != self.old_id(path)]
         self._load(suspects)
         self._differs |= dict.fromkeys(unknown, False)
         self._differs |= {path: self.before(path) != self.after(path) for path in suspects}
@@ -87,7 +95,7 @@ class Diff:
         return b""
 
     def _load(self, paths: Iterable[str]) -> None:
-        ids = {path: self.old_ids.get(path, "") for path in paths if path not in self._before}
+        ids = {path: self.old_id(path) or "" for path in paths if path not in self._before}
         blobs = trees.read_blobs(self.project, filter(None, ids.values()))
         for path, id in ids.items():
             # What the commit had cannot be read, so nothing in the file is known to be new.

@@ -71,7 +71,7 @@ class Enforced:
         """A sentence that names the replacement which holds now, and a space. Empty if there is none."""
         base = self._bases[fact.id]
         live = with_live_replacement(fact, base.vocabulary.key, partial(_facts, base))
-        return f"Use {plain(live.replacement, _WIDTH)}. " if live.replacement else ""
+        return f"Use {plain(live.replacement, _WIDTH)} instead. " if live.replacement else ""
 
 
 def _facts(base: Base, keys: list[str]) -> list[Fact]:

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from tenure.checks import consequences
 from tenure.checks.boundaries import forbidden_imports
+from tenure.checks.callers import broken_callers
 from tenure.checks.deprecated import deprecated_dependencies, deprecated_uses
 from tenure.checks.diff import Diff
 from tenure.checks.enforced import Enforced, as_old
@@ -59,7 +59,7 @@ def _hits(inspection: Inspection, progress: Progress) -> dict[Finding, bool]:
     explained = {
         (finding.path, finding.line) for finding, is_new in hits.items() if is_new and finding.level == "error"
     }
-    broken = consequences.broken_callers(inspection.diff, progress)
+    broken = broken_callers(inspection, progress)
     return hits | {finding: True for finding in broken if (finding.path, finding.line) not in explained}
 
 
@@ -70,8 +70,9 @@ def ordered(findings: Iterable[Finding]) -> list[Finding]:
 def check_paths(memory: Memory, paths: Collection[str]) -> list[Finding]:
     """The errors and warnings that these files' changes since HEAD give. It is quick, and learns nothing."""
     project = memory.code.project
-    if not project.git_dir or not paths:
+    inside = {path for path in paths if not path.startswith(("/", "../"))}
+    if not project.git_dir or not inside:
         return []
     parents: list[str | None] = [*parents_to_be(project)]
-    diffs = [Diff(project, memory.code.graph(), commit, set(paths)) for commit in parents or [None]]
+    diffs = [Diff(project, memory.code.graph(), commit, inside) for commit in parents or [None]]
     return inspect(Inspection(diffs[0], Enforced(memory), is_hurried=True), diffs[1:]).findings

@@ -81,7 +81,7 @@ def _is_import(line: str, words: frozenset[str]) -> bool:
 def diff(graph: Graph, project: Project, ref: str, progress: Progress, only: Collection[str] | None = None) -> Diff:
     """With `only`, the other paths count as unchanged."""
     commit = trees.base_commit(project, ref)
-    old = trees.blob_ids(project, commit)
+    old = trees.blob_ids(project, commit, only or ())
     indexed = {file.path: file.digest for file in graph.files()}
     listed = set(graph.listing.paths)
     if only is not None:

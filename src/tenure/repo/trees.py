@@ -1,12 +1,14 @@
 """Read the files of a commit. `git diff` is never used: it would run the filters that a repository configures."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from tenure.model.errors import GitError, InvalidInputError
 from tenure.model.facts import quoted
 from tenure.repo import git
 from tenure.repo.files import MAX_FILE_BYTES
 from tenure.repo.project import Project
+
+_FEW_PATHS = 20
 
 
 def base_commit(project: Project, ref: str) -> str:
@@ -35,9 +37,11 @@ def _commit(project: Project, name: str) -> str:
     return git.attempt(project.root, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").stdout.decode().strip()
 
 
-def blob_ids(project: Project, commit: str) -> dict[str, str]:
-    """The id of each regular file in a commit, by path."""
-    listed = git.run(project.root, "ls-tree", "-r", "-z", commit).decode(errors="surrogateescape")
+def blob_ids(project: Project, commit: str, among: Collection[str] = ()) -> dict[str, str]:
+    """The id of each regular file in a commit, by path. Given a few paths, it may leave out the others."""
+    paths = among if len(among) <= _FEW_PATHS else ()
+    command = ("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", *paths)
+    listed = git.run(project.root, *command).decode(errors="surrogateescape")
     rows = (row.partition("\t") for row in listed.split("\0") if row.startswith("100"))
     return {path: about.rpartition(" ")[2] for about, _, path in rows}
 
