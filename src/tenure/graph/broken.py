@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.view import Graph, module_name
+from tenure.languages import language_of
 from tenure.model.marks import MARK
 from tenure.model.summary import IMPORT, MEMBER, NAME, Entry, Expr, Use, options
 from tenure.store.index_reader import LooseEnd
@@ -31,6 +32,10 @@ def broken_by(graph: Graph, gone: str) -> list[BrokenUse]:
     if holder:
         classes = _with_heirs(graph, f"{path}::{holder}")
         ends = [end for end in graph.missing(leaf) if end.detail in classes]
+    elif name and (language := language_of(path)) and language.has_namespaces:
+        # It was looked for from each file that used it, or in a namespace.
+        ends = [end for end in graph.missing(name) if end.detail == end.path or "::" not in end.detail]
+        ends = [end for end in ends if (other := language_of(end.path)) and other.has_namespaces]
     elif name:
         ends = _through_modules(graph, graph.missing(name), {path})
         if graph.symbol(path) is None:

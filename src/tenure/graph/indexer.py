@@ -171,7 +171,7 @@ class Indexer:
         before = writer.entries(path) if old else {}
         file = writer.put_file(path, changed.stamp, changed.digest, key, reader[0].name, is_test, problem)
         writer.put_symbols(file, symbols)
-        self._post(file, is_test, set(posted), set(lookups.postings(before)))
+        self._post(file, is_test, lookups.placed(posted, path), lookups.placed(lookups.postings(before), path))
         self._present.add(path)
         if old:
             self._changed.update(lookups.changed_by_edit(path, before, writer.entries(path)))
@@ -185,7 +185,7 @@ class Indexer:
         if old is not None:
             before = self._writer.entries(path)
             self._changed.update(lookups.changed_by_edit(path, before, {}))
-            self._post(old.id, old.is_test, set(), set(lookups.postings(before)))
+            self._post(old.id, old.is_test, set(), lookups.placed(lookups.postings(before), path))
             self._writer.remove_file(old.id)
             self._present.remove(path)
 
@@ -197,7 +197,7 @@ class Indexer:
 
     def _changed_postings(self) -> Iterator[int]:
         for (key, in_tests), gained in self._posted.items():
-            enough = lookups.MAX_POSTING + 1 + max(gained, 0)
+            enough = lookups.most_posted(key) + 1 + max(gained, 0)
             # A name that was too common before and still is gives the same answer.
             if len(self._writer.posted(key, in_tests, enough)) < enough:
                 yield lookups.of_posting(key, in_tests)

@@ -21,6 +21,7 @@ _SHAPES_THE_INDEX = (
     "graph/link",
     "graph/indexer.py",
     "graph/jobs.py",
+    "model/summary.py",
     "repo/files.py",
     "graph/wiring.py",
     "store/index_file.py",

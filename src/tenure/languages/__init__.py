@@ -1,12 +1,19 @@
 """One folder per language. Each turns a file's bytes into a summary, and says where an import leads."""
 
+from tenure.languages.java import JAVA
 from tenure.languages.language import Language
 from tenure.languages.prisma import PRISMA
 from tenure.languages.python import PYTHON
 from tenure.languages.sql import SQL
 from tenure.languages.typescript import TYPESCRIPT
 
-LANGUAGES: tuple[Language, ...] = (PYTHON, TYPESCRIPT, SQL, PRISMA)
+LANGUAGES: tuple[Language, ...] = (
+    PYTHON,
+    TYPESCRIPT,
+    JAVA,
+    SQL,
+    PRISMA,
+)
 
 BY_NAME = {language.name: language for language in LANGUAGES}
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from tenure.model.summary import Summary
 
 if TYPE_CHECKING:
-    from tenure.languages.usage import Usage
     from tenure.languages.markers.signs import MarkedSource
+    from tenure.languages.usage import Usage
     from tenure.model.manifest import ManifestReader
 
 
@@ -19,6 +19,9 @@ class Tree(Protocol):
     def has_file(self, path: str) -> bool: ...
 
     def has_folder(self, path: str) -> bool: ...
+
+    def has_namespace(self, namespace: str) -> bool:
+        """Whether any file declares it. It ends in `/`."""
 
     def ending(self, tail: str) -> Sequence[str]:
         """The sorted paths whose last one or two parts are `tail`."""
@@ -41,7 +44,10 @@ class Rules(Protocol):
         if the language has `await`, `Awaitable`, and the language's own containers extend them."""
 
     def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
-        """The files that an import may mean, in the order to try them. A folder ends in `/`. None: it is outside."""
+        """The files that an import may mean, in the order to try them. None: it is outside.
+
+        A folder or a namespace ends in `/`.
+        """
 
     def submodule(self, module: str, name: str, tree: Tree) -> str | None:
         """The file or folder that is reached as a member of this one, though nothing declares it."""
@@ -111,6 +117,13 @@ class Language:
     """Parses a file, in a dialect, to find what it deprecates. Raises `ProjectError` if it cannot be read at all."""
     marker_words: tuple[bytes, ...] = (b"deprecat",)
     """In lower case. A file that holds none of them deprecates nothing, and is not parsed."""
+    has_namespaces: bool = False
+    """Whether files find each other's names without importing each other. A use then counts as an import."""
+    has_parts: bool = False
+    """Whether a class can get members outside its own definition."""
+    is_static: bool = False
+    """Whether a compiler checks its types, so that a member is always declared on the receiver's type, and a name that
+    the project lacks is from outside."""
     is_schema: bool = False
     """Whether it only describes tables."""
     manifests: Callable[[], "ManifestReader"] | None = None

@@ -24,6 +24,11 @@ An entry's key says what it is:
     asks for name    the protocols with a method called `name`, as EITHER of DEFINITION
     shared name      see SHARED
     extends Name     the classes with a base called `Name`, as EITHER of DEFINITION
+    declares ns/Name what this file adds to a namespace, such as `jvm:org.shop/`; with no name, that it exists
+    part of Name     the parts of a class called `Name`, as EITHER of DEFINITION: see `Shape.whole`
+    Class.name`2     where methods are overloaded: those that take two arguments; with no number, all of them
+
+In `declares` and `part of`, a name may start with HERE, which limits it to the file's folder.
 """
 
 from typing import Any, Final, NamedTuple
@@ -103,6 +108,10 @@ EXTENDS: Final = "extends "
 SHARED_AS: Final = "shared "
 ASKS_FOR: Final = "asks for "
 HANDS_ON: Final = "hands on "
+DECLARES: Final = "declares "
+PART_OF: Final = "part of "
+HERE: Final = "./"
+ARITY: Final = "`"
 
 IS_CLASS: Final = 1
 IS_ALIAS: Final = 2
@@ -136,6 +145,8 @@ class Shape(NamedTuple):
     """The keys of the signatures that callers see instead of this one."""
     members: tuple[str, ...] = ()
     """The names of a class's methods. Stored apart, under METHODS, so that a new method does not change the class."""
+    whole: Expr = ()
+    """Set for a part, such as an extension, an `impl` or a partial class: the class that gets its members and bases."""
 
     def parameter(self, slot: Slot) -> tuple[str | None, bool]:
         """The parameter that an argument goes to, and whether it has a declared type."""
@@ -166,6 +177,11 @@ class Summary(NamedTuple):
     uses: list[Use]
     problem: str = ""
     """Why the file was only partly understood."""
+
+
+def folder_namespace(path: str) -> str:
+    """What HERE means in a file."""
+    return f"folder:{path.rpartition('/')[0]}/"
 
 
 def either(*options: Expr) -> Expr:

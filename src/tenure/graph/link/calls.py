@@ -1,6 +1,6 @@
 """Calls: what they return, with generics inferred from their arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from tenure.graph.link.units import Definition, Unit
@@ -238,7 +238,7 @@ class Calls:
         if not actual or depth > _MAX_UNIFY_DEPTH:
             return
         rest = set(actual)
-        for pattern in declared:
+        for pattern in self._as_functions(declared, actual):
             if pattern.kind == FUNCTION:
                 callbacks = frozenset([value for value in actual if value.kind in (FUNCTION, CLASS, CLASS_PLACEHOLDER)])
                 returned = self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")
@@ -255,6 +255,13 @@ class Calls:
                 if pattern.kind == CLASS_PLACEHOLDER:
                     values = self._inference.instances(values, [])
                 found[pattern.name] = found.get(pattern.name, NOTHING) | values
+
+    def _as_functions(self, declared: Values, actual: Values) -> Collection[Value]:
+        """A lambda that is given for an interface with one method stands for that method."""
+        first = next(iter(actual))
+        if all(value.kind == FUNCTION for value in actual) and first.origin.unit.language.is_static:
+            return self.callables(frozenset([value for value in declared if value.kind in (OBJECT, FUNCTION)]))
+        return declared
 
     def _unify_object(self, pattern: Value, value: Value, found: dict[str, Values], depth: int) -> bool:
         members, wanted = self._inference.members, pattern.origin

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from tenure.graph.link.calls import Arguments
@@ -25,6 +26,7 @@ from tenure.graph.link.values import (
 )
 from tenure.model.marks import MARK
 from tenure.model.summary import (
+    ARITY,
     CALL,
     DEFINITION,
     EITHER,
@@ -41,6 +43,7 @@ from tenure.model.summary import (
 )
 
 _MAX_REMEMBERED = 250_000
+_LINE = itemgetter(3)
 
 # The role of a symbol: naming a property runs it, and calling a plain function runs nothing else.
 _OTHER, _PROPERTY, _FUNCTION = range(3)
@@ -123,6 +126,11 @@ class _FileLinker:
         for definition in self.unit.classes():
             # Line 0 stands for the method's own.
             linked.edges.extend(("overrides", own, other, 0) for own, other in overrides(self.names, definition))
+        if self.unit.language.has_namespaces:
+            lines = {other: line for _, _, (other, _), line in sorted(linked.edges, key=_LINE, reverse=True) if line}
+            linked.edges.extend(
+                ("imports", "", (other, ""), at) for other, at in lines.items() if other not in (path, "")
+            )
         linked.lookups.update(self.names.units.recorder.take())
         return linked
 
@@ -200,10 +208,13 @@ class _FileLinker:
         if operator == DEFINITION:
             return dict.fromkeys(_symbols(self.inference.values(self.unit, expr)), _OTHER)
         declared: dict[Target, int] = {}
+        tried = outcome if operator == EITHER else Outcome()
         for option in expr[1:] if operator in (EITHER, FIRST) else ():
             if operator == FIRST and declared:
                 break
-            declared |= self._declared(option, kind, outcome if operator == EITHER else Outcome())
+            declared |= self._declared(option, kind, tried)
+        if operator == FIRST and not declared and self.unit.language.has_namespaces:
+            outcome.loose.extend(loose for loose in tried.loose if loose[0] == "missing")
         return declared
 
     def _places(self, targets: Values, kind: str, outcome: Outcome) -> dict[Target, int]:
@@ -241,6 +252,7 @@ class _FileLinker:
             elif holder.kind in (OBJECT, CLASS, ABOVE) and holder.origin.unit.is_file and holder.origin.symbol:
                 lacking.append(f"{holder.origin.unit.path}::{holder.origin.symbol}")
         if not declared:
+            name = name.partition(ARITY)[0]
             outcome.loose.extend(("missing", name, place) for place in lacking)
             if all(self._may_be_anything(holder) for holder in holders) and not name.startswith("__"):
                 outcome.loose.append(("guess", name, kind))

@@ -107,6 +107,8 @@ class Inference:
     def receiver(self, holder: Definition | None) -> Values:
         if holder is None:
             return NOTHING
+        if holder.shape.whole and not holder.symbol:
+            holder = next(iter(self.names.wholes(holder)), holder)
         if holder not in self._receivers:
             bound = frozenset([self.table.make(OBJECT, holder)])
             self._receivers[holder] = frozenset([self.table.make(PLACEHOLDER, None, RECEIVER, {"": bound})])
@@ -174,7 +176,10 @@ class Inference:
         key = expr[1]
         if "#" in key or key[-1:] == ")":
             return self.held(unit, key)
-        return self.load(self.names.find(unit, key))
+        found = self.names.find(unit, key)
+        if not found and unit.language.is_static:
+            return frozenset([self.table.make(OUTSIDE, None, key)])
+        return self.load(found)
 
     def _member(self, unit: Unit, expr: Expr) -> Values:
         return self.members.of(self.values(unit, expr[1]), expr[2], unit)

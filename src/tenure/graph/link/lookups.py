@@ -7,17 +7,32 @@ from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname
 from zlib import crc32
 
-from tenure.model.summary import ASKS_FOR, CALLS_OF, EXTENDS, MAX_ARGUMENTS, SHARED_AS, Entry, Shape, Slot
+from tenure.model.summary import (
+    ASKS_FOR,
+    CALLS_OF,
+    DECLARES,
+    EXTENDS,
+    HERE,
+    MAX_ARGUMENTS,
+    PART_OF,
+    SHARED_AS,
+    Entry,
+    Shape,
+    Slot,
+    folder_namespace,
+)
 
 MAX_POSTING = 24
 """A name that more files than this call, or extend, is too common to infer anything from."""
+MAX_DECLARERS = 200
+"""The same for the files that declare one name, or a part of one class."""
 
 PARAMETERS = "(*)"
 """After a function's key: the lookup of all its parameters. Most callers never make it."""
 ANY_KEYWORD = "**"
 ANY_TYPED = ":"
 
-_POSTED = (CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS)
+_POSTED = (CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS, DECLARES, PART_OF)
 
 
 def of_entry(path: str, key: str) -> int:
@@ -54,6 +69,19 @@ def folders(paths: Iterable[str]) -> set[str]:
 def postings(entries: Iterable[str]) -> list[str]:
     """The keys by which other files can find this one without importing it."""
     return [key for key in entries if " " in key and key.startswith(_POSTED) and key != CALLS_OF]
+
+
+def placed(keys: Iterable[str], path: str) -> set[str]:
+    """The keys as they are posted for a file."""
+    here = folder_namespace(path)
+    return {key.replace(HERE, here, 1) if key.startswith((DECLARES + HERE, PART_OF + HERE)) else key for key in keys}
+
+
+def most_posted(key: str) -> int:
+    """With more files than this under a key, it makes no difference which they are."""
+    if key.startswith((DECLARES, PART_OF)):
+        return 0 if key.endswith("/") else MAX_DECLARERS
+    return MAX_POSTING
 
 
 def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> Iterator[int]:

@@ -72,14 +72,15 @@ class Members:
         if holder.kind in (OBJECT, CLASS):
             return self._names.members(holder.origin, name)
         if holder.kind == ABOVE:
-            return tuple(found for found in self._names.members(holder.origin, name) if found[0] is not holder.origin)
+            own = self._names.with_parts(holder.origin)
+            return tuple(found for found in self._names.members(holder.origin, name) if found[0] not in own)
         return ()
 
     def below(self, holder: Value, name: str) -> tuple[Member, ...]:
         """Where only subclasses have the member, as with a mixin or an unchecked cast: theirs, if they are few."""
-        if holder.kind not in (OBJECT, CLASS) or not self._names.descendants(holder.origin):
+        if holder.kind not in (OBJECT, CLASS) or holder.origin.unit.language.is_static:
             return ()
-        return self._known_below(holder.origin, name)
+        return self._known_below(holder.origin, name) if self._names.descendants(holder.origin) else ()
 
     def arguments_as(self, value: Value, ancestor: Definition) -> dict[str, Values]:
         """An object's type arguments, as those of one of its ancestors."""
@@ -87,6 +88,11 @@ class Members:
             return value.given
         if not ancestor.shape.type_parameters and not ancestor.flags & IS_CLOSURE:
             return {}
+        if ancestor.shape.whole:  # a part may call the type parameters of its class by other names
+            for whole in self._names.wholes(ancestor)[:1]:
+                given = value.given if whole is ancestor else self.arguments_as(value, whole)
+                parts = [given.get(name, NOTHING) for name in whole.shape.type_parameters]
+                return dict(zip(ancestor.shape.type_parameters, parts, strict=False))
         inherited = self._known_inherited(value.origin, ancestor)
         if inherited is None:
             return dict.fromkeys(ancestor.shape.type_parameters, NOTHING)
@@ -178,8 +184,9 @@ class Members:
 
     def _inherited(self, definition: Definition, ancestor: Definition) -> dict[str, Values] | None:
         found: dict[str, Values] = {}
-        for base in definition.shape.bases:
-            for parent in self._inference.values(definition.unit, base):
+        own = self._names.with_parts(definition)
+        for unit, base in [(part.unit, base) for part in own for base in part.shape.bases]:
+            for parent in self._inference.values(unit, base):
                 if parent.kind == OBJECT and ancestor in self._names.lineage(parent.origin):
                     for name, part in self.arguments_as(parent, ancestor).items():
                         found[name] = found.get(name, NOTHING) | part

@@ -1,5 +1,6 @@
 """What needs no inference: where a name is declared, and how classes descend from each other."""
 
+from posixpath import commonpath, dirname
 from typing import cast
 
 from tenure.graph.link.memo import Memo
@@ -7,6 +8,7 @@ from tenure.graph.link.units import Definition, Unit, Units
 from tenure.graph.link.values import MODULE, NOTHING, OUTSIDE, PLACE, WHOLE_MEMBER, Value, Values, ValueTable, union
 from tenure.model.summary import (
     BUILTIN,
+    DECLARES,
     DEFINITION,
     EITHER,
     EXTENDS,
@@ -17,11 +19,13 @@ from tenure.model.summary import (
     IS_CLASS,
     MEMBER,
     NAME,
+    PART_OF,
     PUBLIC,
     STARS,
     WHOLE,
     Entry,
     Expr,
+    folder_namespace,
     options,
 )
 
@@ -47,6 +51,7 @@ class Names:
         self.exported = memo.remembering(self._exported, 1, NOTHING)
         self.modules = memo.remembering(self._modules, 0, ())
         self.descendants = memo.remembering(self._descendants, 0, ())
+        self.wholes = memo.remembering(self._wholes, 1, ())
         self._known_lineage = memo.remembering(self._lineage, 1, ())
         self._known_parent = memo.remembering(self._only_parent, 0, None)
         self._known_members = memo.remembering(self._members, 0, ())
@@ -55,6 +60,14 @@ class Names:
 
     def lineage(self, definition: Definition) -> Lineage:
         return self._known_lineage(definition) or (definition,)
+
+    def with_parts(self, definition: Definition) -> list[Definition]:
+        """A class or a part, with the other parts of the same class."""
+        if not definition.unit.language.has_parts:
+            return [definition]
+        wholes = {definition, *self.wholes(definition)}
+        lineage = filter(None, self.lineage(definition))
+        return [known for known in lineage if known in wholes or wholes.intersection(self.wholes(known))]
 
     def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """Every declaration of a member along the lineage, the one that counts first."""
@@ -87,7 +100,7 @@ class Names:
             return union([self._whole(module) for module in modules])
         for module in modules:
             # A package that imports a name from itself can only mean its submodule.
-            if found := (module is unit and self._submodule(module, name)) or self.exported(module, name):
+            if found := (module is unit and self._submodule(module, name)) or self._seen_from(unit, module, name):
                 return found
         return NOTHING
 
@@ -139,6 +152,9 @@ class Names:
         return frozenset([self.table.place(unit, key)]) if found is None else found
 
     def _exported(self, module: Unit, name: str) -> Values:
+        if module.language.has_namespaces and not module.is_file:
+            places = self.units.declaring(DECLARES, module.path, name)
+            return union([self._follow(*place) for place in places]) or self._submodule(module, name)
         prefix = module.language.export_prefix
         found = self._follow(module, prefix + name) or self._starred(module, name) or self._submodule(module, name)
         if found or not prefix:
@@ -158,9 +174,22 @@ class Names:
             return NOTHING
         for star in reversed(options(stars[0])):
             for module in self.modules(unit, star[1]):
-                if self._is_public(module, name) and (found := self.exported(module, name)):
+                if self._is_public(module, name) and (found := self._seen_from(unit, module, name)):
                     return found
         return NOTHING
+
+    def _seen_from(self, unit: Unit, module: Unit, name: str) -> Values:
+        """Several programs in one repository may each declare a name in the same namespace. The nearest is meant."""
+        found = self.exported(module, name)
+        if module.is_file or not module.language.has_namespaces:
+            return found
+        nearness = {
+            value: len(commonpath([dirname(unit.path), dirname(value.origin.path)])) if value.kind == PLACE else 0
+            for value in found
+            if unit.is_test or value.kind != PLACE or not value.origin.is_test
+        }
+        nearest = max(nearness.values(), default=0)
+        return frozenset([value for value, near in nearness.items() if near == nearest])
 
     def _is_public(self, module: Unit, name: str) -> bool:
         public, private = module.entry(PUBLIC), module.language.private_prefix
@@ -198,17 +227,38 @@ class Names:
         return self._classes(unit, entry[0]) if entry else set()
 
     def _lineage(self, definition: Definition) -> Lineage:
+        own = [definition, *self._parts(definition)]
         parents: list[Definition] = []
         is_open = False
-        for base in definition.shape.bases:
-            found = [known for known in self._classes(definition.unit, base) if known is not definition]
-            parents += sorted(found, key=Definition.order)
-            is_open = is_open or not found
+        for part in own:
+            for base in part.shape.bases:
+                found = [known for known in self._classes(part.unit, base) if known not in own]
+                parents += sorted(found, key=Definition.order)
+                is_open = is_open or not found
+        if definition.shape.whole and not definition.symbol:
+            parents += self.wholes(definition)
         lines = [self.lineage(parent) for parent in parents]
         is_open = is_open or any(None in line for line in lines)
-        inherited = [[known for known in line if known and known is not definition] for line in lines]
+        inherited = [[known for known in line if known and known not in own] for line in lines]
         merged = inherited[0] if len(inherited) == 1 else _merge([*inherited, list(parents)])
-        return (definition, *merged, None) if is_open else (definition, *merged)
+        return (*own, *merged, None) if is_open else (*own, *merged)
+
+    def _parts(self, definition: Definition) -> list[Definition]:
+        if not definition.unit.language.has_parts or not definition.symbol:
+            return []
+        found: dict[Definition, None] = {}
+        for namespace in ("", folder_namespace(definition.unit.path)):
+            for unit, key in self.units.declaring(PART_OF, namespace, definition.name):
+                entry = unit.entry(key) if unit.language is definition.unit.language else None
+                for part in (unit.definition(option[1]) for option in (options(entry[0]) if entry else ())):
+                    if part and part is not definition and definition in self.wholes(part):
+                        found[part] = None
+        return list(found)
+
+    def _wholes(self, part: Definition) -> tuple[Definition, ...]:
+        """The classes that a part adds to. A partial class is among its own."""
+        found = self._classes(part.unit, part.shape.whole) if part.shape.whole else ()
+        return tuple(sorted(found, key=Definition.order))
 
     def _only_parent(self, definition: Definition) -> Definition | None:
         above = self.lineage(definition)[1:]

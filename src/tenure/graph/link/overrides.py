@@ -10,7 +10,8 @@ from tenure.model.summary import ASKS_FOR, options
 
 def overrides(names: Names, cls: Definition) -> Iterator[tuple[str, Target]]:
     """Each method of a class that overrides another, with that one."""
-    above = [known for known in names.lineage(cls)[1:] if known and known.unit.is_file]
+    own_parts = names.with_parts(cls)
+    above = [known for known in names.lineage(cls) if known and known.unit.is_file and known not in own_parts]
     for name in cls.methods():
         for holder, _, (_, symbol, _) in (*_inherited(names, above, name), *_asked_for(names, cls, name)):
             if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
@@ -37,13 +38,14 @@ def _asked_for(names: Names, cls: Definition, name: str) -> Iterator[Member]:
 
 
 def _fits(names: Names, cls: Definition, protocol: Definition) -> bool:
-    """Whether a class has all of a protocol's methods, with parameters of the same names."""
+    """Whether a class has all of a protocol's methods, with parameters of the same names, or of the same number."""
     for name in protocol.methods():
         own, asked = names.members(cls, name), names.members(protocol, name)
         if not own or not asked:
             return False
         mine, theirs = (holder.unit.definition(key) for holder, key, _ in (own[0], asked[0]))
         wanted = theirs.signature.parameters if theirs else ()
-        if mine and mine.signature.parameters[: len(wanted)] != wanted:
+        given = mine.signature.parameters if mine else wanted
+        if len(given) != len(wanted) if cls.unit.language.is_static else given[: len(wanted)] != wanted:
             return False
     return True

@@ -9,7 +9,20 @@ from tenure.graph.link import lookups
 from tenure.graph.link.memo import Recorder
 from tenure.languages import BY_NAME
 from tenure.languages.language import Language, Rules
-from tenure.model.summary import CALLS_OF, EXTENDS, IS_CLASS, METHODS, TEXT, Entry, Shape, Slot
+from tenure.model.summary import (
+    ARITY,
+    CALLS_OF,
+    DECLARES,
+    EXTENDS,
+    HERE,
+    IS_CLASS,
+    METHODS,
+    TEXT,
+    Entry,
+    Shape,
+    Slot,
+    folder_namespace,
+)
 
 
 class Summaries(Protocol):
@@ -28,7 +41,7 @@ class Summaries(Protocol):
 
 
 class Unit:
-    """One file, or a language's prelude, or a folder that can be imported."""
+    """One file, or a language's prelude, or a folder or a namespace that can be imported."""
 
     __slots__ = (
         "_definitions", "_entries", "_lookup_seed", "_project", "is_file", "is_test", "language", "path", "recorder"
@@ -91,7 +104,7 @@ class Definition:
 
     @property
     def name(self) -> str:
-        return self.key.rpartition(".")[2].partition("~")[0]
+        return self.key.rpartition(".")[2].partition("~")[0].partition(ARITY)[0]
 
     @property
     def signature(self) -> Shape:
@@ -163,6 +176,23 @@ class Units:
             home = self._home(asker)
             paths = {path for path in paths if path.startswith(home)}
         return [self.unit(path) for path in sorted(paths)]
+
+    def declaring(self, kind: str, namespace: str, name: str) -> list[tuple[Unit, str]]:
+        """The files that declare a name or a part, tests last, each with the key that it has there."""
+        key, found = f"{kind}{namespace}{name}", []
+        for in_tests in (False, True):
+            self.recorder.lookups.append(lookups.of_posting(key, in_tests))
+            if kind == DECLARES or key in self._posted_keys(kind):
+                paths = self._posted(key, in_tests, lookups.MAX_DECLARERS + 1)
+                found += sorted(paths) if len(paths) <= lookups.MAX_DECLARERS else []
+        return [(self.unit(path), kind + HERE + name if folder_namespace(path) == namespace else key) for path in found]
+
+    def has_namespace(self, namespace: str) -> bool:
+        for in_tests in (False, True):
+            self.recorder.lookups.append(lookups.of_posting(DECLARES + namespace, in_tests))
+            if self._posted(DECLARES + namespace, in_tests, 1):
+                return True
+        return False
 
     def _home(self, unit: Unit) -> str:
         """The folder of a file's own package. The others of a monorepo have namesakes, but seldom teach it anything."""

@@ -1,0 +1,125 @@
+"""Names, members, calls and closures, as uses and as values."""
+
+from collections.abc import Iterable, Sequence
+
+from tree_sitter import Node
+
+from tenure.languages.builder import line_of
+from tenure.languages.walker.scopes import Scope, Scopes
+from tenure.model.summary import (
+    ARITY,
+    CALL,
+    DEFINITION,
+    EXPECTED,
+    FIRST,
+    INSTANCE,
+    IS_CLOSURE,
+    MEMBER,
+    NAME,
+    PARAMETER,
+    PRIMITIVE,
+    UNKNOWN,
+    VARIABLE,
+    Expr,
+    Shape,
+    Slot,
+    either,
+)
+
+MOST_ARGUMENTS = 12
+"""Overloads are told apart by their number of arguments up to this one."""
+CLOSURE = "<lambda>"
+
+
+def overload(name: str, arguments: int | None) -> str:
+    """The member that holds the methods of this name which take so many arguments; with None, all of them."""
+    return f"{name}{ARITY}{'' if arguments is None else min(arguments, MOST_ARGUMENTS)}"
+
+
+class Expressions(Scopes):
+    def name(self, node: Node) -> Expr:
+        """A bare name that is read."""
+        name = self.word(node)
+        return self.local(name) or self.mention(node, self.unqualified(name))
+
+    def member(self, receiver: Expr, place: Node) -> Expr:
+        """A member that is read."""
+        return self.mention(place, (MEMBER, receiver, self.word(place)))
+
+    def mention(self, place: Node, target: Expr) -> Expr:
+        if target[0] != VARIABLE:
+            self.out.mention(self.scope.owner, place, target)
+        return target
+
+    def instance(self, place: Node, cls: Expr, arguments: Iterable[Expr] = ()) -> Expr:
+        """A type that is written, as the value that it describes."""
+        return (INSTANCE, self.mention(place, cls), tuple(arguments))
+
+    def primitive(self, node: Node) -> Expr:
+        """An expression whose parts matter, and whose value does not."""
+        self.children(node)
+        return PRIMITIVE
+
+    def call(
+        self,
+        callee: Expr,
+        place: Node,
+        arguments: Sequence[Expr],
+        keywords: Sequence[tuple[str, Expr]] = (),
+        types: Sequence[Expr] = (),
+    ) -> Expr:
+        """A call, whose `place` is the name of what it calls. Calling a class makes an instance."""
+        self.out.use("calls", self.scope.owner, line_of(place), callee)
+        made = (CALL, callee, tuple(arguments), tuple(keywords), tuple(types))
+        slots: tuple[tuple[Slot, Expr], ...] = (*enumerate(arguments), *keywords)
+        for slot, argument in slots:
+            if argument[0] == DEFINITION:
+                self.expect(argument, (EXPECTED, made, slot))
+        return made
+
+    def expect(self, value: Expr, declared: Expr) -> None:
+        """If the value is a closure, its parameters take their types from the function type that is wanted there."""
+        if value[0] == DEFINITION and CLOSURE in value[1]:
+            self.out.bind(f"{value[1]}#type", declared)
+
+    def closure(self, parameters: Sequence[tuple[str, Expr]], body: Node | None, returned: Expr = UNKNOWN) -> Expr:
+        """A function with no name. A parameter's type may be UNKNOWN. The value of `body` is returned too."""
+        outer, mark = self.scope, self.mark()
+        key = self.out.unique(outer.key_for(CLOSURE))
+        self.scope = Scope(key, outer.owner, outer.holder, is_function=True)
+        wanted = self.out.bind(f"{key}#type", UNKNOWN)
+        for position, (name, declared) in enumerate(parameters):
+            value = (PARAMETER, wanted, position) if declared == UNKNOWN else declared
+            self.let(name, self.out.bind(f"{key}({name})", value))
+        inferred = either(self.value(body), *self.scope.returns)
+        self.out.bind(f"{key}()", inferred if returned == UNKNOWN else returned)
+        self.scope = outer
+        self.unwind(mark)
+        return self.out.define(key, Shape(IS_CLOSURE, parameters=tuple(name for name, _ in parameters)))
+
+    def function_type(self, parameters: Sequence[Expr], returned: Expr) -> Expr:
+        """The value that a written type such as `func(A) B` describes."""
+        key = self.out.unique(self.scope.key_for("<function>"))
+        names = tuple(f"_{position}" for position in range(len(parameters)))
+        for name, declared in zip(names, parameters, strict=True):
+            self.out.bind(f"{key}({name})", declared)
+        self.out.bind(f"{key}()", returned)
+        return self.out.define(key, Shape(IS_CLOSURE, parameters=names, typed=names))
+
+    def variable(self, name: str, declared: Expr, value: Expr) -> None:
+        """A local with a type, or one that takes that of its first value."""
+        self.expect(value, declared)
+        self.let(name, value if declared == UNKNOWN else declared)
+
+    def returning(self, node: Node) -> Expr:
+        for part in node.named_children:
+            value = self.value(part)
+            self.scope.returns.append(value)
+            if self.scope.is_function and CLOSURE not in self.scope.key:
+                self.expect(value, (NAME, f"{self.scope.key}()"))
+        return UNKNOWN
+
+
+def typed(declared: Expr, value: Expr) -> Expr:
+    """The declared type, or the value where the type says nothing."""
+    return value if declared == UNKNOWN else declared if value == UNKNOWN else (FIRST, declared, value)

@@ -1,0 +1,187 @@
+"""What a name means at each point of a file, in a language with block scope and classes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from tenure.languages.builder import MAX_NESTING, Builder
+from tenure.model.summary import (
+    ARITY,
+    DEFINITION,
+    FIRST,
+    IMPORT,
+    MEMBER,
+    NAME,
+    ROUTER,
+    SELF,
+    TEXT,
+    UNKNOWN,
+    Expr,
+)
+
+Handler = Callable[[Node], Expr]
+
+_SMALL = (NAME, SELF, TEXT, DEFINITION, IMPORT, ROUTER)
+_MAX_PLAIN_LOCALS = 100
+_TYPE = "type "
+
+
+@dataclass(slots=True)
+class Holder:
+    """A class, or a part of one."""
+
+    key: str
+    symbol: str
+    """What the names of its members start with."""
+    outer: "Holder | None"
+    is_open: bool = False
+    """Whether it may have members that are not written here: it has bases or parts."""
+    members: set[str] = field(default_factory=set)
+    methods: dict[str, None] = field(default_factory=dict)
+    types: dict[str, Expr] = field(default_factory=dict)
+    """Its type parameters, and the types declared in it."""
+
+
+@dataclass(slots=True)
+class Scope:
+    """A file, a class, a function or a closure."""
+
+    key: str = ""
+    owner: str = ""
+    """The symbol that uses are credited to."""
+    holder: Holder | None = None
+    is_function: bool = False
+    returns: list[Expr] = field(default_factory=list)
+    locals_made: int = 0
+
+    def key_for(self, name: str) -> str:
+        return f"{self.key}.{name}" if self.key else name
+
+    def symbol_for(self, name: str) -> str:
+        return f"{self.owner}.{name}" if self.owner else name
+
+
+def first(*options: Expr) -> Expr:
+    return options[0] if len(options) == 1 else (FIRST, *options)
+
+
+class Scopes:
+    has_implicit_receiver = True
+    """Whether a bare name can mean a member of the class around it."""
+
+    def __init__(self, out: Builder) -> None:
+        self.out = out
+        self.source = out.source
+        self.scope = Scope()
+        self.handlers: dict[str, Handler] = {}
+        """By the type of node. Any other node is walked through, and has no known value."""
+        self.depth = 0
+        self._locals: dict[str, Expr] = {}
+        self._hidden: list[tuple[str, Expr | None]] = []
+
+    def value(self, node: Node | None) -> Expr:
+        """Walk any node, statements and declarations too."""
+        if node is None:
+            return UNKNOWN
+        depth = self.depth
+        if depth > MAX_NESTING:
+            self.out.too_deep(node)
+            return UNKNOWN
+        self.depth = depth + 1
+        value = (self.handlers.get(node.type) or self.children)(node)
+        self.depth = depth
+        return value
+
+    def children(self, node: Node) -> Expr:
+        for child in node.named_children:
+            self.value(child)
+        return UNKNOWN
+
+    def word(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    # Locals
+
+    def block(self, node: Node) -> Expr:
+        """Walk a node whose locals end with it, and give the value of its last part."""
+        mark, value = len(self._hidden), UNKNOWN
+        for child in node.named_children:
+            found = self.value(child)
+            value = value if child.is_extra else found
+        self.unwind(mark)
+        return value
+
+    def mark(self) -> int:
+        """A point that `unwind` can go back to."""
+        return len(self._hidden)
+
+    def unwind(self, mark: int) -> None:
+        while len(self._hidden) > mark:
+            name, before = self._hidden.pop()
+            if before is None:
+                del self._locals[name]
+            else:
+                self._locals[name] = before
+
+    def let(self, name: str, value: Expr) -> Expr:
+        """Declare a local, until its block ends."""
+        self._hidden.append((name, self._locals.get(name)))
+        shared = self._locals[name] = self.share(value, name)
+        return shared
+
+    def let_type(self, name: str, value: Expr) -> None:
+        self._hidden.append((_TYPE + name, self._locals.get(_TYPE + name)))
+        self._locals[_TYPE + name] = value
+
+    def assign(self, name: str, value: Expr) -> None:
+        """Add to what a local of no fixed type may hold. The first assignment declares it."""
+        known = self._locals.get(name)
+        if known and known[0] == NAME and "##" in known[1]:
+            self.out.bind(known[1], value)
+        else:
+            key = self.out.unique(f"{self.scope.key}##{name}")
+            for option in filter(None, (known, value)):
+                self.out.bind(key, option)
+            self.let(name, (NAME, key))
+
+    def local(self, name: str) -> Expr | None:
+        return self._locals.get(name)
+
+    def share(self, value: Expr, name: str = "") -> Expr:
+        """A small expression for `value`, so that reading it many times costs one evaluation."""
+        if value[0] in _SMALL or value == UNKNOWN:
+            return value
+        self.scope.locals_made += 1
+        # The linker bounds how many `##` locals it follows in a row, and so the length of any chain.
+        mark = "#" if self.scope.locals_made <= _MAX_PLAIN_LOCALS else "##"
+        return self.out.bind(self.out.unique(f"{self.scope.key}{mark}{name}"), value)
+
+    # Names
+
+    def this(self) -> Expr:
+        return (SELF, self.scope.holder.key) if self.scope.holder else UNKNOWN
+
+    def unqualified(self, name: str) -> Expr:
+        """What a bare name means if it is no local: a member of a class around it, or else `outermost`."""
+        options: list[Expr] = []
+        holder = self.scope.holder if self.has_implicit_receiver else None
+        while holder:
+            if name in holder.members:
+                return first(*options, (MEMBER, (SELF, holder.key), name))
+            if holder.is_open:
+                options.append((MEMBER, (SELF, holder.key), name))
+            holder = holder.outer
+        return first(*options, *self.outermost(name))
+
+    def outermost(self, name: str) -> list[Expr]:
+        """What a name may mean outside every class, in the order to try."""
+        return [(NAME, name.partition(ARITY)[0])]
+
+    def type_named(self, name: str) -> Expr:
+        """The class, alias or type variable that a bare name means."""
+        found = self._locals.get(_TYPE + name)
+        holder = self.scope.holder
+        while holder and not found:
+            found, holder = holder.types.get(name), holder.outer
+        return found or first(*self.outermost(name))
