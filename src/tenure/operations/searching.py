@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
+from math import inf
 from typing import TYPE_CHECKING, get_args
 
 from tenure.graph import open_graph
@@ -36,24 +38,21 @@ _SUCCESSOR_WIDTH = 160
 
 
 def answer(workspace: Workspace, request: SearchRequest) -> SearchResult:
-    project, query = workspace.project, Query(request.query)
-    areas = request.in_ or get_args(Area)
+    project, progress = workspace.project, workspace.progress
     with (
-        open_graph(project, workspace.progress) as graph,
-        open_learned_memory(project, workspace.warn, workspace.progress, graph) as memory,
+        open_graph(project, progress) as graph,
+        open_learned_memory(project, workspace.warn, progress, graph) as memory,
         open_feeds(workspace, graph) as feeds,
     ):
-        deprecated = deprecated_names(memory)
+        return with_index(project, graph, feeds, progress, lambda index: _look(project, index, memory, request))
 
-        def look(index: SearchIndex) -> SearchResult:
-            near, notices = _by_meaning(project, index, query)
-            ranking = Ranking(index, query, near, areas, deprecated.__contains__)
-            best = _under_successors(ranking.best(request.limit), request.limit, ranking, index, memory)
-            if "history" in areas and (request.in_ or not best):
-                notices += memory.gaps
-            return SearchResult([_hit(found, ending, ranking, deprecated) for found, ending in best], notices)
 
-        return with_index(project, graph, feeds, workspace.progress, look)
+def _look(project: Project, index: SearchIndex, memory: Memory, request: SearchRequest) -> SearchResult:
+    query, deprecated = Query(request.query), deprecated_names(memory)
+    near, notices = _by_meaning(project, index, query)
+    ranking = Ranking(index, query, near, request.in_ or get_args(Area), deprecated.__contains__)
+    best = _under_successors(ranking.best(request.limit), request.limit, ranking, index, memory)
+    return SearchResult([_hit(entry, ending, ranking, deprecated) for entry, ending in best], notices)
 
 
 def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple["Similarities | None", list[str]]:
@@ -77,36 +76,32 @@ def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple["Si
 
 def _under_successors(
     candidates: Sequence[Found], limit: int, ranking: Ranking, index: SearchIndex, memory: Memory
-) -> list[tuple[Found, Ending | None]]:
+) -> list[tuple[Entry, Ending | None]]:
     """The best hits. One whose decision has ended gives up its place to the passage that states the successor."""
     shortlist = varied(candidates, 3 * limit)
     citations = Citations(memory, (found.entry for found in shortlist))
     endings = {found.entry: ending for found in shortlist if (ending := citations.ending(found.entry))}
-    lowered = (replace(found, score=found.score + _ENDED) if found.entry in endings else found for found in shortlist)
-    kept = {found.entry for found in varied(shortlist, limit)}
-    hits: dict[Entry, Found] = {}
-    ordered = varied(lowered, len(shortlist))
-    heirs = {entry: _stating(endings[entry], ranking, index, endings) for entry in endings if entry in kept}
+    heirs = {entry: _stating(ending, ranking, index, endings) for entry, ending in endings.items()}
+    scored: dict[Entry, float] = {}
     for found in shortlist:
+        scored[found.entry] = max(found.score + _ENDED * (found.entry in endings), scored.get(found.entry, -inf))
         if heir := heirs.get(found.entry):
-            before = next(at for at, other in enumerate(ordered) if other.score <= found.score)
-            ordered.insert(before, heir)
-    for found in ordered:
-        hits.setdefault(found.entry, found)
-    return [(found, endings.get(entry)) for entry, found in hits.items()][:limit]
+            scored[heir] = max(found.score, scored.get(heir, -inf))
+    ordered = varied(starmap(Found, scored.items()), limit)
+    entries = dict.fromkeys(entry for found in ordered for entry in (heirs.get(found.entry), found.entry) if entry)
+    return [(entry, endings.get(entry)) for entry in entries][:limit]
 
 
-def _stating(ending: Ending, ranking: Ranking, index: SearchIndex, ended: dict[Entry, Ending]) -> Found | None:
+def _stating(ending: Ending, ranking: Ranking, index: SearchIndex, ended: dict[Entry, Ending]) -> Entry | None:
     """Of the passages that the successor cites first, the one that best answers the query."""
     for ref, line in sources(ending.successor) if ending.successor else ():
         for found in ranking.scored(index.cited(ref, _MOST_OF_A_SUCCESSOR)):
             if found.entry not in ended and (line is None or covers(found.entry, line)):
-                return found
+                return found.entry
     return None
 
 
-def _hit(found: Found, ending: Ending | None, ranking: Ranking, deprecated: Deprecated) -> Hit:
-    entry = found.entry
+def _hit(entry: Entry, ending: Ending | None, ranking: Ranking, deprecated: Deprecated) -> Hit:
     line, text = excerpt(entry, ranking.rarity)
     hit = Hit(
         source=shelves.AREAS[entry.shelf],

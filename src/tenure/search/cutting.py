@@ -13,6 +13,8 @@ from tenure.store.search_index import Entry
 _PROSE, _TEXT, _SYMBOL, _DATA = 900, 1_200, 3_000, 6_000
 _LONGEST_LINE = 1_000
 _LONGEST_TITLE = 300
+_SHORT = 60
+"""Lines."""
 
 _ABOVE_A_DEFINITION = ("#", "//", "/*", "*")
 _SENTENCES = re.compile(rf"(?s).{{1,{_PROSE}}}\Z|.{{{_PROSE // 2},{_PROSE}}}[.!?;]\s|.{{1,{_PROSE}}}\s|.{{{_PROSE}}}")
@@ -20,22 +22,9 @@ _WORD = re.compile(r"\w")
 
 
 def cut_code(path: str, text: str, symbols: Sequence[Symbol], shelf: int) -> Iterator[Entry]:
-    """Each line goes to the innermost symbol around it, with the comment above; a field goes to its class."""
     lines = [line[:_LONGEST_LINE].rstrip() for line in redact(text, keep_lines=True).split("\n")]
     symbols = [symbol for symbol in symbols if symbol.kind != "field" and symbol.line <= len(lines)]
-    owners: list[Symbol | None] = [None] * len(lines)
-    for symbol in symbols:
-        start, end = symbol.first_line - 1, min(symbol.last_line, len(lines))
-        while (
-            start and lines[start - 1].lstrip().startswith(_ABOVE_A_DEFINITION) and owners[start - 1] is owners[start]
-        ):
-            start -= 1
-        owners[start:end] = [symbol] * (end - start)
-    owned: dict[Symbol | None, set[int]] = {None: set()} | {symbol: {symbol.line - 1} for symbol in symbols}
-    for at, owner in enumerate(owners):
-        if lines[at]:
-            owned[owner].add(at)
-    for owner, places in owned.items():
+    for owner, places in _owned(lines, symbols).items():
         width = _SYMBOL if owner else _DATA if shelf == shelves.DATA else _TEXT
         for run in _runs(lines, sorted(places), width):
             entry = Entry(shelf, path, _joined(lines, run), run[0] + 1, kind="file")
@@ -50,6 +39,24 @@ def cut_code(path: str, text: str, symbols: Sequence[Symbol], shelf: int) -> Ite
                 )
             elif _WORD.search(entry.text):
                 yield entry
+
+
+def _owned(lines: Sequence[str], symbols: Sequence[Symbol]) -> dict[Symbol | None, set[int]]:
+    """Each line goes to the innermost symbol around it, with the comment above it; None has the rest. A short
+    definition inside a function is part of what that function does, so its lines go to both."""
+    owners: list[tuple[Symbol | None, ...]] = [(None,)] * len(lines)
+    for symbol in symbols:
+        start, end = symbol.first_line - 1, min(symbol.last_line, len(lines))
+        outer = owners[start]
+        while start and lines[start - 1].lstrip().startswith(_ABOVE_A_DEFINITION) and owners[start - 1] is outer:
+            start -= 1
+        is_shared = outer[0] and outer[0].kind in ("function", "method") and end - start <= _SHORT
+        owners[start:end] = [(symbol, outer[0]) if is_shared else (symbol,)] * (end - start)
+    owned: dict[Symbol | None, set[int]] = {None: set()} | {symbol: {symbol.line - 1} for symbol in symbols}
+    for at, line in enumerate(lines):
+        for owner in owners[at] if line else ():
+            owned[owner].add(at)
+    return owned
 
 
 def cut_prose(passage: Passage, area: Area) -> Iterator[Entry]:

@@ -27,17 +27,16 @@ class Query:
         self.text = " ".join(redact(text[:_LONGEST]).split())
         self.for_model = _OPENING.sub("", self.text).rstrip("?") or self.text
         dotted = _DOTTED.findall(self.text)
-        is_alone = len(dotted) == 1
-        names = (re.sub("::|#", ".", name) for name in dotted if is_alone or self._looks_like_code(name))
-        self.names = list(dict.fromkeys(names))[:_MOST_NAMES]
-        """What may be the name of a symbol."""
-        self.is_name = is_alone
+        self.is_name = len(dotted) == 1
+        names = [re.sub("::|#", ".", name) for name in dotted if self.is_name or self._looks_like_code(name)]
         found = tokens(self.text)
-        in_names = {part for name in self.names for token in tokens(name) for part in parts(token)}
+        in_names = {part for name in names for token in tokens(name) for part in parts(token)}
         words = [part for token in found for part in parts(token)]
         telling = [word for word in words if word not in STOP_WORDS or word in in_names] or words
         terms = dict.fromkeys(filter(None, (*map(stem, telling), *map(whole, found))))
         self.terms = list(terms)[:_MOST_TERMS]
+        self.names = list(dict.fromkeys(names))[:_MOST_NAMES] or ["_".join(telling[:_MOST_TERMS])]
+        """What may be the name of a symbol. "Settle the invoice" may be `settle_invoice`."""
         self.phrase = self.text.strip("\"'`?. ").casefold() if len(words) > 1 else ""
         """What a passage that quotes the query would hold."""
         self.asks_for_reasons = _FOR_REASONS.search(self.text) is not None

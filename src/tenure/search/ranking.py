@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tenure.model.passages import Area
 from tenure.search import shelves
 from tenure.search.query import Query
-from tenure.store.search_index import SHELVES, Entry, SearchIndex
+from tenure.store.search_index import SHELVES, Entry, SearchIndex, bare
 
 if TYPE_CHECKING:
     from tenure.search.space import Similarities
@@ -26,15 +26,17 @@ _SATURATION = 2.2
 """FTS5's k1 + 1: what one term can add to BM25 at most, in units of its rarity."""
 
 _KINDS = {"function": 0.07, "method": 0.07, "class": 0.04}
-_SIZE, _FULL_SIZE = 0.03, 40
-_PROSE = 0.04
+_NESTED = 0.02
+_SIZE = 0.03
+"""Times the logarithm of a size, up to these numbers of lines and of characters."""
+_FULL_SIZE, _FULL_PROSE = 40, 300
+_PROSE = {shelves.DOCS: 0.04, shelves.SESSIONS: 0.0, shelves.HISTORY: 0.0}
 _ASKED_FOR = 0.1
 _TEST = -0.18
 _DATA = -0.1
 _SIDESHOW = -0.12
-_SPECIAL_METHOD = -0.07
 _DEPRECATED = -0.15
-_NAMED, _NAMED_ALONE, _OTHER_CASE = 0.2, 0.5, 0.7
+_NAMED, _NAMED_ALONE, _OTHER_STYLE = 0.2, 0.5, 0.7
 _QUOTED = 0.2
 _SAME_DOCUMENT, _SAME_AREA = -0.03, -0.015
 """For each hit already given, so that one long document or one area does not fill the list."""
@@ -71,8 +73,8 @@ class Ranking:
 
     def _bias_of(self, shelf: int) -> float:
         query = self._query
-        if shelves.AREAS[shelf] != "code":
-            return _PROSE + _ASKED_FOR * (query.asks_for_reasons - query.asks_for_code)
+        if shelf in _PROSE:
+            return _PROSE[shelf] + _ASKED_FOR * (query.asks_for_reasons - query.asks_for_code)
         if shelf == shelves.TESTS and not query.asks_for_tests:
             return _TEST
         return _DATA if shelf == shelves.DATA else 0
@@ -110,27 +112,25 @@ class Ranking:
         return sorted(found, key=_order)
 
     def _exactness(self, entry: Entry) -> float:
-        query, own = self._query, f".{entry.name}"
-        named = 0.0
+        query, own, named = self._query, bare(f".{entry.name}"), 0.0
         for name in query.names if entry.leaf else ():
             # The query may go on to name the module, or leave out the class.
-            if own.casefold().endswith(f".{name}".casefold()) or f".{name}".endswith(own):
-                named = max(named, 1 if name.endswith(entry.leaf) else _OTHER_CASE)
+            if own.endswith(asked := bare(f".{name}")) or asked.endswith(own):
+                named = max(named, 1 if name.rpartition(".")[2] == entry.leaf else _OTHER_STYLE)
         is_quoted = bool(query.phrase) and query.phrase in " ".join(entry.text.casefold().split())
         return named * (_NAMED_ALONE if query.is_name else _NAMED) + _QUOTED * is_quoted
 
 
 def _standing(entry: Entry) -> float:
-    """How likely a piece of code is to be what anyone looks for: definitions that do something come first."""
+    """How likely a passage is to be what anyone looks for: definitions that do something, and prose with substance."""
     if not entry.kind:
-        return 0
+        return _SIZE * log(min(len(entry.text) / _FULL_PROSE, 1) or 1)
     standing = _SIDESHOW if entry.shelf == shelves.SOURCE and _SIDESHOW_FOLDER.search(entry.path) else 0
-    if not entry.symbol:
-        return standing + _SIZE * log(min(entry.text.count("\n") + 1, _FULL_SIZE))
-    is_special = entry.name.endswith(("__", ".constructor"))
-    return (
-        standing + _KINDS.get(entry.kind, 0) + _SIZE * log(min(entry.size, _FULL_SIZE)) + _SPECIAL_METHOD * is_special
-    )
+    standing += _SIZE * log(min(entry.size or entry.text.count("\n") + 1, _FULL_SIZE))
+    if entry.name.endswith(("__", ".constructor")):
+        return standing
+    is_nested = entry.kind == "function" and "." in entry.name
+    return standing + (_NESTED if is_nested else _KINDS.get(entry.kind, 0))
 
 
 def varied(found: Iterable[Found], limit: int) -> list[Found]:

@@ -37,6 +37,11 @@ Terms = tuple[str, str, str]
 """The words of a passage's name, of its context and of its body, each joined by spaces."""
 
 
+def bare(name: str) -> str:
+    """Equal for `getUser` and `get_user`."""
+    return name.replace("_", "").casefold()
+
+
 class Entry(NamedTuple):
     """A passage as it is stored: short and redacted."""
 
@@ -143,7 +148,7 @@ class SearchIndex:
                 for entry, digest in entries:
                     serial += 1
                     number = serial * SHELVES + entry.shelf
-                    rows.append((number, unit, digest, entry.leaf.casefold(), *entry[1:]))
+                    rows.append((number, unit, digest, bare(entry.leaf), *entry[1:]))
                     terms.append((number, *self._terms_of(entry)))
                     citations += [(ref, number) for ref in entry.refs if not entry.kind]
             self._each(_INSERT, rows)
@@ -211,9 +216,9 @@ class SearchIndex:
         return dict(rows)
 
     def defining(self, leaf: str, most: int) -> list[int]:
-        """The passages that define a name, whatever its case, source first."""
+        """The passages that define a name, in whichever style, source first."""
         statement = f"SELECT number FROM passages WHERE leaf = ? AND leaf != '' ORDER BY number % {SHELVES} LIMIT ?"
-        return [number for (number,) in self._rows(statement, leaf.casefold(), most)]
+        return [number for (number,) in self._rows(statement, bare(leaf), most)]
 
     def cited(self, ref: str, most: int) -> list[int]:
         """The passages, other than code, that a fact's evidence points to."""
