@@ -13,12 +13,12 @@ _LONGEST = 4_000
 # Every question opens so, and the model would look for passages that do too.
 _OPENING = re.compile(r"(?i)^(?:how|where|what|which|when)(?: (?:do|does|is|are|can|should))?(?: (?:i|we|you))? ")
 _FOR_REASONS = re.compile(
-    r"(?i)\b(?:why|reasons?|rationale|decid\w+|decisions?|chose|policy|when (?:did|was|were)|who|discuss\w*|agreed?)\b"
+    r"(?i)\b(?:why|reasons?|rationale|decid\w+|decisions?|chose|policy|did|was|were|who|discuss\w*|agreed?)\b"
 )
 _FOR_CODE = re.compile(
     r"(?i)\b(?:where|implement\w*|defin(?:ed|es|ition)|(?:which|what) (?:function|method|class|file|module|code))\b"
 )
-_FOR_TESTS = re.compile(r"(?i)\b(?:tests|tested|test (?:for|that|of|cases?)|(?:we|which|what) test)\b|\btest_")
+_FOR_TESTS = re.compile(r"(?i)\b(?:tested|tests? (?:for|that|of|cases?|cover\w*)|(?:we|which|what) tests?)\b|\btest_")
 _DOTTED = re.compile(r"(?:\w++(?:\.|::|#))*+\w++")
 
 
@@ -41,6 +41,7 @@ class Query:
         """What a passage that quotes the query would hold."""
         self.asks_for_reasons = _FOR_REASONS.search(self.text) is not None
         self.asks_for_code = not self.asks_for_reasons and _FOR_CODE.search(self.text) is not None
+        self.asks_for_the_present = not self.asks_for_reasons and _OPENING.match(self.text) is not None
         self.asks_for_tests = _FOR_TESTS.search(self.text) is not None
 
     def _looks_like_code(self, name: str) -> bool:

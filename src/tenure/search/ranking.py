@@ -25,12 +25,12 @@ _LEAST_NEAR = 0.2
 _SATURATION = 2.2
 """FTS5's k1 + 1: what one term can add to BM25 at most, in units of its rarity."""
 
-_KINDS = {"function": 0.07, "method": 0.07, "class": 0.04}
-_NESTED = 0.02
-_SIZE = 0.03
+_KINDS = {"function": 0.1, "method": 0.1, "class": 0.05}
+_NESTED = 0.03
+_SIZE = 0.035
 """Times the logarithm of a size, up to these numbers of lines and of characters."""
 _FULL_SIZE, _FULL_PROSE = 40, 300
-_PROSE = {shelves.DOCS: 0.04, shelves.SESSIONS: 0.0, shelves.HISTORY: 0.0}
+_PROSE = {shelves.DOCS: 0.03, shelves.SESSIONS: 0.0, shelves.HISTORY: 0.0}
 _ASKED_FOR = 0.1
 _TEST = -0.18
 _DATA = -0.1
@@ -38,7 +38,7 @@ _SIDESHOW = -0.12
 _DEPRECATED = -0.15
 _NAMED, _NAMED_ALONE, _OTHER_STYLE = 0.2, 0.5, 0.7
 _QUOTED = 0.2
-_SAME_DOCUMENT, _SAME_AREA = -0.03, -0.015
+_SAME_DOCUMENT, _SAME_FILE, _SAME_AREA = -0.03, -0.02, -0.005
 """For each hit already given, so that one long document or one area does not fill the list."""
 
 _SIDESHOW_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations)/")
@@ -74,7 +74,8 @@ class Ranking:
     def _bias_of(self, shelf: int) -> float:
         query = self._query
         if shelf in _PROSE:
-            return _PROSE[shelf] + _ASKED_FOR * (query.asks_for_reasons - query.asks_for_code)
+            is_unwanted = query.asks_for_code if shelf == shelves.DOCS else query.asks_for_the_present
+            return _PROSE[shelf] + _ASKED_FOR * (query.asks_for_reasons - is_unwanted)
         if shelf == shelves.TESTS and not query.asks_for_tests:
             return _TEST
         return _DATA if shelf == shelves.DATA else 0
@@ -138,9 +139,9 @@ def varied(found: Iterable[Found], limit: int) -> list[Found]:
     seen: Counter[object] = Counter()
     adjusted: list[tuple[float, int, Found]] = []
     for each in sorted(found, key=_order):
-        area, document = shelves.AREAS[each.entry.shelf], None if each.entry.symbol else each.entry.path
-        repeats = _SAME_AREA * min(seen[area], 5) + (_SAME_DOCUMENT * seen[document] if document else 0)
-        seen.update((area, document))
+        area, path = shelves.AREAS[each.entry.shelf], each.entry.path
+        repeats = _SAME_AREA * min(seen[area], 5) + (_SAME_FILE if each.entry.symbol else _SAME_DOCUMENT) * seen[path]
+        seen.update((area, path))
         adjusted.append((-each.score - repeats, len(adjusted), each))
     return [each for _, _, each in sorted(adjusted)[:limit]]
 
