@@ -41,7 +41,9 @@ def slots(project: Project, graph: Graph, deprecated: IsDeprecated) -> dict[str,
     }
     for line in packages.commands():
         purpose, _, listed = line.partition(":")
-        if commands := _code(re.findall(r"(?:^|,) `([^`]+)`", listed)[:2], " or "):
+        # The first of each package is the way that it asks for.
+        by_folder = {folder: whole for whole, folder in reversed(re.findall(r"(?:^|,) `((cd \S+ )?[^`]+)`", listed))}
+        if commands := _code(sorted(by_folder.values())[:2], " or "):
             found[purpose] = commands
     if manifests := _code([each.path for each in packages.notable if each.language][:2], " or "):
         found["manifest"] = manifests
@@ -71,7 +73,12 @@ class _Examples:
             paths = files.stamps(self._project, filter(re.compile(pattern).fullmatch, graph.listing.paths))
             yield name, *sorted(paths, key=lambda path: (name != "docs" and path.count("/"), path.islower(), path))[:1]
         yield "tokens", *token_files(self._project, graph)[:2]
-        yield "test_file", *self._typical([file for file in self._sources if graph.holds_tests(file.path)])
+        tests = [file for file in self._sources if graph.holds_tests(file.path)]
+        languages = [language for language, _ in Counter(file.language for file in tests).most_common(2)]
+        yield (
+            "test_file",
+            *(path for each in languages for path in self._typical([file for file in tests if file.language == each])),
+        )
         yield "component", *self._typical([file for file in self._own if file.path.endswith((".tsx", ".jsx"))])
         settings = [file.path for file in self._own if module_name(file.path).rpartition(".")[2] in _SETTINGS]
         yield "settings", *self._live(sorted(settings, key=lambda path: (-len(graph.edges_into_file(path)), path)))

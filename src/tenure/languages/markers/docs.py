@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 
 from tenure.languages.markers import wording
 
-_TAG = re.compile(r"[@\\]deprecated\b[:.]?", re.IGNORECASE)
+_TAG = re.compile(r"[@\\]deprecated?\b[:.]?", re.IGNORECASE)
 _DIRECTIVE = re.compile(
-    r"\.\. deprecated(?:-removed)?::(?: *v?\d[\w.]*)*|!!! +deprecated\b|:deprecated:", re.IGNORECASE
+    r"\.\. deprecated(?:-removed)? ?::(?: *v?\d[\w.]*)*|!!! +deprecated\b|:deprecated:", re.IGNORECASE
 )
 _NOTE = re.compile(r"\.\. [\w-]+::(?: *v?\d[\w.]*)?|!!! +\w+")
 _ENTRY = re.compile(
     r":(?:param|arg|keyword|ivar|var)\s+(?:[^:]*\s)?\**([\w$]+):"
-    r"|@(?:param|arg|property|prop)\s+(?:\{.*?\}+\s+)?\[?(?:[\w$]+\.)*([\w$]+)(?:=[^\]]*)?\]?(?: +-)?"
+    r"|@(?:param|arg|property|prop)\s+(?:\{.{0,300}?\}\s+)?\[?(?:[\w$]+\.)*([\w$]+)(?:=[^\]]*)?\]?(?: +-)?"
     r"|(?:[-*] +)?[*`]*([\w$]+)[*`]*(?: *\([^)]*\))? *(?::(?!:)| -+ )"
 )
 _FIELD = re.compile(r"[@\\]\w|:[a-z]+[ :](?!`)|\.\. |!!! |```|>>> ")
@@ -80,13 +80,14 @@ def _blocks(doc: str, parameters: Sequence[str]) -> Iterator[_Block]:
         if described and described[3] and not (_SECTION.match(section) or described[3] in parameters):
             described = None
         is_body = block is not None and depth > block_depth and block.lines[0].startswith((".. ", "!!! "))
+        is_body = is_body or (block is not None and _TAG.match(block.lines[0]) is not None)
         if described:
             entry, entry_depth, words = described[described.lastindex or 0], depth, words[described.end() :].strip()
         elif not is_inside:
             entry = ""
         # Under `name : type`, the description starts on the next line.
         starts = described or _FIELD.match(words) or (after_gap and not is_body) or wording.opens_as_notice(words)
-        if is_body and not _FIELD.match(words):
+        if is_body and not described and not _FIELD.match(words):
             starts = False
         for at, piece in enumerate(_INLINE_TAG.split(words)):
             if block is None or starts or at:

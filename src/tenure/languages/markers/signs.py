@@ -1,7 +1,7 @@
 """What a language finds in a file, before anything is concluded from it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from tree_sitter import Node
@@ -9,6 +9,7 @@ from tree_sitter import Node
 from tenure.model.deprecations import SOME, is_parameter
 
 _MAX_USAGE = 80
+_LONGEST_RUN = 40
 MAX_SIGNS = 5_000
 """A file's later mentions of a word are not looked at."""
 
@@ -100,6 +101,13 @@ def nodes_at(pattern: re.Pattern[bytes], source: bytes, root: Node, start: int =
             yield node
 
 
+def by_name(definitions: Iterable[Definition | None]) -> dict[str, list[Definition]]:
+    found: dict[str, list[Definition]] = {}
+    for each in filter(None, definitions):
+        found.setdefault(each.name, []).append(each)
+    return found
+
+
 def word_pattern(words: Iterable[str]) -> re.Pattern[bytes]:
     return re.compile(b"(?:%b)(?![\\w$])" % b"|".join(re.escape(word.encode()) for word in sorted(words)))
 
@@ -110,6 +118,16 @@ def line_span(source: bytes, line: int) -> tuple[int, int]:
     start = len(source) - len(rest) if len(above) == line - 1 else len(source)
     end = source.find(b"\n", start)
     return start, len(source) if end < 0 else end
+
+
+def run_around(comment: Node, continues: Callable[[Node | None, Node | None], bool]) -> list[Node]:
+    """The comments that read as one with this, as far as a notice may reach."""
+    run = [comment]
+    while len(run) < _LONGEST_RUN and (before := run[0].prev_sibling) and continues(before, run[0]):
+        run.insert(0, before)
+    while len(run) < 2 * _LONGEST_RUN and (after := run[-1].next_sibling) and continues(run[-1], after):
+        run.append(after)
+    return run
 
 
 def ancestors(node: Node, most: int = 60) -> Iterator[Node]:

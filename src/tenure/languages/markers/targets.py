@@ -26,10 +26,8 @@ def markers(source: MarkedSource) -> list[Marker]:
         for (definition, usage), line, message in _aimed(sign, source):
             if not wording.is_denied(message):
                 place = 0 if definition.kind == "served" else definition.line
-                successors = tuple(
-                    f"({each})" if usage and each in definition.parameters else each
-                    for each in wording.successors(message)[:_MOST_SUCCESSORS]
-                )
+                named = wording.successors(message)[:_MOST_SUCCESSORS]
+                successors = tuple(_placed(each, definition, usage, message) for each in named)
                 marker = Marker(definition.name, usage, line, place, wording.clipped(message), successors)
                 found[marker[:2]] = max(found.get(marker[:2], marker), marker, key=_helpfulness)
     for name in {name for name, usage in found if usage}:
@@ -40,6 +38,17 @@ def markers(source: MarkedSource) -> list[Marker]:
         marker for marker in found.values() if not any((marker.name, each) in found for each in wider(marker.usage))
     ]
     return sorted(kept, key=lambda marker: (marker.line, marker))
+
+
+def _placed(successor: str, definition: Definition, usage: str, message: str) -> str:
+    """Say what only this file knows of a successor: that it is a parameter, or a member of the same class."""
+    if usage and successor in definition.parameters:
+        return f"({successor})"
+    receiver, _, member = successor.rpartition(".")
+    is_sibling = (
+        definition.owner and receiver not in ("", definition.owner) and f"{receiver}.{definition.leaf}" in message
+    )
+    return f"{definition.owner}.{member}" if is_sibling and _IDENTIFIER.fullmatch(member) else successor
 
 
 def _helpfulness(marker: Marker) -> tuple[bool, bool, bool]:

@@ -30,7 +30,7 @@ _OPENS = re.compile(
 _RETIRES = re.compile(r"deprecat|remov|obsolete|no longer|go(?:es|ing)? away|instead|renamed|moved", re.I)
 _WORD = re.compile(rf"\{{[^{{}}]*\}}|\.?{_DOTTED}(?:\(\))?|[^\s,`'\"():]+")
 
-_ARTICLES = {"the", "a", "an", "and", "or", "of", "in", "on", "to", "for", "its", "both", "s", "class's"}
+_ARTICLES = {"the", "a", "an", "and", "or", "of", "in", "on", "to", "for", "with", "its", "both", "s", "class's"}
 _USING = {"use", "using", "usage", "call", "calling", "access", "accessing", "importing", "import", "imported"}
 _GIVING = {"passing", "providing", "specifying", "supplying", "setting"}
 _PARAMETERS = {"parameter", "param", "argument", "arg", "kwarg", "keyword", "option", "flag"}

@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from tree_sitter import Node
@@ -15,8 +16,10 @@ from tenure.languages.markers.signs import (
     Sign,
     ancestors,
     as_usage,
+    by_name,
     line_span,
     nodes_at,
+    run_around,
     word_pattern,
 )
 from tenure.languages.python.annotations import last_name, parse
@@ -41,6 +44,7 @@ _SAYS_SO = re.compile(r"\bdeprecated\b", re.IGNORECASE)
 _SAYS_NOTHING_NEW = ("version", "since", "category", "stacklevel", "action", "deprecated_in", "removed_in")
 _COMMENT_MARK = re.compile(r"^#+:? ?")
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sr]")
+_MOST_EXITS = 20
 _LEAVES = re.compile(rb"\breturn\b")
 
 
@@ -48,30 +52,36 @@ class Source:
     def __init__(self, content: bytes) -> None:
         self._source = decoded(content)
         self._root = parse(self._source)
-        self.definitions = cache(self._definitions)
+        self._with_leaf = cache(self._find_definitions)
+        self._assignments = cache(self._find_assignments)
+        self._exits = cache(_exits)
 
     def signs(self) -> Iterator[Sign]:
-        seen: set[int] = set()
+        done = 0
         for node in nodes_at(_WORTH_A_LOOK, self._source.lower(), self._root):
+            if node.start_byte < done:
+                continue
             if node.type == "comment":
-                node = _first_comment(node)
+                run = run_around(node, _continues)
+                node = run[-1]
+                yield from _comment(run)
             elif node.type == "string_content":
                 node = node.parent or node
-            if node.id not in seen:
-                seen.add(node.id)
-                if node.type == "comment":
-                    yield from _comment(node)
-                elif node.type == "string":
-                    yield from _docstring(node)
-                elif node.type == "identifier":
-                    yield from self._named(node)
+                yield from _docstring(node)
+            elif node.type == "identifier":
+                yield from self._named(node)
+            else:
+                continue
+            done = node.end_byte
 
-    def _definitions(self, name: str) -> list[Definition]:
-        leaves = _CONSTRUCTORS if name.endswith(".") else (name.rpartition(".")[2],)
-        wanted = {name + leaf for leaf in leaves} if name.endswith(".") else {name}
-        nodes = nodes_at(word_pattern(leaves), self._source, self._root) if name else ()
-        found = (_definition(owner) for node in nodes if (owner := _defined_by(node)))
-        return [each for each in found if each and each.name in wanted]
+    def definitions(self, name: str) -> list[Definition]:
+        if name.endswith("."):
+            return [each for leaf in _CONSTRUCTORS for each in self.definitions(name + leaf)]
+        return self._with_leaf(name.rpartition(".")[2]).get(name, []) if name else []
+
+    def _find_definitions(self, leaf: str) -> dict[str, list[Definition]]:
+        nodes = nodes_at(word_pattern([leaf]), self._source, self._root)
+        return by_name(_definition(owner) for node in nodes if (owner := _defined_by(node)))
 
     def calls(self, line: int, callees: set[str]) -> list[Arguments]:
         nodes = nodes_at(word_pattern(callees), self._source, self._root, *line_span(self._source, line))
@@ -117,7 +127,7 @@ class Source:
         holder = _definition(scope) if scope else FILE
         if holder is None or holder.kind == "class":
             return
-        tests = _tests(call, scope)
+        tests = _tests(call, scope, self._exits)
         sign = Sign("warning" if is_warning else "log", holder, line_of(call), message)
         if holder.leaf != "__getattr__":
             yield sign._replace(conditions=[each for each, _ in tests])
@@ -183,15 +193,19 @@ class Source:
         """What a name was last given, in the function that reads it or else outside any function."""
         if node.type != "identifier":
             return None
-        scope = _function_around(node)
-        found = [
-            (_function_around(each), value)
-            for each in nodes_at(word_pattern([text(node)]), self._source, self._root)
-            if each.text == node.text and (above := each.parent) is not None and above.type == "assignment"
-            if above.children[0] == each and (value := above.child_by_field_name("right")) is not None
-        ]
-        near = [value for around, value in found if around == scope and value.end_byte < node.start_byte]
-        return near[-1] if near else next((value for around, value in found if around is None), None)
+        assigned = self._assignments(text(node))
+        near = assigned.get(_function_around(node), [])
+        before = bisect(near, node.start_byte, key=lambda value: value.end_byte)
+        return near[before - 1] if before else next(iter(assigned.get(None, ())), None)
+
+    def _find_assignments(self, name: str) -> dict[Node | None, list[Node]]:
+        found: dict[Node | None, list[Node]] = {}
+        for node in nodes_at(word_pattern([name]), self._source, self._root):
+            above = node.parent
+            is_target = above is not None and above.type == "assignment" and above.children[0] == node
+            if above is not None and is_target and text(node) == name and (value := above.child_by_field_name("right")):
+                found.setdefault(_function_around(node), []).append(value)
+        return found
 
 
 def _operator(node: Node) -> str:
@@ -221,7 +235,9 @@ def _arguments(call: Node) -> Arguments:
     return Arguments(plain, named, bool(spread))
 
 
-def _tests(call: Node, scope: Node | None) -> list[tuple[str, Node | None]]:
+def _tests(
+    call: Node, scope: Node | None, exits_of: Callable[[Node, bool], list[Node]]
+) -> list[tuple[str, Node | None]]:
     """The tests on the way to a call, the nearest first. Each comes with its node if the call needs it to hold."""
     found: list[tuple[str, Node | None]] = []
     exits: list[tuple[str, Node | None]] = []
@@ -236,15 +252,31 @@ def _tests(call: Node, scope: Node | None) -> list[tuple[str, Node | None]]:
         elif above.type in ("except_clause", "for_statement"):
             found.append((text(above).partition("\n")[0], None))
         elif above.type == "block":
-            earlier = [each for each in above.named_children if each.end_byte <= below.start_byte]
-            for each in earlier:
-                if each.type.endswith("_statement") and each.type != "expression_statement":
+            serves = _function_name(scope) == "__getattr__"
+            for each in exits_of(above, serves):
+                if each.end_byte <= below.start_byte:
                     guard = each.child_by_field_name("condition")
-                    is_refusal = guard is not None and re.match(r"\w+ (?:!=|not in) ", text(guard)) is not None
-                    if _LEAVES.search(each.text or b"") or (is_refusal and _function_name(scope) == "__getattr__"):
-                        exits.append((f"not ({text(guard) if guard else ''})", guard if is_refusal else None))
+                    exits.append(
+                        (f"not ({text(guard) if guard else ''})", guard if serves and _refuses(each) else None)
+                    )
         below = above
     return found or exits
+
+
+def _exits(block: Node, with_refusals: bool) -> list[Node]:
+    """The statements by which a function may be left early."""
+    compound = (
+        each
+        for each in block.named_children
+        if each.type.endswith("_statement") and each.type != "expression_statement"
+    )
+    return [each for each in compound if _LEAVES.search(each.text or b"") or (with_refusals and _refuses(each))][
+        :_MOST_EXITS
+    ]
+
+
+def _refuses(statement: Node) -> bool:
+    return re.match(rb"if \w+ (?:!=|not in) ", statement.text or b"") is not None
 
 
 def _function_name(node: Node | None) -> str:
@@ -273,7 +305,8 @@ def _definition(node: Node) -> Definition | None:
     qualified = ".".join([*map(_function_name, reversed(around)), text(name)])
     if node.type != "function_definition":
         return Definition(qualified, "class" if node.type == "class_definition" else "value", line_of(name))
-    decorators = [last_name(each.named_child(0)) for each in parts(node.parent) if each.type == "decorator"]
+    whole = node.parent if node.parent is not None and node.parent.type == "decorated_definition" else None
+    decorators = [last_name(each.named_child(0)) for each in parts(whole) if each.type == "decorator"]
     written = parts(node.child_by_field_name("parameters"))[bool(around) and "staticmethod" not in decorators :]
     found = Definition(qualified, "function", line_of(name), tuple(filter(None, map(_parameter_name, written))))
     if "overload" in decorators:
@@ -370,17 +403,15 @@ def _trails(comment: Node) -> bool:
     return before is not None and before.end_point[0] == comment.start_point[0]
 
 
-def _first_comment(comment: Node) -> Node:
-    while not _trails(comment) and (before := comment.prev_sibling) is not None and before.type == "comment":
-        if before.end_point[0] + 1 != comment.start_point[0] or _trails(before):
-            break
-        comment = before
-    return comment
+def _continues(before: Node | None, after: Node | None) -> bool:
+    if before is None or after is None or line_of(after) != line_of(before) + 1:
+        return False
+    return all(each.type == "comment" and not _trails(each) for each in (before, after))
 
 
-def _comment(first: Node) -> Iterator[Sign]:
+def _comment(run: list[Node]) -> Iterator[Sign]:
     """A run of comments is about what follows it at once; one at the end of a line is about that line."""
-    run = [first]
+    first = run[0]
     if _trails(first):
         subject = first.prev_named_sibling
         if first.parent is not None and first.parent.type in _DEFINITIONS:
@@ -388,10 +419,7 @@ def _comment(first: Node) -> Iterator[Sign]:
         elif subject is not None and subject.type in (*_DEFINITIONS, "decorated_definition"):
             return
     else:
-        subject = first.next_named_sibling
-        while subject is not None and subject.type == "comment" and line_of(subject) == line_of(run[-1]) + 1:
-            run.append(subject)
-            subject = subject.next_named_sibling
+        subject = run[-1].next_named_sibling
         if subject is not None and subject.type == "block":
             subject = subject.named_child(0)
         if subject is not None and line_of(subject) != line_of(run[-1]) + 1:

@@ -1,7 +1,8 @@
 """The signs of deprecation in TypeScript and JavaScript: doc tags, comments, decorators, wrappers and warnings."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from tree_sitter import Node
@@ -13,8 +14,10 @@ from tenure.languages.markers.signs import (
     Definition,
     Sign,
     ancestors,
+    by_name,
     line_span,
     nodes_at,
+    run_around,
     word_pattern,
 )
 from tenure.languages.typescript import CONSTRUCTOR
@@ -32,6 +35,7 @@ _WARNS = re.compile(r"(?i)warn(?:ing|once)?$")
 _SAYS_SO = re.compile(r"(?i)\bdeprecat(?:ed|ion)")
 _OF_THE_FILE = re.compile(r"@(?:module|file|fileoverview|packageDocumentation)\b|(?i:this (?:module|file))")
 _PARAMETERS = ("formal_parameters", "object_pattern")
+_MOST_EXITS = 20
 _LEAVES = re.compile(rb"\breturn\b")
 
 
@@ -39,24 +43,35 @@ class Source:
     def __init__(self, content: bytes, dialect: str) -> None:
         self._source = decoded(content).encode()
         self._root = parse(self._source, dialect)
-        self.definitions = cache(self._definitions)
+        self._with_leaf = cache(self._find_definitions)
+        self._constants = cache(self._find_constants)
+        self._exits = cache(_exits)
 
     def signs(self) -> Iterator[Sign]:
-        seen: set[int] = set()
+        done = 0
         for node in nodes_at(_WORTH_A_LOOK, self._source.lower(), self._root):
-            node = _first_comment(node) if node.type == "comment" else node
-            if node.id not in seen:
-                seen.add(node.id)
-                if node.type == "comment":
-                    yield from _comment(node, self._source)
-                elif node.type in ("identifier", "property_identifier"):
-                    yield from self._named(node)
+            if node.start_byte >= done and node.type == "comment":
+                run = run_around(node, _continues)
+                done = run[-1].end_byte
+                yield from _comment(run, self._source)
+            elif node.start_byte >= done and node.type in ("identifier", "property_identifier"):
+                done = node.end_byte
+                yield from self._named(node)
 
-    def _definitions(self, name: str) -> list[Definition]:
+    def definitions(self, name: str) -> list[Definition]:
         name += CONSTRUCTOR * name.endswith(".")
-        nodes = nodes_at(word_pattern([name.rpartition(".")[2]]), self._source, self._root) if name else ()
-        found = (definition(owner) for node in nodes if (owner := declared_by(node)))
-        return [each for each in found if each and each.name == name]
+        return self._with_leaf(name.rpartition(".")[2]).get(name, []) if name else []
+
+    def _find_definitions(self, leaf: str) -> dict[str, list[Definition]]:
+        nodes = nodes_at(word_pattern([leaf]), self._source, self._root)
+        return by_name(definition(owner) for node in nodes if (owner := declared_by(node)))
+
+    def _find_constants(self, name: str) -> list[Node]:
+        """The texts that variables of this name start with."""
+        named = (each for each in nodes_at(word_pattern([name]), self._source, self._root) if text(each) == name)
+        declarators = (above for each in named if (above := each.parent) and above.child_by_field_name("name") == each)
+        values = (each.child_by_field_name("value") for each in declarators)
+        return [each for each in values if each and each.type in ("string", "template_string", "binary_expression")]
 
     def calls(self, line: int, callees: set[str]) -> list[Arguments]:
         found = []
@@ -108,7 +123,9 @@ class Source:
             return
         scope = next((each for each in ancestors(call) if each.type in FUNCTIONS), None)
         if holder := definition(scope) if scope else FILE:
-            yield Sign("warning" if is_warning else "log", holder, line_of(call), message, "", _tests(call, scope))
+            yield Sign(
+                "warning" if is_warning else "log", holder, line_of(call), message, "", _tests(call, scope, self._exits)
+            )
 
     def _message(self, call: Node) -> str:
         said = (self._words(each) for each in parts(call.child_by_field_name("arguments")))
@@ -124,12 +141,9 @@ class Source:
         if depth < 30 and node.type == "binary_expression" and node.children[1].type == "+":
             return "".join(self._words(each, depth + 1) for each in parts(node))
         if depth < 2 and node.type == "identifier":
-            named = nodes_at(word_pattern([text(node)]), self._source, self._root, 0, node.start_byte)
-            declarators = [above for each in named if (above := each.parent) and above.type == "variable_declarator"]
-            if declarators and declarators[-1].children[0].text == node.text:
-                value = declarators[-1].child_by_field_name("value")
-                if value is not None and value.type in ("string", "template_string", "binary_expression"):
-                    return self._words(value, depth + 1)
+            values = self._constants(text(node))
+            if before := bisect(values, node.start_byte, key=lambda value: value.end_byte):
+                return self._words(values[before - 1], depth + 1)
         return f"{{{re.sub(r'[^A-Za-z_.]+', ' ', text(node)[:40]).strip()}}}"
 
 
@@ -156,7 +170,7 @@ def _arguments(call: Node) -> Arguments:
     return Arguments([text(each) for each in given[:spread]], named, spread is not None)
 
 
-def _tests(call: Node, scope: Node | None) -> list[str]:
+def _tests(call: Node, scope: Node | None, exits_of: Callable[[Node], list[Node]]) -> list[str]:
     """The tests on the way to a call, the nearest first."""
     found: list[str] = []
     exits: list[str] = []
@@ -172,11 +186,21 @@ def _tests(call: Node, scope: Node | None) -> list[str]:
         elif above.type in ("switch_statement", "catch_clause", "for_in_statement"):
             found.append(text(above).partition("\n")[0])
         elif above.type == "statement_block":
-            earlier = (each for each in above.named_children if each.end_byte <= below.start_byte)
-            guards = (each for each in earlier if each.type in ("if_statement", "switch_statement", "try_statement"))
-            exits += ["!" + text(each.named_children[0])[:200] for each in guards if _LEAVES.search(each.text or b"")]
+            exits += [
+                "!" + text(each.named_children[0])[:200]
+                for each in exits_of(above)
+                if each.end_byte <= below.start_byte
+            ]
         below = above
     return found or exits
+
+
+def _exits(block: Node) -> list[Node]:
+    """The statements by which a function may be left early."""
+    guards = (
+        each for each in block.named_children if each.type in ("if_statement", "switch_statement", "try_statement")
+    )
+    return [each for each in guards if _LEAVES.search(each.text or b"")][:_MOST_EXITS]
 
 
 def _decorated(decorator: Node) -> Definition | None:
@@ -201,16 +225,8 @@ def _continues(before: Node | None, after: Node | None) -> bool:
     return all(each.type == "comment" and text(each).startswith("//") and not _trails(each) for each in (before, after))
 
 
-def _first_comment(comment: Node) -> Node:
-    while (before := comment.prev_sibling) is not None and _continues(before, comment):
-        comment = before
-    return comment
-
-
-def _comment(first: Node, source: bytes) -> Iterator[Sign]:
-    run = [first]
-    while (after := run[-1].next_sibling) is not None and _continues(run[-1], after):
-        run.append(after)
+def _comment(run: list[Node], source: bytes) -> Iterator[Sign]:
+    first = run[0]
     # The tree may be of a mended source, in which comments have changed too.
     words = _MARGIN.sub("", source[first.start_byte : run[-1].end_byte].decode())
     is_doc = text(first).startswith("/**")

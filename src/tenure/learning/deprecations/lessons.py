@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tenure.graph.view import module_name
 from tenure.learning.deprecations.notes import Placed
-from tenure.learning.deprecations.reading import Markers, marked_id, parsed
+from tenure.learning.deprecations.reading import Markers, marked_id, may_deprecate
 from tenure.learning.deprecations.successors import Successors
 from tenure.learning.deprecations.timeline import Spell, Timeline
 from tenure.learning.source import Study
@@ -50,6 +50,7 @@ class _Teacher:
         self._timeline = Timeline(study.history.notes("deprecations"))
         self._versions = cache(study.history.versions)
         self._content = cache(self._read)
+        self._id_now = cache(self._find_id)
 
     def lessons(self) -> Iterator[Lesson]:
         standing = [
@@ -69,6 +70,7 @@ class _Teacher:
         past: dict[tuple[str, str], list[Spell]] = defaultdict(list)
         for spell in self._timeline.spells():
             past[spell.marker.likeness].append(spell)
+        told = {each.marker.message for each in self._timeline.spells() if each.marker.usage != SOME}
         accounted = {each.placed.likeness for each in standing}
         # A form of call is named after the marker's wording, which may have changed unseen.
         reworded = {name for name, usage in accounted if not is_parameter(usage)}
@@ -76,6 +78,7 @@ class _Teacher:
             is_vague = bool(usage) and not is_parameter(usage)
             is_covered = any((name, each) in accounted for each in (usage, *wider(usage)))
             is_covered |= any((name, each) in past for each in wider(usage)[1:])
+            is_covered |= usage == SOME and alike[0].marker.message in told
             if not is_covered and not (is_vague and name in reworded and not any(each.end for each in alike)):
                 yield from self._past(alike)
 
@@ -121,9 +124,10 @@ class _Teacher:
         """Markers of one name. Copies, and the several places that served it, give one fact."""
         alike.sort(key=lambda spell: (_rank(spell.marker), spell.marker[:3]))
         removed = [spell for spell in alike if self._is_gone(spell)]
-        for spell in alike:
-            if spell.is_withdrawn and spell not in removed:
-                yield from self._withdrawn(spell, self._id_now(spell))
+        withdrawn = [spell for spell in alike if spell.is_withdrawn and spell not in removed]
+        withdrawn.sort(key=lambda spell: self._graph.symbol(split_usage(self._id_now(spell))[0]) is not None)
+        for spell in {each.start and each.start.hash: each for each in withdrawn}.values():
+            yield from self._withdrawn(spell, self._id_now(spell))
         # Where an ended copy is known, one that seems to stand was only lost sight of.
         for group in _same_thing([spell for spell in removed if spell.end] or removed):
             yield self._removed(group)
@@ -171,7 +175,7 @@ class _Teacher:
         is_moot = best.usage == SOME or (bool(best.usage) and self._graph.symbol(split_usage(ids[0])[0]) is None)
         return replace(lesson, background=is_old or is_private or is_moot)
 
-    def _id_now(self, spell: Spell) -> str:
+    def _find_id(self, spell: Spell) -> str:
         path, name, usage = spell.marker[:3]
         if last := spell.end or spell.start:
             # A file that was split or renamed since is not where anyone would look for it.
@@ -183,7 +187,11 @@ class _Teacher:
         return with_usage(f"{path}::{name}" if name else path, usage)
 
     def _namesakes(self, name: str) -> list[Symbol]:
-        return [each for each in self._graph.named(name.rpartition(".")[2]) if each.name == name and not each.is_test]
+        return [
+            each
+            for each in self._graph.named(name.rpartition(".")[2])
+            if each.name == name and may_deprecate(each.path)
+        ]
 
     def _is_gone(self, spell: Spell) -> bool:
         """Whether it can be called removed: neither it nor a namesake that it may have become is there."""
@@ -193,28 +201,19 @@ class _Teacher:
             return not self._graph.symbols_by_id([path, f"{path.rpartition('.')[0]}/__init__.py"])
         if usage and not is_parameter(usage):
             return not spell.is_withdrawn
+        symbol = self._graph.symbol(id)
+        # The graph lacks some names, and clips long signatures. The file is read only if history leaves a doubt.
+        is_in_doubt = spell.is_withdrawn or not spell.end
         if usage:
-            # A key of an options object is declared nowhere, so only the end of its marker tells.
-            return not self._declares(path, name, usage) and not (
-                spell.is_withdrawn and usage.encode() in self._content(path)
-            )
-        if self._graph.symbol(id) or self._declares(path, name, ""):
+            is_taken = symbol and re.search(rf"[(,{{*]\s*{re.escape(usage)}\s*[,:=?)}}]", symbol.signature)
+            return not is_taken and not (is_in_doubt and self._mentions(path, usage))
+        if symbol or (is_in_doubt and self._mentions(path, name.rpartition(".")[2])):
             return False
         namesakes = {each.id for each in self._namesakes(name)}
         return not namesakes or self._successors.of(id, spell.marker.successors) in namesakes
 
-    def _declares(self, path: str, name: str, parameter: str) -> bool:
-        word = re.escape(parameter or name.rpartition(".")[2])
-        if parameter and (symbol := self._graph.symbol(f"{path}::{name}")) and not symbol.signature.endswith("…"):
-            return re.search(rf"[(,{{*]\s*{word}\s*[,:=?)}}]", symbol.signature) is not None
-        content = self._content(path)
-        # Parsing is the last resort: this runs after every edit.
-        if not re.search(rf"(?<![\w$`]){word}\s*[?!]?[:=(,<}}]".encode(), content):
-            return False
-        source = parsed(path, content)
-        return (
-            any(not parameter or parameter in each.parameters for each in source.definitions(name)) if source else True
-        )
+    def _mentions(self, path: str, word: str) -> bool:
+        return word.encode() in self._content(path)
 
     def _read(self, path: str) -> bytes:
         with suppress(ProjectError):
@@ -298,5 +297,5 @@ def _sentence(deprecated: str, message: str) -> str:
         return f"In {id.partition('::')[2]}: {message}"
     if says_so and name in subject:
         return message
-    rest = re.sub(r"(?i)^\W*deprecated\b(?:\W+|(?= since))", "", message).strip()
+    rest = re.sub(r"(?i)^\W*deprecated\b(?:\W+|$)", "", message).strip()
     return f"{_spoken(deprecated)} is deprecated{' ' if rest.startswith('since') else ': ' if rest else '.'}{rest}"

@@ -21,11 +21,14 @@ def remaining(fact: Fact, graph: Graph, uses: Uses) -> Remaining | None:
     new = None
     if fact.replacement and _can_be_found(fact.replacement):
         inside = tuple(f"{name}{end}" for name in fact.about for end in (".", "::"))
-        successors = _counted(uses.of(replace(fact, about=[fact.replacement])))
+        # A remembered replacement is kept as it was written.
+        meant = [] if fact.replacement in graph.packages() else graph.find(fact.replacement.removesuffix("()"))
+        successor = meant[0].id if len(meant) == 1 else fact.replacement
+        successors = _counted(uses.of(replace(fact, about=[successor])))
         # The old thing often calls the new one, which moves nobody.
         moved = [use for use in successors if use.source not in fact.about and not use.source.startswith(inside)]
         new = sum(not graph.is_test(use.path) for use in moved)
-        if not new and graph.symbol(split_usage(fact.replacement)[0]) is None:
+        if not new and graph.symbol(split_usage(successor)[0]) is None:
             new = None
     return Remaining(
         fact=fact.id,

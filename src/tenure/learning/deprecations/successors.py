@@ -8,6 +8,7 @@ from itertools import takewhile
 from tenure.graph import Graph
 from tenure.graph.view import module_name
 from tenure.languages import language_of
+from tenure.learning.deprecations.reading import may_deprecate
 from tenure.model.deprecations import split_usage
 from tenure.model.graph import Symbol
 
@@ -45,19 +46,25 @@ class Successors:
         namesakes = self._graph.named(leaf)
         language = language_of(path)
         found = [
-            each for each in namesakes[:_MOST_NAMESAKES] if not each.is_test and language_of(each.path) is language
+            each
+            for each in namesakes[:_MOST_NAMESAKES]
+            if may_deprecate(each.path) and language_of(each.path) is language
         ]
         if len(before) <= 1 and "".join(before) in (*_RECEIVERS, owner) and owner:
-            member = next((each.id for each in found if (each.path, each.name) == (path, f"{owner}.{leaf}")), None)
-            if member and (member != id or before):
-                return member
+            members = [each for each in found if each.name == f"{owner}.{leaf}"]
+            has_owner = self._graph.symbol(f"{path}::{owner}") is not None
+            members = [each for each in members if each.path == path or not has_owner]
+            if len(members) == 1 and (members[0].id != id or before):
+                return members[0].id
+            if not has_owner:  # a member that went with its class is as likely to be meant as any namesake
+                return None
         others = [each for each in found if each.id != id and not (is_type and each.kind == "function")]
         fitting = [each for each in others if _fits(each, before)]
         if not fitting and before and not before[-1][:1].isupper():
             fitting = [each for each in others if each.name == leaf and _may_be_an_alias(before, each)]
         if not fitting:
             # A module that it has moved to.
-            moved = [each for each in self._graph.named(own_leaf) if not each.is_test and each.id != id]
+            moved = [each for each in self._graph.named(own_leaf) if may_deprecate(each.path) and each.id != id]
             fitting = [each for each in moved if each.name == own and _fits(each, dotted)]
         if not fitting:
             return id if leaf == own_leaf and "".join(before) in (*_RECEIVERS, owner) else self._module(dotted)

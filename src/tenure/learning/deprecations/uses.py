@@ -233,7 +233,7 @@ class Uses:
 
     def _of_outside(self, name: str, paths: Paths) -> Iterator[Use]:
         """A package, or something in one. `datetime.utcnow` may leave out what stands between the two."""
-        spellings = {name, *(each for usage in self._usages for each in usage(name))}
+        spellings = {name, *(each for usage in self._usages for each in usage(re.sub("[-_]+", "-", name.lower())))}
         wanted = [_dotted(each) for each in spellings if _dotted(each)]
         users = paths
         if users is None:
