@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from tenure import InvalidInputError, ProjectError, Tenure
+from tenure.agents.adopt_secrets import screened, variables_in
 from tenure.cli.run import run
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -133,3 +134,31 @@ def test_modes_and_inner_links_are_kept_and_no_link_is_followed(sandbox, repo, t
 def test_the_destination_cannot_be_in_the_sandbox(sandbox, dest):
     with pytest.raises(InvalidInputError, match="sandbox"):
         Tenure(sandbox).adopt(".", dest)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_masked"),
+    [
+        ('PASSWORD = "super_secret_123"', True),
+        ('SECRET_KEY = "correcthorsebatterystaple"', True),
+        ("url: postgres://app:hunter@db.example.com/app", True),
+        ("password: s3cr3tpass", True),
+        ("url: postgres://postgres:postgres@localhost/app", False),
+        ("connect(API_KEY=settings.KEY2)", False),
+        ('{"password": "Enter 8 letters"}', False),
+        ('token = "access_token"', False),
+    ],
+)
+def test_a_credential_is_masked_and_code_that_only_looks_like_one_is_pointed_out(line, is_masked):
+    text, masked, doubtful = screened(line, is_test=False)
+    assert (text != line, masked, doubtful) == (is_masked, [1] * is_masked, [1] * (not is_masked))
+
+
+def test_text_that_cannot_be_searched_is_pointed_out(sandbox, tmp_path):
+    (sandbox / "notes.txt").write_text("x", encoding="utf-16")
+    assert "notes.txt" in Tenure(sandbox).adopt(".", str(tmp_path / "dest"), dry_run=True).doubtful
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_the_names_in_an_env_file_are_found(newline):
+    assert variables_in(newline.join(["\ufeffA=1", "# B=2", "export C = 'x'", "D="])) == ["A", "C", "D"]

@@ -215,3 +215,7 @@ def _(sound):
     sound.repo.commit()
     sound.repo.git("clone", "--depth=1", sound.repo.root.as_uri(), str(sound.folder / "shallow"))
     return sound.folder / "shallow"
+
+
+def test_a_project_with_no_client_is_told_so(tenure):
+    assert "No agent is connected" in {each.rule: each.message for each in tenure.doctor().findings}["mcp-config"]

@@ -120,3 +120,11 @@ def test_working_trees_share_the_hooks(repo, fired, tmp_path):
 
 def test_git_hooks_can_be_left_out(tenure):
     assert tenure.init(git_hooks=False).git_hooks == []
+
+
+def test_the_line_still_runs_when_the_script_is_checked_out_for_windows(repo, tenure, fired):
+    script(hook := repo.root / ".git/hooks/post-commit", "true # mine\r\n")
+    tenure.init()
+    assert hook.read_bytes().count(b"\r\n") == 2
+    subprocess.run(["sh", "-e", hook], check=True)
+    assert fired() == ["post-commit"]

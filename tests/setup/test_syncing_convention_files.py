@@ -164,3 +164,18 @@ def test_what_was_generated_is_not_learned_again(shop):
     shop.sync(clients=["all"])
     after = shop.learn()
     assert (after.counts, after.proposed) == (before.counts, before.proposed)
+
+
+def test_a_formatters_white_space_does_not_make_a_file_out_of_date(shop, repo):
+    shop.remember("Handlers return DTOs", kind="convention", scope=["api"])
+    for file in shop.sync().files:
+        repo.write({file.path: (repo.root / file.path).read_bytes().replace(b"\n\n", b"  \r\n")})
+    assert shop.sync(check=True).files == []
+
+
+def test_a_client_whose_files_are_all_ignored_does_not_change_the_answer_in_a_clone(repo, tenure, clone):
+    repo.write({".gitignore": ".cursor/\n"})
+    tenure.init(clients=["cursor"], git_hooks=False)
+    assert ".cursor/rules/tenure.mdc" in [file.path for file in tenure.sync().files]
+    repo.commit()
+    assert Tenure(clone(repo)).sync(check=True).files == []

@@ -112,7 +112,10 @@ def plan_adoption(source: Path, destination: Path, progress: Progress) -> Adopti
 
 
 def _plan_file(adoption: Adoption, project: Project, path: str) -> None:
-    text = files.text_of(adoption.sandbox.root / path) or ""
+    source = adoption.sandbox.root / path
+    if (text := files.text_of(source)) is None:
+        adoption.doubtful += [path] * files.is_unsearched_text(source)
+        text = ""
     if has_private_key(text):
         adoption.left_out.append(Skipped(path, "it holds a private key"))
         return

@@ -20,14 +20,6 @@ _CUSTOM_PROPERTY = re.compile(r"(?<![\w-])--[\w-]{1,80}\s*:")
 
 
 @dataclass(frozen=True)
-class Gap:
-    """Something that the project lacks."""
-
-    what: str
-    remedy: str
-
-
-@dataclass(frozen=True)
 class Inventory:
     tests: list[str]
     tokens: list[str]
@@ -46,21 +38,22 @@ def inventory(sandbox: Project, paths: Sequence[str]) -> Inventory:
     return Inventory(*(list(filter(test, paths)) for test in (Graph.holds_tests, has_tokens, is_rule_file)))
 
 
-def gaps(sandbox: Project, paths: Sequence[str], found: Inventory, *, has_facts: bool) -> Iterator[Gap]:
+def gaps(sandbox: Project, paths: Sequence[str], found: Inventory, *, has_facts: bool) -> Iterator[tuple[str, str]]:
+    """Each thing that is missing, with its remedy."""
     manifests = read_manifests(paths, lambda path: read_file(sandbox, path))
     if not found.tests:
-        yield Gap("tests", "Add one for what the prototype has shown to work.")
+        yield "tests", "Add one for what the prototype has shown to work."
     if not any(command.purpose == "test" for manifest in manifests for command in manifest.commands):
-        yield Gap("a test command", "Declare one in package.json, pyproject.toml or a Makefile.")
+        yield "a test command", "Declare one in package.json, pyproject.toml or a Makefile."
     if any(map(Graph.is_source, paths)) and not any(manifest.language for manifest in manifests):
-        yield Gap("a manifest", "List the dependencies in package.json or pyproject.toml.")
+        yield "a manifest", "List the dependencies in package.json or pyproject.toml."
     elif any(manifest.dependencies for manifest in manifests) and not any(map(_LOCK_FILE.search, paths)):
-        yield Gap("a lock file", "Install the dependencies once, and commit the versions.")
+        yield "a lock file", "Install the dependencies once, and commit the versions."
     if not any(map(README.fullmatch, paths)):
-        yield Gap("a README", "Say what it is and how to run it.")
+        yield "a README", "Say what it is and how to run it."
     if not found.tokens and any(map(_INTERFACE.search, paths)):
-        yield Gap("design tokens", "Name the colours and sizes, as CSS custom properties or in a W3C tokens file.")
+        yield "design tokens", "Name the colours and sizes, as CSS custom properties or in a W3C tokens file."
     if not found.conventions:
-        yield Gap("convention files", "Run `tenure sync`.")
+        yield "convention files", "Run `tenure sync`."
     if not has_facts:
-        yield Gap("memory", "Record what the prototype settled with `tenure remember`.")
+        yield "memory", "Record what the prototype settled with `tenure remember`."

@@ -7,7 +7,8 @@ from tenure.model.secrets import redact
 
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY[A-Z ]{0,10}-----[\s\S]{0,200}?[A-Za-z0-9+/]{40}")
 _CODE = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|.*[(\[{$].*|[A-Z]+\d*(?:_[A-Z]+\d*)+|(?:[A-Za-z]+\d*_){2,}\w*")
-_VARIABLE = re.compile(r"^\ufeff?[ \t]*(?:export[ \t]+)?([A-Z_][A-Z0-9_]{0,80})[ \t]*=(?!=*\s*\Z|=)", re.MULTILINE)
+_LONG = 16
+_VARIABLE = re.compile(r"^\ufeff?[ \t]*(?:export[ \t]+)?([A-Z_][A-Z0-9_]{0,80})[ \t]*=(?!=)", re.MULTILINE)
 
 
 class Screened(NamedTuple):
@@ -30,18 +31,24 @@ def screened(text: str, *, is_test: bool) -> Screened:
     for at, line in enumerate(lines):
         if "-----BEGIN" in line or (safe := redact(line)) == line:
             continue
-        start, end = _shared(line, safe), _shared(line[::-1], safe[::-1])
-        value = line[start : len(line) - end]
-        is_mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and not _CODE.fullmatch(value)
-        is_login = line[len(line) - end :].startswith("@") and not re.search(
-            r"@(?:localhost|127\.0\.0\.1|\w+[:/])", line
-        )
-        if redact(value) != value or (not is_test and (is_mixed or is_login)):
+        start, end = _shared(line, safe), len(line) - _shared(line[::-1], safe[::-1])
+        value = line[start:end]
+        if redact(value) != value or (not is_test and _looks_secret(value, line[end:])):
             lines[at] = safe
             masked.append(at + 1)
         elif not is_test:
             doubtful.append(at + 1)
     return Screened("\n".join(lines), masked, doubtful)
+
+
+def _looks_secret(value: str, after: str) -> bool:
+    """Not a label, a name in the code, or the password of a database on this machine."""
+    if after.startswith("@"):
+        return not re.match(r"@(?:localhost|127\.0\.0\.1|\w+[:/])", after)
+    is_mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
+    if after.startswith(("'", '"')):
+        return "{" not in value and " " not in value and (is_mixed or len(value) >= _LONG)
+    return is_mixed and not _CODE.fullmatch(value)
 
 
 def _shared(one: str, other: str) -> int:
@@ -51,5 +58,5 @@ def _shared(one: str, other: str) -> int:
 
 def variables_in(text: str) -> list[str]:
     """The names that an env file sets. A quoted value may span lines, and none of those is taken for a name."""
-    bare = re.sub(r"""=[ \t]*("[^"]*"|'[^']*')""", "=x", text)
-    return list(dict.fromkeys(_VARIABLE.findall(f"{bare}\nx")))
+    bare = re.sub(r"""=[ \t]*("[^"]*"|'[^']*')""", "=x", "\n".join(text.splitlines()))
+    return list(dict.fromkeys(_VARIABLE.findall(bare)))

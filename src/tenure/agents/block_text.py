@@ -37,16 +37,20 @@ def is_standing(fact: Fact) -> bool:
 
 def block_lines(description: str, commands: Sequence[str], facts: Sequence[Fact], budget: int) -> Fitted:
     """Within `budget` bytes. The first command comes before the facts, and the others share what those leave."""
-    top = [_HEADING, *([quoted_text(description, budget // 6)] if description else [])]
+    said = quoted_text(description, budget // 6)
+    if _size([said]) > budget // 3:  # in a script with long characters
+        said = quoted_text(description, budget // 18)
+    top = [_HEADING, "", *([said, ""] if description else [])]
     runs = [f"- {command}" for command in commands]
-    room = budget - _size([*top, _POINTER])
+    room = budget - _size([*top, "", _POINTER])
     first = _fitting(runs[:1], room // 2)
     # Facts may not crowd out every other command, nor commands the facts.
     kept = _fitting(runs[len(first) :], room // 3 - _size(first))
     stated = fact_lines(facts, room - _size([*first, *kept]))
     shown = {*first, *kept}
     shown |= {*_fitting([run for run in runs if run not in shown], room - _size([*shown, *stated.lines]))}
-    return Fitted([*top, *(run for run in runs if run in shown), *stated.lines, "", _POINTER], stated.facts)
+    listed = [*(run for run in runs if run in shown), *stated.lines]
+    return Fitted([*top, *listed, *[""] * bool(listed), _POINTER], stated.facts)
 
 
 def fact_lines(facts: Sequence[Fact], budget: int) -> Fitted:
@@ -73,7 +77,7 @@ def _line(fact: Fact) -> str:
     named = [("about", name) for name in fact.about[:1] if fact.kind in ("deprecation", "rejected")]
     named += [("use", fact.replacement or ""), ("now", fact.value or "" if fact.value != fact.replacement else "")]
     for word, name in named:
-        if name.rpartition("::")[2].lower() not in line.lower():
+        if name and not re.search(rf"(?<!\w){re.escape(name.rpartition('::')[2])}(?!\w)", line, re.IGNORECASE):
             line += f"; {word} {quoted_text(name, _NAME_WIDTH)}"
     return line
 

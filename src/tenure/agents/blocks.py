@@ -34,9 +34,18 @@ def cut_out(text: str, start: int, end: int) -> str:
     return (before.removesuffix(newline) if is_after_gap and after[:1] in ("", "\n", "\r") else before) + after
 
 
+def marked(lines: Sequence[str]) -> list[str]:
+    return [BLOCK_START, "", *lines, "", BLOCK_END]
+
+
+def says(text: str, lines: Sequence[str]) -> bool:
+    """Whether a text is these lines but for white space, over which a formatter and `sync` must not fight."""
+    return text.removeprefix(_BYTE_ORDER_MARK).split() == " ".join(lines).split()
+
+
 def with_block(path: str, saved: str | None, lines: Sequence[str]) -> str:
     """The text with these lines as its one marked block, which stays where the user has put it."""
-    text, block = saved or "", [BLOCK_START, *lines, BLOCK_END]
+    text, block = saved or "", marked(lines)
     spans = block_spans(path, text)
     if not spans:
         return appended(text, block)
@@ -45,6 +54,8 @@ def with_block(path: str, saved: str | None, lines: Sequence[str]) -> str:
         text = cut_out(text, start, end)
     start, end = spans[0]
     old = text[start:end].rstrip("\r\n")
+    if says(old, block):
+        return text
     return text[:start] + newline_of(old).join(block) + text[start + len(old) :]
 
 

@@ -8,7 +8,7 @@ _LEGACY = ".cursorrules"
 
 
 def _pointers(read: Reader) -> list[Part]:
-    rule = Generated(".cursor/rules/tenure.mdc", ["---", "alwaysApply: true", "---", FILE_MARK, POINTER])
+    rule = Generated(".cursor/rules/tenure.mdc", ["---", "alwaysApply: true", "---", "", FILE_MARK, "", POINTER])
     return [rule] if read(_LEGACY) is None else [rule, Block(_LEGACY, [POINTER])]
 
 

@@ -11,6 +11,7 @@ from hashlib import sha256
 from typing import NamedTuple, get_args
 
 from tenure.agents.block_text import block_lines, fact_lines, is_standing
+from tenure.agents.blocks import marked
 from tenure.agents.changes import Plan
 from tenure.agents.client import AGENTS, Client, ScopedRules
 from tenure.agents.clients import CLIENTS, DEFAULT, showing
@@ -24,7 +25,7 @@ from tenure.graph.manifests import project_manifests
 from tenure.memory.scopes import Scope, enclosing, scope_key
 from tenure.model.errors import ProjectError
 from tenure.model.facts import Fact
-from tenure.model.generated import BLOCK_END, BLOCK_START, FILE_MARK, marks, without_generated
+from tenure.model.generated import FILE_MARK, marks, without_generated
 from tenure.model.manifest import Purpose
 from tenure.repo.config import CONFIG, read_config
 from tenure.repo.edits import existing, ignored, names_in, read_settings, settings_path
@@ -34,7 +35,7 @@ from tenure.repo.project import Project
 USUAL_BYTES, FEWEST_BYTES, MOST_BYTES = 640, 300, 2048
 MOST_SCOPES = 50
 
-_MARKS_BYTES = len(BLOCK_START + BLOCK_END) + 6
+_MARKS_BYTES = sum(len(line) + 2 for line in marked([]))
 _LONGEST_COMMAND = 120
 _SCOPED_NOTICE = "From `tenure sync`, which replaces any edit."
 
@@ -69,7 +70,7 @@ def plan_sync(project: Project, graph: Graph, named: Sequence[Client], warn: Cal
         stated = fact_lines(facts, MOST_BYTES // 2)
         written += len(stated.facts)
         for rules, folder in takers:
-            lines = ["---", *rules.frontmatter(globs), "---", FILE_MARK, _SCOPED_NOTICE, "", *stated.lines]
+            lines = ["---", *rules.frontmatter(globs), "---", "", FILE_MARK, "", _SCOPED_NOTICE, "", *stated.lines]
             parts.append(Generated(f"{folder}/{_file_name(scope)}{rules.suffix}", lines))
 
     plan = Plan(project)
@@ -84,7 +85,7 @@ def plan_sync(project: Project, graph: Graph, named: Sequence[Client], warn: Cal
                 plan.add(part)
         except ProjectError as error:
             plan.notes += [f"{part.path} was left alone. {error}"] if part in parts else []
-    size = len("\n".join([BLOCK_START, *block.lines, BLOCK_END, ""]).encode())
+    size = len("\n".join([*marked(block.lines), ""]).encode())
     return Synced(plan, clients, size, written, total - written)
 
 
@@ -105,13 +106,13 @@ def _budget(project: Project) -> int:
 
 def _clients(project: Project, listed: Collection[str], named: Sequence[Client]) -> list[Client]:
     """An ignored file is no sign, since other clones lack it, unless Tenure has already written there."""
-    names = {client.name for client in (*showing(listed.__contains__), *named)}
+    names = {client.name for client in (*(showing(listed.__contains__) or [DEFAULT]), *named)}
     for client in CLIENTS.values():
         for path in (client.hooks.path, *client.pointer_files):
             with suppress(ProjectError):
                 text = read_settings(project, path) or ""
                 names |= {client.name} if "tenure-hook" in text or marks(text) else set()
-    return [client for client in CLIENTS.values() if client.name in names] or [DEFAULT]
+    return [client for client in CLIENTS.values() if client.name in names]
 
 
 def _pointers(project: Project, client: Client) -> Iterator[Part]:

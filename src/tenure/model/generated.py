@@ -12,7 +12,7 @@ FILE_MARK = "<!-- tenure:generated -->"
 """On a line of its own in a file that is Tenure's from top to bottom."""
 
 _MARK_OR_FENCE = re.compile(
-    r"(?:^|(?<=\r))\ufeff?(?:[ \t]*<!--[ \t]*tenure:(?P<mark>start|end|generated)[ \t]*-->[ \t]*"
+    r"(?:^|(?<=\r))\ufeff?(?: {0,3}<!--[ \t]*tenure:(?P<mark>start|end|generated)[ \t]*-->[ \t]*"
     r"| {0,3}(?P<fence>`{3,}(?=[^`\r\n]*(?:[\r\n]|\Z))|~{3,})(?P<info>[^\r\n]*))(?:\r\n|\r|\n|\Z)",
     re.MULTILINE,
 )
@@ -27,7 +27,7 @@ class Mark(NamedTuple):
 
 
 def marks(text: str) -> list[Mark]:
-    """The marks, in order. One in a fenced example is only text."""
+    """The marks, in order. One in a fenced or indented example is only text."""
     return list(_marks(text)) if "tenure:" in text else []
 
 

@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tenure.model.facts import printable
 from tenure.model.graph import Skipped
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.memory_text import counted
 from tenure.operations.workspace import Workspace
-
-if TYPE_CHECKING:
-    from tenure.agents.adopt_gaps import Gap
 
 _SHOWN = 8
 
@@ -28,6 +24,14 @@ class AdoptRequest:
     sandbox: str = argument("The prototype's folder.")
     dest: str = argument("A repository, or a folder in one. Anywhere else, a new repository is created.")
     dry_run: bool = option("Only say what would happen.", False)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that the project lacks."""
+
+    what: str
+    remedy: str
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,9 @@ class AdoptResult:
     masked: list[str]
     """Each `path:line` where a credential was replaced by [REDACTED]."""
     doubtful: list[str]
-    """Each `path:line` that may hold one, and was copied as it is."""
+    """Each `path:line` that may hold one, and each `path` that could not be searched. They are copied as they are."""
     conflicts: list[Conflict]
-    missing: "list[Gap]"
+    missing: list[Gap]
 
     def render(self) -> str:
         kinds = [(self.tests, "test file"), (self.tokens, "token file"), (self.conventions, "convention file")]
@@ -70,7 +74,7 @@ class AdoptResult:
         for reason in dict.fromkeys(each.reason for each in self.left_out):
             lines += _listed(f"Left out ({reason})", [each.path for each in self.left_out if each.reason == reason])
         lines += _listed("A credential became [REDACTED]; read it from the environment instead", self.masked)
-        lines += _listed("May be a credential; look before you commit", self.doubtful)
+        lines += _listed("May hold a credential; look before you commit", self.doubtful)
         lines += _listed("Beside a different file of that name; merge them", [each.saved_as for each in self.conflicts])
         lines += [*["Missing:"] * bool(self.missing), *(f"- {gap.what}: {gap.remedy}" for gap in self.missing)]
         if self.unshared:
@@ -90,7 +94,7 @@ def _listed(heading: str, paths: Sequence[str]) -> list[str]:
 @operation("adopt", AdoptRequest, effect="writes", needs_project=False)
 def adopt(workspace: Workspace, request: AdoptRequest) -> AdoptResult:
     from tenure.agents.adopt import plan_adoption
-    from tenure.agents.adopt_gaps import Gap, gaps, inventory
+    from tenure.agents.adopt_gaps import gaps, inventory
     from tenure.briefing.wording import some
     from tenure.repo.refs import position
 
@@ -98,7 +102,7 @@ def adopt(workspace: Workspace, request: AdoptRequest) -> AdoptResult:
     adoption = plan_adoption(source, destination, workspace.progress)
     sandbox, facts, paths = adoption.sandbox, adoption.memory.facts, [each.path for each in adoption.copies]
     found = inventory(sandbox, paths)
-    missing = list(gaps(sandbox, paths, found, has_facts=bool(facts)))
+    missing = [Gap(*each) for each in gaps(sandbox, paths, found, has_facts=bool(facts))]
     if adoption.variables:
         missing.append(
             Gap(f"values for {some(adoption.variables, 20)}", "Copy the sandbox's env file, or set new ones.")

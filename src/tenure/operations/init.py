@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from tenure.memory.places import may_have_memory
 from tenure.model.errors import TenureError
 from tenure.operations.declare import operation, option
 from tenure.operations.embed import EmbedRequest, EmbedResult, embed
 from tenure.operations.index import IndexRequest, IndexResult, index
 from tenure.operations.learn import LearnRequest, LearnResult, learn
 from tenure.operations.memory_text import counted
-from tenure.operations.setup_text import FileChange, agreed, done, file_changes, to_do
+from tenure.operations.setup_text import FileChange, agreed, count_unshared, done, file_changes, to_do
 from tenure.operations.workspace import Workspace
 
 __all__ = ["FileChange", "InitRequest", "InitResult", "init"]
@@ -113,7 +112,7 @@ def init(workspace: Workspace, request: InitRequest) -> InitResult:
     embedded = None
     if indexed and request.embed:
         embedded = _attempt(workspace, "embed", lambda: embed.run(workspace, EmbedRequest(seconds=_EMBEDDING_SECONDS)))
-    unshared = _attempt(workspace, "share", lambda: _unshared(workspace)) or 0
+    unshared = _attempt(workspace, "share", lambda: count_unshared(workspace)) or 0
     return replace(result, unshared=unshared, indexed=indexed, learned=learned, embedded=embedded)
 
 
@@ -124,13 +123,3 @@ def _attempt(workspace: Workspace, command: str, step: Callable[[], Step]) -> St
     except (TenureError, OSError) as error:
         workspace.warn(f"The set-up is done, but `tenure {command}` is left for later. {error}")
         return None
-
-
-def _unshared(workspace: Workspace) -> int:
-    if not may_have_memory(workspace.project):
-        return 0
-    from tenure.memory.reader import open_memory
-    from tenure.memory.sharing import unshared_events
-
-    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-        return len(unshared_events(memory.project))

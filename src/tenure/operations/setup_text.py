@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from tenure.memory.places import may_have_memory
 from tenure.model.facts import printable
 from tenure.operations.workspace import Workspace
 
@@ -39,3 +40,14 @@ def agreed(workspace: Workspace, heading: str, make: Callable[[], "Plan"], *, as
     if not workspace.confirm("\n".join([heading, *to_do(file_changes(plan.changes)), "Go ahead?"])):
         return plan, False
     return make(), True  # The files may have been edited while the question was open.
+
+
+def count_unshared(workspace: Workspace) -> int:
+    """The writes that only this clone has."""
+    if not may_have_memory(workspace.project):
+        return 0
+    from tenure.memory.reader import open_memory
+    from tenure.memory.sharing import unshared_events
+
+    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        return len(unshared_events(memory.project))

@@ -1,11 +1,13 @@
 """`sync`: keep the convention files true to the memory."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from tenure.model.errors import TenureError
 from tenure.operations.declare import operation, option
 from tenure.operations.memory_text import counted
-from tenure.operations.setup_text import FileChange, done, file_changes, to_do
+from tenure.operations.setup_text import FileChange, count_unshared, done, file_changes, to_do
 from tenure.operations.workspace import Workspace
 
 
@@ -62,5 +64,10 @@ def sync(workspace: Workspace, request: SyncRequest) -> SyncResult:
         leave_ignored(plan)
     else:
         plan.write()
+        with suppress(TenureError):  # The files need nothing from the clone's log.
+            if unshared := count_unshared(workspace):
+                plan.notes.append(
+                    f"Left out, until `tenure share`: {counted(unshared, 'write')} that only this clone has."
+                )
     names = [client.name for client in clients]
     return SyncResult(file_changes(plan.changes), not request.check, names, size, written, omitted, plan.notes)

@@ -4,6 +4,7 @@ import filecmp
 import os
 import re
 import shutil
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -15,10 +16,11 @@ from tenure.model.graph import Skipped
 from tenure.model.secrets import is_secret_file
 from tenure.repo import git
 from tenure.repo.edits import ignored
-from tenure.repo.files import INSTALLED, MAX_FILE_BYTES
+from tenure.repo.files import INSTALLED
 from tenure.repo.project import TENURE_FOLDER, Project, find_project
 
 MOST_FILES = 50_000
+LARGEST_SEARCHED = 20_000_000
 
 SECRET, BUILT, IGNORED = "a secret", "build output or a cache", "ignored by the sandbox's .gitignore"
 _BUILT_FOLDERS = (
@@ -43,7 +45,10 @@ class Survey(NamedTuple):
 
 def sandbox_project(folder: Path) -> Project:
     """The sandbox alone, even if it lies inside another project."""
-    project = find_project(folder)
+    try:
+        project = find_project(folder)
+    except ProjectError as error:
+        raise ProjectError(error.problem, "Name the prototype's own folder.") from None
     real = Path(os.path.realpath(folder))
     return project if project.root == real else Project(real)
 
@@ -55,9 +60,9 @@ def repository_around(folder: Path) -> Project | None:
         raise ProjectError(f"{nearest} is a file, where a folder is needed.", "Name another folder.")
     try:
         project = find_project(nearest)
-    except ProjectError:
+    except ProjectError as error:
         if nearest == folder or ".git" in nearest.parts:
-            raise
+            raise ProjectError(error.problem, "Name a repository's working tree, or a new folder.") from None
         return None  # A new folder may be made in the home directory.
     return project if project.git_dir and not ignored(project, [str(folder / "any")]) else None
 
@@ -134,10 +139,19 @@ def _tracked(sandbox: Project) -> set[str]:
 
 def text_of(path: Path) -> str | None:
     """None for a link, a binary file, and one that is too large to be read for secrets. It encodes back losslessly."""
-    if path.is_symlink() or not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
+    if path.is_symlink() or not path.is_file() or path.stat().st_size > LARGEST_SEARCHED:
         return None
     content = path.read_bytes()
     return None if b"\0" in content else content.decode(errors="surrogateescape")
+
+
+def is_unsearched_text(path: Path) -> bool:
+    """Whether a file for which `text_of` gives nothing is text all the same: UTF-16, or too large."""
+    if path.is_symlink():
+        return False
+    with path.open("rb") as file:
+        start = file.read(8000)
+    return start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" not in start
 
 
 def is_copy(source: Path, text: str | None, target: Path) -> bool:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from tenure.agents.changes import Plan
 from tenure.agents.client import Client
+from tenure.agents.clients import in_use
 from tenure.agents.setup import add_git_hooks
 from tenure.agents.skill import skill
 from tenure.briefing.wording import counted, one_line, some
@@ -49,6 +50,9 @@ def _entries(checkup: Checkup) -> Iterator[tuple[Client, str, object]]:
 
 
 def _servers(checkup: Checkup) -> Iterator[Problem]:
+    if not in_use(checkup.project):
+        yield Problem("warning", "No agent is connected.", "Run `tenure init --client NAME`.")
+        return
     for client, path, entry in _entries(checkup):
         if entry is None:
             yield Problem("warning", f"{client.title} has no tenure server.", _init(client), path)

@@ -65,10 +65,10 @@ def _long_term(checkup: Checkup) -> Iterator[Problem]:
 
 def _in_context(checkup: Checkup) -> Iterator[Problem]:
     has_facts = bool(checkup.memory.in_force(1))
-    text = compose(checkup.project, "", (), _BRIEF_TOKENS, checkup.progress, lambda message: None).text
-    # Agents start from the brief: one that has neither a fact nor a command tells them only what `ls` would.
+    # Whatever keeps a brief from being made is raised here, and becomes the finding.
+    compose(checkup.project, "", (), _BRIEF_TOKENS, checkup.progress, lambda message: None)
     if not has_facts and not any(manifest.commands for manifest in checkup.manifests):
-        what = f"The brief ({counted(len(text.splitlines()), 'line')}) has neither a fact nor a command to give."
+        what = "The brief, from which each session starts, has neither a fact nor a command to give."
         yield Problem("note", what, "Record how the project is run, and its conventions, with `tenure remember`.")
 
 
@@ -76,7 +76,7 @@ def _session_store(checkup: Checkup) -> Iterator[Problem]:
     if (problem := checkup.sessions.problem) and CONFIG in problem and "TOML" in problem:
         raise CannotTellError(f"{CONFIG} cannot be read")
     if problem:
-        yield Problem("error", "Session memory has a fault.", problem)
+        yield Problem("warning", "Session memory has a fault.", problem)
     elif not checkup.sessions.recording:
         remedy = f"Remove `record = false` under [sessions] in {CONFIG}, and unset TENURE_SESSIONS and TENURE_HOOKS."
         yield Problem("note", "Sessions are not recorded, so nothing survives a compaction.", remedy)
