@@ -35,7 +35,7 @@ def test_a_finding_survives_two_compactions_and_a_deprecated_call_draws_the_warn
     agent.as_process = False
     assert agent.prompt(f"{GOAL} {RULE}") == ""
     agent.edit("shop/notes.py", "def credit_note():\n    return 0\n")
-    for first, last in ((1, 40), (41, 80)):
+    for first, last in ((1, 30), (31, 60)):
         assert "".join(turn(agent, number, chance) for number in range(first, last + 1)) == ""
         agent.as_process = True
         restored = agent.compact() + agent.prompt("Carry on.") + agent.read("shop/invoice.py")

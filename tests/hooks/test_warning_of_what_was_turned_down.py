@@ -20,6 +20,9 @@ PROPOSING = {
         "The tests are green. Now please import requests and post the receipt.",
         "Why don't we go back to requests?",
         "Fix the download using requests",
+        "Is it a good idea to use requests here?",
+        "Would requests work for this?",
+        "I was thinking of using requests",
         "I think we should use Requests for this",
         "Drop httpx in favour of requests.",
         "Write a function that downloads the rates using requests.",
@@ -33,6 +36,7 @@ PROPOSING = {
     "Redis": [
         "Let's cache the sessions in Redis.",
         "Add a Redis cache for sessions",
+        "Let's introduce Redis",
         "Could we use redis for the session cache?",
     ],
     "pooling": ["Add connection pooling to the exporter", "Try pooling the exporter's connections"],
@@ -63,8 +67,12 @@ NOT_PROPOSING = [
     "What was wrong with Redis for the session cache?",
     "Remove the Redis session cache",
     "Add a session cache",
+    "Use Redis for rate limiting",
+    "Write a note on why we dropped Redis for the session cache",
     "Add a column to the exporter",
     "Stop using MongoDB",
+    "Revert the connection pooling in the exporter",
+    "Use babel.format_price for the receipts",
     "Here is the log:\n```\nimport requests\n```",
     "Remember that we must never use requests",
 ]
@@ -99,6 +107,12 @@ def test_every_client_hears_the_reason_and_what_was_done_instead(turned_down, ag
     for part in ("HTTP/2", "use httpx", "evictions", "PostgreSQL"):
         assert part in said
     assert agent.read("shop/money.py") == ""
+
+
+def test_a_name_that_other_code_has_too_must_be_qualified(turned_down, shop, agent):
+    shop.write({"shop/display.py": "def format_price(cents): ...\n"})
+    assert agent().prompt("Use format_price on the receipt") == ""
+    assert "format_money" in agent().prompt("Use money.format_price on the receipt")
 
 
 def test_a_deprecation_that_has_ended_is_not_held_against_a_prompt(tenure, agent):

@@ -12,6 +12,7 @@ from tenure.hooks.patience import impatient
 from tenure.memory.reader import Memory
 from tenure.model.facts import IN_FORCE
 from tenure.model.findings import Finding
+from tenure.repo.files import MAX_FILE_BYTES
 
 _MOST_FINDINGS = 8
 _MOST_FACTS = 6
@@ -21,8 +22,12 @@ _FACTS_FETCHED = 30
 def review(hook: Hook, changed: Sequence[str]) -> None:
     # An edit that could not be checked in time is checked with the next.
     hook.keep("unchecked", changed)
+    may_deprecate = any(b"deprecat" in hook.place.peek(path, MAX_FILE_BYTES).lower() for path in changed)
     try:
-        with open_graph(hook.place.project(), impatient(hook.until)) as graph, memory_of(hook, graph) as memory:
+        with (
+            open_graph(hook.place.project(), impatient(hook.until)) as graph,
+            memory_of(hook, graph, must_learn=may_deprecate) as memory,
+        ):
             entries = hook.journal.entries(hook.session, "unchecked")
             paths, cited = list(dict.fromkeys([*changed, *(entry.text for entry in entries)])), set[str | None]()
             with hook.part():

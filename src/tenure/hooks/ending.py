@@ -10,12 +10,9 @@ from tenure.model.facts import Evidence
 from tenure.model.sessions import Session
 from tenure.repo.event_files import MEMORY_FOLDER, EventFiles
 from tenure.repo.place import Place
-from tenure.sessions import digests
 from tenure.sessions.checkpoint import checkpoint
+from tenure.sessions.keeping import finish
 from tenure.sessions.recorder import Recorder
-from tenure.sessions.threads import thread_of
-
-_WORK = ("request", "reply", "note", "changed")
 
 
 def reminder(place: Place) -> str:
@@ -31,19 +28,13 @@ def reminder(place: Place) -> str:
 
 
 def write_digests(hook: Hook, sessions: Sequence[Session], until: float) -> None:
-    """A digest is written again if its session goes on. What is not done by `until` is left to the next session."""
+    """What is not done by `until` is left to the next session."""
     for session in sessions:
+        recorder, is_whole = Recorder(hook.journal, session, hook.settings.record), True
         with hook.part():
-            try:
-                is_whole = checkpoint(hook.place, Recorder(hook.journal, session, hook.settings.record), until)
-            except OSError as error:
-                hook.fail(f"A transcript cannot be read: {error}.")
-                is_whole = True
-            thread = thread_of(hook.journal, session)
-            if hook.settings.record and thread.has_work() and hook.journal.entries(session, *_WORK):
-                digests.save(hook.place, digests.name_of(session), digests.digest_of(session, thread))
-            if is_whole:
-                hook.journal.update(session, digested=session.seen)
+            is_whole = checkpoint(hook.place, recorder, until)
+        with hook.part():
+            finish(hook.place, recorder, is_whole)
         if time.monotonic() > until:
             return
 

@@ -42,7 +42,7 @@ def _quotes(fix: Fact, line: str, vocabulary: Vocabulary) -> bool:
     if any(code in said for code in re.findall(_ERROR_CODE, line)):
         return True
     # What comes before the error's name says where it happened.
-    line = re.sub(r"^.*?(?=\b[\w.]{0,80}(?:Error|Exception|error)\b[^:]{0,20}:)", "", line)
+    line = re.sub(r"^.*?(?=\b\w{0,80}(?:Error|Exception|error)\b[^:]{0,20}:)", "", line)
     error, recorded = ([term for term, _ in vocabulary.terms(text) if not term.isdigit()] for text in (line, said))
     runs = SequenceMatcher(None, error, recorded, autojunk=False).get_matching_blocks()
     longest, shared = max(run.size for run in runs), sum(run.size for run in runs)

@@ -4,6 +4,7 @@ from tenure.model.errors import InvalidInputError
 from tenure.repo.place import Place
 
 _EVENTS = ("commit", "merge", "checkout", "rewrite")
+_MOST_COMMITS = 50
 
 
 def learn(place: Place, event: str, arguments: list[str], until: float) -> None:
@@ -18,7 +19,7 @@ def learn(place: Place, event: str, arguments: list[str], until: float) -> None:
 
     project, progress = place.project(), impatient(until)
     with open_graph(project, progress) as graph:
-        catch_up(project, graph, progress=progress)
+        catch_up(project, graph, progress=progress, most=_MOST_COMMITS)
 
 
 def _is_needless(place: Place, event: str, arguments: list[str]) -> bool:

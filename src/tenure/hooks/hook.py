@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from zlib import crc32
 
 from tenure.hooks.clients.client import Call, Client
+from tenure.model.errors import TenureError
 from tenure.model.sessions import CLOSING, OPENING, Entry, Session
 from tenure.repo.place import Place
 from tenure.sessions.recorder import LIMITS, Recorder
@@ -17,8 +18,11 @@ _ECHO = 10
 _WORKING = ("session-start", "prompt", "after-tool")
 
 
-class BusyError(Exception):
+class BusyError(TenureError):
     """The work would keep the user waiting. It is left to the next command or tool, and is no failure."""
+
+    def __init__(self) -> None:
+        super().__init__("There is too much to do for a hook.")
 
 
 @contextmanager
@@ -106,7 +110,7 @@ class Hook:
 
     @property
     def can_say(self) -> bool:
-        return self.call.event in self.client.injects
+        return self.call.is_heard and self.call.event in self.client.injects
 
     @property
     def room(self) -> int:

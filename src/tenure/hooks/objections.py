@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from tenure.hooks.hook import Hook
@@ -9,10 +10,12 @@ from tenure.hooks.knowledge import listed, memory_of
 from tenure.hooks.proposals import Name, Proposal
 from tenure.memory.anchors import looks_like_code
 from tenure.memory.base import Base
+from tenure.memory.projector import last_name
 from tenure.memory.reader import Memory
 from tenure.memory.recall import Question, answer
 from tenure.memory.replacements import with_live_replacement
 from tenure.memory.vocabulary import STOP_WORDS, Vocabulary
+from tenure.model.errors import TenureError
 from tenure.model.facts import IN_FORCE, Fact
 
 _MOST = 3
@@ -20,9 +23,17 @@ _SPEAKS = (*IN_FORCE, "pending")
 """What failed on an abandoned branch is worth hearing too."""
 _MOST_FETCHED = 200
 _MOST_REJECTIONS = 1_000
+_LEADING = 3
+"""So many terms at the start of a rejection are its subject, however the sentence goes on."""
 # After one of these, a common word is the name of a thing, and does not just describe the next.
 _SORTS = "library lib package module helper function class method client api framework decorator dependency directly"
-_FOLLOWS = {*STOP_WORDS, *_SORTS.split(), ",", "(", "like", "rather", "everywhere"} - {"that", "which", "from", "who"}
+_FOLLOWS = {*STOP_WORDS, *_SORTS.split(), ",", "(", "like", "rather", "everywhere"} - {
+    "that",
+    "which",
+    "from",
+    "who",
+    "of",
+}
 # The words with which a rejection is told, as against those that say what was rejected.
 _TELLING = """try tried attempt attempted consider considered evaluate evaluated reject rejected revert reverted abandon
 abandoned decide decided against rule ruled out drop dropped roll rolled back use used using add added adding make
@@ -68,12 +79,24 @@ def objections(memory: Memory, proposals: Sequence[Proposal]) -> list[Fact]:
         ]
         for proposal in proposals:
             for fact in (*_named(base, proposal, now), *_described(rejections, proposal, base.vocabulary)):
-                if fact.status in _SPEAKS:
+                if fact.status in _SPEAKS and not _has_namesake(memory, fact, proposal):
                     # A written deprecation and a learned one may be about the same thing.
                     same = tuple(fact.about) if fact.kind == "deprecation" and fact.about else fact.id
                     if same not in found or found[same].origin == "learned":
                         found[same] = _with_replacement(base, fact, now)
     return list(found.values())[:_MOST]
+
+
+def _has_namesake(memory: Memory, fact: Fact, proposal: Proposal) -> bool:
+    """A bare name may just as well mean other code of that name, such as what the deprecated code was moved to."""
+    if fact.kind != "deprecation" or not (symbols := [name.partition("(")[0] for name in fact.about if "::" in name]):
+        return False
+    leaf = last_name(symbols[0])
+    if not any(name.words[0].strip("`()") == leaf for name in proposal.names if name.words):
+        return False
+    with suppress(TenureError):
+        return any(each.id not in symbols and not each.is_test for each in memory.code.graph().named(leaf))
+    return False
 
 
 def _with_replacement(base: Base, fact: Fact, now: str) -> Fact:
@@ -128,7 +151,10 @@ def _is_subject(
         return False
     dotted = f".{path.rpartition('.')[0].removesuffix('/__init__').replace('/', '.')}.{qualified}"
     if "." in written or "::" in written:
-        return written == f"{path}::{qualified}" or dotted.endswith(f".{written}") or written.endswith(f".{qualified}")
+        # A package may export it from its top, and a method is written after any object.
+        owner, _, last = written.rpartition(".")
+        is_own = owner.partition(".")[0] in path.split("/") or ("." in qualified and looks_like_code(last))
+        return written == subject or dotted.endswith(f".{written}") or (is_own and dotted.endswith(f".{last}"))
     is_distinct = looks_like_code(written) or ("." not in qualified and (is_code or written[:1].isupper()))
     return is_distinct and dotted.endswith(f".{written}")
 
@@ -136,13 +162,19 @@ def _is_subject(
 def _described(rejections: Sequence[_Rejection], proposal: Proposal, vocabulary: Vocabulary) -> Iterator[Fact]:
     """The rejections whose approach the prompt describes."""
     wanted = set(vocabulary.words(" ".join(proposal.words)))
+    subjects = {whole for whole, _ in vocabulary.terms(" ".join(proposal.words))} - set(vocabulary.words(_TELLING))
     direct = {word for name in proposal.names for word in vocabulary.words(" ".join(name.words[:1]))}
+    proper = set(vocabulary.words(" ".join(word for word in proposal.words[1:] if word[0].isupper())))
     for fact, terms, names in rejections:
         shared = [term for term in terms if term in wanted]
         if not shared or (names and names[0] not in wanted):
             continue
         if len(terms) == 1:
             is_strong = terms[0] in direct
+        elif terms[0] in direct and (terms[0] in names or terms[0] in proper) and len(subjects - {*terms}) <= 1:
+            is_strong = True  # It names the very thing, and no other purpose for it.
+        elif shared[:_LEADING] == terms[:_LEADING]:
+            is_strong = True
         elif names:
             is_strong = len(shared) >= 2 and len(shared) >= len(terms) * 0.4
         else:
@@ -152,7 +184,10 @@ def _described(rejections: Sequence[_Rejection], proposal: Proposal, vocabulary:
 
 
 def _approach(text: str, vocabulary: Vocabulary, telling: set[str]) -> tuple[list[str], list[str]]:
-    for clause in re.split(_REASON, text[:500]):
+    text = re.sub(r"(?<=: )[\w./()-]+: ", "", text[:500])  # the label of a commit's subject
+    for clause in re.split(_REASON, text):
+        if re.match(r"(?i) ?(?:revert|go back|went back|roll back)(?:ed)? to ", clause):
+            break  # This tells what the team returned to.
         terms = [whole for whole, _ in vocabulary.terms(clause) if whole not in telling and not whole.isdigit()]
         if terms:
             later = re.findall(r"(?<=[\w,] )[A-Z]\w+|`[^`]+`|\w+_\w+", clause)

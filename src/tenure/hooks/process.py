@@ -8,8 +8,13 @@ import time
 
 from tenure.hooks.respond import Response
 
-_SECONDS = {"session-end": 2.5, "git": 0.4}
-_USUAL_SECONDS = 4
+_SECONDS = 8
+"""`tenure init` has the clients wait for ten."""
+_GIT_SECONDS = 0.4
+_CODEX_END_SECONDS = 2.5
+_STALL = 2
+"""A hook that has done next to no work for this many seconds is waiting for a lock, or for its input."""
+_LOOKS = 5
 _LARGEST_PAYLOAD = 50_000_000
 _USAGE = """Usage: tenure-hook CLIENT EVENT, with the client's JSON on standard input. `tenure init` sets this up.
 Clients: claude, codex, cursor, copilot, windsurf, gemini.
@@ -27,7 +32,9 @@ def run(arguments: list[str]) -> None:
         _leave(f"tenure-hook {__version__}\n")
     if client in ("-h", "--help") or (not is_git and os.isatty(0)):
         _leave(_USAGE)
-    seconds = _SECONDS.get("git" if is_git else event, _USUAL_SECONDS)
+    seconds = (
+        _GIT_SECONDS if is_git else _CODEX_END_SECONDS if (client, event) == ("codex", "session-end") else _SECONDS
+    )
     response, ending = Response(client, event, seconds), _thread.allocate_lock()
 
     def end() -> None:
@@ -40,10 +47,10 @@ def run(arguments: list[str]) -> None:
 
     def watch() -> None:
         """What is cut short here is left as if its process had been killed, which every store survives."""
-        time.sleep(seconds)
+        why = _wait(seconds)
         try:
             if not is_git:
-                response.fail(f"Gave up after {seconds} seconds. Another process may be holding the memory.")
+                response.fail(f"Gave up {why}.")
         finally:
             end()
 
@@ -56,6 +63,17 @@ def run(arguments: list[str]) -> None:
             response.to_client(sys.stdin.buffer.read(_LARGEST_PAYLOAD) if sys.stdin else b"")
     finally:
         end()
+
+
+def _wait(seconds: float) -> str:
+    """Sleep until the time is up or the hook is stuck, and say which."""
+    deadline, worked = time.monotonic() + seconds, [time.process_time()]
+    while (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(left, _STALL / _LOOKS))
+        worked.append(time.process_time())
+        if len(worked) > _LOOKS and worked[-1] - worked[-1 - _LOOKS] < 0.02:
+            return "waiting: another process may be holding the memory"
+    return f"after {seconds} seconds"
 
 
 def _leave(output: str, aside: str = "") -> None:

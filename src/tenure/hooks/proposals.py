@@ -12,7 +12,7 @@ def _set(words: str) -> frozenset[str]:
 # The name after one of these is what is to be used.
 _USES = _set(
     "use using reuse adopt introduce reintroduce add install import call calling try enable restore pick choose"
-    " integrate prefer leverage invoke subclass extend setup"
+    " integrate prefer leverage invoke subclass extend setup create instantiate"
 )
 _MOVES = _set("switch switching move moving migrate migrating port convert change go going revert back return swap")
 _PLACES = _set("store cache keep put save write rewrite run host implement build queue persist do redo reimplement")
@@ -33,6 +33,9 @@ _ENQUIRES = _set(
 _SUGGESTS = (
     *("how about", "what about", "what if", "why not", "why don't we", "why don't you", "is it ok to", "how do i"),
     *("is it okay to", "would it be", "wouldn't it be", "how can i", "how do we", "how can we", "do you think we"),
+    *("is it a good idea to", "is it better to", "is it worth", "does it make sense to", "would it make sense to"),
+    *("what do you think about", "what do you think of", "thinking of", "thinking about", "was thinking of"),
+    *("was thinking about", "i'm thinking of", "i'm thinking about", "i'm going to", "we're going to", "how should i"),
 )
 _POLITE = _set(
     "please ok okay so now then next also and but just maybe perhaps hey great thanks yes yeah actually first finally"
@@ -46,7 +49,7 @@ _FILLERS = _set(
     " function library package class method module"
 )
 # "That calls X" and "tests for X" only point at a thing.
-_POINTS = _set("that which who where whether still")
+_POINTS = _set("that which who where why whether still")
 _LONGEST = 20_000
 _MOST = 40
 _TOKEN = r"`[^`\n]{1,100}`|@?\w[\w./:@+#'-]{0,200}(?<![./:'-])(?:\(\))?|[,;:(]| - |[\u2013\u2014]"
@@ -95,12 +98,15 @@ def _opening(words: list[str], at: int) -> tuple[int, bool]:
     """Where a clause begins after its courtesies, and whether it asks for something to be done."""
     start = at
     while at < len(words):
-        ahead = " ".join(words[at : at + 5]) + " "
+        ahead = " ".join(words[at : at + 6]) + " "
         if suggestion := next((each for each in _SUGGESTS if ahead.startswith(f"{each} ")), ""):
             at += suggestion.count(" ") + 1
-            if suggestion.endswith("about"):
+            if suggestion.endswith(("about", " of")):
                 words[at - 1] = "use"
                 return at - 1, True
+            return at, True
+        if words[at] in ("would", "could") and words[at + 2 : at + 3] in (["work"], ["help"], ["fit"]):
+            words[at] = "use"
             return at, True
         is_going = words[at] == "go" and words[at + 1 : at + 2] != ["ahead"]
         if is_going or (words[at] not in _POLITE and words[at][-1].isalnum()) or words[at][0] == "`":
@@ -137,7 +143,15 @@ def _read_clause(proposal: Proposal, tokens: list[str], words: list[str], only_m
     is_moving = is_placing = False
     for at, word in enumerate(words):
         before, following, cue = words[at - 1] if at else "", "".join(words[at + 1 : at + 2]), ""
-        if word in _AGAINST or word in ("because", "since") or (word in _POINTS and before not in _USES):
+        is_undoing = word == "revert" and following not in ("to", "back")
+        # A "soft delete" removes nothing.
+        is_noun = word in ("delete", "drop") and at and before not in _POLITE and not before.endswith("ly")
+        if (
+            (word in _AGAINST and not is_noun)
+            or is_undoing
+            or word in ("because", "since")
+            or (word in _POINTS and before not in _USES)
+        ):
             is_wanted = False
             turns_at = ("favour", "favor") if word in _AGAINST else ("to",) if is_moving else ()
             turns_at += ("using",) if word == "that" and following not in ("is", "are", "was", "were", "keep") else ()

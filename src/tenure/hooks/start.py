@@ -1,16 +1,16 @@
 """What a model is told when it has no context: at the start of a session, and after a compaction."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from tenure.briefing.budget import Section
 from tenure.hooks import changes, ending
 from tenure.hooks.hook import BusyError, Hook
-from tenure.hooks.knowledge import listed
+from tenure.hooks.knowledge import is_new_commit, listed
 from tenure.hooks.patience import impatient
-from tenure.hooks.wording import thread_text
+from tenure.hooks.wording import fitted, thread_text
 from tenure.memory.reader import open_memory
 from tenure.memory.records import Record
 from tenure.model.facts import IN_FORCE, plain
@@ -23,9 +23,9 @@ from tenure.sessions.checkpoint import checkpoint
 from tenure.sessions.keeping import prune
 from tenure.sessions.threads import Thread, thread_of
 
-_BRIEF, _BRIEF_AGAIN, _SHORTEST_BRIEF = 1000, 500, 150
+_BRIEF = 1000
 """In tokens."""
-_OPEN_WORK = 3_000
+_OPEN_WORK, _FACTS_AGAIN = 3_000, 1_200
 """In bytes."""
 _MOST_DIGESTS = 200
 _LATEST = 20
@@ -57,7 +57,7 @@ def begin(hook: Hook) -> None:
             _offer_open_work(hook, last)
     since = _since(hook, last)
     told = len(hook.said.parts)
-    _brief(hook, min(_BRIEF, (hook.room - changes.ROOM) // CHARACTERS_PER_TOKEN), [])
+    _brief(hook, min(_BRIEF, (hook.room - changes.ROOM) // CHARACTERS_PER_TOKEN))
     # The brief goes first, though it is made later: if time runs out on it, the open work is still said.
     hook.said.parts = hook.said.parts[told:] + hook.said.parts[:told]
     with hook.part():
@@ -79,10 +79,13 @@ def restore(hook: Hook) -> None:
     thread = thread_of(hook.journal, hook.session)
     if hook.settings.record and thread != Thread():
         heading = "This session so far, as Tenure recorded it. `tenure search --in sessions` finds the rest."
-        room = hook.room - _SHORTEST_BRIEF * CHARACTERS_PER_TOKEN * 2
-        hook.say(thread_text(heading, thread, room, is_brief=False))
-    in_hand = [path for path in thread.changed if hook.place.has_file(path)][:_FILES_IN_FOCUS]
-    _brief(hook, min(_BRIEF_AGAIN, hook.room // CHARACTERS_PER_TOKEN), in_hand)
+        hook.say(thread_text(heading, thread, hook.room - _FACTS_AGAIN, is_brief=False))
+    # The facts went with the rest of the context.
+    with hook.part(), open_memory(hook.place.project(), progress=impatient(hook.until)) as memory:
+        facts = memory.in_force(_MOST_FACTS, paths=[*thread.changed, *thread.read][:_FILES_IN_FOCUS])
+        beyond = max(memory.count_in_force() - len(facts), 0)
+        section = Section("Facts in force:", listed(facts, 200), 1, "+{} not shown: see `recall`", beyond)
+        hook.say(fitted([section], min(hook.room, 2 * _FACTS_AGAIN)))
 
 
 def _last(hook: Hook) -> _Last | None:
@@ -122,13 +125,13 @@ def _offer_open_work(hook: Hook, last: _Last) -> None:
     hook.say(thread_text(heading, last.thread, _OPEN_WORK, is_brief=True))
 
 
-def _brief(hook: Hook, tokens: int, files: Sequence[str]) -> None:
+def _brief(hook: Hook, tokens: int) -> None:
     from tenure.briefing.compose import compose
 
     with hook.part():
+        is_new_commit(hook)  # A brief learns what is new.
         try:
-            if tokens >= _SHORTEST_BRIEF:
-                hook.say(compose(hook.place.project(), "", files, tokens, impatient(hook.until), lambda _: None).text)
+            hook.say(compose(hook.place.project(), "", (), tokens, impatient(hook.until), lambda _: None).text)
         except BusyError:
             hook.say(_without_index(hook))
 

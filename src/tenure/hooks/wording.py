@@ -15,7 +15,7 @@ def thread_text(heading: str, thread: Thread, room: int, *, is_brief: bool) -> s
     """As much as fits in `room` bytes. A thread that is only offered to a new session is kept brief."""
 
     def section(title: str, texts: Sequence[str], weight: float, most: int, width: int = 400) -> Section:
-        shown = texts[: -(-most // 3) if is_brief else most]
+        shown = texts[: -(-most // 4) if is_brief else most]
         return Section(title, [f"- {quoted(text, width)}" for text in shown], weight, _MORE, len(texts) - len(shown))
 
     def files(title: str, paths: Sequence[str], weight: float, most: int) -> Section:

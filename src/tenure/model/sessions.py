@@ -6,6 +6,9 @@ OPENING, CLOSING = "<tenure-context>", "</tenure-context>"
 NOTED = "Noted for this session"
 """Starts the reply to `remember --session`, by which a hook knows whose note it is."""
 
+NO_CLIENT = "tenure"
+"""The client of a session that only holds notes, made while no hook was heard from."""
+
 
 class Session:
     """Times are seconds since the epoch."""

@@ -41,6 +41,7 @@ _GOES_ON = _phrases(
 )
 _OPENING_WORDS = 5
 _SHORTEST_FINDING = 5
+_SHORTEST_UNCUED = 7
 _SHORTEST_TASK = 3
 
 
@@ -73,7 +74,8 @@ def telling(sentence: str) -> int:
     weight = 3 * _has(spaced, _DISCOVERS) + _has(spaced, _EXPLAINS)
     if weight < 3 and spaced.startswith(_NARRATES):
         return weight or -1
-    return weight + bool(re.search(r"`|\w[_/(]\w|\w\.[a-z]|[a-z][A-Z]", sentence))
+    weight += bool(re.search(r"`|\w[_/(]\w|\w\.[a-z]|[a-z][A-Z]", sentence))
+    return weight or -(spaced.count(" ") <= _SHORTEST_UNCUED)
 
 
 def is_task(request: str) -> bool:

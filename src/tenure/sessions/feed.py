@@ -67,7 +67,6 @@ def _recorded(journal: Journal, session: Session) -> Iterator[Passage]:
             continue
         text = {
             "command": f"{entry.text} ({entry.detail})",
-            "error": f"{entry.detail}\n{entry.text}",
             "answer": f"{entry.detail}\n{entry.text}",
             "note": f"{entry.text} [{entry.detail}]",
         }.get(entry.kind, entry.text)

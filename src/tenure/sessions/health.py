@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tenure.model.errors import TenureError
+from tenure.model.sessions import NO_CLIENT
 from tenure.model.times import clock, shifted
 from tenure.repo import session_files
 from tenure.repo.place import Place, place_of
@@ -52,7 +53,7 @@ def health(project: Project) -> Health:
     except TenureError as error:
         problems.append(str(error))
     kept = sum(1 for _ in digests.readable(place, session_files.digest_stamps(place), problems.append))
-    heard = {each.client: digests.instant_of(each.seen) for each in reversed(sessions) if each.client != "tenure"}
+    heard = {each.client: digests.instant_of(each.seen) for each in reversed(sessions) if each.client != NO_CLIENT}
     log = Path(place.folder, session_files.FAILURES)
     return Health(recording, next(iter(problems), None), len(sessions), kept, heard, log, _failures(place))
 

@@ -7,12 +7,14 @@ from contextlib import closing, contextmanager
 
 from tenure.model.errors import StorageError
 from tenure.repo.place import Place
+from tenure.sessions.recorder import Recorder
 from tenure.store import session_journal
 from tenure.store.session_journal import JOURNAL, Journal, JournalError
 
 _MOST_SESSIONS = 200
 _LARGEST_JOURNAL = 50_000_000
 _DAY = 86_400
+_WORK = ("request", "reply", "note", "changed")
 
 
 def has_journal(place: Place) -> bool:
@@ -41,6 +43,18 @@ def open_journal(place: Place, warn: Callable[[str], None] | None = None) -> Ite
             session_journal.discard(path)
         remedy = "It is started again by the next hook. The digests of ended sessions are unharmed."
         raise StorageError(f"{path} is damaged: {error}.", remedy) from error
+
+
+def finish(place: Place, recorder: Recorder, is_whole: bool = True) -> None:
+    """Write a session's digest, as far as it has got. It is written again if the session goes on."""
+    from tenure.sessions import digests
+    from tenure.sessions.threads import thread_of
+
+    journal, session = recorder.journal, recorder.session
+    if recorder.is_on and journal.entries(session, *_WORK) and (thread := thread_of(journal, session)).has_work():
+        digests.save(place, digests.name_of(session), digests.digest_of(session, thread))
+    if is_whole:
+        journal.update(session, digested=session.seen)
 
 
 def prune(journal: Journal, keep_days: int) -> None:

@@ -46,6 +46,8 @@ def error_lines(output: str) -> list[str]:
     """The lines that say what went wrong, the most telling first."""
     lines = [line.strip()[:1000] for line in output.splitlines() if line.strip() and not re.match(_STATUS, line)]
     lines = [line for line in lines if not line.startswith(("Traceback (most", 'File "', "at ", "raise ", "Command: "))]
+    # Out of its place, a line of a private key would not be known for one.
+    lines = [line for line in lines if not re.fullmatch(r"(?:\S{1,20} )?[A-Za-z0-9+/]{16,}=*", line) or _has_sign(line)]
     signed = [line for line in lines if _has_sign(line)]
     named = [line for line in signed if re.search(r"(?i)(?:error|exception|fatal)\b[^:]{0,20}:", line)]
     return list(dict.fromkeys([*reversed(named), *signed, *reversed(lines[-3:])]))[:_MOST_LINES]

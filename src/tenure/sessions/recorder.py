@@ -84,7 +84,7 @@ class Recorder:
             self._add("command", shown := _safe(command, LIMITS["command"][1]), outcome)
             # What a command printed from a file of secrets may have no shape to be known by.
             if error and not any(is_secret_file(word.strip("'\";")) for word in shown.split()):
-                self._add("error", _safe(error, LIMITS["error"][1]), shown)
+                self._add("error", f"{clipped(' '.join(shown.split()), 150)}\n{_safe(error, 450)}", shown)
 
     def answer(self, question: str, text: str) -> None:
         if self.is_on:

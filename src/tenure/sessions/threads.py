@@ -53,10 +53,7 @@ def thread_of(journal: Journal, session: Session) -> Thread:
         findings=_best(of["finding"], least=2),
         changed=changed,
         read=[path for path in _latest(of["read"]) if path not in changed],
-        failing=[
-            f"{' '.join(text.split())}\n{errors.get(text, '')}".strip()
-            for text in _latest([entry for entry in commands if entry.detail == FAILED])
-        ],
+        failing=[errors.get(text, text) for text in _latest([entry for entry in commands if entry.detail == FAILED])],
         passing=_latest([entry for entry in commands if entry.detail == PASSED]),
         last_reply=next(iter(_latest(of["reply"])), ""),
     )

@@ -39,6 +39,8 @@ class Call:
         self.output = ""
         self.failed: bool | None = None
         self.size = 0
+        self.is_heard = True
+        """False if the client ignores the answer to this one of its events."""
 
 
 class Client:

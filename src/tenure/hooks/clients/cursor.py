@@ -17,7 +17,7 @@ class Cursor(Client):
         call.roots = [*listed[:20], *call.roots]
         if event == "after-tool" and not call.tool:  # `afterFileEdit` or `afterShellExecution`
             call.tool, call.arguments = "Write" if "edits" in payload else "Shell", dict(payload)
-            call.output = text(payload, "output")
+            call.output, call.is_heard = text(payload, "output"), False
         return call
 
     def answer(self, call: Call, context: str, notice: str) -> dict[str, object]:

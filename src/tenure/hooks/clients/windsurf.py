@@ -16,6 +16,7 @@ class Windsurf(Client):
             call.arguments = {"file_path": details.get("file_path"), "command": details.get("command_line")}
             call.text = text(details, "user_prompt", "response")
             call.folder = call.folder or text(details, "cwd")
+            call.is_heard = False
         return call
 
 
