@@ -71,6 +71,13 @@ def test_a_line_is_not_taken_for_its_twin(repo):
     assert reasons(repo) == {}
 
 
+def test_a_line_is_not_found_in_a_twin_that_was_written_later(repo):
+    repo.write({"net.py": CODE}).commit("Add the client")
+    repo.write({"net.py": CODE.replace("= 5", "= 6")}).commit("Wait longer because disks spin up slowly")
+    repo.write({"net.py": CODE.replace("= 9", "= 6")}).commit("Other timeouts")
+    assert reasons(repo) == {}
+
+
 @pytest.mark.parametrize(
     "message",
     [

@@ -135,6 +135,21 @@ def test_records_that_came_together_with_no_dates_are_still_superseded(repo):
     assert [each[:2] for each in timeline(repo.root)] == [("A", "superseded"), ("B", "current")]
 
 
+def test_a_title_is_not_taken_for_a_part():
+    record = parse("a.md", madr("Caching options", "* Status: rejected").replace("# C", "#\xa0C", 1).encode())
+    assert (record.title, record.status) == ("Caching options", "rejected")
+
+
+def test_a_successor_holds_once_the_old_record_gives_way_to_it(repo):
+    with on("2022-01-01"):
+        repo.write({"adr/0001-a.md": madr("A")}).commit()
+    for day, status in (("2022-02-02", "proposed"), ("2023-03-03", "accepted")):
+        with on(day):
+            old, new = madr("A", "* Status: superseded by ADR-2"), madr("B", f"* Status: {status}")
+            repo.write({"adr/0001-a.md": old, "adr/0002-b.md": new}).commit()
+    assert timeline(repo.root) == [("A", "superseded", "2022-01-01", "2022-02-02"), ("B", "current", "2022-02-02", "")]
+
+
 def test_history_dates_what_the_text_does_not(repo):
     for day, status in (("2022-01-01", "proposed"), ("2022-02-02", "accepted"), ("2022-03-03", "deprecated")):
         with on(day):

@@ -59,10 +59,11 @@ def test_the_reverted_commit_is_found_however_it_is_named(repo, tried, message):
     "files",
     [
         {"shop.py": CACHED},
+        {"shop.py": CACHED.replace("True)", "True) /* fast */")},
         {"shop.py": CACHED.replace("if item.sku in price_cache", "if price_cache.has(item.sku)").replace("True", "1")},
         {"shop.py": None, "src/shop.py": CACHED + "".join(f"rate_{n} = {n}\n" for n in range(30))},
     ],
-    ids=["as it was", "reworded", "in a file that was moved and rewritten"],
+    ids=["as it was", "with a comment", "reworded", "in a file that was moved and rewritten"],
 )
 def test_a_change_that_came_back_is_not_rejected(repo, tried, files):
     revert(repo, tried)

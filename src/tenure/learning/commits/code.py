@@ -13,6 +13,7 @@ from tenure.model.errors import ProjectError
 from tenure.model.graph import Symbol
 
 _LONGEST_LINE = 400
+_UNMISTAKABLE = 40
 
 _BESIDE_THE_PRODUCT = re.compile(
     r"(?i)(?:^|/)(?:docs?|documentation|tests?|testsuite|specs?|__tests__|e2e|fixtures?|examples?|bench(?:marks?)?"
@@ -22,7 +23,8 @@ _BESIDE_THE_PRODUCT = re.compile(
     r"|[._-](?:test|spec)\.\w+$|\.(?:mdx?|markdown|rst|adoc|rdoc|pot?|svg|csv|snap|ipynb)$"
 )
 _CODE = re.compile(r"(?!#(?:\s|$|[#:!])|//|/\*|\*(?:\s|/|$)|<!--|-- |\{/\*|\{#)(?=.{5})\W*\w")
-_TRAILING_COMMENT = re.compile(rb" (?:#|//) [^\"'`\n]*$", re.MULTILINE)
+_TRAILING_COMMENT = re.compile(rb" (?:(?:#|//) [^\"'`\n]*|/\*[^*\n]*\*/\s?)$", re.MULTILINE)
+_OWNER = re.compile(rb"[^(<:={\[]*")
 _ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _NAME = re.compile(r"[^\W\d]\w{3,}")
 _WORD = re.compile(r"\w{2,}")
@@ -38,12 +40,15 @@ class Line(NamedTuple):
     """Without what a formatter changes."""
     above: bytes
     """The form of the line that it is indented under."""
+    owner: bytes
+    """How the outermost line above it starts, which is as a rule the name of a definition."""
 
     @property
     def keys(self) -> tuple[int, int]:
-        """Hashes of the line in its place, and of the line alone."""
+        """Hashes of the line in its place, and of the line alone. Only a long line is itself under any owner."""
         alone = crc32(self.form)
-        return crc32(self.above, alone ^ 1), alone
+        owned = crc32(self.owner, alone ^ 1)
+        return crc32(self.above, owned ^ 1), alone if len(self.form) >= _UNMISTAKABLE else owned
 
 
 @lru_cache(maxsize=20_000)
@@ -67,7 +72,7 @@ def forms_of(lines: Sequence[str]) -> list[bytes]:
 def code_lines(content: bytes | None) -> list[Line]:
     """The lines that say something: no comment, docstring, lone bracket or stretch of data."""
     lines: list[Line] = []
-    open_lines = [(-1, b"")]
+    open_lines, owner = [(-1, b"")], b""
     in_text = is_doc = False
     texts = (content or b"").decode("utf-8-sig", "replace").split("\n")
     for number, (line, form) in enumerate(zip(texts, forms_in(content), strict=True), 1):
@@ -79,10 +84,12 @@ def code_lines(content: bytes | None) -> list[Line]:
             in_text ^= len(_QUOTES.findall(text)) % 2 == 1
         if was_doc or len(text) > _LONGEST_LINE or not _CODE.match(text):
             continue
-        indent = len(line) - len(text)
+        indent = len(line) - len(text) + (text[0] in ")]}>")  # the end of a long signature starts nothing
         while open_lines[-1][0] >= indent:
             open_lines.pop()
-        lines.append(Line(number, text.rstrip(), form, open_lines[-1][1]))
+        if len(open_lines) == 1:
+            owner = _OWNER.findall(form)[0]
+        lines.append(Line(number, text.rstrip(), form, open_lines[-1][1], owner))
         open_lines.append((indent, form))
     return lines
 

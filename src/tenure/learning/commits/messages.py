@@ -11,7 +11,7 @@ from tenure.model.history import Commit
 LONGEST_REASON = 400
 _MOST_CITED = 4
 _FEWEST_WORDS = 4
-_MOST_STEPS = 2
+_MOST_STEPS = 3
 _LONGEST_SUBJECT = 120
 
 _PR_SUFFIX = re.compile(r"(?: ?\((?:pull request )?[#!]\d+\)| ?\[(?:skip ci|ci skip)\])\.?$")
@@ -57,7 +57,7 @@ _ASIDE = re.compile(
     r"|^(?:this )?revert(?:s|ed)? (?!.*\b(?:because|since|as|due to|which|until)\b).*\b[0-9a-f]{7,}\b"
 )
 _REFERENCE = re.compile(
-    r"(?i)\(?\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see(?: also)?|related to|reverts):? )"
+    r"(?i)\(?\b(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see(?: also)?|related to|reverts|fix for):? )"
     r"(?:(?:issue |[\w.-]+/[\w.-]+)?#\d+|https?://\S+)(?:,? (?:and )?#\d+)*\)?[.,]?"
 )
 _HANDLE = re.compile(r"(?i)\b(by|from|to|per|with|cc) @[\w-]+(?![\w/(-]|\.\w)")
@@ -91,13 +91,15 @@ class Reason(NamedTuple):
 
 def reason(body: str) -> Reason:
     """The sentences that say why: the opening, if it states how things are, or else those with words that give one."""
-    blocks = [(sentences, is_listed) for text, is_listed in _blocks(body) if (sentences := _sentences(text))]
-    steps = len(re.findall(r"(?m)^\* ", body)) if body.startswith("* ") else 0
-    if steps > _MOST_STEPS:
-        return Reason()  # a squash, in which any reason is that of one step
+    steps = re.split(r"(?m)^(?=\* )", body)[1:] if body.startswith("* ") else []
+    if len(steps) > _MOST_STEPS:
+        return Reason()
+    # Of a squash's steps, only the first is likely to speak of the whole.
+    said = _blocks(steps[0] if steps else body)
+    blocks = [(sentences, is_listed) for text, is_listed in said if (sentences := _sentences(text))]
     given = next(filter(None, (_giving_reason(sentences) for sentences, _ in blocks)), "")
     opening = next((sentences for sentences, is_listed in blocks if not is_listed), None)
-    if opening and not steps and not _giving_reason(opening) and not _DESCRIBES.match(opening[0]):
+    if opening and not _giving_reason(opening) and not _DESCRIBES.match(opening[0]):
         text = _fitted(opening)
         return Reason(f"{text} {given}" if given and len(text + given) < LONGEST_REASON else text, bool(given))
     return Reason(given, bool(given))

@@ -40,7 +40,8 @@ def note(commit: Commit, changes: Sequence[FileChange], read: ReadBlob) -> objec
     if sum(len(hunk.added) for change in own for hunk in change.hunks) > 2 * _MOST_LINES:
         return None
     why, is_explicit = messages.reason(commit.body)
-    is_explicit |= messages.has_reason(commit.subject)
+    why = "" if why.rstrip(".") in commit.subject else why
+    is_explicit = (is_explicit and bool(why)) or messages.has_reason(commit.subject)
     if not (is_explicit or messages.adds_to(commit.subject, why)) or ((claim := claim_of(commit)) and claim.is_sure):
         return None
     moved = set(forms_of([line for change in changes for hunk in change.hunks for line in hunk.removed]))
@@ -52,13 +53,13 @@ def note(commit: Commit, changes: Sequence[FileChange], read: ReadBlob) -> objec
 def _new_lines(change: FileChange, moved: set[bytes], read: ReadBlob) -> list[list[int]]:
     added = {hunk.new_line + at for hunk in change.hunks for at in range(len(hunk.added))}
     lines = code_lines(read(change.blob)) if added else []
-    forms, places = Counter(line.form for line in lines), Counter((line.form, line.above) for line in lines)
+    forms, places = Counter(line.form for line in lines), Counter((line.form, line.above, line.owner) for line in lines)
     # A line that the file has twice could later be taken for its twin.
     return [
         list(line.keys[: 2 if forms[line.form] == 1 else 1])
         for line in lines
         if line.number in added
-        and places[line.form, line.above] == 1
+        and places[line.form, line.above, line.owner] == 1
         and (line.form not in moved or forms[line.form] > 1)
     ]
 

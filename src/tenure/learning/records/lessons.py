@@ -14,9 +14,9 @@ from tenure.memory.anchors import looks_like_code
 from tenure.memory.evidence import citations_in
 from tenure.model.errors import TenureError
 from tenure.model.facts import Evidence, Kind
-from tenure.model.history import Commit
+from tenure.model.history import Commit, Version
 from tenure.model.lessons import Lesson, lesson_id
-from tenure.model.times import clock, day, shifted
+from tenure.model.times import NEVER, clock, day, shifted
 from tenure.repo import files
 from tenure.repo.paths import existing_path
 
@@ -42,12 +42,9 @@ class _File:
     def source(self) -> Commit | None:
         """The first commit in which it was more than a proposal; if there is none, the first."""
         settled = (commit for commit, then in self._past() if then.status != "proposed")
-        first = next((version.commit for version in self.study.history.versions(self.path)), None)
-        return (
-            (self.record.status != "proposed" and next(settled, None))
-            or first
-            or self.study.history.last_commit(self.path)
-        )
+        if self.record.status != "proposed" and (commit := next(settled, None)):
+            return commit
+        return self._versions[0].commit if self._versions else self.study.history.last_commit(self.path)
 
     @cached_property
     def recorded_at(self) -> str:
@@ -55,15 +52,19 @@ class _File:
 
     @cached_property
     def start(self) -> str:
+        """Whatever it says itself, it held by the time that another record gave way to it."""
+        arrived = self._versions[0].commit.time if self._versions else NEVER
+        marks = [each.ending.time for each in self.predecessors if each.ending and each.ending.time >= arrived]
+        start, mark = self._own_start(), min(marks, default=NEVER)
+        return mark if day(mark) < day(start) else start
+
+    def _own_start(self) -> str:
         """The date in the text, unless that was edited later, or is earlier than that of what it supersedes."""
         stated = self.record.day
         if stated > day(shifted(self.recorded_at, days=1)):
             stated = next((then.day for commit, then in self._past() if commit == self.source), stated)
-        if (
-            not stated
-            or stated > day(clock())
-            or any(stated < each.record.day <= day(each.recorded_at) for each in self.predecessors if self.source)
-        ):
+        is_mistyped = any(stated < each.record.day <= day(each.recorded_at) for each in self.predecessors)
+        if not stated or stated > day(clock()) or (is_mistyped and self.source):
             return self.recorded_at
         return _instant(stated)
 
@@ -80,10 +81,9 @@ class _File:
         """Where there is a successor, that one's start is the end."""
         if self.successors or self.record.status != "ended":
             return None
-        stated = self.record.last_day
-        return max(
-            self.start, _instant(stated) if stated else self.ending.time if self.ending else self._last_changed()
-        )
+        if self.record.last_day:
+            return max(self.start, _instant(self.record.last_day))
+        return max(self.start, self.ending.time if self.ending else self._last_changed())
 
     def _last_changed(self) -> str:
         history = self.study.history
@@ -91,12 +91,14 @@ class _File:
         commit = history.last_commit(self.path) if is_committed else None
         return commit.time if commit else files.modified_at(self.study.project, self.path)
 
+    @cached_property
+    def _versions(self) -> Sequence[Version]:
+        """The first and the last few, if there are many."""
+        versions, half = self.study.history.versions(self.path), _MOST_VERSIONS // 2
+        return [*versions[:half], *versions[half:][-half:]]
+
     def _past(self) -> Iterator[tuple[Commit, Record]]:
-        versions = self.study.history.versions(self.path)
-        half = _MOST_VERSIONS // 2
-        for commit, path, blob in (
-            versions if len(versions) <= _MOST_VERSIONS else [*versions[:half], *versions[-half:]]
-        ):
+        for commit, path, blob in self._versions:
             if content := self.study.history.blob(blob):
                 with suppress(TenureError):
                     yield commit, parse(path, content)
