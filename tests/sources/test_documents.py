@@ -52,8 +52,8 @@ PAGES = (
     [
         (
             "a.md",
-            "---\ntitle: T\n---\n# One\nx\n```\n# code\n```\n## [Two](u)\ny\n\nThree\n=====\nz\n",
-            [(1, ""), (4, "One"), (9, "One > Two"), (12, "Three")],
+            "---\n# note\ntitle: T\n---\n# One\nx\n```\n# code\n```\n## [Two](u)\ny\n\nThree\n=====\nz\n",
+            [(1, ""), (5, "One"), (10, "One > Two"), (13, "Three")],
         ),
         (
             "a.rst",
@@ -129,6 +129,7 @@ def test_mostly_ascii_utf8_is_not_mistaken_for_another_encoding(tenure, save, st
         ("a.docx", lambda: zipped({"word/document.xml": "<a>"}), "damaged"),
         ("a.docx", lambda: zipped({"word/document.xml": bytes(201_000_000)}), "limit is 200 MB"),
         ("a.md", lambda: b"\x89PNG\0\0", "binary"),
+        ("a.md", lambda: b"", "no text"),
         ("a.jsonl", lambda: b"[" * 100_000, "nested too deeply"),
         (".env", lambda: b"A=1", "secrets"),
         ("deploy.PEM", lambda: b"x", "secrets"),

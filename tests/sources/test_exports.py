@@ -9,7 +9,7 @@ JIRA = """\
 Summary,Issue key,Status,Created,Description,Comment,Comment
 Café prices,ENG-1,Done,12/Mar/24 3:04 PM,"Two
 lines","13/Mar/24 9:00 AM;u1;Use cents; always.",14/Mar/24 9:00 AM;u2;Agreed.
-No body,ENG-2,Open,01/02/24 09:00,,,
+No body,ENG-2,Open,25/03/2024 09:00,,,
 """
 
 
@@ -22,7 +22,8 @@ def lines(*records):
 
 
 def test_a_jira_csv_keeps_every_comment(tenure, save, stored):
-    tenure.ingest([save("jira.csv", JIRA)])
+    [undated] = tenure.ingest([save("jira.csv", JIRA.replace("25/03/2024", "01/02/24"))]).skipped
+    assert "01/02/24" in undated.reason
     one, two = stored().values()
     assert said(one) == [(None, "Two\nlines"), ("u1", "Use cents; always."), ("u2", "Agreed.")]
     assert [(each.line, each.time[:16]) for each in one.sections[:2]] == [
@@ -55,6 +56,22 @@ def test_a_jira_csv_as_a_spreadsheet_saves_it(tenure, save, stored, saved):
     tenure.ingest([clean], remove=True)
     assert tenure.ingest([save("JIRA.CSV", saved)]).skipped == []
     assert read() == expected
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2024-03-25T15:04:00Z",
+        "25/Mar/24 3:04 PM",
+        "25.03.2024 15:04",
+        "3/25/2024 3:04 pm",
+        "2024/03/25 15:04",
+        1711379040,
+    ],
+)
+def test_a_date_is_read_however_it_is_written(tenure, stored, written):
+    tenure.ingest(content=lines({"text": "x", "date": written}), name="r.jsonl")
+    assert stored()["r.jsonl#1"].time == "2024-03-25T15:04:00.000000Z"
 
 
 def test_another_table_is_refused_by_name(tenure, save):

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from tenure import InvalidInputError
 
 SERVER = """
-import os
+import os, sys
 from mcp.server import MCPServer
 
 server = MCPServer("wiki")
@@ -27,7 +28,14 @@ def broken():
 def env():
     return "A=1"
 
-server.run()
+if sys.argv[1:]:
+    import socket, uvicorn
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    print(listener.getsockname()[1], flush=True)
+    uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="critical")).run([listener])
+else:
+    server.run()
 """
 
 PLUGIN = """
@@ -58,6 +66,15 @@ def test_the_resources_of_a_real_mcp_server(tenure, save, stored, configure, mon
     }
     assert [each.path for each in result.skipped] == ["mcp:wiki/wiki://broken", "mcp:wiki/file:///app/.env"]
     assert tenure.ingest(["mcp:wiki"], remove=True).removed == 2
+
+
+def test_a_real_mcp_server_over_http(tenure, save):
+    command = [sys.executable, save("server.py", SERVER), "http"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert tenure.ingest([f"mcp:http://127.0.0.1:{int(server.stdout.readline())}/mcp"]).added == 2
+        finally:
+            server.kill()
 
 
 def test_a_server_that_fails_is_named_and_the_batch_goes_on(tenure, save, configure):

@@ -137,14 +137,18 @@ def read_file(project: Project, path: str) -> bytes:
 
 def read_text(project: Project, path: str) -> str:
     """As `read_file`, in whichever usual encoding the file was saved, with plain line ends."""
-    from bs4.dammit import UnicodeDammit
-
-    # Given no text, or bytes that fit none of these, the library complains on standard error.
-    content = read_file(project, path) or b"\n"
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    text = decoded(read_file(project, path))
     if "\0" in text:
         raise ProjectError("binary")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decoded(content: bytes) -> str:
+    """A byte-order mark decides, then these encodings in order. Detectors that go by statistics misread valid UTF-8."""
+    from bs4.dammit import UnicodeDammit
+
+    # Given no text, or bytes that fit none of these, the library complains on standard error.
+    return UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
 def modified_at(project: Project, path: str) -> str:

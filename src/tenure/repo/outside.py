@@ -30,6 +30,12 @@ def name_of(project: Project, path: Path) -> str:
     return (path.relative_to(project.root) if path.is_relative_to(project.root) else path).as_posix()
 
 
+def without_home(name: str) -> str:
+    """For a path that others will see, which has no need of the user's name."""
+    home = f"{Path.home().as_posix()}/"
+    return f"~/{name.removeprefix(home)}" if name.startswith(home) else name
+
+
 def walk(project: Project, folder: Path) -> Iterator[Path | Skipped]:
     """The regular files below a folder, in order. Hidden folders and installed packages are not entered."""
     waiting = [folder]

@@ -7,13 +7,15 @@ from itertools import islice
 from tenure.model.facts import Evidence
 from tenure.model.resources import Resource
 from tenure.model.secrets import redact
+from tenure.sources.formats.fields import time_of
 
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]|\x1b\\[[\\d;]{0,30}m")
+"""With the codes that colour a terminal's text, which could hide a secret from redaction."""
 _LONGEST_LABEL = 1_000
 
 
 def clean_text(text: str) -> str:
-    return redact(_NOT_TEXT.sub("\ufffd", text), keep_lines=True)
+    return redact(_NOT_TEXT.sub("", text), keep_lines=True)
 
 
 def clean(resource: Resource) -> Resource:
@@ -31,6 +33,7 @@ def clean(resource: Resource) -> Resource:
             heading=labels[each.heading] or "",
             url=labels[each.url],
             author=labels[each.author],
+            time=time_of(each.time),
         )
         for each in sections
     ]
@@ -46,6 +49,8 @@ def clean(resource: Resource) -> Resource:
         url=labels[resource.url],
         file=labels[resource.file],
         state=labels[resource.state],
+        time=time_of(resource.time),
+        closed_at=time_of(resource.closed_at),
         cited_as=cited_as,
         links=links,
         sections=[each for each in sections if each.text.strip()],

@@ -1,14 +1,12 @@
 """Bytes with a name, wherever they came from. Sources read them; formats cut them."""
 
-import logging
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 from tenure.model.errors import InvalidInputError
+from tenure.repo.files import decoded
 
 LARGEST_CONTENT = 200_000_000
-
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -37,15 +35,7 @@ class Content:
     @cached_property
     def text(self) -> str:
         """With `\\n` for every line end."""
-        text = self.data if isinstance(self.data, str) else _decoded(self.data)
+        text = self.data if isinstance(self.data, str) else decoded(self.data)
+        if "\0" in text:
+            raise InvalidInputError("It is binary, or UTF-16 with no byte-order mark.", "Save it as UTF-8 text.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decoded(data: bytes) -> str:
-    # A byte-order mark decides, then these in order. Detectors that go by statistics misread valid UTF-8.
-    from bs4.dammit import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise InvalidInputError("It is binary, or UTF-16 with no byte-order mark.", "Save it as UTF-8 text.")
-    return text

@@ -80,7 +80,7 @@ class Ingestion:
         self._save(with_cursor=True)
         if self._visit.is_complete:
             self._remove_unseen()
-        self._tally.finished += bool(self._seen) or skipped == len(self._tally.skipped)
+        self._tally.finished += bool(self._seen) or not self._visit.is_complete or skipped == len(self._tally.skipped)
 
     def _stamp(self, key: str) -> str | None:
         return None if self._visit.full else self._store.stamp(resource_id(key))
@@ -108,8 +108,13 @@ class Ingestion:
             self._seen.add(resource_id(content.name))
             self._tally.unchanged += 1
             return
+        is_empty = True
         for each in formats.cut(replace(content, private=self._visit.private)):
+            is_empty &= isinstance(each, Resource) and not each.sections
             yield replace(each, stamp=stamp) if isinstance(each, Resource) and each.name == content.name else each
+        # A failed export leaves an empty file, which must not pass for an order to remove everything.
+        if is_empty and (content.is_named or not content.data.strip()):
+            yield Skipped(content.name, "It has no text.")
 
     def _take(self, resource: Resource) -> None:
         resource = clean(resource)

@@ -33,25 +33,22 @@ _VERDICT = re.compile(
     r"|(?:we|i)(?:'re| are|'m| am)? (?:won't|will not|don't want|do not want|not going to|can't accept|cannot accept)"
     r"|(?:we|i)(?:'d| would) rather not|not (?:merging|taking|accepting)|clos(?:e|ed|ing)\b.*\b(?:because|since|as)\b)"
 )
+_CLOSING = re.compile(r"(?i)\bclos(?:e|ed|ing)\b")
 _OBJECTION = re.compile(
     r"(?i)\b(?:not|no|never|cannot|too|against|worse|harder|slow\w*|breaks?|broke|unnecessary|already|because|since"
-    r"|instead|rather|prefer|stay\w*|stick\w*|inferior|regress\w+|adds|doubles|conflicts with|incompatible)\b|n't"
+    r"|rather|prefer|stay\w*|stick\w*|inferior|regress\w+|adds|doubles|conflicts with|incompatible)\b|n't"
 )
 _COURTESY = re.compile(
-    r"(?i)\?\W*$|\b(?:feel free|hesitate|happy to|let me know|ping me|reopen|appreciate)\b"
-    r"|^\W*(?:@\S+ )?(?:thanks?|thank you|sorry|hi|hello|hey)\b(?!.*(?:\bbut\b|\bhowever\b|\bclosing\b|[:;\u2014]))"
+    r"(?i)\?\W*$|\b(?:feel free|fwiw|for reference|hesitate|happy to|let me know|ping me|reopen|appreciate)\b"
+    r"|^\W*(?:@\S+ |and )?(?:thanks?|thank you|sorry|hi|hello|hey)\b(?!.*(?:\b(?:but|however|closing)\b|[:;\u2014]))"
 )
 
 
 def settle(memory: Memory, pull_requests: Sequence[Resource]) -> Iterator[Fact]:
     """Propose the rejections among these, and withdraw the proposal for any that was reopened."""
     for each in pull_requests:
-        cited = [evidence for evidence in each.cited_as if evidence.type == "url"]
-        earlier = [
-            record
-            for record in memory.project.keyed(f"{CITES}{evidence.type}:{evidence.ref}" for evidence in cited)
-            if record.fact.quote and record.fact.text.startswith("Rejected ")
-        ]
+        citing = memory.project.keyed(f"{CITES}{name.type}:{name.ref}" for name in each.cited_as[:1])
+        earlier = [record for record in citing if _is_rejection_of(each, record.fact)]
         if not each.closed_at:
             for record in (record for record in earlier if record.standing == "proposed"):
                 retract(memory, record.id, "its pull request was reopened")
@@ -59,24 +56,30 @@ def settle(memory: Memory, pull_requests: Sequence[Resource]) -> Iterator[Fact]:
             quote, message = found
             claim = Claim("rejected", quote, text=f"Rejected \u201c{each.title}\u201d: {quote}", subject=each.name)
             tickets = [link for link in each.links if link.type == "ticket"][:3]
-            place = [Evidence("url", message.url)] if message.url else []
-            yield from keep(memory, [claim], [*each.cited_as[:1], *tickets, *cited, *place], each.closed_at).new
+            place = [Evidence("url", url)] if (url := message.url or each.url) else []
+            yield from keep(memory, [claim], [*each.cited_as[:1], *tickets, *place], each.closed_at).new
+
+
+def _is_rejection_of(pull_request: Resource, fact: Fact) -> bool:
+    """Two repositories may share a number, so the address must agree too."""
+    threads = {each.ref.partition("#")[0] for each in fact.evidence if each.type == "url"}
+    return bool(fact.quote) and fact.text.startswith("Rejected ") and pull_request.url in (None, *threads)
 
 
 def reason_for(pull_request: Resource) -> tuple[str, Section] | None:
     """The words that say why, and their message. An objection counts if it came with the closing; a verdict, always."""
     assert pull_request.closed_at
-    earliest, latest = (shifted(pull_request.closed_at, days=days) for days in (-1, 1))
+    earliest, latest = shifted(pull_request.closed_at, days=-1), shifted(pull_request.closed_at, hours=1)
     messages = sorted((each for each in pull_request.sections[1:] if not each.heading), key=lambda x: x.time or "")
-    for message in reversed([each for each in messages if (each.time or "") <= latest][-_LAST_MESSAGES:]):
+    last = [each for each in messages if (each.time or "") <= latest][-_LAST_MESSAGES:]
+    for message in reversed(last):
         said = list(sentences(message.text))
         if _HOUSEKEEPING.search(" ".join(each.text for each in said)):
             return None
+        is_last_word = message is last[-1] and message.author != pull_request.sections[0].author
+        is_closing = (message.time or "") >= earliest and (is_last_word or _CLOSING.search(message.text))
         for quote in _stretches(said):
             words = quote.replace("\u2019", "'")
-            is_closing = (message.time or "") >= earliest and (
-                message.author != pull_request.sections[0].author or re.search(r"(?i)\bclos(?:e|ed|ing)\b", words)
-            )
             if _VERDICT.search(words) or (is_closing and _OBJECTION.search(words)):
                 return quote, message
     return None

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tenure.store.event_log import PATIENCE, prefer_wal, unusable
+from tenure.store.durable import PATIENCE, prefer_wal, unusable
 from tenure.store.projection import discard, is_damage
 
 _SCHEMA = """

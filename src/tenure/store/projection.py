@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenure.model.errors import StorageError
-from tenure.store.event_log import PATIENCE, prefer_wal, scrub, unusable
+from tenure.store.durable import PATIENCE, prefer_wal, scrub, unusable
 
 _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from tenure.model.facts import Evidence
 from tenure.model.resources import Listed, Resource, Section
 from tenure.model.times import clock, shown
-from tenure.store.event_log import DurableFile
+from tenure.store.durable import DurableFile
 
 RESOURCES = "resources.db"
 
@@ -120,7 +120,7 @@ class ResourceStore(DurableFile):
         return "updated" if held else "added"
 
     def set_cursor(self, source: str, cursor: Mapping[str, Any]) -> None:
-        self._rows("INSERT OR REPLACE INTO cursors VALUES (?, ?)", source, json.dumps(cursor))
+        self._rows("INSERT OR REPLACE INTO cursors VALUES (?, ?)", source, json.dumps(cursor, default=str))
 
     def remove(self, ids: Sequence[str]) -> None:
         """Their sources lose their cursors, which would tell them that there is nothing to bring again."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenure.store import index_file
-from tenure.store.event_log import scrub
+from tenure.store.durable import scrub
 
 SHELVES = 8
 """A passage's number is a serial times this, plus its shelf. So a query tells shelves apart without reading a row."""

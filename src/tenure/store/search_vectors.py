@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tenure.store import index_file
-from tenure.store.event_log import prefer_wal, scrub
+from tenure.store.durable import prefer_wal, scrub
 
 _TABLE = """
 CREATE TABLE IF NOT EXISTS vectors (

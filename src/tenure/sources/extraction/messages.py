@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tenure.model.facts import Evidence
 from tenure.model.resources import AGENT, Resource, Section
+from tenure.repo.outside import without_home
 from tenure.sources.extraction.rules import Claim, Voice, claims_in
 
 _SUBJECT = re.compile(r"[^\n]{10,100}(?<![.?!:])\n\n")
@@ -33,7 +34,7 @@ class Message(NamedTuple):
         if url := section.url or resource.url:
             return [*cited, Evidence("url", url)]
         line = f":{section.line + (0 if section.is_packed else claim.line)}" if section.line else ""
-        return [*cited, Evidence("file", resource.file + line)] if resource.file else cited
+        return [*cited, Evidence("file", without_home(resource.file) + line)] if resource.file else cited
 
     def pieces(self, longest: int) -> Iterator["Message"]:
         """The message in parts of at most this many characters, cut at a line's or a sentence's end if there is one."""

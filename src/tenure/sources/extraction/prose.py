@@ -15,7 +15,8 @@ _CLOCK = r"[\[(]?(?:\d{4}-\d\d-\d\d[ T]?)?(?:\d\d?:\d\d(?::\d\d)?Z?(?: ?[AP]M)?)
 # "Name:", "[10:02] name:", "**Name** (reviewer):" or "<name>". A label such as "Decision:" is no name.
 _SPEAKER = re.compile(
     rf"{_CLOCK} ?(?:<(?P<nick>[\w.-]{{1,30}})>|\**@?(?!(?i:decision|decided|agreed|resolved|convention|rule|policy|fix"
-    rf"|root cause|cause|solution|rejected|preference|nit|todo|idea|proposal|suggestion|question|option|example|q|clos(?:ed|ing))\b"
+    rf"|root cause|cause|solution|rejected|preference|nit|todo"
+    rf"|idea|proposal|suggestion|question|option|example|q|clos(?:ed|ing))\b"
     rf"|\w*(?:Error|Exception|Warning)\b)"
     rf"(?P<name>[^\W\d][\w.-]{{0,30}}(?: [A-Z][\w.'-]{{0,30}})?)\**(?: [\[(][^\])\n]{{1,40}}[\])])?\**:\**) +"
 )
@@ -38,7 +39,7 @@ class Sentence(NamedTuple):
 
 
 def sentences(text: str) -> Iterator[Sentence]:
-    text = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), text)
+    text = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), text.replace("\xa0", " "))
     previous = 0
     for start, end, speaker in _paragraphs(text):
         stops = [stop.end() for stop in _END.finditer(text, start, end)]

@@ -14,8 +14,8 @@ _LEVELS = {f"h{level}": level for level in range(1, 7)}
 
 def read(content: Content) -> Iterator[Resource]:
     page = _Page()
-    page.feed(content.text)
-    page.close()
+    # A last tag flushes the text. `close` would too, but takes quadratic time over tags that never end.
+    page.feed(f"{content.text}<p>")
     lines = [" ".join("".join(pieces).split()) for pieces in page.lines]
     headings = (Heading(at, level, "".join(words).strip().rstrip("¶#")) for at, level, words in page.headings)
     # A minified page has many sections on one line, so a heading starts a line of its own, under the same number.

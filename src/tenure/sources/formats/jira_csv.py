@@ -3,15 +3,12 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime
 from io import StringIO
 from itertools import accumulate
 
 from tenure.model.errors import InvalidInputError
 from tenure.model.graph import Skipped
 from tenure.model.resources import Resource, Section
-from tenure.model.times import instant
 from tenure.sources.content import LARGEST_CONTENT, Content
 from tenure.sources.formats import jira
 from tenure.sources.formats.fields import time_of
@@ -20,8 +17,6 @@ _KEY_COLUMNS = ("issue key", "work item key", "key")
 _HEADER_WITHIN = 50
 """Lines. A spreadsheet's user may have put a title above the header."""
 _COMMENT = re.compile(r"(?s)(\d[^;\n]{5,30}\d(?: ?[AaPp][Mm])?);([^;\n]{0,128});(.*)")
-_DATE = re.compile(r"(\d\d?)[/ -]([A-Za-z]{3})[/ -](\d{4}|\d\d)(?:,? (\d\d?):(\d\d)(?::\d\d)? ?([AaPp])?)?")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def read(content: Content) -> Iterator[Resource | Skipped]:
@@ -39,17 +34,22 @@ def read(content: Content) -> Iterator[Resource | Skipped]:
         return
     rows = csv.reader(StringIO(content.text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
     columns: list[str] = []
-    line, keyless = 1, []
+    line, keyless, undated = 1, [], ""
     for row in rows:
         # Jira exports a thousand issues at a time, so people join files, and each has its own columns.
         if header := _columns(row):
             columns = header
         elif columns and any(cell.strip() for cell in row):
             if ticket := _ticket(content.name, columns, row, line):
+                dates = (cell for name, cell in zip(columns, row, strict=False) if name in ("created", "updated"))
+                undated = undated or next((cell[:40] for cell in dates if cell.strip() and not time_of(cell)), "")
                 yield ticket
             else:
                 keyless.append(line)
         line = rows.line_num + 1
+    if undated:
+        problem = f"A date such as {undated!r} could be two days, or is none, and is left out."
+        yield Skipped(f"{content.name}, some dates", f"{problem} Save dates as 2024-03-01.")
     if keyless:
         more = f" and {len(keyless) - 1:,} more" if keyless[1:] else ""
         yield Skipped(f"{content.name}, line {keyless[0]}{more}", "The row has no issue key, such as ENG-318.")
@@ -73,30 +73,22 @@ def _ticket(file: str, columns: Sequence[str], row: Sequence[str], line: int) ->
         return None
     start = next((start for name, _, start in cells if name == "description"), line)
     opening = Section(
-        first.get("description", ""), line=start, author=first.get("reporter"), time=_time(first.get("created", ""))
+        first.get("description", ""), line=start, author=first.get("reporter"), time=time_of(first.get("created", ""))
     )
     # A library that reads the file and writes it again numbers the repeated columns.
     comments = [_comment(cell, start) for name, cell, start in cells if re.fullmatch(r"comments?[ .]*\d*", name)]
+    if all(each.time for each in comments):
+        comments.sort(key=lambda each: each.time or "")
     return jira.ticket(
         first["issue key"],
         first.get("summary", ""),
         [opening, *comments],
         file=file,
         state=first.get("status"),
-        time=_time(first.get("updated", "")),
+        time=time_of(first.get("updated", "")),
     )
 
 
 def _comment(cell: str, line: int) -> Section:
     match = _COMMENT.fullmatch(cell)
-    return Section(match[3], line=line, author=match[2], time=_time(match[1])) if match else Section(cell, line=line)
-
-
-def _time(written: str) -> str | None:
-    """Dates follow the site's locale. One such as 01/02/24 could be two days, and is left out."""
-    if match := _DATE.match(written):
-        day, year, hour, minute = (int(match[group] or 0) for group in (1, 3, 4, 5))
-        hour = hour % 12 + 12 * (match[6].lower() == "p") if match[6] else hour
-        with suppress(ValueError):
-            return instant(datetime(2000 + year % 100, _MONTHS.index(match[2].lower()) + 1, day, hour, minute))
-    return time_of(written)
+    return Section(match[3], line=line, author=match[2], time=time_of(match[1])) if match else Section(cell, line=line)

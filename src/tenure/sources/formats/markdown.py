@@ -12,7 +12,7 @@ from tenure.model.resources import Resource
 from tenure.sources.content import Content
 from tenure.sources.formats.outline import Heading, cut, document
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+ ?:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t]*(?=\n|\Z)")
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=(?:#.*\n|\n){0,20}[\w-]+ ?:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t]*(?=\n|\Z)")
 _TITLE = re.compile(r"(?m)^title: (.*)")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _ANCHOR = re.compile(r"\{ ?#[\w-]+ ?\}|</?[a-z][^<>]*[\"/]>|</\w+>")

@@ -85,7 +85,7 @@ def _default_host() -> str:
 
 def _settings(host: str) -> Settings:
     hosts = user_settings("github")
-    if not all(isinstance(table, dict) and re.search("[.:]", name) for name, table in hosts.values.items()):
+    if any(not isinstance(table, dict) or dict in map(type, table.values()) for table in hosts.values.values()):
         raise hosts.error("each table must be named for a host, in quotes.", 'Write [github."github.example.com"].')
     return hosts.table(next((name for name in hosts.values if name.lower() == host), host)).only("api_url", "token_env")
 
