@@ -253,3 +253,15 @@ def test_types_that_grow_with_each_call_still_link(within):
     code = f"{kinds}\nclass Step<T> {{ next(): {options} {{}} end() {{}} }}\n"
     code += "const f = (step: Step<1>) => step" + ".next()" * 30 + ".end()"
     assert within("a.ts", code) == {"f -> Step.next", "f -> Step.end"}
+
+
+def test_a_variable_that_is_read_before_it_is_assigned_from_itself_ends(edges):
+    code = """
+        class Row { rest(): Row { return this } }
+        function draw(first: Row) {
+          const start = first.rest()
+          const peek = () => shown.rest()
+          let shown = start
+          while (peek()) { shown = shown.rest() }
+        }"""
+    assert "a.ts::draw.peek -> a.ts::Row.rest" in edges({"a.ts": code})

@@ -41,7 +41,9 @@ class Inference:
         self.names = names
         self.table = names.table
         self.memo = Memo(names.units.recorder, FUEL, HOPS)
-        self._held_at_cost = [self.memo.remembering(self._held, cost, NOTHING) for cost in range(3)]
+        self._held_at_cost = [
+            self.memo.remembering(self._held, cost, NOTHING, is_guarded=not cost) for cost in range(3)
+        ]
         self.members = Members(self)
         self.calls = Calls(self)
         self.callers = Callers(self)

@@ -72,9 +72,15 @@ class Memo:
         for table in self._tables:
             table.clear()
 
-    def remembering(self, work: Callable[Question, Answer], cost: int, nothing: Answer) -> Callable[Question, Answer]:
-        """`work`, remembered. It gives `nothing` if less than `cost` fuel is left."""
+    def remembering(
+        self, work: Callable[Question, Answer], cost: int, nothing: Answer, *, is_guarded: bool = False
+    ) -> Callable[Question, Answer]:
+        """`work`, which takes one or two arguments, remembered. It gives `nothing` if less than `cost` fuel is left.
+
+        No summary should hold a circle that costs nothing. With `is_guarded`, one that does gives `nothing` too.
+        """
         recorder = self._recorder
+        call: Callable[..., Answer] = work
         whole: dict[Hashable, Trail] = {}
         cut_short: dict[Hashable, Trail] = {}
         self._tables += whole, cut_short
@@ -83,7 +89,12 @@ class Memo:
             outer, fuel_needed, hops_needed = recorder.lookups, self._fuel_needed, self._hops_needed
             lookups: list[int] = []
             recorder.lookups, self._fuel, self._fuel_needed, self._hops_needed = lookups, fuel - cost, 0, 0
-            answer = work(*question)  # type: ignore[call-arg]
+            if is_guarded:
+                cut_short[underway := (question, hops, fuel)] = nothing, _RAN_OUT, 0, ()
+            # Spreading the arguments would recurse in C, whose stack is small.
+            answer = call(question[0], question[1]) if len(question) == 2 else call(question[0])
+            if is_guarded:
+                del cut_short[underway]
             rests_on = tuple(lookups) if len(lookups) <= _SMALL // 2 else recorder.bundle(lookups)
             trail = answer, self._fuel_needed + cost, self._hops_needed, rests_on
             if trail[1] > fuel:

@@ -149,7 +149,10 @@ class Names:
         if entry is None:
             return NOTHING
         found = None if entry[1] or entry[2] or "#" in key or key[-1] == ")" else self.static(unit, entry[0])
-        return frozenset([self.table.place(unit, key)]) if found is None else found
+        # Reading a local is free, so a circle through one must still pay for this entry.
+        if found is None or any("#" in value.name for value in found if value.kind == PLACE):
+            return frozenset([self.table.place(unit, key)])
+        return found
 
     def _exported(self, module: Unit, name: str) -> Values:
         if module.language.has_namespaces and not module.is_file:
