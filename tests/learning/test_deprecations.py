@@ -80,6 +80,37 @@ def test_namesakes_tests_and_fixtures_are_left_alone(repo):
     assert (fact["about"], fact["replacement"]) == (["old/a.py::add_up"], "old/a.py::total")
 
 
+def test_a_deprecation_that_was_reverted_does_not_return_when_the_name_goes(repo):
+    hashes = history(repo, ("2020-01-01", {"a.py": LIVE}), ("2021-01-01", {"a.py": marked()}))
+    with on("2021-06-01"):
+        repo.git("revert", "--no-edit", hashes[1])
+    history(repo, ("2022-01-01", {"a.py": NEW}))
+    assert told(repo) == [("a.py::add_up", "retired", "2021-01-01", "2021-06-01")]
+
+
+def test_a_successor_is_resolved_by_how_it_is_written(repo):
+    source = """
+        export function url() {}
+        export class Text {
+          /** @deprecated Use `z.url()` instead. */
+          url() {}
+          /** @deprecated Use `c.json()` instead of `c.jsonT()`. */
+          jsonT() {}
+          json() {}
+          /** @deprecated Use `URL.url()` instead. */
+          parse() {}
+        }
+    """
+    found = {
+        fact["about"][0]: fact["replacement"] for fact in learned(repo.write({"a.ts": source}).root, "deprecation")
+    }
+    assert found == {
+        "a.ts::Text.url": "a.ts::url",
+        "a.ts::Text.jsonT": "a.ts::Text.json",
+        "a.ts::Text.parse": "URL.url",
+    }
+
+
 def remaining(repo, about, **remembered):
     project = Tenure(repo.root)
     if remembered:

@@ -45,9 +45,10 @@ def _placed(successor: str, definition: Definition, usage: str, message: str) ->
     if usage and successor in definition.parameters:
         return f"({successor})"
     receiver, _, member = successor.rpartition(".")
-    is_sibling = (
-        definition.owner and receiver not in ("", definition.owner) and f"{receiver}.{definition.leaf}" in message
-    )
+    if not definition.owner or not receiver[:1].islower() or member == definition.leaf:
+        return successor
+    # As in "Use c.json() instead of c.jsonT()".
+    is_sibling = re.search(rf"{re.escape(f'{receiver}.{definition.leaf}')}(?![\w$])", message)
     return f"{definition.owner}.{member}" if is_sibling and _IDENTIFIER.fullmatch(member) else successor
 
 
@@ -150,7 +151,10 @@ def _named(
         if subject.sort == "parameter" or subject.is_given or not subject.names:
             return []
         is_holder = any(_is_called(holder.name, name) for name in names)
-        return [_whole(holder, source)] if is_holder or holder.kind == "constructor" else []
+        if is_holder or holder.kind == "constructor":
+            return [_whole(holder, source)]
+        owners = source.definitions(holder.owner) if names and not (conditions or subject.sort or subject.call) else ()
+        return [(each, "") for each in owners if each.kind == "class"]
     found = [_other(name, subject, holder, source, conditions, anywhere) for name in others]
     return [each for each in found if each] if all(found) and not subject.call else []
 

@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tenure.graph.view import module_name
-from tenure.learning.deprecations.notes import Placed
+from tenure.learning.deprecations.notes import Placed, takes_back
 from tenure.learning.deprecations.reading import Markers, marked_id, may_deprecate
 from tenure.learning.deprecations.successors import Successors
 from tenure.learning.deprecations.timeline import Spell, Timeline
@@ -78,7 +78,7 @@ class _Teacher:
             is_vague = bool(usage) and not is_parameter(usage)
             is_covered = any((name, each) in accounted for each in (usage, *wider(usage)))
             is_covered |= any((name, each) in past for each in wider(usage)[1:])
-            is_covered |= usage == SOME and alike[0].marker.message in told
+            is_covered |= usage == SOME and (alike[0].marker.message in told or not _says_which(alike[0].marker))
             if not is_covered and not (is_vague and name in reworded and not any(each.end for each in alike)):
                 yield from self._past(alike)
 
@@ -123,8 +123,9 @@ class _Teacher:
     def _past(self, alike: list[Spell]) -> Iterator[Lesson]:
         """Markers of one name. Copies, and the several places that served it, give one fact."""
         alike.sort(key=lambda spell: (_rank(spell.marker), spell.marker[:3]))
-        removed = [spell for spell in alike if self._is_gone(spell)]
-        withdrawn = [spell for spell in alike if spell.is_withdrawn and spell not in removed]
+        reverted = [spell for spell in alike if spell.end and takes_back(spell.end)]
+        removed = [spell for spell in alike if spell not in reverted and self._is_gone(spell)]
+        withdrawn = [spell for spell in alike if (spell.is_withdrawn or spell in reverted) and spell not in removed]
         withdrawn.sort(key=lambda spell: self._graph.symbol(split_usage(self._id_now(spell))[0]) is not None)
         for spell in {each.start and each.start.hash: each for each in withdrawn}.values():
             yield from self._withdrawn(spell, self._id_now(spell))
@@ -157,9 +158,10 @@ class _Teacher:
         best = max(group, key=lambda each: (bool(each.marker.successors), bool(each.marker.message))).marker
         head = self._history.head
         assert head is not None
-        verb = "removed" if not best.usage or is_parameter(best.usage) else "dropped"
         # What lost its marker first went at some later time.
-        when = f"was {verb} on {day(end.time)}" if end and not last[0].is_withdrawn else f"has been {verb}"
+        when = f"was removed on {day(end.time)}" if end and not last[0].is_withdrawn else "has been removed"
+        if best.usage and not is_parameter(best.usage):
+            when = f"may no longer work: its marker {f'went on {day(end.time)}' if end else 'has gone'}"
         lesson = Lesson(
             kind="deprecation",
             subject=ids[0],
@@ -182,7 +184,11 @@ class _Teacher:
             now = self._history.path_now(path, last.hash)
             is_same = now.rpartition("/")[2] == path.rpartition("/")[2] or self._graph.symbol(f"{now}::{name}")
             path = now if is_same else path
-        if usage and not self._graph.symbol(f"{path}::{name}") and len(namesakes := self._namesakes(name)) == 1:
+        if (
+            usage not in ("", SOME)
+            and not self._graph.symbol(f"{path}::{name}")
+            and len(namesakes := self._namesakes(name)) == 1
+        ):
             path = namesakes[0].path
         return with_usage(f"{path}::{name}" if name else path, usage)
 
@@ -199,9 +205,10 @@ class _Teacher:
         path, _, name = id.partition("::")
         if not name:
             return not self._graph.symbols_by_id([path, f"{path.rpartition('.')[0]}/__init__.py"])
-        if usage and not is_parameter(usage):
-            return not spell.is_withdrawn
         symbol = self._graph.symbol(id)
+        if usage and not is_parameter(usage):
+            # An unnamed use of what is itself gone tells nobody anything.
+            return not spell.is_withdrawn and (usage != SOME or symbol is not None)
         # The graph lacks some names, and clips long signatures. The file is read only if history leaves a doubt.
         is_in_doubt = spell.is_withdrawn or not spell.end
         if usage:
@@ -219,6 +226,12 @@ class _Teacher:
         with suppress(ProjectError):
             return files.read_file(self._study.project, path) if self._graph.symbol(path) else b""
         return b""
+
+
+def _says_which(marker: Placed) -> bool:
+    """Whether the message tells what use it was, and is not about the whole module."""
+    module = re.escape(module_name(marker.path).rpartition(".")[2])
+    return "{" not in marker.message and not re.search(rf"\b{module}\W? (?:module )?(?:is|has|will)\b", marker.message)
 
 
 def _rank(marker: Placed) -> tuple[bool, bool, bool]:

@@ -98,11 +98,15 @@ def note(commit: Commit, changes: Sequence[FileChange], read_blob: ReadBlob) -> 
     events += [[ADDED, each] for each in added]
     for each, new in dropped.values():
         if each.usage and not is_parameter(each.usage):
-            is_withdrawn = _TAKES_BACK.search(commit.subject) is not None
+            is_withdrawn = takes_back(commit)
         else:
             is_withdrawn = new.declares(each.name, each.usage)
         events.append([WITHDRAWN if is_withdrawn else REMOVED, each])
     return events or None
+
+
+def takes_back(commit: Commit) -> bool:
+    return _TAKES_BACK.search(commit.subject) is not None
 
 
 def _touches_a_marker(change: FileChange) -> bool:

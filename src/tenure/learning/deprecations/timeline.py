@@ -70,7 +70,8 @@ class Timeline:
 
     def _rename(self, old: str, new: str) -> None:
         for spell in self._by_path.pop(old, {}).values():
-            spell.marker = spell.marker._replace(path=new)
+            if not spell.end or spell.is_withdrawn:  # what was removed never had the new path
+                spell.marker = spell.marker._replace(path=new)
             self._keep(spell)
 
     def _move(self, commit: Commit, old: Placed, new: Placed) -> None:

@@ -38,7 +38,7 @@ def lessons(study: Study, paths: Sequence[str]) -> Iterator[Lesson]:
         # One package's tokens are usually there for all; where several have their own, they are not.
         scope = [packages[path]] if packages[path] and len(set(packages.values())) > 1 else []
         live = [token for token in tokens if token.deprecation is None]
-        examples = ", ".join(f"{token.name} ({token.value})" for token in live[:_EXAMPLES])
+        examples = ", ".join(token.name for token in sorted(live, key=lambda token: "var(" in token.value)[:_EXAMPLES])
         whole = Lesson(
             kind="convention",
             subject=f"design tokens in {path}",

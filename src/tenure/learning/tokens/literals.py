@@ -109,7 +109,9 @@ def _literals(code: str, is_style_sheet: bool) -> Iterator[_Literal]:
         is_alone = before[-1:] + after in ('""', "''", "``", "[]") and not _LINK.search(before)
         # `#123` is more often a ticket.
         is_short_number = len(color[0]) < 7 and color[0][1:].isdigit() and not _TAKES_COLOR.search(before.lower())
-        if is_alone and not is_short_number and color.start() not in defined:
+        # Outside a style, white and black are as likely to be for a canvas or an image.
+        is_plain = canonical(color[0]) in ("#ffffff", "#000000") and after != "]"
+        if is_alone and not is_short_number and not is_plain and color.start() not in defined:
             yield _Literal(color.start(), color[0], "")
 
 
