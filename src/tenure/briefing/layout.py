@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from tenure.briefing.budget import Section
 from tenure.briefing.wording import counted, one_line, some
 from tenure.graph import Graph
-from tenure.graph.architecture import Part, entry_points, most_used, structure
+from tenure.graph.architecture import Part, entry_points, structure
 from tenure.graph.parts import ASIDE
 from tenure.learning.deprecations.names import Deprecated
 from tenure.model.facts import quoted
@@ -41,7 +41,7 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, 
         if front and 0 < len(purpose := front.doc.partition(". ")[0].rstrip(".")) <= _LONGEST_PURPOSE:
             line += f" {quoted(purpose)}"
         if names[part.path]:
-            line += f": {', '.join(names[part.path][:_NAMES_SHOWN])}"
+            line += f": {', '.join(names[part.path])}"
         if part.uses:
             line += f" -> {some([short[used.part] for used in part.uses], _USES_SHOWN)}"
         lines.append(one_line(line, 300))
@@ -79,13 +79,15 @@ def _ranked(found: Sequence[Part]) -> list[Part]:
 
 def _most_used_names(graph: Graph, found: Sequence[Part], deprecated: Deprecated) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {part.path: [] for part in found}
-    for used in most_used(graph, limit=2000):
-        name = used.id.partition("::")[2]
-        folder = used.path[: used.path.rfind("/") + 1]
-        above = (used.path[: at + 1] for at in reversed(range(len(used.path))) if used.path[at] == "/")
-        home = next((path for path in (used.path, f"{folder}*", *above) if path in names), None)
-        is_public = "." not in name and not name.startswith("_")
-        if home and is_public and name not in (*names[home], "default") and used.id not in deprecated:
+    for id, _ in sorted(graph.use_counts().items(), key=lambda pair: (-pair[1], pair[0])):
+        path, _, name = id.partition("::")
+        if not name or "." in name or name.startswith("_") or name == "default":
+            continue
+        folder = path[: path.rfind("/") + 1]
+        above = (path[: at + 1] for at in reversed(range(len(path))) if path[at] == "/")
+        home = next((each for each in (path, f"{folder}*", *above) if each in names), None)
+        is_wanted = home and len(names[home]) < _NAMES_SHOWN and name not in names[home] and id not in deprecated
+        if home and is_wanted and not graph.is_test(path):
             names[home].append(name)
     return names
 

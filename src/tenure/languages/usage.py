@@ -5,7 +5,7 @@ All of it reads plain text, with no parser: it runs on every commit, and on runs
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -63,6 +63,8 @@ class Usage:
     """Well-known dependencies that do the same job, by topic. One may do several, and may be a part of one."""
     tool_files: Mapping[str, str]
     """The tools that no manifest declares, by the name of the file that shows their use."""
+    backports: Mapping[str, str] = field(default_factory=dict)
+    """The standard module that each of these dependencies stands in for."""
     built_in: re.Pattern[str] | None = None
     """Finds the uses of what needs no import, and may take a package's place."""
     middleware: Callable[[str], list[Middleware]] = lambda text: []

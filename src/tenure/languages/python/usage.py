@@ -54,8 +54,19 @@ _JOBS = {
     "task.queue": "celery rq dramatiq huey arq",
     "validation": "pydantic marshmallow cerberus voluptuous",
     "dates": "arrow pendulum",
-    "time.zones": "pytz zoneinfo",
+    "markdown": "markdown markdown2 mistune markdown-it-py cmarkgfm commonmark",
     "json": "orjson ujson simplejson",
+}
+_BACKPORTS = {
+    "backports-zoneinfo": "zoneinfo",
+    "contextlib2": "contextlib",
+    "importlib-metadata": "importlib.metadata",
+    "importlib-resources": "importlib.resources",
+    "mock": "unittest.mock",
+    "pathlib2": "pathlib",
+    "pytz": "zoneinfo",
+    "tomli": "tomllib",
+    "unittest2": "unittest",
 }
 
 
@@ -71,7 +82,9 @@ def _imports(text: str) -> list[Imported]:
 
 
 def _import_names(dependency: str) -> tuple[str, ...]:
-    spellings = (name.replace("-", "_") for name in (dependency, _AFFIX.sub("", dependency)))
+    spellings = (
+        name.replace("-", "_") for name in (dependency, _AFFIX.sub("", dependency), re.sub(r"-\d$", "", dependency))
+    )
     return _IMPORT_NAMES.get(dependency) or tuple(dict.fromkeys(spellings))
 
 
@@ -96,6 +109,7 @@ USAGE = Usage(
     import_names=_import_names,
     serves=_serves,
     jobs={topic: names.split() for topic, names in _JOBS.items()},
+    backports=_BACKPORTS,
     tool_files={"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"},
     handler_settings=re.compile(
         r"^[ \t]+(?:(?:permission|authentication)_classes|(?:method_)?decorators)\b[^=\n]*=\s*[(\[][^\])]*",

@@ -20,7 +20,7 @@ _APPLY = re.compile(r"\.apply\(([^()]*+)\)\s*\.forRoutes\(([^()]*+)\)")
 _FOR_ROUTE = re.compile(rf"{_QUOTED}(?:,\s*method:\s*RequestMethod\.(\w+))?")
 _MOST_MIDDLEWARE = 100
 _SERVES = re.compile(
-    r"@types/(.+)|(?:@[\w-]+/)?(eslint|prettier|tslint|stylelint|rollup|vite|webpack|karma|babel)-(?:plugin|config)\b.*"
+    r"@types/(.+)|(?:@[\w-]+/)?(eslint|prettier|tslint|stylelint|rollup|vite|webpack|karma|babel)-(?:plugin|config)\b.*|(gulp|grunt)-.+"
     r"|@(?:typescript-)?(eslint|jest|vitest)/.+|(?:ts-|babel-|@swc/)(jest)|(jest)-.+"
 )
 
@@ -30,7 +30,7 @@ _BUILT_IN_ERRORS = ("", "Type", "Range", "Syntax", "Reference", "URI", "Eval", "
 _JOBS = {
     "http.client": "axios fetch got ky node-fetch cross-fetch superagent request undici ofetch",
     "logging": "winston pino bunyan log4js loglevel consola",
-    "orm": "@prisma/client typeorm sequelize drizzle-orm mongoose knex kysely @mikro-orm/core objection",
+    "orm": "@prisma/client typeorm sequelize drizzle-orm mongoose knex kysely @mikro-orm/core objection bookshelf",
     "test.framework": "jest vitest mocha ava tap tape jasmine expresso",
     "browser.tests": "@playwright/test cypress",
     "assertions": "chai should expect.js assert",
@@ -40,7 +40,7 @@ _JOBS = {
     "package.manager": "npm yarn pnpm bun",
     "git.hooks": "husky lefthook simple-git-hooks",
     "typescript.runner": "tsx ts-node esbuild-runner",
-    "app.bundler": "vite webpack react-scripts parcel",
+    "app.bundler": "vite webpack react-scripts @vue/cli-service parcel",
     "jwt": "jsonwebtoken jose jwt-simple",
     "password.hashing": "bcrypt bcryptjs argon2",
     "validation": "zod joi @hapi/joi yup valibot superstruct",

@@ -25,7 +25,8 @@ def _move(ledger: Ledger, old: Thing, swaps: Sequence[Swap]) -> Move | None:
     by_successor = defaultdict(list)
     for swap in swaps:
         by_successor[swap.new, swap.member].append(swap)
-    swaps = max(by_successor.values(), key=lambda each: (_is_stated(each), len(_paths(each))))
+    ranked = sorted(by_successor.values(), key=lambda each: (not _is_stated(each), -len(_paths(each))))
+    swaps = next((each for each in ranked if _is_stated(each) and _successor(ledger, each[0])), ranked[0])
     is_stated = _is_stated(swaps)
     if not is_stated and (len(_paths(swaps)) < _FILES_IF_UNUSED or not _is_same_sort(swaps[0])):
         return None
@@ -42,8 +43,10 @@ def _move(ledger: Ledger, old: Thing, swaps: Sequence[Swap]) -> Move | None:
         return None
     if not symbols:
         return Move(old_id, new_id, commits_of(swaps), is_sure=True)
-    is_sure = (is_stated and files > 1) or (files >= _FILES_IF_USED and len(commits_of(swaps)) > 1)
-    is_sure = (is_sure or not ledger.users(symbols[0])) and not _builds_on(ledger, new_id, symbols[0])
+    users = ledger.users(symbols[0])
+    # A type or a variable is often swapped for another where it was only the wrong one to name.
+    is_shown = symbols[0].kind == "function" and files >= max(_FILES_IF_USED, len(users)) and len(commits_of(swaps)) > 1
+    is_sure = (is_shown or (is_stated and files > 1) or not users) and not _builds_on(ledger, new_id, symbols[0])
     return Move(old_id, new_id, commits_of(swaps), is_sure, is_gone=False)
 
 

@@ -66,6 +66,7 @@ class Ledger:
         self.drops: dict[str | Thing, list[Step]] = defaultdict(list)
         self.swaps: dict[str | Thing, list[Swap]] = defaultdict(list)
         self.undefined: dict[str, list[tuple[Commit, str]]] = defaultdict(list)
+        self.told = [(commit, *pair) for commit, note in notes for pair in note.get("told", ())]
         self.tools: set[str] = set()
         self._things: dict[str, Thing] = {}
         for commit, note in notes:
@@ -197,7 +198,8 @@ class Ledger:
             is_vague = thing.package and not self.usage.is_standard(thing.package)
             return thing.package if is_vague else thing.module or thing.name
         if thing.name:
-            found = self.symbols(thing) or self.namesakes(thing)
+            moved = self.former_id(thing) or thing.name[:1].isupper()
+            found = self.symbols(thing) or [each for each in self.namesakes(thing) if moved and not each.is_test]
             return found[0].id if len(found) == 1 else "" if found else self.former_id(thing)
         paths = [path for path in self._digests if module_name(path).rpartition(".")[2] == thing.module]
         return paths[0] if len(paths) == 1 else ""

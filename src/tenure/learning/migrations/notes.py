@@ -8,6 +8,7 @@ A note has a part for each language. An import's key is its module and its name,
     dropped     by key: how many files that are still there stopped importing it
     swaps       [old key, new key, the member of it that is used, path, lines on which one took the other's place]
     undefined   by name: the file that had a definition which is now nowhere in the commit
+    told        [old, new] for well-known rivals that the subject says were swapped, as the changed lines bear out
     renamed     the names whose definition was only given another name
 """
 
@@ -15,12 +16,14 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import Any
 
 from tenure.graph.parts import ASIDE
 from tenure.languages import LANGUAGES, language_of
 from tenure.languages.manifests import manifest_language, read_manifests
 from tenure.languages.usage import Imported, Usage
+from tenure.learning import statements
 from tenure.learning.source import ReadBlob
 from tenure.model.history import Commit, FileChange, Hunk
 from tenure.model.manifest import Dependency
@@ -45,7 +48,20 @@ def note(commit: Commit, changes: Sequence[FileChange], blob: ReadBlob) -> dict[
         language = language_of(change.path or change.old_path)
         if language and language.usage and change.hunks:
             parts[language.name].read(change, language.usage(), blob)
+    for language in LANGUAGES if statements.replaces(commit.subject) else ():
+        if language.usage and (told := _told(commit.subject, changes, language.usage())):
+            parts[language.name].told = told
     return {name: packed for name, part in parts.items() if (packed := part.packed())} or None
+
+
+def _told(subject: str, changes: Sequence[FileChange], usage: Usage) -> list[tuple[str, str]]:
+    """Many a tool is in no manifest, but only in a script or in the settings of a hook."""
+    named = ([name for name in names if statements.mentions(subject, [name])] for names in usage.jobs.values())
+    pairs = {pair for names in named for pair in permutations(names, 2)}
+    pairs = {(old, new) for old, new in pairs if statements.says_replaced(subject, [old], [new])}
+    words = Counter(word for change in changes if pairs for word in _PACKAGE_WORD.findall(_added(change)))
+    words.subtract(word for change in changes if pairs for word in _PACKAGE_WORD.findall(_removed(change)))
+    return sorted((old, new) for old, new in pairs if words[old] < 0 < words[new])
 
 
 def key_of(imported: Imported, usage: Usage) -> str:
@@ -105,6 +121,7 @@ def _added(change: FileChange) -> str:
 
 class _Part:
     def __init__(self) -> None:
+        self.told: list[tuple[str, str]] = []
         self._declared: Counter[str] = Counter()
         self._dev: set[str] = set()
         self._imported: Counter[str] = Counter()
@@ -164,6 +181,7 @@ class _Part:
             "dropped": dict(self._dropped),
             "swaps": self._swaps,
             "undefined": undefined,
+            "told": self.told,
             "renamed": sorted(renamed),
         }
         return {name: value for name, value in packed.items() if value}

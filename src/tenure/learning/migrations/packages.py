@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from tenure.learning import statements
 from tenure.learning.migrations.ledger import Ledger, Move, Swap, commits_of, last_run
@@ -12,10 +13,17 @@ from tenure.model.history import Commit
 from tenure.model.times import shifted
 
 _SURE, _WORTH_PROPOSING = 3, 2
-_DAYS_BETWEEN = 30
-"""How long after the removal a rival may arrive, and still be its successor."""
+_DAYS_BETWEEN, _DAYS_BETWEEN_TOOLS = 30, 500
+"""How long after the removal a rival may arrive, and still be its successor. A tool is often used undeclared."""
 _FILES_UNDER_WAY = 3
 _SPLIT = 3
+_FEW_ARRIVALS = 3
+# These say whose package it is, or of what kind, and not what it does.
+_GENERIC = re.compile(
+    r"^@[^/]*/|\b(?:flask|django|fastapi|pytest|sphinx|react|vue|express|gulp|node|vite|python|py|js|plugin|and|core)\b"
+)
+_ADAPTER = re.compile(r"\b(?:loader|cli|plugin|preset|config|types)\b")
+_LEAST_SHARED = 5
 
 
 @dataclass
@@ -36,6 +44,12 @@ def package_moves(ledger: Ledger) -> Iterator[Move]:
     for old in sorted((left - ledger.declared) | {name for name in ledger.swaps if isinstance(name, str)}):
         if move := _Departure(ledger, old).move():
             yield move
+    came_back = {new: commit.time for commit, _, new in ledger.told}
+    for commit, old, new in ledger.told:
+        is_built_in = ledger.usage.built_in and ledger.usage.built_in.search(f"{old}(")
+        is_known = is_built_in or old in ledger.declarations or ledger.importers(old)
+        if not is_known and came_back.get(old, "") < commit.time:
+            yield Move(old, new, [commit], is_sure=True)
 
 
 class _Departure:
@@ -49,6 +63,7 @@ class _Departure:
         self.removal = removals[-1] if removals else None
         self.spellings = _spellings(old, ledger)
         self.rivals = {name for names in self.usage.jobs.values() if old in names for name in names} - {old}
+        self.rivals |= {self.usage.backports[old]} if old in self.usage.backports else set()
 
     def move(self) -> Move | None:
         ledger, old = self.ledger, self.old
@@ -60,12 +75,16 @@ class _Departure:
         weigh = self._under_way if is_in_use else self._finished
         scored = [(weigh(new, each), each.files, self._is_live(new), new, each) for new, each in self._candidates()]
         points, _, _, new, best = max(scored, key=lambda row: row[:4], default=(0, 0, False, "", _Candidate()))
-        commits = [*commits_of(best.swaps), *([self.removal] if self.removal else [])]
+        # Once it is over, it is plain when the old thing was taken up for the last time.
+        gains = [step.commit.time for step in ledger.imports.get(old, ()) if step.by > 0 and not is_in_use]
+        swaps = [swap for swap in best.swaps if swap.commit.time >= max(gains, default="")] or best.swaps
+        commits = [*commits_of(swaps), *([self.removal] if self.removal else [])]
         successors = sum(each.files > 0 and not each.is_rival for *_, each in scored)
         if points < 2 * _SURE and not best.is_rival and successors >= _SPLIT and not self._took_most(best):
             points = 0  # it was taken apart, and has no one successor
-        if points < _SURE and not is_in_use and (told := self._as_told()):
-            points, new, commits = _SURE, told[1], [told[0], *commits]
+        is_better_known = best.is_rival or (points >= _SURE and self._subjects_naming(best))
+        if not (is_in_use or is_better_known) and (told := self._as_told()):
+            points, new, commits = _SURE, told, [*commits_of(self.swaps)[:1], *commits[-1:]]
         if points < _WORTH_PROPOSING:
             return None
         return Move(old, new, commits, points >= _SURE, old in ledger.tools, is_gone)
@@ -81,6 +100,10 @@ class _Departure:
             for name in ledger.arrivals(commit):
                 if self.usage.serves(name) not in ledger.declarations or self.usage.serves(self.old):
                     found[name].came_with = commit
+        announced = statements.successor(self.removal.subject) if self.removal else ""
+        for name in ledger.declared if announced else ():
+            if statements.is_one_of(announced, [name]):
+                found[name].spellings.add(name)
         for name in self.rivals:
             if name in found or self._could_take_over(name):
                 found[name].is_rival = True
@@ -91,11 +114,14 @@ class _Departure:
     def _could_take_over(self, rival: str) -> bool:
         """Whether a rival came after the old thing did, in time to replace it, and was still there."""
         steps = self.ledger.declarations.get(rival)
+        if self.usage.is_standard(package := rival.partition(".")[0]):
+            return self.removal is not None and bool(self.ledger.importers(package))
         if not (steps and self.removal):
             return False
         came, left = steps[0].commit.time, self.removal.time
         stayed = rival in self.ledger.declared or steps[-1].commit.time > left
-        return stayed and self.steps[0].commit.time < came <= shifted(left, days=_DAYS_BETWEEN)
+        days = _DAYS_BETWEEN_TOOLS if {self.old, rival} <= self.ledger.tools else _DAYS_BETWEEN
+        return stayed and self.steps[0].commit.time < came <= shifted(left, days=days)
 
     def _finished(self, new: str, candidate: _Candidate) -> int:
         named = self._subjects_naming(candidate)
@@ -103,15 +129,49 @@ class _Departure:
             return 2 * _SURE + bool(candidate.swaps) + candidate.is_rival
         if not self.steps or self.usage.is_standard(self.old):
             return 0  # nobody chose it, so that it is unused says nothing
-        points = 3 * candidate.is_rival + any(map(statements.adopts, named))
-        if candidate.files:
-            points += 2 if 2 * candidate.files >= self._files_that_left(candidate.swaps) else 1
-            points += candidate.files > 1 or bool(named)
-        if candidate.came_with:
-            is_lone = self._is_lone_swap(candidate.came_with)
-            points += bool(candidate.files or candidate.is_rival or is_lone) + 2 * _is_alike(self.old, new)
-            points += is_lone and bool(candidate.swaps or named)
+        is_lone = candidate.came_with is not None and self._is_lone_swap(candidate.came_with)
+        signs = candidate.is_rival + self._is_kin(new, candidate) + self._is_announced(candidate)
+        points = _SURE * signs + is_lone * (1 + bool(candidate.swaps or named))
+        points += bool(candidate.came_with and candidate.is_rival)
+        shown = self._shown_by_files(candidate) + any(map(statements.adopts, named))
+        # What the project has long used is on many a changed line, whatever the change is about.
+        points += shown if points or self._is_newcomer(candidate) else min(shown, _WORTH_PROPOSING)
         return points - (self.old in self.ledger.declared)
+
+    def _is_kin(self, new: str, candidate: _Candidate) -> bool:
+        """Whether it is named like the old thing, as a fork is, or the same package in a new scope."""
+        if "::" in new or not (candidate.came_with or self._is_newcomer(candidate)):
+            return False
+        if set(_ADAPTER.findall(self.old)) != set(_ADAPTER.findall(new)):
+            return False
+        # Among the many arrivals of a large commit, some share a stem by chance.
+        is_singled_out = candidate.files or self._is_one_of_few(candidate)
+        others = self.ledger.declarations.keys() - {self.old, new}
+        return _is_variant(self.old, new) or bool(is_singled_out and _share_a_stem(self.old, new, others))
+
+    def _is_announced(self, candidate: _Candidate) -> bool:
+        """Whether a commit says that it goes over to this, and it is clear from what."""
+        subjects = {swap.commit.subject for swap in candidate.swaps if swap.lines}
+        if self.removal and len(self._departures(self.removal)) == 1:
+            subjects.add(self.removal.subject)
+        return any(statements.is_one_of(statements.successor(each), candidate.spellings) for each in subjects)
+
+    def _is_one_of_few(self, candidate: _Candidate) -> bool:
+        return bool(candidate.came_with and len(list(self.ledger.arrivals(candidate.came_with))) <= _FEW_ARRIVALS)
+
+    def _shown_by_files(self, candidate: _Candidate) -> int:
+        if not candidate.files:
+            return 0
+        is_most = 2 * candidate.files >= self._files_that_left(candidate.swaps)
+        is_named = any(statements.mentions(swap.commit.subject, self.spellings) for swap in candidate.swaps)
+        return 1 + is_most + (candidate.files > 1 or self._is_one_of_few(candidate) or is_named)
+
+    def _is_newcomer(self, candidate: _Candidate) -> bool:
+        """Whether it was first imported about when files began to go over to it. A built-in never is imported."""
+        for swap in candidate.swaps[:1]:
+            steps = self.ledger.imports.get(self.ledger.heading(swap.new))
+            return not steps or steps[0].commit.time >= shifted(swap.commit.time, days=-_DAYS_BETWEEN)
+        return False
 
     def _under_way(self, new: str, candidate: _Candidate) -> int:
         """Rivals coexist. Only files that went from one to the other, and stayed, show that one is being left."""
@@ -137,17 +197,23 @@ class _Departure:
         return sum(step.by for step in self.ledger.drops[self.old] if step.commit.time >= swaps[0].commit.time)
 
     def _is_lone_swap(self, commit: Commit) -> bool:
-        declared = self.ledger.notes[commit.hash]["declared"]
-        steps = [by for name, by in declared.items() if self.usage.serves(name) not in declared]
-        return sorted(by > 0 for by in steps) == [False, True]
+        arrivals = list(self.ledger.arrivals(commit))
+        return len(self._departures(commit)) == sum(self.usage.serves(name) not in arrivals for name in arrivals) == 1
 
-    def _as_told(self) -> tuple[Commit, str] | None:
+    def _departures(self, commit: Commit) -> list[str]:
+        """The dependencies that a commit dropped, without their plugins."""
+        dropped = [name for name, by in self.ledger.notes[commit.hash].get("declared", {}).items() if by < 0]
+        return [name for name in dropped if self.usage.serves(name) not in dropped]
+
+    def _as_told(self) -> str:
         """A successor that no import shows, such as a feature of the language, if the removal names it."""
-        subject = self.removal.subject if self.removal else ""
-        told = statements.successor(subject)
-        is_of_this = statements.says_replaced(subject, self.spellings, [told])
-        is_other = not statements.mentions(told, self.spellings)
-        return (self.removal, told) if self.removal and is_of_this and is_other else None
+        last_drops = [step.commit for step in self.ledger.drops.get(self.old, [])[-1:]]
+        for commit in (self.removal, *last_drops) if self.removal else ():
+            told = statements.successor(commit.subject)
+            is_of_this = statements.says_replaced(commit.subject, self.spellings, [told])
+            if is_of_this and not statements.mentions(told, self.spellings):
+                return told
+        return ""
 
     def _is_live(self, name: str) -> bool:
         return name in self.ledger.declared or name not in self.ledger.declarations
@@ -170,7 +236,15 @@ def _spellings(name: str, ledger: Ledger) -> set[str]:
     return {name, *ledger.usage.import_names(name), scope, *([last] if last not in ledger.declarations else [])}
 
 
-def _is_alike(old: str, new: str) -> bool:
-    """Whether one name is the other with something added, as when a package moves into a scope."""
+def _is_variant(old: str, new: str) -> bool:
+    """Whether one name is the other with something added."""
     fewer, more = sorted((set(re.findall(r"[a-z]+", name.lower())) for name in (old, new)), key=len)
     return bool(fewer) and fewer <= more and (len(fewer) > 1 or len(more) <= 2)
+
+
+def _share_a_stem(old: str, new: str, others: Container[str]) -> bool:
+    """Leaving out the names of other dependencies, with which all their add-ons start."""
+    words = (re.findall(r"[a-z][a-z0-9]*", _GENERIC.sub("", name.lower())) for name in (old, new))
+    stems = ["".join(word for word in each if word not in others) for each in words]
+    shared = sum(takewhile(bool, map(str.__eq__, *stems)))
+    return shared >= _LEAST_SHARED or (shared > 2 and shared == min(map(len, stems)))

@@ -13,9 +13,11 @@ from tenure.model.graph import Symbol
 from tenure.model.lessons import Lesson
 
 TOPIC = "auth"
-_REFUSES = re.compile(r"(?i)\b40[13]\b|_40[13]_|unauthori[sz]ed|unauthenticated|forbidden|authorization|bearer|jwt")
+_REFUSES = re.compile(
+    r"(?i)\b40[13]\b|_40[13]_|unauthori[sz]ed|unauthenticated|forbidden|denied|authorization|bearer|jwt"
+)
 _LEAST_USERS = 2
-_LEAST_ADDED = 2
+_LEAST_ADDED = rivals.Least(uses=2, commits=1)
 _LEAST_SHARE = 0.4
 _OTHERS_SHOWN = 2
 
@@ -33,7 +35,8 @@ def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
     is_new = any(way.users for way in left)
     text = f"New handlers{how}: {count:,} of {total:,} do" if is_new else f"{count:,} of {total:,} handlers{how}"
     others = sorted((way for way in (*ways, *roles) if way not in (leader, *left)), key=lambda way: -len(way.users))
-    shown = [way for way in others if len(way.users) > 1 and not way.is_marked][:_OTHERS_SHOWN]
+    apart = (way for way in others if way in roles or len(way.users.keys() - leader.users.keys()) > 1)
+    shown = [way for way in apart if len(way.users) > 1 and not way.is_marked][:_OTHERS_SHOWN]
     text += f" ({', '.join(f'{len(way.users):,} use `{way.name}`' for way in shown)})" if shown else ""
     is_weak = count < max(_LEAST_USERS, _LEAST_SHARE * len(guarded)) and not is_new
     example = rivals.best_example(survey, leader, left, {handler.id: handler.size for handler in handlers})
@@ -43,13 +46,20 @@ def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
         leader.name,
         text,
         example,
-        then=rivals.warning(takeovers, "handler"),
+        then=rivals.warning(takeovers, "handler") or _doubt(survey, [way for way in others if way in ways]),
         about=[leader.id],
         proposed=is_weak,
         **rivals.dates(leader, takeovers),
     )
     yield lesson
     yield from rivals.past_lessons(survey, area, lesson, takeovers, "way to authenticate")
+
+
+def _doubt(survey: Survey, others: Sequence[Way]) -> str:
+    """Counts alone favour the old way, so a reader must know when they are all that there is to go by."""
+    rival = next((way for way in others if not way.is_special and not way.is_marked), None)
+    is_blind = rival and not rival.steps and survey.study.history.head_hash and survey.study.history.gaps
+    return f". `{rival.name}` may be newer: history has not been read" if rival and is_blind else ""
 
 
 class _Ways:

@@ -12,8 +12,7 @@ from tenure.model.lessons import Lesson
 
 _LEAST_RAISES = 4
 _LEAST_SHARE, _LEAST_SHARE_OF_ALL = 0.5, 0.25
-_LEAST_ADDED = 8
-"""A new kind of error is usually for a new kind of trouble, so it takes many uses to show that it is taking over."""
+_LEAST_ADDED = rivals.Least(uses=8, commits=4)
 _DEEPEST = 8
 
 
@@ -37,6 +36,7 @@ def error_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
                 members.setdefault(way, set()).add(name)
     for way, names in members.items():
         steps = (step for name in sorted(names) for step in survey.steps("errors", name, area))
+        # A new kind of error is usually for a new kind of trouble.
         way.steps, way.is_special = sorted(steps, key=lambda step: step.commit.time), True
     chosen = sum(len(way.users) for way in members)
     if chosen < _LEAST_RAISES or not (settled := rivals.settle(list(members), _LEAST_ADDED)):

@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tenure.learning.patterns import rivals
 from tenure.learning.patterns.notes import LIBRARIES, libraries_in
 from tenure.learning.patterns.rivals import Way
-from tenure.learning.patterns.survey import Area, Place, Survey, line_at
+from tenure.learning.patterns.survey import Area, Place, Survey, is_habitual, line_at
 from tenure.model.lessons import Lesson
 
-_LEAST_USERS, _LEAST_ADDED = 2, 3
+_LEAST_USERS = 2
+_LEAST_ADDED = rivals.Least(uses=3, commits=3)
+"""One feature may bring a second library for its own needs."""
 _LEAST_SHARE = 0.6
 _WRAPPERS = {
     "http.client": re.compile(r"(?i)(?:http|client|api|curl|requests?|fetch(?:er)?|axios)(?:/index|/__init__)?\.\w+$"),
     "logging": re.compile(r"(?i)log(?:s|ger|ging)?(?:\.service|/index|/__init__)?\.\w+$"),
     "orm": re.compile(r"(?i)(?:db|database|prisma)(?:\.service|/index|/__init__)?\.\w+$"),
 }
+_TELLING = re.compile(r"(?i)model|repositor|crud|service|client|controller|route|view")
+"""Such files do everyday work, and so make better examples than scripts and set-up do."""
 
 
 def library_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
@@ -43,7 +48,10 @@ def _lessons(
         is_weak = is_weak and len(wrapper.users) < total
     else:
         text += f": {len(leader.users):,} of the {rivals.counted(total, 'file')}{area.sampled} that use one"
-    example = rivals.best_example(survey, wrapper or leader, [each.old for each in takeovers], sizes)
+    shown = wrapper or leader
+    telling = {path: place for path, place in shown.users.items() if _TELLING.search(path) and "index." not in path}
+    shown = replace(shown, users=telling or shown.users)
+    example = rivals.best_example(survey, shown, [each.old for each in takeovers], sizes)
     example = example if wrapper or not example else _first_use(survey, area, example.path, leader.name)
     lesson = survey.lesson(
         area,
@@ -62,14 +70,15 @@ def _lessons(
 
 
 def _wrapper(survey: Survey, topic: str, library: Way) -> Way | None:
-    """A module that is named for the job, and that more files import than do the library."""
+    """A module that is named for the job, and that far more files import than do the library."""
     graph, found = survey.graph, []
     for path in filter(_WRAPPERS[topic].search, library.users):
         edges = [edge for edge in graph.edges_into_file(path) if edge.path != path and not graph.is_test(edge.path)]
+        edges = [edge for edge in edges if is_habitual(edge.path)]
         edges.sort(key=lambda edge: (edge.kind != "imports", -edge.line))
         found.append(Way(path, path, {edge.path: Place(edge.path, edge.line) for edge in edges}))
     best = max(found, key=lambda way: len(way.users), default=None)
-    return best if best and len(best.users) > max(len(library.users), _LEAST_USERS) else None
+    return best if best and len(best.users) > max(2 * len(library.users), _LEAST_USERS) else None
 
 
 def _first_use(survey: Survey, area: Area, path: str, library: str) -> Place:

@@ -27,7 +27,8 @@ _OTHER = _set(
     create generate make issue sign encode refresh reset password email csrf captcha limiter limit error exception
     failed type types payload claims data body input output result log logger url urls path handler view provider
     strategy client id ids name logout register signup public test by send update delete db database foreign primary
-    factory interface entity repository enum backend backends method methods header headers cookie secret"""
+    factory interface entity repository enum backend backends method methods header headers cookie secret
+    not no skip exempt without anonymous"""
 )
 _SIDE_DOORS = _set("optional maybe key apikey basic webhook signature internal cron ws websocket sudo mfa totp")
 _OLD = _set("legacy old deprecated obsolete")
@@ -52,7 +53,9 @@ def words_of(name: str) -> list[str]:
 def meaning(name: str) -> Meaning | None:
     listed = words_of(name)
     words = set(listed)
-    if name.isupper() or words & _OTHER or (listed[:1] == ["api"] and name[0].isupper() and listed[-1] == "auth"):
+    # `AuthedRequest` is a type, and `ApiBearerAuth` only documents.
+    is_description = name[:1].isupper() and (listed[-1:] == ["request"] or listed[:1] + listed[-1:] == ["api", "auth"])
+    if name.isupper() or words & _OTHER or is_description:
         return None
     is_role, is_auth, has_credential = bool(words & _ROLE), bool(words & _AUTH), bool(words & _CREDENTIAL)
     demands, reads = bool(words & _DEMANDS), bool(words & _READS)

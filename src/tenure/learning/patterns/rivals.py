@@ -40,6 +40,13 @@ class Way:
         return next((step.commit for step in self.steps if step.by > 0), None)
 
 
+class Least(NamedTuple):
+    """How much new code must have taken a way for that alone to show that it is taking over."""
+
+    uses: int
+    commits: int
+
+
 class Takeover(NamedTuple):
     """New code has taken `new`, and all but never `old`, since a commit."""
 
@@ -63,7 +70,7 @@ class Takeover(NamedTuple):
         return bool(is_shown or is_long or (self.moved and is_meant)) and self.old.id not in self.new.uses
 
 
-def settle(ways: Sequence[Way], least_added: int) -> tuple[Way, list[Takeover]] | None:
+def settle(ways: Sequence[Way], least: Least) -> tuple[Way, list[Takeover]] | None:
     """The way to take, and those that it is taking over from. None if every way is deprecated."""
     ranked = sorted(ways, key=lambda way: (-len(way.users), way.name))
     live = [way for way in ranked if way.users and not way.is_marked]
@@ -71,9 +78,9 @@ def settle(ways: Sequence[Way], least_added: int) -> tuple[Way, list[Takeover]] 
         return None
     leader = next((way for way in live if not way.sounds_old and not way.is_special), live[0])
     passed = {leader}
-    while challenger := next((way for way in live if way not in passed and _takeover(leader, way, least_added)), None):
+    while challenger := next((way for way in live if way not in passed and _takeover(leader, way, least)), None):
         passed.add(leader := challenger)
-    takeovers = (_takeover(way, leader, least_added) or _declared(way, leader) for way in ranked if way is not leader)
+    takeovers = (_takeover(way, leader, least) or _declared(way, leader) for way in ranked if way is not leader)
     # What nothing uses now was a rival only if its uses were seen to move.
     return leader, [each for each in takeovers if each and (each.old.users or each.moved > 1)]
 
@@ -82,7 +89,7 @@ def _declared(old: Way, new: Way) -> Takeover | None:
     return Takeover(old, new, None) if old.is_marked or old.sounds_old else None
 
 
-def _takeover(old: Way, new: Way, least_added: int) -> Takeover | None:
+def _takeover(old: Way, new: Way, least: Least) -> Takeover | None:
     shared = len(old.users.keys() & new.users.keys())
     if not (old.first and new.first) or shared > _TOGETHER * min(len(old.users), len(new.users)):
         return None
@@ -101,7 +108,8 @@ def _takeover(old: Way, new: Way, least_added: int) -> Takeover | None:
         is_stated = any(_is_stated(step.commit.subject, old, new) for step in run)
         # A way that has long stood beside the other is not taking over just because it was the last to be added.
         is_newcomer = 2 * added > sum(step.by for step in gains) and new.first.time >= old.first.time
-        is_taken_up = added >= least_added and is_newcomer and not (new.is_special or old.is_special)
+        is_special = new.is_special or old.is_special
+        is_taken_up = added >= least.uses and len(run) >= least.commits and is_newcomer and not is_special
         is_moved_to = (
             moved and (is_stated or moved > 1 or is_newcomer) and (is_stated or 2 * moved >= added or is_newcomer)
         )

@@ -71,6 +71,7 @@ def _tests(survey: Survey, area: Area) -> Iterator[Lesson]:
     homes = {path: _test_folder(area, path) for path in paths}
     # Each part of a project may have a folder of one name.
     namesakes = Counter(posixpath.basename(home) for home in set(homes.values()))
+    is_one_place = max(Counter(homes.values()).values(), default=0) >= _SURE * len(paths)
     names = Counter(map(_test_name, paths))
     name, count = names.most_common(1)[0] if names else ("", 0)
     saying = "Tests{} live {}" + (
@@ -79,7 +80,9 @@ def _tests(survey: Survey, area: Area) -> Iterator[Lesson]:
     cases = []
     for path, home in homes.items():
         last = posixpath.basename(home)
-        place = _BESIDE if not home else f"in `**/{last}/`" if namesakes[last] > 1 else f"in `{home}/`"
+        place = (
+            _BESIDE if not home else f"in `**/{last}/`" if namesakes[last] > 1 and not is_one_place else f"in `{home}/`"
+        )
         cases.append((place, Place(path)))
     yield from _majority(survey, area, "tests.location", saying, "test files", cases, background=False)
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from tenure.graph.manifests import project_manifests
 from tenure.graph.parts import ASIDE
-from tenure.languages import BY_NAME
+from tenure.languages import language_of
 from tenure.languages.language import Language
-from tenure.languages.manifests import manifest_language
 from tenure.languages.usage import Usage
 from tenure.learning.deprecations.reading import Markers, marked_id
 from tenure.learning.source import Study
@@ -94,11 +94,12 @@ class Survey:
 
     @cached_property
     def areas(self) -> list[Area]:
-        packages = {(posixpath.dirname(path), manifest_language(path)) for path in self.graph.listing.paths}
+        manifests = project_manifests(self.study.project, self.graph.listing)
+        packages = {(each.folder, each.language) for each in manifests if each.name or each.dependencies}
         found: dict[tuple[str, str], Area] = {}
         for file in self.graph.files():
-            language, folder = BY_NAME[file.language], posixpath.dirname(file.path)
-            if language.usage and not ASIDE.search(file.path) and not _MADE.search(file.path):
+            language, folder = language_of(file.path), posixpath.dirname(file.path)
+            if language and language.usage and is_habitual(file.path):
                 while folder and (folder, language.name) not in packages:
                     folder = posixpath.dirname(folder)
                 area = found.setdefault((folder, language.name), Area(folder, language, language.usage()))
@@ -196,6 +197,11 @@ class Survey:
             evidence=[*evidence, *fields.pop("evidence", ())],
             **fields,
         )
+
+
+def is_habitual(path: str) -> bool:
+    """Whether a file shows how the product is written today."""
+    return not (ASIDE.search(path) or _MADE.search(path) or "deprecated" in posixpath.dirname(path).lower())
 
 
 def _globs(suffixes: Iterable[str]) -> Iterator[str]:
