@@ -85,6 +85,7 @@ def test_a_line_is_not_found_in_a_twin_that_was_written_later(repo):
         "Retry more\n\nUpdate the number of retries in the client.",
         "Retry more\n\n* try it\n\n* fix lint\n\n* rename because review said so",
         "Retry more\n\nThanks Ann Lee for the report.\n\nFixes #12",
+        "Bump six from 1.15.0 to 1.16.0\n\nThe release notes say that it is faster.",
         "style: reformat\n\nThe formatter is required by CI.",
     ],
 )
@@ -92,6 +93,23 @@ def test_a_message_without_a_reason_gives_nothing(repo, message):
     repo.write({"net.py": CODE}).commit("Add the client")
     repo.write({"net.py": CODE.replace("= 3", "= 7")}).commit(message)
     assert reasons(repo) == {}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        f"Bump the retry limit to 7\n\n{WHY}",
+        f"Release stuck calls later\n\nRaise the limit. {WHY}",
+        "Retry 7 times because failover takes six tries",
+        "Retry more\n\nTesting showed that failover takes six tries.",
+        f"Retry more (#3)\n\n* Retry more\n\n{WHY}\n\n* Tidy",
+        "Retry more\n\n- raise the limit so that a failover is survived",
+    ],
+)
+def test_a_reason_is_found_however_it_is_put(repo, message):
+    repo.write({"net.py": CODE}).commit("Add the client")
+    repo.write({"net.py": CODE.replace("= 3", "= 7")}).commit(message)
+    assert list(reasons(repo).values()) == [["net.py::RETRIES"]]
 
 
 def test_trailers_record_facts_that_end_with_a_revert(repo):

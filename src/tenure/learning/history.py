@@ -197,7 +197,7 @@ class _Read(_Unread):
         return path
 
     def memo(self, name: str, key: str, work: Callable[[], object]) -> Any:
-        key = f"{key} {self._summary['unread']}"
+        key = f"{key} {crc32(repr(self.gaps).encode())}"  # what was unread may have been read since
         if (value := self._file.memo(name, key)) is None:
             self._new_memos.append((name, key, value := json.dumps(work())))
         return json.loads(value)

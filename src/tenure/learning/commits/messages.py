@@ -33,7 +33,7 @@ _DESCRIBES = re.compile(
     r"|refactor|introduc|implement|replac|us|extract|clean|mak|made|switch|creat|delet|document|includ|improv|support"
     r"|unifi|simplif|rewr[io]t|extend|set|put|bump|drop|handl|rais|return|test|show|display|pass|let|allow|enabl"
     r"|convert|split|adjust|correct|merg|address|tweak|appl)(?:e|es|s|ed|ing|y|ies|ied|ped|ting)?\b"
-    r"(?! (?:is|are|was|were|can|cannot|would|will|does|did|has|have)\b)"
+    r"(?! (?:is|are|was|were|can|cannot|would|will|does|did|has|have)\b|(?: \w+)? (?:showed|shows|found|said|asked)\b)"
 )
 _STATEMENT = re.compile(
     r"(?i)[.!][)\"'`]?$|^(?:the|an?|our|we|it|they|some|with|when|if|requires)\b|n't\b"
@@ -99,10 +99,14 @@ def reason(body: str) -> Reason:
     blocks = [(sentences, is_listed) for text, is_listed in said if (sentences := _sentences(text))]
     given = next(filter(None, (_giving_reason(sentences) for sentences, _ in blocks)), "")
     opening = next((sentences for sentences, is_listed in blocks if not is_listed), None)
-    if opening and not _giving_reason(opening) and not _DESCRIBES.match(opening[0]):
+    if opening and not _giving_reason(opening) and _states_a_fact(opening):
         text = _fitted(opening)
         return Reason(f"{text} {given}" if given and len(text + given) < LONGEST_REASON else text, bool(given))
     return Reason(given, bool(given))
+
+
+def _states_a_fact(sentences: list[str]) -> bool:
+    return not _DESCRIBES.match(sentences[0]) or any(each.startswith(("The ", "Our ")) for each in sentences)
 
 
 def _giving_reason(sentences: list[str]) -> str:

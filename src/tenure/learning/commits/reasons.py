@@ -18,14 +18,14 @@ from tenure.model.lessons import Lesson
 _MOST_FILES = 8
 _MOST_LINES = 200
 _MOST_LINES_UNEXPLAINED = 40
-_MOST_SYMBOLS = 8
+_MOST_SYMBOLS = 5
 
 _CHORE = re.compile(
-    r"(?i)(?:docs?|style|tests?|ci|chore\((?:deps[\w-]*|release)\)|build\(deps[\w-]*\))(?:\([^()]*\))?!?:"
-    r"|(?:bump|release|merge|wip|fixup!|squash!|v?\d+\.\d+"
-    r"|(?:re)?format|lint|prettier|pep ?8|flake8|version|undo)(?![\w-])"
-    r"|.{0,40}\b(?:typos?|whitespace|code style|linting|linter|pre-commit|docstrings?|spelling)\b"
-    r"|(?:update|upgrade) .{1,80} (?:from|to) v?\d+\.\d"
+    r"(?i)(?:docs?|style|tests?|ci|chore\(release\))(?:\([^()]*\))?!?:"
+    r"|(?:wip|fixup!|squash!|(?:release |version )?v?\d+\.\d+[.\d]*|reformat|lint|prettier|pep ?8|flake8|undo)(?![\w-])"
+    r"|merge (?:branch|remote|pull|\S+ into)\b|.{0,40}\b(?:typos?|code style|linting|pre-commit|docstrings?|spelling)\b"
+    r"|(?:.{0,25}: )?(?:bump|update) .{1,80} from \W{0,2}v?\d+\.\d+\.\d"
+    r"|(?:.{0,25}: )?(?:bump|update) (?:the \S+ group|dependency)"
 )
 _FIX = re.compile(r"(?i)(?:[\w./-]{1,30}: )?(?:(?:bug|hot)?fix(?:e[sd]|ing)?|correct(?:ed)?|repair)\b")
 

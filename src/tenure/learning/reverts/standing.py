@@ -27,7 +27,8 @@ _NO_APPROACH = re.compile(
     r"(?i)\b(?:accidental(?:ly)?|unintended|unintentional|unrelated|typos?|merge conflicts?"
     r"|(?:for|from) (?:testing|debugging)|investigate|dummy"
     r"|(?:debug(?:ging)?|temp|temporary|test|testing) (?:log|print|code|change|commit|statement|value)\w*)\b"
-    r"|^(?:wip|te?mp|temporarily|debug(?:ging)?|test(?:ing)?|lint(?:ing)?|merge|bump|release|v?\d+\.\d+|chore)\b"
+    r"|^(?:wip|te?mp|temporarily|debug(?:ging)?|test(?:ing)?|lint(?:ing)?|chore)\b"
+    r"|^(?:merge (?:branch|remote|\S+ into)|(?:release |bump .*)?v?\d+\.\d+)\b"
 )
 _NO_VERDICT = re.compile(
     r"(?i)\b(?:landed|merged|committed|pushed|included)\b[^.]{0,30}\b(?:accident|by mistake|prematurely|too early)"
