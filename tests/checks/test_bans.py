@@ -107,3 +107,9 @@ def test_dropping_a_dependency_notes_the_fact_that_chose_it(project):
     project.repo.write({"pyproject.toml": "[project]\nname = 'a'\ndependencies = ['httpx', 'rich']\n"}).commit()
     project.remember("Use httpx", topic="http.client", value="httpx")
     assert project.edit("pyproject.toml", "'httpx', ", "").found() == ["pyproject.toml:1 note stale-fact"]
+
+
+def test_a_test_that_expects_a_call_to_fail_is_not_broken(project):
+    test = "import a\n\ndef test_f():\n    with pytest.raises(TypeError):\n        a.f(1, 2)\n\n    a.f(3, 4)\n"
+    project.repo.write({"a.py": "def f(*args): ...\n", "test_a.py": test}).commit()
+    assert project.found({"a.py": "def f(x): ...\n"}) == ["test_a.py:7 error broken-caller"]

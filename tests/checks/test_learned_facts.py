@@ -99,3 +99,31 @@ def test_a_new_value_that_has_a_design_token_draws_a_warning(project):
     )
     assert (finding.line, finding.level, finding.rule) == (4, "warning", "hard-coded-value")
     assert "--color-brand" in finding.message
+
+
+def test_the_diff_that_deprecates_a_thing_may_rename_it_and_serve_its_old_name(project):
+    old = "class Cart: ...\n\n\ndef empty(cart: Cart): ...\n"
+    project.repo.write({"shop.py": old, "use.py": "import shop\nshop.Cart()\n"}).commit()
+    new = '''
+        import warnings
+
+
+        class _Cart:
+            """.. deprecated:: 2.0"""
+
+
+        def empty(cart: _Cart): ...
+
+
+        def __getattr__(name):
+            if name == "Cart":
+                warnings.warn("'Cart' is deprecated.", DeprecationWarning)
+                return _Cart
+    '''
+    assert project.found({"shop.py": new}) == []
+    assert project.found({"more.py": "import shop\nshop._Cart()\nshop._Cart(1)\n"})[-1] == "more.py:3 error deprecated"
+
+
+def test_reverted_lines_that_the_project_has_elsewhere_are_only_its_habit(reverted):
+    reverted.repo.write({"other.py": CACHED}).commit()
+    assert reverted.found({"third.py": CACHED}) == []

@@ -241,3 +241,10 @@ def test_a_hook_hears_of_the_callers_that_an_edit_broke(shop, old, new):
     with open_memory(find_project(shop.repo.root)) as memory:
         found = check_paths(memory, ["shop/helpers.py"])
     assert ("shop/orders.py", 6, "broken-caller") in [(each.path, each.line, each.rule) for each in found]
+
+
+def test_a_name_that_says_it_is_deprecated_does_not_excuse_its_uses(project):
+    project.repo.write({"a.py": "def deprecated_sum(): ...\n"}).commit()
+    project.remember("Use sum", about=["deprecated_sum"], replacement="sum")
+    test = "import a\n\ndef test_cart():\n    a.deprecated_sum()\n"
+    assert project.found({"test_cart.py": test}) == ["test_cart.py:4 error deprecated"]

@@ -141,7 +141,7 @@ def test_a_brief_repeats_only_firm_rules_that_an_agent_may_not_have_loaded(repo)
 def test_a_file_that_cannot_be_read_is_named_and_the_rest_is_learned(repo):
     repo.write(
         {
-            "AGENTS.md": "\ufeff- Use tabs\r\n".encode(),
+            "AGENTS.md": "\ufeff-\xa0Use tabs\r\n".encode(),
             "CLAUDE.md": "- Use x\n".encode("utf-16"),
             "GEMINI.md": b"x" * 300_000,
         }
@@ -149,6 +149,6 @@ def test_a_file_that_cannot_be_read_is_named_and_the_rest_is_learned(repo):
     warnings = []
     assert list(learned(repo, warnings)) == ["Use tabs"]
     assert warnings == [
-        "The rules in CLAUDE.md were not read: not saved as UTF-8.",
+        "The rules in CLAUDE.md were not read: it has NUL bytes, so save it as UTF-8.",
         "The rules in GEMINI.md were not read: larger than 200 kB.",
     ]

@@ -3,13 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+from tenure.checks import outline
 from tenure.checks.diff import Diff
 from tenure.checks.inspection import Inspection
 from tenure.model.facts import plain, printable
 from tenure.model.findings import Finding
 from tenure.model.progress import Progress
 
+if TYPE_CHECKING:
+    from tenure.graph.broken import BrokenUse
+
+_EXPECTS_FAILURE = re.compile(r"(?i)raises\w*\((?:Type|Attribute|Import|ModuleNotFound)Error|@ts-expect-error")
 _LONGEST_HEADER = 60
 
 
@@ -24,7 +30,14 @@ def broken_callers(inspection: Inspection, progress: Progress) -> Iterator[Findi
 
     found = changes.diff(graph, diff.project, diff.commit, progress, only)
     moved = {each.id: each.now for each in found.changes if each.now}
-    for use in found.broken:
+    # A name that a file passed on is lost there too, and the line needs saying only once.
+    once = {
+        (use.path, use.line, use.missing.rpartition("::")[2]): use
+        for use in sorted(found.broken, key=lambda use: use.missing in moved)
+    }
+    for use in once.values():
+        if _is_meant_to_fail(diff, use) or _is_served(diff, use):
+            continue
         if use.problem:
             message = f"This call no longer fits {plain(use.missing)}: {printable(use.problem)}."
         elif use.missing in moved:
@@ -32,6 +45,20 @@ def broken_callers(inspection: Inspection, progress: Progress) -> Iterator[Findi
         else:
             message = f"{plain(use.missing)} was removed, and this still uses it."
         yield Finding(path=use.path, line=use.line, level="error", rule="broken-caller", message=message)
+
+
+def _is_meant_to_fail(diff: Diff, use: "BrokenUse") -> bool:
+    lines = diff.lines(use.path)
+    around = [*(lines[at] for at in outline.enclosing(lines, use.line)[:3]), diff.line(use.path, use.line - 1)]
+    return bool(_EXPECTS_FAILURE.search("\n".join(around)))
+
+
+def _is_served(diff: Diff, use: "BrokenUse") -> bool:
+    """Whether the module or class that lost a name now makes it on request, as one that is deprecated often is."""
+    path, _, name = use.missing.partition("::")
+    holder, dot, leaf = name.rpartition(".")
+    serves = not use.problem and diff.graph.symbol(f"{path}::{holder}{dot}__getattr__")
+    return bool(serves and re.search(rf"['\"]{re.escape(leaf)}['\"]", diff.after(path)))
 
 
 def _may_break(diff: Diff, path: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from tenure.checks.boundaries import closed_parts
+from tenure.checks.diff import Diff
 from tenure.checks.enforced import applies
 from tenure.checks.inspection import Hit, Inspection
 from tenure.checks.own_uses import OwnUses
@@ -77,7 +78,22 @@ def _in_file(inspection: Inspection, fact: Fact, uses: Sequence[Use], own: OwnUs
 def _is_new(inspection: Inspection, fact: Fact, use: Use) -> bool:
     words = re.findall(r"[\w$]+", inspection.diff.line(use.path, use.line))
     word = next((each for each in (use.word, *reversed(re.findall(r"[\w$]+", use.name))) if each in words), None)
-    return inspection.is_new_word(fact, use.path, use.line, word or max(words, key=len, default=""))
+    word = word or max(words, key=len, default="")
+    former = _former_names(inspection.diff, use.name) if word not in inspection.diff.before(use.path) else []
+    return inspection.is_new_word(fact, use.path, use.line, word, *former)
+
+
+def _former_names(diff: Diff, id: str) -> list[str]:
+    """What the diff may have renamed a symbol from, as `load` becomes `_load` or `old_load` when it is deprecated."""
+    path, _, name = id.partition("::")
+    symbol = diff.graph.symbol(id) if name and diff.differs(path) else None
+    old = diff.symbols(path, diff.before(path)) if symbol else []
+    if not symbol or any(each.id == name for each in old):
+        return []
+    leaves = [(each.id.rpartition(".")[2], each.fingerprint) for each in old if each.id and each.kind == symbol.kind]
+    return [
+        leaf for leaf, body in leaves if body == symbol.fingerprint or leaf.lower() in name.rpartition(".")[2].lower()
+    ]
 
 
 def _finding(inspection: Inspection, fact: Fact, use: Use) -> Finding:

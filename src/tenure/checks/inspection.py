@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tenure.checks.allowance import Allowances
 from tenure.checks.diff import Diff
 from tenure.checks.enforced import Enforced, applies
-from tenure.checks.novelty import Find, Novelty, find_word
+from tenure.checks.novelty import Find, Novelty, find_words
 from tenure.model.facts import Fact
 from tenure.model.findings import Finding
 
@@ -38,9 +38,10 @@ class Inspection:
             self._novelties[key] = Novelty(self.diff, find, lambda each: applies(fact, each), has_namesake=has_namesake)
         return self._novelties[key].lines(path)
 
-    def is_new_word(self, fact: Fact, path: str, line: int, word: str) -> bool:
+    def is_new_word(self, fact: Fact, path: str, line: int, word: str, *former: str) -> bool:
+        """`former` are the words that it may have been before the diff."""
         has_namesake = len(self.diff.graph.named(word)) > 1
-        return line in self.new_lines(fact, path, word, find_word(word), has_namesake=has_namesake)
+        return line in self.new_lines(fact, path, (word, *former), find_words(word, *former), has_namesake=has_namesake)
 
     def is_allowed(self, finding: Finding) -> bool:
         path = finding.path or ""

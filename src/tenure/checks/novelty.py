@@ -152,16 +152,16 @@ def _with_qualifier(likeness: Likeness) -> Likeness:
     return lambda each: (key := likeness(each)) and (key, each.qualifier())
 
 
-def whole_word(word: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
+def whole_word(*words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, words))})(?![\w$])")
 
 
-def find_word(word: str) -> Find:
-    """A word's occurrences outside comments."""
-    written = whole_word(word)
+def find_words(*words: str) -> Find:
+    """The occurrences of any of them, outside comments."""
+    written = whole_word(*words)
 
     def find(path: str, text: str) -> list[int]:
-        if word not in text:
+        if not any(word in text for word in words):
             return []
         from tenure.checks.syntax import without_comments
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tenure.checks import outline
 from tenure.checks.diff import Diff
 from tenure.graph.view import module_name
 from tenure.learning.deprecations.uses import Use
@@ -10,9 +11,11 @@ from tenure.memory.scopes import enclosing
 from tenure.model.facts import Fact
 from tenure.repo.paths import existing_path
 
-_KNOWING = re.compile(r"(?i)deprecat|legacy|backwards?[ _-]?compat|\bwarns\b|assertWarns|(?:catch|filter)_?warnings")
+_OF_OLD_THINGS = re.compile(r"(?i)deprecat|backwards?[ _-]?compat")
+_EXPECTS_WARNING = re.compile(r"(?i)deprecat|\bwarns\b|assertWarns|(?:catch|filter|ignore)_?warnings")
 _OPENS_TEST = re.compile(r"\s*(?:(?:async )?def test|(?:it|test)(?:\.\w+)*\()")
-_MOST_LINES = 400
+_OPENS_SUITE = re.compile(r"\s*(?:class|describe)\b")
+_LONGEST_SHIM = 30
 
 
 class OwnUses:
@@ -42,71 +45,38 @@ class OwnUses:
         """A name that is passed on, so that old callers still find it."""
         if use.kind == "imports" and not use.path.rpartition(".")[0].endswith(module_name(use.path).rpartition(".")[2]):
             return True  # a package's front file
-        statement = self._enclosing_lines(use.path, use.line)[-1]
+        lines = self._diff.lines(use.path)
+        statement = lines[outline.enclosing(lines, use.line)[-1]]
         listed = re.search(rf"(?s)\b__all__\b[^\])]*['\"]{re.escape(use.word)}['\"]", self._diff.after(use.path))
         is_passed = re.match(r"export (?:type )?[{*]|(?:module\.)?exports\b[\w.]* = (?:\{|[\w.]+;?$)", statement)
         return bool((is_passed and use.kind != "calls") or (use.kind == "imports" and listed))
 
     def _is_support(self, use: Use) -> bool:
-        """What keeps a deprecated member working: its class's mentions of it, and code beside it that warns of it."""
+        """What keeps it working: its class's mentions of a member, and a branch that warns of it by name."""
         path, _, name = use.name.partition("::")
         holder = name.partition("(")[0].rpartition(".")[0]
-        if path != use.path:
-            return False
         if holder and use.kind != "calls" and f"{use.source}.".startswith(f"{path}::{holder}."):
             return True
-        return bool(_KNOWING.search("\n".join(self._enclosing_lines(use.path, use.line))))
+        lines = self._diff.lines(use.path)
+        body = [line for head in outline.enclosing(lines, use.line)[1:2] for line in outline.block(lines, head)]
+        warns = re.compile(rf"['\"`]_*{re.escape(use.word.strip('_'))}\b.*\bdeprecated\b")
+        return len(body) <= _LONGEST_SHIM and any(map(warns.search, body))
 
     def _is_its_test(self, use: Use) -> bool:
         """By the name of its file, its suite or itself, or because it expects a warning."""
         if use.kind == "imports":
             return True  # the uses say
         lines = self._diff.lines(use.path)
-        heads = self._enclosing(use.path, use.line)
+        heads = outline.enclosing(lines, use.line)
         test = next((at for at in heads if _OPENS_TEST.match(lines[at])), use.line)
-        decorators = [line for at in heads for line in self._decorators(lines, at)]
-        if _KNOWING.search("\n".join([use.path, *decorators, *(lines[at] for at in heads), *self._block(lines, test)])):
-            return True
-        titles = [
-            use.path.rpartition("/")[2],
-            *(lines[at] for at in heads[1:] if re.match(r"\s*(?:class|describe)\b", lines[at]) or at == test),
-        ]
+        titles = [use.path.rpartition("/")[2]]
+        titles += [lines[at] for at in heads if _OPENS_TEST.match(lines[at]) or _OPENS_SUITE.match(lines[at])]
         name = _words(re.findall(r"[\w$]+", use.name if "::" in use.name else module_name(use.name) or use.name)[-1])
-        return any(name in _words(title) for title in titles)
-
-    def _enclosing(self, path: str, line: int) -> list[int]:
-        """A line, then each that opens a block around it, to judge by indentation."""
-        lines, found = self._diff.lines(path), [line]
-        for at in range(min(line, len(lines) - 1) - 1, 0, -1):
-            if not _depth(lines[found[-1]]):
-                break
-            if lines[at].strip()[:1] not in "#/*)]}" and _depth(lines[at]) < _depth(lines[found[-1]]):
-                found.append(at)
-        return found
-
-    def _enclosing_lines(self, path: str, line: int) -> list[str]:
-        return [self._diff.line(path, at) for at in self._enclosing(path, line)]
-
-    @staticmethod
-    def _decorators(lines: list[str], at: int) -> list[str]:
-        """The lines above one, back to the last blank line, if they start with a decorator or a comment."""
-        start = at
-        while start > 1 and at - start < 10 and lines[start - 1].strip():
-            start -= 1
-        return lines[start:at] if lines[start].lstrip().startswith(("@", "#", "//")) else []
-
-    @staticmethod
-    def _block(lines: list[str], at: int) -> list[str]:
-        found = [lines[at]]
-        for line in lines[at + 1 : at + _MOST_LINES]:
-            if line.strip()[:1] not in ")" and _depth(line) <= _depth(lines[at]):
-                break
-            found.append(line)
-        return found
-
-
-def _depth(line: str) -> int:
-    return len(line) - len(line.lstrip())
+        if any(name in _words(title) or _OF_OLD_THINGS.search(title) for title in titles):
+            return True
+        around = [line for at in heads for line in (*outline.preamble(lines, at), lines[at])]
+        text = "\n".join([*around, *outline.block(lines, test)])
+        return bool(_EXPECTS_WARNING.search(text.replace(use.word, "")))
 
 
 def _words(text: str) -> str:

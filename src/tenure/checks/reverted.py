@@ -1,7 +1,8 @@
 """The return of code that a revert took out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from tenure.checks.diff import Diff, family
@@ -35,30 +36,48 @@ def reverted_code(inspection: Inspection) -> Iterator[Hit]:
         for path in diff.changed(lambda path: family(path) in families)
     }
     for fact in facts:
-        lost = {home: _distinct(lines) for home, lines in reverted.get(fact.id, {}).items()}
-        returns = []
-        for (home, lines), (path, (before, after)) in product(lost.items(), sides.items()):
-            if family(path) == family(home) and applies(fact, path):
-                back = [line for line in lines if line in after and line not in before]
-                if len(back) >= (1 if path == home else _FEWEST_ELSEWHERE) and (back := _not_moved(diff, path, back)):
-                    returns.append((len(back), path, back))
-        # The tests that came with a change say less than the change itself.
-        telling = [lines for home, lines in lost.items() if not diff.graph.is_test(home)] or list(lost.values())
-        wanted = {line for lines in telling for line in lines}
-        count = len(wanted.intersection(line for _, _, back in returns for line in back))
-        if count and count >= min(_SHARE * len(wanted), _PLENTY):
-            _, path, back = max(each for each in returns if wanted.intersection(each[2]))
-            line, what = _line_of(diff, path, back[0]), "This brings back code that was reverted."
-            yield Hit(inspection.enforced.finding(fact, "reverted-code", path, line, what), True)
+        inside = {path: texts for path, texts in sides.items() if applies(fact, path)}
+        if found := _returned(diff, reverted.get(fact.id, {}), inside):
+            line, what = _line_of(diff, *found), "This brings back code that was reverted."
+            yield Hit(inspection.enforced.finding(fact, "reverted-code", found[0], line, what), True)
 
 
-def _distinct(lines: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(_squeezed, lines))))
+def _returned(
+    diff: Diff, lost: Mapping[str, Sequence[str]], sides: Mapping[str, tuple[str, str]]
+) -> tuple[str, str] | None:
+    """If enough of the lines are back: the file that has the most of them, and its first."""
+    # The tests that came with a change say less than the change itself.
+    homes = [home for home in lost if not diff.graph.is_test(home)] or list(lost)
+    wanted = {home: list(dict.fromkeys(filter(None, map(_squeezed, lost[home])))) for home in homes}
+    enough = max(1, min(_SHARE * len({line for lines in wanted.values() for line in lines}), _PLENTY))
+    back: dict[str, str] = {}
+    for (home, lines), (path, (before, after)) in product(wanted.items(), sides.items()):
+        here = [line for line in lines if line in after and line not in before] if family(path) == family(home) else []
+        if path == home or len(here) >= _FEWEST_ELSEWHERE:
+            back |= dict.fromkeys(here, path)
+    # What the project had all along has only been moved, or copied as such code is.
+    for path in set(back.values()):
+        if len(back) >= enough:
+            others = (
+                diff.changed_like(path) if path in homes else [p for p in diff.old_ids if family(p) == family(path)]
+            )
+            had = _had(diff, others, [line for line, place in back.items() if place == path])
+            back = {line: place for line, place in back.items() if line not in had}
+    if len(back) < enough:
+        return None
+    [(path, _)] = Counter(back.values()).most_common(1)
+    return path, next(line for line, place in back.items() if place == path)
 
 
-def _not_moved(diff: Diff, path: str, lines: list[str]) -> list[str]:
-    others = [_squeezed(diff.before(each)) for each in diff.changed_like(path)]
-    return [line for line in lines if not any(line in text for text in others)]
+def _had(diff: Diff, paths: Sequence[str], lines: Sequence[str]) -> set[str]:
+    """Those of the lines that these files had in the commit."""
+    waiting = {line: line.split() for line in lines}
+    for path in paths:
+        text = diff.before(path) if path in diff.changed_like(path) else diff.read(path)
+        if likely := [line for line, words in waiting.items() if all(word in text or word == '"' for word in words)]:
+            squeezed = _squeezed(text)
+            waiting = {line: words for line, words in waiting.items() if line not in likely or line not in squeezed}
+    return set(lines) - waiting.keys()
 
 
 def _squeezed(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tenure.checks.drift.mentions import Mention
 from tenure.checks.drift.past import Past
-from tenure.checks.novelty import find_word
+from tenure.checks.novelty import find_words
 from tenure.model.facts import plain
 from tenure.model.findings import Finding
 from tenure.model.graph import Symbol
@@ -58,7 +58,7 @@ def _absent(past: Past, words: set[str]) -> set[str]:
             break
         if not path.endswith(_PROSE):
             text = past.diff.read(path)
-            words = words - {word for word in words if word in path or find_word(word)(path, text)}
+            words = words - {word for word in words if word in path or find_words(word)(path, text)}
     return words
 
 

@@ -11,9 +11,10 @@ CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)([^`]{1,500})\1(?!`)")
 
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)|^</?[\w-]+>[ \t]*$", re.MULTILINE | re.DOTALL)
 _BULLET = re.compile(r"^([ \t]*)[\u2022\u25e6\u25aa\u00b7\u2013]\s", re.MULTILINE)
+_LONGEST_HEADING = 200
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     kind: Literal["paragraph", "item", "step", "row", "fence"]
     """A step is an item of a numbered list."""
@@ -48,7 +49,7 @@ def blocks(text: str) -> list[Block]:
     for at, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
         if token.type == "heading_open":
-            heading, last = tokens[at + 1].content, None
+            heading, last = tokens[at + 1].content[:_LONGEST_HEADING], None
             is_in_section = is_in_section or token.tag != "h1" or bool(found)
         elif token.type.endswith("_list_open"):
             lists.append((last, token.tag == "ol"))

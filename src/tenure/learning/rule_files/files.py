@@ -78,7 +78,7 @@ def _read(project: Project, path: str, warn: Callable[[str], None]) -> str:
         if len(content) > LARGEST:
             raise ProjectError(f"larger than {LARGEST // 1000} kB")
         if b"\0" in content:
-            raise ProjectError("not saved as UTF-8")
+            raise ProjectError("it has NUL bytes, so save it as UTF-8")
     except ProjectError as error:
         if not isinstance(error.__cause__, FileNotFoundError):
             warn(f"The rules in {path} were not read: {error.problem}.")
@@ -87,7 +87,8 @@ def _read(project: Project, path: str, warn: Callable[[str], None]) -> str:
 
 
 def decoded(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = content.decode("utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def split_front_matter(text: str) -> tuple[str, str]:

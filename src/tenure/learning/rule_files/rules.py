@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tenure.learning.rule_files.blocks import CODE_SPAN, Block, blocks
@@ -133,6 +134,7 @@ def _with_items(block: Block, text: str, offset: int) -> Iterator[Rule]:
             yield Rule(whole, block.line_at(offset), block.text[offset:])
 
 
+@lru_cache(maxsize=32)  # each of its items asks
 def _gathers(block: Block | None) -> bool:
     """Whether it is a rule whose items are not rules themselves."""
     if not block or not block.items or _NEGATIVE.fullmatch(tidy(block.text)):
@@ -145,13 +147,23 @@ def _gathers(block: Block | None) -> bool:
 
 def _lead_in(block: Block) -> str:
     """The words above it that change its meaning, as "Never:" and "When you add a route:" do."""
-    lead = tidy(sentences(block.lead.text)[-1][1]) if block.lead else ""
-    is_label = block.lead and len(block.lead.text.split()) < 4 and not lead.endswith(".")
+    lead = _last_sentence(block.lead) if block.lead else ""
+    is_label = (
+        block.lead
+        and len(block.lead.text) < _LONGEST_LEAD
+        and len(block.lead.text.split()) < 4
+        and not lead.endswith(".")
+    )
     introduces = lead.endswith(":") or is_label
     if introduces and len(lead) <= _LONGEST_LEAD and not re.search(r"(?i)\b(?:these|following|below)\b", lead):
         return lead.rstrip(":")
     heading = tidy(block.heading)
     return heading.rstrip(":") if block.kind != "paragraph" and _NEGATIVE.fullmatch(heading) else ""
+
+
+@lru_cache(maxsize=32)
+def _last_sentence(block: Block) -> str:
+    return tidy(sentences(block.text)[-1][1])[-2 * _LONGEST_LEAD :]
 
 
 def _directs(bare: str) -> bool:
