@@ -58,9 +58,10 @@ class OwnUses:
         if holder and use.kind != "calls" and f"{use.source}.".startswith(f"{path}::{holder}."):
             return True
         lines = self._diff.lines(use.path)
-        body = [line for head in outline.enclosing(lines, use.line)[1:2] for line in outline.block(lines, head)]
-        warns = re.compile(rf"['\"`]_*{re.escape(use.word.strip('_'))}\b.*\bdeprecated\b")
-        return len(body) <= _LONGEST_SHIM and any(map(warns.search, body))
+        bodies = (outline.block(lines, head) for head in outline.enclosing(lines, use.line)[:2])
+        texts = ("\n".join(body) for body in bodies if len(body) <= _LONGEST_SHIM)
+        warns = re.compile(rf"(?is)(?:warn|deprecat)\w*\(\s*f?['\"`][^()]*{re.escape(use.word.strip('_'))}\b")
+        return any("deprecat" in text.replace(use.word, "").lower() and warns.search(text) for text in texts)
 
     def _is_its_test(self, use: Use) -> bool:
         """By the name of its file, its suite or itself, or because it expects a warning."""
