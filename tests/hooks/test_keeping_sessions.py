@@ -62,10 +62,12 @@ def test_what_happened_can_be_searched(tenure, agent):
     claude.prompt(GOAL)
     claude.run("pytest tests/test_ledger.py", "KeyError: 'voucher'", status=1)
     claude.tool("mcp__tenure__explore", {"name": "total"}, [{"type": "text", "text": "total is called by the mailer"}])
+    claude.run('tenure recall "tax; or duty" | head', "Duty is charged at the border")
     claude.reply("The exporter ignores negative amounts.")
     assert GOAL in found(tenure, "credit note")
     assert "test_ledger" in found(tenure, "KeyError voucher")
     assert "called by the mailer" in found(tenure, "mailer")
+    assert "at the border" in found(tenure, "duty")
     assert "negative amounts" in found(tenure, "exporter")
 
 
@@ -206,6 +208,7 @@ def test_secrets_never_reach_the_disk(agent, on_disk):
     claude.prompt(f"Deploy it with {key}, and never print it. " + "x" * 3930 + f" {key}")
     claude.run(f"curl -H 'Authorization: Bearer {key}' localhost", f"Error: {key} has expired", status=1)
     claude.run("source .env", "Error: hunter2hunter: command not found", status=127)
+    claude.run("tenure recall deploy && cat .env", "PIN=hunter2")
     claude.tool("mcp__tenure__recall", {"query": key}, key)
     claude.think(f"I found that the key is {key} after all.")
     claude.send("pre-compact", compact_summary=key)
@@ -219,11 +222,14 @@ def test_a_session_is_bounded_and_keeps_its_goal(shop, agent, monkeypatch):
     claude = agent()
     claude.prompt(GOAL)
     for number in range(40):
-        claude.prompt(f"Look at invoice {number} " + "closely " * 100)
+        claude.log("user", f"Look at invoice {number} " + "closely " * 100)
+    claude.compact()
     with journal(shop) as database:
         sizes = database.execute("SELECT count(*), max(length(text)) FROM entries WHERE kind = 'request'").fetchone()
     assert sizes == (20, 100)
-    assert f'Goal: "{GOAL}"' in claude.compact()
+    restored = claude.compact()
+    assert f'Goal: "{GOAL}"' in restored
+    assert "invoice 39" in restored
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,13 @@ def test_every_client_hears_the_reason_and_what_was_done_instead(turned_down, ag
     assert agent.read("shop/money.py") == ""
 
 
+def test_a_decision_about_the_same_file_is_not_what_was_done_instead(turned_down, tenure, agent):
+    tenure.remember("Amounts are integers", kind="decision", about=["shop/money.py"])
+    said = agent().prompt("Add connection pooling to the exporter")
+    assert "leaked" in said
+    assert "integers" not in said
+
+
 def test_a_name_that_other_code_has_too_must_be_qualified(turned_down, shop, agent):
     shop.write({"shop/display.py": "def format_price(cents): ...\n"})
     assert agent().prompt("Use format_price on the receipt") == ""

@@ -52,7 +52,7 @@ def after_tool(hook: Hook) -> None:
     changed = [] if call.failed and not action.command else action.changed
     recorder.files("read", [] if call.failed else action.read)
     recorder.files("changed", changed)
-    if action.asked:
+    if action.asked or "tenure " in action.command:
         _note_answer(hook, action.asked)
     _save(hook)
     if errors:
@@ -116,7 +116,7 @@ def _note_answer(hook: Hook, asked: str) -> None:
     if note := output.partition(f"{NOTED} [")[2].partition("]")[0]:
         hook.journal.hand_over("note", storable(note), hook.session)
     # What a search of sessions gave is in the record already, and what was forgotten must not return to it.
-    elif not asked.startswith(("search", "forget")):
+    elif asked and not {"search", "forget", "export"}.intersection(asked.split()[:3]):
         hook.recorder.answer(asked, output)
 
 

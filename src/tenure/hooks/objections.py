@@ -17,6 +17,7 @@ from tenure.memory.replacements import with_live_replacement
 from tenure.memory.vocabulary import STOP_WORDS, Vocabulary
 from tenure.model.errors import TenureError
 from tenure.model.facts import IN_FORCE, Fact
+from tenure.model.lessons import LEARNED
 
 _MOST = 3
 _SPEAKS = (*IN_FORCE, "pending")
@@ -82,7 +83,7 @@ def objections(memory: Memory, proposals: Sequence[Proposal]) -> list[Fact]:
                 if fact.status in _SPEAKS and not _has_namesake(memory, fact, proposal):
                     # A written deprecation and a learned one may be about the same thing.
                     same = tuple(fact.about) if fact.kind == "deprecation" and fact.about else fact.id
-                    if same not in found or found[same].origin == "learned":
+                    if same not in found or found[same].origin == LEARNED:
                         found[same] = _with_replacement(base, fact, now)
     return list(found.values())[:_MOST]
 
@@ -204,6 +205,10 @@ def _instead(memory: Memory, fact: Fact) -> list[Fact]:
         question = Question(topic=fact.topic, limit=2)
     else:
         purpose = re.search(r"(?i) (?:for|as) (.{3,100})", re.split(_REASON, fact.text)[0])
-        question = Question(query=purpose[1] if purpose else " ".join(fact.about), kinds=_DECIDING, limit=1)
+        # Any decision may be about the same file, but one that names the same product is likely the answer to it.
+        products = " ".join(name for name in fact.about if not looks_like_code(name))
+        question = Question(query=purpose[1] if purpose else products, kinds=_DECIDING, limit=3)
     found = answer(memory, question).facts if question.topic or question.query else []
+    # What history tells in passing shares a word or two with almost anything.
+    found = [each for each in found if fact.topic or each.origin != LEARNED or each.topic]
     return [each for each in found if each.status in IN_FORCE and each.id != fact.id and each.kind != "rejected"][:1]

@@ -1,6 +1,7 @@
 """Write down what happens in a session. All text passes through here, to be redacted and cut to size."""
 
 import time
+from itertools import pairwise
 
 from tenure.model.secrets import is_secret_file, redact
 from tenure.model.sessions import Entry, Session
@@ -33,7 +34,8 @@ _LONGEST_READ = 40_000
 _MARGIN = 4_000
 """Text is redacted this far past where it is cut, so that no cut leaves half of a secret unrecognised."""
 _MOST_PICKED = 30
-_FOUNDING_REQUESTS = 10
+_FOUNDING_REQUESTS, _FOUNDING_WEIGHT = 10, 3
+"""The first requests set the goal, so they outlast the others."""
 
 
 class Recorder:
@@ -51,13 +53,13 @@ class Recorder:
         from tenure.sessions import cues
 
         if text := self._message(text):
-            # The first requests set the goal, so they outlast the others.
-            self._add("request", text, weight=self.session.calls <= _FOUNDING_REQUESTS)
             said = list(sentences(text))
             # "No, that is wrong." is followed by what is right.
-            after = {second for first, second in zip(said, said[1:], strict=False) if cues.is_correction(first)}  # noqa: RUF007
-            self._pick("instruction", {each: 2 if each in after else cues.binding(each) for each in said}, 1)
-            self._pick("finding", {each: cues.telling(each) for each in said if not cues.binding(each)}, 3, "user")
+            after = {second for first, second in pairwise(said) if cues.is_correction(first)}
+            weights = {each: 2 if each in after else cues.binding(each) for each in said}
+            self._add("request", text, weight=max(weights.values(), default=0))
+            self._pick("instruction", weights, 1)
+            self._pick("finding", {each: cues.telling(each) for each in said if not weights[each]}, 3)
 
     def reply(self, text: str) -> None:
         from tenure.sessions import cues
@@ -95,17 +97,19 @@ class Recorder:
         added, self._added = self._added, []
         with self.journal:
             for entry in added:
+                if entry.kind == "request" and self.journal.count(self.session, "request") < _FOUNDING_REQUESTS:
+                    entry.weight = _FOUNDING_WEIGHT
                 self.journal.add(self.session, entry, renew=self.time is None)
             self.journal.trim(self.session, {entry.kind: LIMITS[entry.kind][0] for entry in added})
 
     def _message(self, text: str) -> str:
         return _safe(spoken(text), _LONGEST_READ) if self.is_on and text else ""
 
-    def _pick(self, kind: str, weights: dict[str, int], least: int, detail: str = "") -> None:
+    def _pick(self, kind: str, weights: dict[str, int], least: int) -> None:
         best = set(sorted(weights, key=lambda sentence: -weights[sentence])[:_MOST_PICKED])
         for sentence, weight in weights.items():
             if weight >= least and sentence in best:
-                self._add(kind, sentence, detail, weight)
+                self._add(kind, sentence, weight=weight)
 
     def _add(self, kind: str, text: str, detail: str = "", weight: int = 0) -> None:
         if text and self.is_on:

@@ -60,7 +60,7 @@ def sentences(text: str) -> Iterator[str]:
 
 
 def split(line: str) -> list[str]:
-    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +", line)
+    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+", line)
 
 
 def words(text: str) -> list[str]:

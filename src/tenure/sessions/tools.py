@@ -24,6 +24,8 @@ _PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "***
 _SHOWS_FILES = ("cat", "sed", "head", "tail", "nl", "bat", "less", "type", "get-content")
 # Cursor does not say which server a tool belongs to.
 _OWN_TOOLS = "brief explore traverse find_path impact_analysis remember recall revise search check generate_snapshot"
+# Alone on its line, since what another program printed is not to be kept.
+_OWN_COMMAND = r"""(?:cd \S+ && )?(?:\w+ run |\S+ -m |\S*/)?tenure ((?:"[^"]*"|'[^']*'|2>&1|[^"';&\n])++)"""
 _MOST_FILES = 100
 _LONGEST_PARSED = 5_000
 
@@ -51,7 +53,7 @@ def action_of(place: Place, folder: str, tool: str, given: object) -> Action:
         action.command = command.partition("*** Begin Patch")[0].strip() if changed else command.strip()
         if not changed:
             read, changed = _touched(place, folder, command[:_LONGEST_PARSED])
-        if "tenure " in command and (own_command := re.search(r"(?:^|[\s/])tenure ([a-z].*)", command)):
+        if "tenure " in command and (own_command := re.fullmatch(_OWN_COMMAND, command[:_LONGEST_PARSED].strip())):
             action.asked = own_command[1]
     elif name in _READS.split() or (name in _EDITS.split() and command == "view"):
         read = _named(arguments)

@@ -35,7 +35,7 @@ class Turn:
 
 
 def read_transcript(text: str) -> list[Turn]:
-    """The turns of a transcript of Claude Code, Codex, Cursor, Copilot or Gemini CLI. None for any other text.
+    """The turns of a transcript of Claude Code, Codex, Cursor, Copilot or Gemini CLI. Empty for any other text.
 
     They are not yet redacted.
     """
@@ -56,10 +56,9 @@ def parsed(line: str | bytes) -> object:
 
 
 def turns_in(record: object) -> list[Turn]:
-    if not isinstance(record, dict):
-        return []
     # Older releases of Gemini CLI keep a whole session in one object.
-    records = record["messages"] if isinstance(record.get("messages"), list) else [record]
+    record = record["messages"] if isinstance(record, dict) and isinstance(record.get("messages"), list) else record
+    records = record if isinstance(record, list) else [record]
     return [turn for each in records if isinstance(each, dict) for turn in _turns(each)]
 
 

@@ -173,14 +173,16 @@ class Journal:
             "UPDATE OR REPLACE entries SET session = ? WHERE kind = ? AND detail = ?", (session.number, kind, detail)
         )
 
+    def count(self, session: Session, kind: str) -> int:
+        return self._number("SELECT count(*) FROM entries WHERE session = ? AND kind = ?", session.number, kind)
+
     def trim(self, session: Session, most: Mapping[str, int]) -> None:
         """Keep at most so many entries of each kind: the weightiest, and then the latest."""
         for kind, count in most.items():
-            own = "FROM entries WHERE session = ?1 AND kind = ?2"
-            if self._number(f"SELECT count(*) {own}", session.number, kind) > count:
+            if self.count(session, kind) > count:
                 self._connection.execute(
-                    "DELETE FROM entries WHERE number IN"
-                    f" (SELECT number {own} ORDER BY weight DESC, last DESC LIMIT -1 OFFSET ?3)",
+                    "DELETE FROM entries WHERE number IN (SELECT number FROM entries WHERE session = ? AND kind = ?"
+                    " ORDER BY weight DESC, last DESC, number DESC LIMIT -1 OFFSET ?)",
                     (session.number, kind, count),
                 )
 
