@@ -23,6 +23,7 @@ lint: $(VENV)/installed-dev
 
 reference: $(VENV)/installed
 	$(BIN)/python scripts/reference.py
+	$(BIN)/python scripts/language_table.py
 
 install-check: $(VENV)/installed-dev
 	$(BIN)/python scripts/check_install.py

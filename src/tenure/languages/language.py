@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from tenure.model.summary import Summary
 
@@ -82,6 +82,18 @@ class WrittenSource(Protocol):
     def call(self, names: set[str], line: int) -> WrittenCall | None: ...
 
 
+class Support(NamedTuple):
+    """How well a language is understood. The table in docs/languages.md is made of these."""
+
+    title: str
+    level: Literal["typed", "scoped", "schema"]
+    """`typed` follows the types of values; `scoped` resolves what scopes and imports decide; `schema` has tables."""
+    blind_spots: tuple[str, ...]
+    """The uses that give no edge, or a wrong one. Each is a phrase in Markdown."""
+    frameworks: tuple[str, ...] = ()
+    """Those whose routes or tables are read."""
+
+
 @dataclass(frozen=True)
 class Language:
     name: str
@@ -130,3 +142,5 @@ class Language:
     """Gives the reader of its build files."""
     usage: Callable[[], "Usage"] | None = None
     """Set if its migrations and patterns can be learned."""
+    support: Support | None = None
+    """The conformance suite asks every registered language for it."""

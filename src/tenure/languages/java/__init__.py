@@ -3,7 +3,7 @@
 import re
 from importlib import import_module
 
-from tenure.languages.language import Language
+from tenure.languages.language import Language, Support
 
 CONSTRUCTOR = "<init>"
 CALL = "<call>"
@@ -24,4 +24,9 @@ JAVA = Language(
     prelude_modules=frozenset(f"jvm:java.{name}/" for name in ("lang", "util", "util.function", "util.stream")),
     has_namespaces=True,
     is_static=True,
+    support=Support(
+        "Java",
+        "typed",
+        blind_spots=("reflection", "members that annotation processors generate"),
+    ),
 )

@@ -1,6 +1,6 @@
 """Prisma schemas."""
 
-from tenure.languages.language import Language, Rules
+from tenure.languages.language import Language, Rules, Support
 from tenure.languages.sql import SQL
 
 
@@ -11,4 +11,11 @@ def _rules() -> Rules:
     return SchemaRules(read_file)
 
 
-PRISMA = Language("prisma", (".prisma",), _rules, is_test=SQL.is_test, is_schema=True)
+PRISMA = Language(
+    "prisma",
+    (".prisma",),
+    _rules,
+    is_test=SQL.is_test,
+    is_schema=True,
+    support=Support("Prisma", "schema", blind_spots=("the join tables of many-to-many relations",)),
+)

@@ -3,7 +3,7 @@
 import re
 from importlib import import_module
 
-from tenure.languages.language import Language, Rules
+from tenure.languages.language import Language, Rules, Support
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
 _TEST_SUPPORT = re.compile(r"(^|/)(tests/|conftest\.py$)|^(test|testing)/")
@@ -49,5 +49,14 @@ PYTHON = Language(
             "typing_extensions",
             "weakref",
         }
+    ),
+    support=Support(
+        "Python",
+        "typed",
+        blind_spots=(
+            "members that appear at run time: metaclasses, `__getattr__`, `setattr`",
+            "operators, iteration and `with` as calls of special methods",
+        ),
+        frameworks=("FastAPI", "Starlette", "Flask", "Django", "SQLAlchemy", "SQLModel", "Alembic"),
     ),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from tenure.languages.language import Language, Rules
+from tenure.languages.language import Language, Rules, Support
 
 _TEST = re.compile(r"(^|/)(tests?|__tests__|fixtures)/")
 
@@ -14,4 +14,11 @@ def _rules() -> Rules:
     return SchemaRules(read_file)
 
 
-SQL = Language("sql", (".sql",), _rules, is_test=lambda path: bool(_TEST.search(path)), is_schema=True)
+SQL = Language(
+    "sql",
+    (".sql",),
+    _rules,
+    is_test=lambda path: bool(_TEST.search(path)),
+    is_schema=True,
+    support=Support("SQL", "schema", blind_spots=("the calls of stored procedures and triggers",)),
+)

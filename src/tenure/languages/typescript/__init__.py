@@ -3,7 +3,7 @@
 import re
 from importlib import import_module
 
-from tenure.languages.language import Language, Rules
+from tenure.languages.language import Language, Rules, Support
 
 EXPORT = "export "
 CONSTRUCTOR = "constructor"
@@ -47,4 +47,14 @@ TYPESCRIPT = Language(
     prelude_modules=frozenset({"react"}),
     package_files=("package.json",),
     configures=lambda name: bool(_CONFIGURATION.fullmatch(name)),
+    support=Support(
+        "TypeScript and JavaScript",
+        "typed",
+        blind_spots=(
+            "proxies",
+            "globals shared between script files, `declare global` and `declare module`",
+            "narrowing by `typeof` or a discriminant, after which every side of a union gets an edge",
+        ),
+        frameworks=("Express", "Hono", "NestJS", "Next.js", "Prisma"),
+    ),
 )
