@@ -9,12 +9,18 @@ a file of a project in WORK_FOLDER, which is kept so that its vectors are made o
 
 import argparse
 import json
+from contextlib import closing
 from pathlib import Path
 
 from scratch import print_table, progress, run
 from search import PlainBM25
 
 from tenure import Tenure
+from tenure.memory.reader import open_memory
+from tenure.operations.search import SearchRequest
+from tenure.operations.searching import look
+from tenure.repo.project import find_project
+from tenure.search.indexing import INDEX, open_index
 
 DEPTH = 100
 
@@ -37,17 +43,20 @@ def main() -> None:
         run("git", "init", "--quiet", cwd=arguments.folder)
     tenure, plain = Tenure(arguments.folder, warn=progress), PlainBM25(functions)
     progress(tenure.embed().render())
+    project = find_project(arguments.folder)
+    # Nothing changes from here on, so the queries skip the freshness check.
+    with closing(open_index(project.tree_folder / INDEX)) as index, open_memory(project) as memory:
 
-    def search(query: str) -> list[int]:
-        hits = tenure.search(query, in_=["code"], limit=DEPTH).hits
-        return list(dict.fromkeys(int(hit.path.partition("/")[0]) for hit in hits))
+        def search(query: str) -> list[int]:
+            hits = look(project, index, memory, SearchRequest(query, in_=["code"], limit=DEPTH)).hits
+            return list(dict.fromkeys(int(hit.path.partition("/")[0]) for hit in hits))
 
-    rows = [[f"CoSQA, {arguments.set} set", "MRR", "First", "Top 5", "Top 10"]]
-    for name, find in (("Plain BM25", lambda query: plain.best(query, DEPTH)), ("`search`", search)):
-        answers = ((find(query["doc"]), query["retrieval_idx"]) for query in queries)
-        ranks = [found.index(right) + 1 for found, right in answers if right in found]
-        shares = (f"{sum(rank <= top for rank in ranks) / len(queries):.1%}" for top in (1, 5, 10))
-        rows.append([name, f"{sum(1 / rank for rank in ranks) / len(queries):.3f}", *shares])
+        rows = [[f"CoSQA, {arguments.set} set", "MRR", "First", "Top 5", "Top 10"]]
+        for name, find in (("Plain BM25", lambda query: plain.best(query, DEPTH)), ("`search`", search)):
+            answers = ((find(query["doc"]), query["retrieval_idx"]) for query in queries)
+            ranks = [found.index(right) + 1 for found, right in answers if right in found]
+            shares = (f"{sum(rank <= top for rank in ranks) / len(queries):.1%}" for top in (1, 5, 10))
+            rows.append([name, f"{sum(1 / rank for rank in ranks) / len(queries):.3f}", *shares])
     print_table(*rows)
 
 

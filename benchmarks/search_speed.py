@@ -93,7 +93,7 @@ def search_rows(scratch: Scratch) -> list[list[str]]:
     wholes, checks = [], []
     for query in QUERIES:
         wholes.append(median(timed(tenure.search, query) for _ in range(5)))
-        with patch.object(searching, "_look"):
+        with patch.object(searching, "look"):
             checks.append(median(timed(tenure.search, query) for _ in range(5)))
     command = [tenure_program(), "-C", scratch.root, "search"]
     cold = (

@@ -44,10 +44,11 @@ def answer(workspace: Workspace, request: SearchRequest) -> SearchResult:
         open_learned_memory(project, workspace.warn, progress, graph) as memory,
         open_feeds(workspace, graph) as feeds,
     ):
-        return with_index(project, graph, feeds, progress, lambda index: _look(project, index, memory, request))
+        return with_index(project, graph, feeds, progress, lambda index: look(project, index, memory, request))
 
 
-def _look(project: Project, index: SearchIndex, memory: Memory, request: SearchRequest) -> SearchResult:
+def look(project: Project, index: SearchIndex, memory: Memory, request: SearchRequest) -> SearchResult:
+    """Search an index that has caught up."""
     query, deprecated = Query(request.query), deprecated_names(memory)
     near, notices = _by_meaning(project, index, query)
     ranking = Ranking(index, query, near, request.in_ or get_args(Area), deprecated.__contains__)

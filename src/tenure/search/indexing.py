@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -141,12 +142,10 @@ def _code(project: Project, graph: "Graph") -> _Supply:
 
 
 def _text(project: Project, graph: "Graph", feeds: Iterable[Feed]) -> _Supply:
-    claims = [feed.claims for feed in feeds if feed.claims]
-
     def stamps() -> dict[str, str]:
-        parsed = {file.path for file in graph.files()}
-        others = (path for path in graph.listing.paths if path not in parsed and not _NOT_WRITTEN.search(path))
-        return files.stamps(project, (path for path in others if not any(claim(path) for claim in claims)))
+        claims = tuple(feed.claims for feed in feeds if feed.claims)
+        unread = (skipped.path for skipped in graph.unread() if graph.is_source(skipped.path))
+        return files.stamps(project, (*_unclaimed(tuple(graph.listing.paths), (graph.is_source, *claims)), *unread))
 
     def entries(paths: Sequence[str]) -> Iterator[tuple[str, Iterable[Entry]]]:
         for path, text in _texts(project, paths):
@@ -154,6 +153,11 @@ def _text(project: Project, graph: "Graph", feeds: Iterable[Feed]) -> _Supply:
                 yield path, cut_code(path, text, (), shelves.shelf_of_text(path))
 
     return _Supply("", "", stamps, entries)
+
+
+@lru_cache(2)
+def _unclaimed(paths: tuple[str, ...], claims: tuple[Callable[[str], bool], ...]) -> list[str]:
+    return [path for path in paths if not _NOT_WRITTEN.search(path) and not any(claim(path) for claim in claims)]
 
 
 def _texts(project: Project, paths: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -37,12 +37,17 @@ class Query:
         self.terms = list(terms)[:_MOST_TERMS]
         self.names = list(dict.fromkeys(names))[:_MOST_NAMES] or ["_".join(telling[:_MOST_TERMS])]
         """What may be the name of a symbol. "Settle the invoice" may be `settle_invoice`."""
-        self.phrase = self.text.strip("\"'`?. ").casefold() if len(words) > 1 else ""
-        """What a passage that quotes the query would hold."""
+        self._phrase = self.text.strip("\"'`?. ").casefold().split() if len(words) > 1 else []
         self.asks_for_reasons = _FOR_REASONS.search(self.text) is not None
         self.asks_for_code = not self.asks_for_reasons and _FOR_CODE.search(self.text) is not None
         self.asks_for_the_present = not self.asks_for_reasons and _OPENING.match(self.text) is not None
         self.asks_for_tests = _FOR_TESTS.search(self.text) is not None
+
+    def is_quoted_in(self, text: str) -> bool:
+        """Whether a text has the query word for word, as the source of an error message has."""
+        if not self._phrase or not all(map((folded := text.casefold()).__contains__, self._phrase)):
+            return False
+        return " ".join(self._phrase) in " ".join(folded.split())
 
     def _looks_like_code(self, name: str) -> bool:
         return not name.isalnum() or len(parts(name)) > 1 or f"`{name}" in self.text or f"{name}(" in self.text

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from math import log
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 _CANDIDATES = 150
 """From each of the two retrievers, at the least."""
+_MOST_SCORED = 12_000
+"""The rarest words choose about this many passages. The commoner words only add to their scores."""
 _KEYWORD = 0.25
 _UNEMBEDDED = (0.15, 0.45)
 """A passage without a vector is taken to be this near, plus this much of its keyword score."""
@@ -68,7 +71,7 @@ class Ranking:
         self._bias = {shelf: self._bias_of(shelf) for shelf, area in shelves.AREAS.items() if area in areas}
         total, counts = index.frequencies(query.terms)
         self.rarity = {term: max(log((total - count + 0.5) / (count + 0.5)), 1e-6) for term, count in counts.items()}
-        self.unknown = {term for term, count in counts.items() if not count}
+        self._counts = {term: count for term, count in counts.items() if count}
         self._keyword: dict[int, float] = {}
 
     def _bias_of(self, shelf: int) -> float:
@@ -89,9 +92,9 @@ class Ranking:
             chosen += (number for number in named if number % SHELVES in self._bias)
         # A bias is a sum, and the index can only multiply; this is near enough to choose candidates by.
         weights = {shelf: 1 + 2 * bias for shelf, bias in self._bias.items()}
-        self._keyword = self._index.matching(
-            [term for term in query.terms if term not in self.unknown], weights, most, chosen
-        )
+        terms = sorted(self._counts, key=self._counts.__getitem__)
+        rare = sum(total <= _MOST_SCORED for total in accumulate(map(self._counts.__getitem__, terms)))
+        self._keyword = self._index.matching(terms, terms[: rare or 1], weights, most, chosen)
         best: dict[object, Found] = {}
         for found in self.scored({*chosen, *self._keyword}):
             entry = found.entry
@@ -118,8 +121,7 @@ class Ranking:
             # The query may go on to name the module, or leave out the class.
             if own.endswith(asked := bare(f".{name}")) or asked.endswith(own):
                 named = max(named, 1 if name.rpartition(".")[2] == entry.leaf else _OTHER_STYLE)
-        is_quoted = bool(query.phrase) and query.phrase in " ".join(entry.text.casefold().split())
-        return named * (_NAMED_ALONE if query.is_name else _NAMED) + _QUOTED * is_quoted
+        return named * (_NAMED_ALONE if query.is_name else _NAMED) + _QUOTED * query.is_quoted_in(entry.text)
 
 
 def _standing(entry: Entry) -> float:

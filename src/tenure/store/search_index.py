@@ -199,17 +199,19 @@ class SearchIndex:
         return self.note("passages") + len(_BALLAST), counts
 
     def matching(
-        self, terms: Sequence[str], shelves: Mapping[int, float], most: int, also: Sequence[int] = ()
+        self, terms: Sequence[str], rare: Sequence[str], shelves: Mapping[int, float], most: int, also: Sequence[int]
     ) -> dict[int, float]:
-        """The BM25 of passages that have any of the terms: the best, by each shelf's weight, and those in `also`."""
+        """The BM25 of the best passages that have any rare term, by each shelf's weight, and of those in `also`."""
         if not terms:
             return {}
         weight = " ".join(f"WHEN {shelf:d} THEN {weight:f}" for shelf, weight in shelves.items())
+        is_chosen = "+rowid IN (SELECT value FROM json_each(?3))"
         rows = self._rows(
-            f"SELECT rowid, {_BM25} AS score FROM terms WHERE terms MATCH ? "
+            f"SELECT rowid, {_BM25} AS score FROM terms WHERE terms MATCH ?1 "
             f"AND rowid % {SHELVES} IN ({', '.join(f'{shelf:d}' for shelf in shelves)}) "
-            f"ORDER BY +rowid {_AMONG} DESC, score * CASE rowid % {SHELVES} {weight} END DESC LIMIT ?",
-            " OR ".join('"' + term.replace('"', '""') + '"' for term in terms),
+            f"AND (?1 = ?2 OR {is_chosen} OR +rowid IN (SELECT rowid FROM terms WHERE terms MATCH ?2)) "
+            f"ORDER BY {is_chosen} DESC, score * CASE rowid % {SHELVES} {weight} END DESC LIMIT ?4",
+            *(" OR ".join('"' + term.replace('"', '""') + '"' for term in each) for each in (terms, rare)),
             json.dumps(also),
             most + len(also),
         )
