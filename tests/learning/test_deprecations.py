@@ -166,6 +166,11 @@ def test_the_uses_of_a_remembered_deprecation_are_found(repo, about, files, expe
     assert remaining(repo.write(files), about, why="It is slow") == expected
 
 
+def test_an_import_that_the_successor_shares_is_no_use_of_the_old_package(repo):
+    repo.write({"b.py": "import psycopg2\npsycopg2.connect()\n"})
+    assert remaining(repo, "psycopg2-binary", replacement="psycopg2") == []
+
+
 def test_names_without_a_definition_have_their_uses_too(repo):
     served = "def __getattr__(name):\n    if name == 'Old':\n        warn('Old is deprecated')\n"
     history(repo, ("2021-01-01", {"a.py": marked()}), ("2022-01-01", {"a.py": NEW + served}))

@@ -81,6 +81,15 @@ def test_a_broken_token_file_is_named(repo):
     assert "tokens.json" in warnings[0] and "line 1" in warnings[0]
 
 
+def test_a_size_is_read_as_people_type_it_or_else_named(repo):
+    sizes = {"a": {"value": "16", "unit": " PX"}, "b": {"value": None, "unit": "px"}}
+    repo.write({"Tokens.JSON": json.dumps({name: {"$value": value} for name, value in sizes.items()})})
+    warnings = []
+    texts = [fact["text"] for fact in Tenure(repo.root, warn=warnings.append).export_facts()]
+    assert "The design token a stands for 16px." in texts
+    assert "token b in Tokens.JSON" in warnings[0]
+
+
 def test_check_flags_new_values_in_the_properties_that_their_tokens_are_for(repo):
     repo.write({"src/theme.css": THEME, "src/old.css": "a { color: #0af }\n"}).commit()
     sheet = """

@@ -105,9 +105,8 @@ class IndexReader:
         """The blob id of each of these files that the index has read; with no paths, of all that are no tests."""
         if paths is None:
             return dict(self._rows("SELECT path, digest FROM files WHERE NOT is_test"))
-        return dict(
-            row for path in paths for row in self._rows("SELECT path, digest FROM files WHERE path = ?", [path])
-        )
+        query = "SELECT path, digest FROM files WHERE path IN (SELECT value FROM json_each(?))"
+        return dict(self._rows(query, [json.dumps(list(paths))]))
 
     def with_missing(self, word: str) -> list[str]:
         """The files that look in vain for a name or a module in which this word stands."""

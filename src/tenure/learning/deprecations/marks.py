@@ -28,7 +28,7 @@ def marks(project: Project, graph: Graph, memory: "Memory | None", ids: Collecti
                 if name not in found or (fact.replacement and not fact.scope):
                     found[name] = DeprecatedCode(name, fact.replacement, None, tuple(fact.scope))
     shown = [mark for mark in found.values() if split_usage(mark.id)[0] in around]
-    for id, names in around.items():
+    for id, names in around.items() if found else ():
         if id not in found and (holder := next((found[name] for name in names if name in found), None)):
             shown.append(DeprecatedCode(id, None, holder.id, holder.scope))
     return sorted((mark._replace(replacement=_live(mark, found)) for mark in shown), key=lambda mark: mark.id)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -77,22 +77,22 @@ class Uses:
         scope = scope_key(fact.scope)
         wholes = [name for name in fact.about if not split_usage(name)[1]]
         inside = tuple(name + separator for name in wholes for separator in (".", "::", "/"))
-        found = [use for name in fact.about for use in self.of_name(name, paths)]
+        found = [use for name in fact.about for use in self.of_name(name, paths, fact.replacement or "")]
         return [
             use
             for use in sorted(found)
             if use.source not in wholes and not use.source.startswith(inside) and holds(scope, use.path)
         ]
 
-    def of_name(self, name: str, paths: Paths = None) -> list[Use]:
+    def of_name(self, name: str, paths: Paths = None, replacement: str = "") -> list[Use]:
         id, usage = split_usage(name)
-        found = self._of_usage(id, usage, paths) if usage else self._of_whole(id, paths)
+        found = self._of_usage(id, usage, paths) if usage else self._of_whole(id, paths, replacement)
         best: dict[tuple[str, int], Use] = {}
         for use in sorted(found, key=lambda use: (not use.certain, (*_STRENGTH, use.kind).index(use.kind))):
             best.setdefault(use[:2], use._replace(name=name))
         return sorted(best.values())
 
-    def _of_whole(self, id: str, paths: Paths) -> Iterator[Use]:
+    def _of_whole(self, id: str, paths: Paths, replacement: str = "") -> Iterator[Use]:
         path, is_symbol, name = id.partition("::")
         leaf = name.rpartition(".")[2]
         if is_symbol and paths is not None and not any(self._may_use(each, id, leaf) for each in paths):
@@ -107,7 +107,7 @@ class Uses:
         elif self._graph.is_source(id) and "/" in id:
             yield from self._of_lost_file(id, paths)
         else:
-            yield from self._of_outside(id, paths)
+            yield from self._of_outside(id, paths, replacement)
             if is_parameter(id):
                 yield from self._of_undefined("", id, paths)
         if is_symbol and "." in name and (symbol is None or symbol.kind == "field"):
@@ -187,7 +187,8 @@ class Uses:
         }
         users |= {edge.path for door in doors for edge in self._edges_into(door, paths)}
         for user in users | ({path} if path and (paths is None or path in paths) else set()):
-            for each in self._by_leaf(user).get(leaf, ()):
+            # A package may have hundreds of importers, and reading one is much quicker than unpacking its summary.
+            for each in self._by_leaf(user).get(leaf, ()) if leaf.encode() in self._contents(user) else ():
                 is_own = each.specifier is None and not each.is_member and (user == path or not path)
                 is_imported = each.specifier is not None and not self._is_outside(user, each.specifier)
                 if (is_own or is_imported) and not self._leads_elsewhere(user, each, path):
@@ -231,9 +232,10 @@ class Uses:
                 if each.specifier in specifiers or (is_submodule and each.specifier and each.names[:1] == (stem,)):
                     yield _use(user, each)
 
-    def _of_outside(self, name: str, paths: Paths) -> Iterator[Use]:
+    def _of_outside(self, name: str, paths: Paths, replacement: str) -> Iterator[Use]:
         """A package, or something in one. `datetime.utcnow` may leave out what stands between the two."""
-        spellings = {name, *(each for usage in self._usages for each in usage(re.sub("[-_]+", "-", name.lower())))}
+        # A fork or a rebuild, such as psycopg2 for psycopg2-binary, is imported by the same name.
+        spellings = self._import_names(name) - self._import_names(replacement)
         wanted = [_dotted(each) for each in spellings if _dotted(each)]
         users = paths
         if users is None:
@@ -247,9 +249,11 @@ class Uses:
                     if any(_names(whole, parts) for parts in wanted) and self._is_outside(user, each.specifier):
                         yield _use(user, each)
 
-    @cached_property
-    def _usages(self) -> list[Callable[[str], Sequence[str]]]:
-        return [language.usage().import_names for language in LANGUAGES if language.usage]
+    @staticmethod
+    def _import_names(package: str) -> set[str]:
+        normal = re.sub("[-_]+", "-", package.lower())
+        usages = [language.usage() for language in LANGUAGES if language.usage and package]
+        return {package, *(name for usage in usages for name in usage.import_names(normal))}
 
     def _read_mentions(self, path: str) -> list[_Mention]:
         if self._graph.symbol(path) is None:

@@ -30,8 +30,8 @@ def _is_own(path: str) -> bool:
 
 
 def _candidates(graph: Graph) -> list[str]:
-    paths = [path for path in graph.listing.paths if path.endswith(_MAY_DEFINE)]
-    paths = [path for path in paths if path[-5:] != ".json" or any(word in path.lower() for word in _OF_DESIGN)]
+    paths = [path for path in graph.listing.paths if path.lower().endswith(_MAY_DEFINE)]
+    paths = [path for path in paths if path[-5:].lower() != ".json" or any(word in path.lower() for word in _OF_DESIGN)]
     return sorted(filter(_is_own, paths))
 
 

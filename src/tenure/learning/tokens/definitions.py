@@ -71,6 +71,8 @@ class TokenFile:
             self._document = json.loads(self._text) if '"$value"' in self._text else {}
         except (ValueError, RecursionError) as error:
             raise ProjectError(str(error) if isinstance(error, ValueError) else "it is nested too deeply") from None
+        self.unread: list[str] = []
+        """The sizes and durations, among those asked for, that are no number with a unit."""
         self.nodes = dict(_nodes(self._document, (), None))
         """Each token by its dotted name, with the `$deprecated` of its groups."""
 
@@ -83,6 +85,8 @@ class TokenFile:
                 at, line = found.end(), line + self._text.count("\n", at, found.start())
             value = _css(self._followed(node, known, [_MOST_DEPTH * 4]))
             deprecated, description = node.get("$deprecated"), node.get("$description")
+            if not value and isinstance(node.get("$value"), dict) and "unit" in node["$value"]:
+                self.unread.append(name)
             if 0 < len(value) <= _LONGEST_VALUE:
                 yield Token(
                     name,
@@ -150,7 +154,8 @@ def _css(value: Any) -> str:
     if not isinstance(value, dict):
         return ""
     if "unit" in value:
-        return f"{_css(value['value'])}{value['unit']}" if _is_number(value.get("value")) else ""
+        measure = f"{_css(value.get('value'))}{_css(value['unit'])}".lower()
+        return measure if re.fullmatch(r"-?[\d.]+(?:[a-z]+|%)", measure) else ""
     if "offsetX" in value:
         parts = [_css(value.get(key)) for key in ("offsetX", "offsetY", "blur", "spread", "color")]
         return "inset " * (value.get("inset") is True) + " ".join(parts) if all(parts) else ""

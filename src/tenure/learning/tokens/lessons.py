@@ -9,7 +9,7 @@ from tenure.learning.source import Study
 from tenure.learning.tokens.definitions import Token, TokenFile, custom_properties
 from tenure.memory.scopes import enclosing
 from tenure.model.errors import ProjectError
-from tenure.model.facts import Evidence, Fact
+from tenure.model.facts import Evidence, Fact, plain
 from tenure.model.lessons import LEARNED, Lesson
 from tenure.repo import files, refs
 from tenure.repo.project import Project
@@ -79,7 +79,7 @@ def defined_in(
         content = b""
         with suppress(ProjectError):
             content = files.read_file(project, path)
-        if path.endswith((".json", ".tokens")):
+        if path.lower().endswith((".json", ".tokens")):
             try:
                 token_files[path] = files.blob_id(content), TokenFile(content)
             except ProjectError as error:
@@ -89,4 +89,9 @@ def defined_in(
             found[path] = files.blob_id(content), custom_properties(text)
     known = {name: node for _, file in token_files.values() for name, node in file.nodes.items()}
     found |= {path: (blob, list(file.tokens(known))) for path, (blob, file) in token_files.items()}
+    for path, (_, file) in token_files.items():
+        if file.unread:
+            warn(
+                f"The design token {plain(file.unread[0], 80)} in {path} is not a number with a unit, and was left out."
+            )
     return {path: each for path, each in found.items() if each[1]}
