@@ -248,3 +248,12 @@ def test_a_name_that_says_it_is_deprecated_does_not_excuse_its_uses(project):
     project.remember("Use sum", about=["deprecated_sum"], replacement="sum")
     test = "import a\n\ndef test_cart():\n    a.deprecated_sum()\n"
     assert project.found({"test_cart.py": test}) == ["test_cart.py:4 error deprecated"]
+
+
+@pytest.mark.parametrize(
+    "text", ["import httpx\n\ndef f(u):\n    return httpx.get(u)\n", "from httpx import get\n\nget(1)\n"]
+)
+def test_swapping_the_new_package_for_the_old_one_is_new(project, text):
+    project.repo.write({"a.py": text}).commit()
+    project.remember("We moved from requests to httpx")
+    assert project.edit("a.py", "httpx", "requests").found()[0] == "a.py:1 error deprecated"

@@ -51,8 +51,13 @@ def test_moving_the_deprecated_thing_hides_nothing(branch):
 
 def test_a_ref_that_cannot_be_used_is_explained(branch):
     with pytest.raises(InvalidInputError, match="No commit is called"):
-        branch.found(against="--output=x")
+        branch.found(against="")
     branch.repo.git("checkout", "--quiet", "--orphan", "apart")
     branch.repo.commit("Another root")
     with pytest.raises(GitError, match="fetch-depth"):
         branch.found(against="main")
+
+
+def test_a_branch_cannot_quietly_call_its_files_generated(branch):
+    branch.repo.write({".gitattributes": "shop/c*.py linguist-generated\n"}).commit()
+    assert branch.found(against="main") == ["shop/cart.py:1 warning hidden-file"]

@@ -15,6 +15,7 @@ RULES = {
     "broken-caller": "A use of something that the diff removed, renamed, or gave other parameters.",
     "stale-fact": "The diff changed the code that a recorded fact is about.",
     "ended-fact": "The diff ends a fact that holds at the ref.",
+    "hidden-file": "The diff marks a file as generated or vendored, so that it is no longer checked.",
 }
 
 HINT = "To allow one, put `tenure: allow` and the reason in a comment on its line or the line above."

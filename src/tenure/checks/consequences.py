@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from tenure.checks.diff import Diff
-from tenure.checks.enforced import BANS, cited, heir_of, in_force
+from tenure.checks.enforced import BANS, cited, heir_of, in_force, is_firm
 from tenure.checks.novelty import whole_word
 from tenure.memory.base import FILE, Base
 from tenure.memory.projector import ANCHORED, TROUBLED
@@ -94,11 +94,12 @@ def ended(fact: Fact, memory: Memory) -> Finding:
         )
     else:
         how = "ends" if fact.origin == LEARNED else "deletes"
+    is_ban = fact.pattern or fact.kind in ("deprecation", "rejected")
     return Finding(
         path=path or None,
         line=int(line) if line.isdigit() else 1,
-        level="warning" if fact.pattern or fact.kind in ("deprecation", "rejected") else "note",
+        level="warning" if is_ban and is_firm(fact) else "note",
         rule="ended-fact",
         fact=fact.id,
-        message=f"The diff {how} this {fact.kind}, which is checked until it is merged: {cited(fact)}",
+        message=f"The diff {how} this {fact.kind}, which holds until it is merged: {cited(fact)}",
     )

@@ -62,15 +62,13 @@ def _in_file(inspection: Inspection, fact: Fact, uses: Sequence[Use], own: OwnUs
     import_lines = {use.line for use in uses if use.kind == "imports"}
     served = [use for use in uses if use.line not in import_lines]
     fresh = [hits[use].finding for use in served if use in hits and hits[use].is_new]
+    # If the uses have not changed, a new import has made them mean something else.
+    is_rebound = not fresh and any(
+        f"\n{diff.line(path, use.line)}\n" in f"\n{diff.before(path)}\n" for use in served if use in hits
+    )
     for use, hit in hits.items():
-        if use.line not in import_lines or not served:
+        if use.line not in import_lines or not served or (hit.is_new and is_rebound):
             yield hit
-        elif (
-            hit.is_new
-            and not fresh
-            and any(diff.line(path, each.line) in diff.before(path) for each in served if each in hits)
-        ):
-            yield hit  # the uses have not changed, and this import has made them mean something else
         elif "::" not in use.name:
             yield hit._replace(is_new=hit.is_new and not all(map(inspection.is_allowed, fresh)))
 
@@ -80,7 +78,8 @@ def _is_new(inspection: Inspection, fact: Fact, use: Use) -> bool:
     word = next((each for each in (use.word, *reversed(re.findall(r"[\w$]+", use.name))) if each in words), None)
     word = word or max(words, key=len, default="")
     former = _former_names(inspection.diff, use.name) if word not in inspection.diff.before(use.path) else []
-    return inspection.is_new_word(fact, use.path, use.line, word, *former)
+    # A package's member has namesakes that the graph does not hold: `httpx.get` is not `requests.get`.
+    return inspection.is_new_word(fact, use.path, use.line, word, *former, has_namesake="::" not in use.name)
 
 
 def _former_names(diff: Diff, id: str) -> list[str]:
@@ -99,10 +98,8 @@ def _former_names(diff: Diff, id: str) -> list[str]:
 def _finding(inspection: Inspection, fact: Fact, use: Use) -> Finding:
     name, level = plain(use.name), _level(inspection.diff.graph, fact, use)
     if fact.kind == "deprecation":
-        rule, what = (
-            "deprecated",
-            f"{name} is deprecated." if use.certain else f"This may be {name}, which is deprecated.",
-        )
+        rule = "deprecated"
+        what = f"{name} is deprecated." if use.certain else f"This may be {name}, which is deprecated."
     elif fact.scope:
         rule, what = "forbidden-import", f"{', '.join(map(plain, fact.scope))} must not use {name}."
     else:
@@ -144,22 +141,17 @@ def deprecated_dependencies(inspection: Inspection) -> Iterator[Hit]:
         return
     from tenure.graph.manifests import project_manifests
 
-    declared = {
-        (each.path, each.name)
-        for one in project_manifests(diff.project, diff.graph.listing)
-        for each in one.dependencies
-    }
-    for path, name in sorted(each for each in declared if each[0] in paths):
+    manifests = project_manifests(diff.project, diff.graph.listing)
+    for path, name in sorted(
+        {(each.path, each.name) for one in manifests for each in one.dependencies if each.path in paths}
+    ):
         spelled = re.compile(r"(?im)(?:^|['\"])[ \t]*" + re.sub(r"\W|_", ".", name) + r"(?![\w./-])")
         for fact in (fact for key, fact in wanted if key == _package_key(name) and applies(fact, path)):
             if found := spelled.search(diff.after(path)):
-                is_new = not any(
-                    spelled.search(diff.before(each)) for each in (path, *diff.changed_among(_is_manifest))
-                )
+                before = map(diff.before, (path, *diff.changed_among(_is_manifest)))
                 line = diff.after(path).count("\n", 0, found.end()) + 1
-                yield Hit(
-                    inspection.enforced.finding(fact, "deprecated", path, line, f"{plain(name)} is deprecated."), is_new
-                )
+                finding = inspection.enforced.finding(fact, "deprecated", path, line, f"{plain(name)} is deprecated.")
+                yield Hit(finding, is_new=not any(map(spelled.search, before)))
 
 
 def _is_manifest(path: str) -> bool:

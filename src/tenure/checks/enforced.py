@@ -57,7 +57,7 @@ class Enforced:
 
     def finding(self, fact: Fact, rule: str, path: str, line: int, what: str, *, level: Level | None = None) -> Finding:
         """`what` is a sentence. The replacement, reason and evidence follow it. `level` overrules the fact's."""
-        level = level or ("error" if _is_firm(fact) else "warning")
+        level = level or ("error" if is_firm(fact) else "warning")
         return Finding(
             path=path,
             line=line,
@@ -85,7 +85,7 @@ def heir_of(fact: Fact, others: Iterable[Fact]) -> Fact | None:
     return next((each for each in alike if names and names == [name.rpartition("::")[2] for name in each.about]), None)
 
 
-def _is_firm(fact: Fact) -> bool:
+def is_firm(fact: Fact) -> bool:
     """Whether it may fail a build: the team has said so in as many words, and has not put it in doubt."""
     if fact.status not in ("current", "stale") or fact.origin == "personal":
         return False

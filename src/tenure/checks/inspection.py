@@ -33,14 +33,16 @@ class Inspection:
 
     def new_lines(self, fact: Fact, path: str, key: object, find: Find, *, has_namesake: bool = False) -> set[int]:
         """The lines on which what `find` finds is new. What comes from outside the fact's scope is new inside it."""
-        key = key, *fact.scope
+        key = key, has_namesake, *fact.scope
         if key not in self._novelties:
             self._novelties[key] = Novelty(self.diff, find, lambda each: applies(fact, each), has_namesake=has_namesake)
         return self._novelties[key].lines(path)
 
-    def is_new_word(self, fact: Fact, path: str, line: int, word: str, *former: str) -> bool:
+    def is_new_word(
+        self, fact: Fact, path: str, line: int, word: str, *former: str, has_namesake: bool = False
+    ) -> bool:
         """`former` are the words that it may have been before the diff."""
-        has_namesake = len(self.diff.graph.named(word)) > 1
+        has_namesake = has_namesake or len(self.diff.graph.named(word)) > 1
         return line in self.new_lines(fact, path, (word, *former), find_words(word, *former), has_namesake=has_namesake)
 
     def is_allowed(self, finding: Finding) -> bool:

@@ -15,6 +15,7 @@ from tenure.learning.learn import catch_up, open_learned_memory
 from tenure.memory.anchors import Code
 from tenure.memory.reader import Memory, open_memory
 from tenure.model.errors import GitError
+from tenure.model.facts import plain
 from tenure.model.findings import Finding
 from tenure.model.progress import Progress
 from tenure.repo import checkouts, trees
@@ -29,25 +30,18 @@ class Check:
 
     def run(self, *, against: str | None, staged: bool, with_old: bool) -> Outcome:
         project = self.project
-        if not project.git_dir and (against or staged or not with_old):
+        if not project.git_dir and (against is not None or staged or not with_old):
             raise GitError(f"{project.root} is no git repository, so it has no diff.", "Give `all` to list every use.")
-        tip = (
-            trees.base_commit(project, against.strip().removesuffix("...HEAD").removesuffix("...")) if against else None
-        )
-        commits = (
-            [self._merge_base(against, tip)]
-            if against and tip
-            else checkouts.parents_to_be(project)
-            if project.git_dir
-            else []
-        )
+        tip, commits = None, checkouts.parents_to_be(project) if project.git_dir else []
+        if against is not None:
+            tip = trees.base_commit(project, against.strip().removesuffix("...HEAD").removesuffix("..."))
+            commits = [self._merge_base(against, tip)]
         with ExitStack() as stack:
             graph = stack.enter_context(open_graph(project, self.progress))
             own = stack.enter_context(self._memory(project, graph, is_thorough=bool(tip)))
             ruling = stack.enter_context(self._memory_at(tip, graph)) if tip else own
-            for gap in ruling.gaps:
-                if commits:
-                    self.warn(gap)
+            for gap in ruling.gaps if commits else ():
+                self.warn(gap)
             tree, checked, paths = stack.enter_context(self._staged(graph)) if staged else (project, graph, None)
             diffs = [Diff(tree, checked, commit, paths) for commit in commits] or [Diff(tree, checked, None, paths)]
             enforced = Enforced(ruling, Code(tree, lambda: checked))
@@ -57,6 +51,10 @@ class Check:
             findings += consequences.stale_facts(diffs[0], own)
             if tip:
                 findings += self._ended(own, ruling, None if commits[0] == tip else commits[0], graph)
+                findings += _hidden(diffs[0], ruling.code.graph())
+            blind = dict(checked.blind_spots())
+            for path in diffs[0].changed(blind.__contains__):
+                self.warn(f"{plain(path)} has changed, and was not checked whole: {blind[path]}.")
             return Outcome(ordered(findings), allowed)
 
     def _merge_base(self, against: str, tip: str) -> str:
@@ -95,9 +93,8 @@ class Check:
         diff = Diff(project, graph, heads[0] if heads else None)
         paths = {path for path in {*staged, *diff.old_ids} if staged.get(path) != diff.old_ids.get(path)}
         sources = {file.path: file.digest for file in graph.files()}
-        if sources == {path: staged.get(path) for path in sources} and all(
-            diff.id(path) == staged.get(path) for path in paths
-        ):
+        ids = sources | {path: diff.id(path) for path in paths}
+        if all(id == staged.get(path) for path, id in ids.items()):
             yield project, graph, paths
             return
         with checkouts.checked_out(project, diff.commit, staged) as tree:
@@ -114,3 +111,13 @@ class Check:
                 then = consequences.worth_keeping(memory)
             lost = [fact for fact in lost if fact.id in then and not consequences.is_kept(then[fact.id], kept)]
         return [consequences.ended(fact, own) for fact in lost]
+
+
+def _hidden(diff: Diff, at_ref: Graph) -> Iterator[Finding]:
+    """A branch could also switch off its check by calling its files generated."""
+    known = {each.path for each in at_ref.listing.left_out}
+    hidden = [each for each in diff.graph.listing.left_out if each.path not in known and at_ref.is_source(each.path)]
+    if hidden and diff.changed(lambda path: path.endswith(".gitattributes")):
+        others = f" and {len(hidden) - 1:,} more" * (len(hidden) > 1)
+        message = f"The diff takes {plain(hidden[0].path)}{others} out of the check: {hidden[0].reason}."
+        yield Finding(path=hidden[0].path, line=1, level="warning", rule="hidden-file", message=message)

@@ -57,7 +57,7 @@ class CheckResult:
             parts.append(f"The first {self._limit:,} are shown.")
         if self.allowed:
             parts.append(f"Allowed by a comment: {len(self.allowed):,}.")
-        if any(each.level != "note" and each.rule not in ("broken-caller", "ended-fact") for each in self.findings):
+        if any(each.level != "note" and each.fact and each.rule != "ended-fact" for each in self.findings):
             parts.append(HINT)
         return " ".join(parts)
 
