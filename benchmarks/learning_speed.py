@@ -64,11 +64,11 @@ def time_notes(scratch: Scratch, commits: int) -> None:
 
     def timed(name: str, note: Callable[..., object]) -> Callable[..., object]:
         def call(*arguments: Any) -> object:
-            start = time.process_time()
+            start = time.thread_time()
             try:
                 return note(*arguments)
             finally:
-                spent[name] += time.process_time() - start
+                spent[name] += time.thread_time() - start
 
         return call
 

@@ -3,7 +3,8 @@
 import json
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -18,9 +19,12 @@ from tenure.repo.history_objects import Objects
 from tenure.store.history_file import HistoryFile, Node, Reading
 
 _BATCH = 250
+_BATCH_LINES = 300_000
 _BLOBS_KEPT = 64
 _STAGE = "Reading history"
 _HUGE, _LACKS, _FAILED = "huge", "lacks", "failed"
+
+_Batch = list[tuple[Commit, Diff]]
 
 
 def catch_up(
@@ -81,20 +85,42 @@ def _now_complete(objects: Objects, reached: Mapping[str, Node]) -> list[str]:
 def _read(
     file: HistoryFile, objects: Objects, ids: Mapping[str, int], sources: Mapping[str, Source], progress: Progress
 ) -> None:
-    hashes = list(ids)
     read_blob = lru_cache(_BLOBS_KEPT)(objects.blob)
+    batches = _batches(objects, list(ids))
+    done = 0
+    progress(_STAGE, done, len(ids))
+    with closing(_ahead(batches) if len(ids) > _BATCH else batches) as ready:
+        for batch in ready:
+            file.add_readings([_reading(ids[commit.hash], commit, diff, sources, read_blob) for commit, diff in batch])
+            done += len(batch)
+            progress(_STAGE, done, len(ids))
+
+
+def _batches(objects: Objects, hashes: Sequence[str]) -> Generator[_Batch, None, None]:
     for start in range(0, len(hashes), _BATCH):
-        progress(_STAGE, start, len(hashes))
         commits = {commit.hash: commit for commit in read_commits(objects, hashes[start : start + _BATCH])}
         # A merge adds nothing of its own, and the end of a shallow clone only seems to add everything.
         plain = [hash for hash, commit in commits.items() if len(commit.parents) < 2 and hash not in objects.shallow]
-        readings = [
-            _reading(ids[hash], commits.pop(hash), diff, sources, read_blob)
-            for hash, diff in read_diffs(objects, plain)
-        ]
-        readings += [_reading(ids[hash], commit, Diff(), sources, read_blob) for hash, commit in commits.items()]
-        file.add_readings(readings)
-    progress(_STAGE, len(hashes), len(hashes))
+        batch: _Batch = []
+        lines = 0
+        for hash, diff in read_diffs(objects, plain):
+            if lines > _BATCH_LINES:
+                yield batch
+                batch, lines = [], 0
+            batch.append((commits.pop(hash), diff))
+            lines += sum(len(hunk.added) + len(hunk.removed) for change in diff.changes for hunk in change.hunks)
+        yield batch + [(commit, Diff()) for commit in commits.values()]
+
+
+def _ahead(batches: Iterator[_Batch]) -> Generator[_Batch, None, None]:
+    """Git works on the next batch while the sources go through this one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def _reading(id: int, commit: Commit, diff: Diff, sources: Mapping[str, Source], read_blob: ReadBlob) -> Reading:
