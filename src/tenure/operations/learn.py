@@ -37,9 +37,9 @@ class LearnResult:
         if total > len(self._examples):
             lines.append("`recall` finds the others.")
         if self.proposed:
-            lines.append(f"{self.proposed:,} on weaker evidence are proposed: see `review`.")
+            lines.append(f"Proposed, on weaker evidence: {self.proposed:,}. See `review`.")
         if self.ended:
-            lines.append(f"{self.ended:,} held once and have ended: see `recall --history`.")
+            lines.append(f"No longer in force: {self.ended:,}. See `recall --history`.")
         return "\n".join(lines + self.gaps)
 
 
