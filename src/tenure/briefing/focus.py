@@ -1,6 +1,7 @@
 """The files to start from: those that the caller named, and those that fit the task."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -24,6 +25,7 @@ _MATCHES_SHOWN, _MATCHES_BESIDE_GUIDES = 6, 2
 _SYMBOLS_SHOWN = 3
 _TESTS_SHOWN = 4
 _MOST_EDGES = 3_000
+_GENERATED = re.compile(r"\.(?:gen|generated|min)\.\w+$")
 
 
 def relative_path(project: Project, written: str) -> str:
@@ -54,7 +56,7 @@ def matches_for(
     if not task:
         return []
     source = [file.path for file in files if not file.is_test and file.path not in deprecated]
-    aside = set(filter(ASIDE.search, source))
+    aside = {path for path in source if ASIDE.search(path) or _GENERATED.search(path)}
     # With an example to follow, words such as "auth" would only lead to the ways that are not to be followed.
     words = tasks.subject_of(task) if guides else task
     matches = []

@@ -12,6 +12,7 @@ from tenure.briefing import tasks
 from tenure.briefing.budget import Section
 from tenure.briefing.wording import counted
 from tenure.graph import Graph
+from tenure.languages import LANGUAGES
 from tenure.learning.deprecations.names import deprecated_names
 from tenure.memory.reader import Memory
 from tenure.memory.recall import Question, answer
@@ -132,9 +133,14 @@ class Knowledge:
     def _likeliest(self) -> list[Fact]:
         """What is still in use gets copied. After that, an agent reaches for a library that the project has left."""
 
-        def danger(fact: Fact) -> tuple[int, bool]:
+        imported = self._graph.packages().keys()
+        usages = [language.usage() for language in LANGUAGES if language.usage]
+
+        def danger(fact: Fact) -> tuple[int, bool, bool]:
             is_package = fact.kind == "deprecation" and not any("::" in name for name in fact.about)
-            return -self._files_using(fact), not (is_package and fact.replacement)
+            successor = fact.replacement if is_package else None
+            is_library = successor and any(imported & set(usage.import_names(successor)) for usage in usages)
+            return -self._files_using(fact), not is_library, not successor
 
         return sorted(self._warnings[:_MOST_WEIGHED], key=danger)
 

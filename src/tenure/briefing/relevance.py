@@ -14,8 +14,9 @@ _SATURATION, _LENGTH_PENALTY = 1.2, 0.5  # BM25's k1 and b
 # What a word earns, beside at most 1 for being in the text, by being in a name.
 _IN_FILE_NAME, _IN_FOLDER_NAME, _IN_SYMBOL_NAME, _IS_SYMBOL_NAME = 1.0, 0.5, 0.5, 0.5
 _ASIDE = 0.7
-_WEAKEST_SHARE_OF_BEST = 0.5
-_WEAKEST_SHARE_OF_TASK = 0.25
+_WEAKEST_SHARE_OF_BEST = 0.35
+_WEAKEST_SHARE_OF_TASK = 0.2
+_UNKNOWN_WORD = 0.1
 # Words that say what to do, not where.
 _VERBS = (
     "add allow bug change chore ensure feat feature fix implement improve make new refactor remove support update use"
@@ -70,7 +71,10 @@ def rank_files(
         scores[path] *= _ASIDE if path in aside else 1
         matches.append(Match(path, [symbol for score, symbol in fitting if score >= fitting[0][0] / 2]))
     matches.sort(key=lambda match: -scores[match.path])
-    floor = max(max(scores.values(), default=0) * _WEAKEST_SHARE_OF_BEST, sum(rarity.values()) * _WEAKEST_SHARE_OF_TASK)
+    # A task says much that no file does, such as "cleanup". Such a word is the rarest of all, yet points nowhere.
+    known = {term for term in terms if any(count[term] for count in counts.values())}
+    whole = sum(rarity[term] * (1 if term in known else _UNKNOWN_WORD) for term in terms)
+    floor = max(max(scores.values(), default=0) * _WEAKEST_SHARE_OF_BEST, whole * _WEAKEST_SHARE_OF_TASK)
     return [match for match in matches if scores[match.path] >= floor]
 
 

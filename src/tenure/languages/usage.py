@@ -41,7 +41,7 @@ class Usage:
     imports: Callable[[str], list[Imported]]
     """The imports in a text. One that is cut off at either end may be missed."""
     may_import: re.Pattern[str]
-    """Finds a line that may be an import, or a part of one."""
+    """Finds a line that may be a part of an import over several lines."""
     import_statement: re.Pattern[str]
     """Matches whole imports, and so tells them from uses."""
     not_code: re.Pattern[str]

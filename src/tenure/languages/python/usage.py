@@ -7,7 +7,9 @@ import sys
 from tenure.languages.python.modules import package
 from tenure.languages.usage import Imported, Usage
 
-_STATEMENT = r"[ \t]*+(?:from[ \t]++([\w.]++)[ \t]++)?import[ \t]*+(\([^()]{0,8000}+\)|(?<=[ \t])(?:\\\r?\n|[^\n#;])++)"
+_STATEMENT = (
+    r"[ \t]*+(?:from[ \t]++([\w.]++)[ \t]++)?import[ \t]*+(\([^()]{0,8000}+\)|(?<=[ \t])(?:\\\r?\n|[^\n#;(])++)"
+)
 # Starting with a line break, not `^`, lets the search skip from line to line.
 _IMPORT = re.compile(rf"\n{_STATEMENT}")
 _BOUND = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
@@ -96,7 +98,7 @@ def _serves(dependency: str) -> str:
 USAGE = Usage(
     title="Python",
     imports=_imports,
-    may_import=re.compile(r"import\b|^ {2,8}\w+(?: as \w+)?,\r?$", re.MULTILINE),
+    may_import=re.compile(r"import *[(\\]|^ {2,8}\w+(?: as \w+)?,\r?$", re.MULTILINE),
     import_statement=re.compile(rf"^{_STATEMENT}", re.MULTILINE),
     not_code=re.compile(
         r'''#.*|"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?'''

@@ -110,7 +110,7 @@ USAGE = Usage(
     title="TypeScript and JavaScript",
     imports=_imports,
     may_import=re.compile(
-        r"import\b|from *[\"']|require\(|^[ \t]{1,4}(?:type )?[\w$]+(?: as [\w$]+)?,\r?$", re.MULTILINE
+        r"^import\b|\} *from *[\"']|\} *= *require\(|^[ \t]{1,4}(?:type )?[\w$]+(?: as [\w$]+)?,\r?$", re.MULTILINE
     ),
     import_statement=re.compile(rf"^{_STATEMENT}|^[^\n=]{{0,200}}=\s*require\(\s*{_QUOTED}\s*\)[.\w$]*", re.MULTILINE),
     not_code=re.compile(

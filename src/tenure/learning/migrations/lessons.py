@@ -1,9 +1,11 @@
 """Turn migrations into lessons, each pointing to the end of its chain."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from tenure.graph.parts import ASIDE
 from tenure.languages import LANGUAGES
+from tenure.learning import statements
 from tenure.learning.migrations.helpers import helper_moves
 from tenure.learning.migrations.ledger import Ledger, Move
 from tenure.learning.migrations.packages import package_moves
@@ -54,7 +56,7 @@ def _lesson(chain: list[Move]) -> Lesson:
         kind="deprecation",
         subject=move.old,
         text=f"{old} {'was' if move.is_gone else 'is being'} replaced by `{_spoken(move.new, move.old)}`{later}.",
-        why=began.subject or None,
+        why=began.subject if _explains(began.subject, move) else None,
         about=[move.old],
         replacement=chain[-1].new,
         evidence=[*(Evidence("commit", hash) for hash in hashes), *([Evidence("pr", began.pr)] if began.pr else [])],
@@ -62,6 +64,12 @@ def _lesson(chain: list[Move]) -> Lesson:
         proposed=not all(each.is_sure for each in chain),
         background=move.is_gone and "::" in move.old,  # nobody can call it any more
     )
+
+
+def _explains(subject: str, move: Move) -> bool:
+    """A migration is often a small part of a release, or of a routine update."""
+    words = [word for name in (move.old, move.new) for word in re.findall(r"\w{3,}", name.rpartition("::")[2])]
+    return statements.replaces(subject) or statements.mentions(subject, words)
 
 
 def _spoken(name: str, beside: str) -> str:

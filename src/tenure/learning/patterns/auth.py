@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from tenure.learning.patterns import rivals
@@ -20,6 +21,7 @@ _LEAST_USERS = 2
 _LEAST_ADDED = rivals.Least(uses=2, commits=1)
 _LEAST_SHARE = 0.4
 _OTHERS_SHOWN = 2
+_ON_WORKING_ROUTES = 0.1
 
 
 def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
@@ -39,7 +41,10 @@ def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
     shown = [way for way in apart if len(way.users) > 1 and not way.is_marked][:_OTHERS_SHOWN]
     text += f" ({', '.join(f'{len(way.users):,} use `{way.name}`' for way in shown)})" if shown else ""
     is_weak = count < max(_LEAST_USERS, _LEAST_SHARE * len(guarded)) and not is_new
-    example = rivals.best_example(survey, leader, left, {handler.id: handler.size for handler in handlers})
+    everyday = {each.id: leader.users[each.id] for each in handlers if each.id in leader.users and not each.signs_in}
+    sizes = {handler.id: handler.size for handler in handlers}
+    example = rivals.best_example(survey, replace(leader, users=everyday), left, sizes)
+    example = example or rivals.best_example(survey, leader, left, sizes)
     lesson = survey.lesson(
         area,
         TOPIC,
@@ -84,6 +89,9 @@ class _Ways:
                     keys[way] = check.key
                     before_the_body.update(() if check.is_in_body else [way])
         real = [way for way in ways.values() if self._completed(way, keys[way])]
+        # What stands only before signing in, such as a redirect to a provider, guards nothing.
+        working = {handler.id for handler in handlers if not handler.signs_in}
+        real = [way for way in real if _ON_WORKING_ROUTES * len(way.users) < len(working & way.users.keys())] or real
         # What fetches the user behind a decorator that has let them in is a part of that way, and no rival.
         gated = {user for way in real if way in before_the_body for user in way.users}
         real = [way for way in real if way in before_the_body or 2 * len(gated & way.users.keys()) <= len(way.users)]
@@ -117,6 +125,8 @@ class _Ways:
             return False
         if symbol and any(edge.kind == "handles" for edge in self._graph.edges_into(symbol.id)):
             return False
+        if symbol and not meaning(symbol.name) and any(route.path == symbol.path for route in self._survey.routes):
+            return False  # a router that its importer calls `auth`
         if not sense.is_plain and not (symbol and self._refuses(symbol)):
             return False
         homes = [symbol.path] if symbol and all(place.path != symbol.path for place in way.users.values()) else []

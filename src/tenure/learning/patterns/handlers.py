@@ -16,7 +16,7 @@ _DEEPEST_MOUNT, _MOST_MOUNTS = 3, 10
 _LONGEST_HEADER, _LONGEST_BODY = 40, 150
 # These handlers hand out credentials, so what they call is no check.
 _SIGNS_IN = re.compile(
-    r"(?i)log[-_]?(?:in|out|on)|sign[-_]?(?:in|up|out)|regist|reset|refresh|callback|confirm|verif|token"
+    r"(?i)log[-_]?(?:in|out|on)|sign[-_]?(?:in|up|out)|regist|reset|refresh|callback|confirm|verif|token|/o?auth\b"
 )
 _EXEMPT = re.compile(r"@(?:Public|IsPublic|SkipAuth|NoAuth|AllowAnonymous)\b")
 _PARAMETER = re.compile(r"\{[^{}]*\}")
@@ -36,6 +36,7 @@ class Handler(NamedTuple):
     id: str
     size: int
     checks: list[Check]
+    signs_in: bool
 
 
 class Handlers:
@@ -56,8 +57,8 @@ class Handlers:
 
     def _handler(self, id: str, routes: Sequence[tuple[Symbol, list[Edge]]]) -> Handler:
         symbol, checks = self._graph.symbol(id), list[Check]()
+        signs_in = any(_SIGNS_IN.search(route.id) for route, _ in routes)
         if symbol:
-            signs_in = any(_SIGNS_IN.search(route.id) for route, _ in routes)
             checks += [check for check in self._own(symbol) if not (check.is_in_body and signs_in)]
         for route, edges in routes:
             checks += self._declared(route, symbol)
@@ -66,7 +67,7 @@ class Handlers:
             checks += (check for edge in edges if edge.kind == "calls" for check in self._guard(edge, seen))
         own_name = id.rpartition("::")[2].rpartition(".")[2]
         size = symbol.last_line - symbol.first_line if symbol else 0
-        return Handler(id, size, [check for check in checks if check.key != own_name])
+        return Handler(id, size, [check for check in checks if check.key != own_name], signs_in)
 
     def _is_exempt(self, symbol: Symbol) -> bool:
         return any(map(_EXEMPT.search, self._code(symbol.path)[self._start(symbol) - 1 : symbol.line]))

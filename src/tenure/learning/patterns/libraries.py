@@ -17,7 +17,7 @@ _LEAST_SHARE = 0.6
 _WRAPPERS = {
     "http.client": re.compile(r"(?i)(?:http|client|api|curl|requests?|fetch(?:er)?|axios)(?:/index|/__init__)?\.\w+$"),
     "logging": re.compile(r"(?i)log(?:s|ger|ging)?(?:\.service|/index|/__init__)?\.\w+$"),
-    "orm": re.compile(r"(?i)(?:db|database|prisma)(?:\.service|/index|/__init__)?\.\w+$"),
+    "orm": re.compile(r"(?i)(?:db|database|prisma|knex)(?:\.service|/index|/__init__)?\.\w+$"),
 }
 _TELLING = re.compile(r"(?i)model|repositor|crud|service|client|controller|route|view")
 """Such files do everyday work, and so make better examples than scripts and set-up do."""
@@ -47,7 +47,7 @@ def _lessons(
         text += f", through {wrapper.id}, which {rivals.counted(len(wrapper.users), 'file')} import"
         is_weak = is_weak and len(wrapper.users) < total
     else:
-        text += f": {len(leader.users):,} of the {rivals.counted(total, 'file')}{area.sampled} that use one"
+        text += f", in {len(leader.users):,} of the {total:,} files{area.sampled} that use any"
     shown = wrapper or leader
     telling = {path: place for path, place in shown.users.items() if _TELLING.search(path) and "index." not in path}
     shown = replace(shown, users=telling or shown.users)

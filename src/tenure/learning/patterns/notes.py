@@ -40,11 +40,13 @@ def note(commit: Commit, changes: Sequence[FileChange], blob: ReadBlob) -> dict[
 
 
 def _uses(lines: Sequence[str], language: Language, usage: Usage) -> Iterator[tuple[str, str]]:
-    text = "\n".join([line for line in lines if len(line) <= _LONGEST_LINE])
+    if not (text := "\n".join([line for line in lines if len(line) <= _LONGEST_LINE])):
+        return
     yield from (("errors", name.rpartition(".")[2]) for name in usage.raised.findall(text))
     yield from (("packages", name) for name in libraries_in(text, language, usage))
-    if may_check(text):
-        code = usage.definition.sub("", usage.code(text))
+    if hinted := "\n".join(filter(may_check, text.split("\n"))) if may_check(text) else "":
+        # Telling code from comments costs more than finding that no name in a text is of interest.
+        code = usage.definition.sub("", usage.code(text)) if checks_in(hinted) else ""
         yield from (("auth", key) for line in code.split("\n") for key in {key for _, key in checks_in(line)})
 
 

@@ -106,7 +106,7 @@ def _file_names(survey: Survey, area: Area) -> Iterator[Lesson]:
     stems = ((posixpath.basename(file.path).partition(".")[0], file.path) for file in area.files)
     cases = [(case, Place(path)) for stem, path in stems if path.endswith(suffix) and (case := _case(stem))]
     is_forced = all(case == "snake_case" for case, _ in cases)
-    saying = f"`{suffix}` files{{}} are named in {{}}"
+    saying = f"`{suffix}` files{{0}} are named in {{1}}" if area.folder else f"`{suffix}` files are named in {{1}}"
     yield from _majority(survey, area, "naming.files", saying, "whose name shows it", cases, background=is_forced)
 
 
