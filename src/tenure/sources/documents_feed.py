@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tenure.model.errors import TenureError
@@ -30,6 +31,7 @@ _NOT_PROSE = re.compile(
 )
 
 
+@lru_cache(1 << 17)
 def is_document(path: str) -> bool:
     """Whether a file of the working tree is searched as a document."""
     if _PROSE_AMONG_DOCS.search(path) and _DOCS_FOLDER.search(path):

@@ -33,7 +33,7 @@ _AGENTS = ("assistant", "agent", "claude", "codex", "copilot", "gemini", "ai", "
 _OPENING = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|so|and|but|also|yes|yeah|no|nope|right|agreed|note|fyi|reminder|btw|well|finally|actually"
     r"|please"
-    r"|for the record|in the end|as discussed|in general|remember|found it"
+    r"|for the record|in the end|as discussed|in general|remember|found it|(?:it )?turn(?:s|ed) out"
     r"|@[\w-]+)\b[,:!.]?(?: that)? (?:[-\u2014] )?)*"
 )
 _WE = r"(?:we|the team|the maintainers)(?:'ve| have| has| had)?(?: (?:all|now|just|finally|already|therefore|then))?"
@@ -77,11 +77,19 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ("rejected", rf"^{_I_OR_WE} (?:tried|considered|evaluated|looked at) (?!to ).*\b(?:but|however)\b{_BECAUSE}"),
     ("rejected", rf"^(?:unfortunately,? )?we (?:can't|cannot|won't|will not) (?:just |ever )?{_CHOICE}\b{_BECAUSE}"),
     ("rejected", r"\b(?:does|did|will|wo)(?:n't| not) (?:work|help|scale),? because\b"),
+    (
+        "rejected",
+        rf"^{_I_OR_WE} (?:tried|considered|evaluated|looked at) .*\b(?:rejected|ruled it out|decided against)",
+    ),
     ("rejected", r"^rejected:|\b(?:was|were) (?:rejected|ruled out) because"),
     ("decision", r"^(?:final )?(?:decision|decided|resolved|agreed)\**:"),
     ("decision", rf"\b(?:{_WE}|it was) (?:decided|agreed (?:to|on|that)|settled on|chose|opted|standardi[sz]ed on)\b"),
     ("decision", rf"^{_WE} (?:went with|picked|adopted)\b|^we(?:'re| are) (?:going|sticking|staying) with\b"),
     ("decision", rf"^(?:we(?:'ll| will)|let's) (?:go|stick|stay) with\b|^we(?:'ll| will) (?:use|keep)\b{_BECAUSE}"),
+    (
+        "decision",
+        r"^we(?:'ll| will) use (?!th(?:is|at|e)\b|it\b).{2,40} (?:for|as) |^we(?:'re| are) moving from .+ to ",
+    ),
     ("decision", rf"^i(?:'ve| have)? (?:decided|chose|opted|went with)\b{_BECAUSE}"),
     ("decision", rf"^(?!i\b).*\b(?:deliberately|intentionally|on purpose|by design)\b{_BECAUSE}"),
     ("decision", rf"^we (?:now |only |don't |do not )?{_CHOICE}\b{_BECAUSE}"),
@@ -113,6 +121,12 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ("fix", rf"\b{_TROUBLE}\b.* (?:happen|occur)\w* because\b|^{_FORMERLY}.{{25,}}\b{_TROUBLE}\b"),
     ("fix", rf"\b(?:results in|causes|leads to)\b.{{0,60}}\b{_TROUBLE}\b.* because\b"),
     ("fix", rf", (?:so|which) (?!we\b|i\b).{{0,160}}\b(?<! a )(?<!that )(?<!the ){_WENT_WRONG}\b"),
+    ("fix", r"^\w+ing .{3,100} (?:fixed|solved|resolved) (?:it|the)\b"),
+    (
+        "convention",
+        r"^the convention (?:here|in this \w+) is\b|^rule of thumb:|^we .* in this (?:repo\w*|code ?base)\W*$",
+    ),
+    ("convention", r"^(?:don't|do not) use (?!th(?:is|at|e)\b|it\b)[^,;]{2,40} for [^,;]{2,40}[,;] use\b"),
     ("convention", rf"^(?!i\b|you\b)[^,]{{3,60}} must(?! be careful| have)\b{_BECAUSE}"),
     ("decision", r"\b(?:deprecat(?:e|es|ed)|drop(?:s|ped)?)\b.{0,80} in favou?r of (?:the )?(?:NAME|\w+[._]\w)"),
     ("convention", r"^(?:convention|rule|policy)\**:|\b(?:our|the (?:team|project)'s) (?:convention|policy|rule) is\b"),
@@ -155,33 +169,32 @@ _MORE_RULES = {"user": _ORDERS, "author": _EXPLANATIONS}
 _UNSETTLED = re.compile(
     r"(?i)\b(?:maybe|perhaps|possibly|probably|presumably|likely|might|may|could(?!n't| not)|would\w*|if|unless|whether"
     r"|suppose|imagine|seem\w*|think|thought|guess|suspect|believe|wonder\w*|hope\w*|assum\w+|sure(?! to| you)|unsure"
-    r"|suggest\w*|propos\w+|consider|said|says|claim\w*|afai\w+|iiuc|im[h]?o|not yet|ideally|alternatively|once we"
+    r"|suggest\w*|propos\w+|consider|said|says|claim\w*|afai\w+|iiuc|imh?o|not yet|ideally|alternatively|once we"
     r"|until we|before we|when we|should(?! always| never)|shouldn't|can(?!'t|not)|let me)\b|\w'd\b"
 )
 _PASSING = re.compile(
     r"(?i)\?(?:\s|\W*$)|:\W*$|\b(?:nit|n?ack|utack|lgtm|thanks?|sorry|todo|rebas\w+|squash\w*|force.push\w*|typo"
     r"|follow.?up|(?:separate|another|next|future) (?:pr|pull request)|for now|for the moment|right now|this time"
     r"|today|tomorrow|tonight|temporar\w+|for this (?:task|one|test|change)|i'll|i will|kidding|lol|haha|jk|lunch"
-    r"|meet(?:ing)? (?:at|on|again)|unrelated|incidentally|postpone|reschedule|above|below|your)\b"
+    r"|meet(?:ing)? (?:at|on|again)|unrelated|incidentally|postpone|reschedule|(?:above|below)(?! \d)|your)\b"
 )
 # What "I" did is a story, and what "you" should do a request. The rest is about the change's form, not its content.
 _ASIDE = re.compile(
-    r"(?i)\b(?:i|me|my|you|im[h]?o|breaking change|backwards.compatible|the tests?|this test|diff|commits|already)\b"
+    r"(?i)\b(?:i|me|my|you|imh?o|breaking change|backwards.compatible|the tests?|this test|diff|commits|already)\b"
     r"|^(?:\(|but\b)"
 )
 _TAKEN_BACK = re.compile(
-    r"(?i)\W*(?:just kidding|jk\b|(?:actually|wait),? (?:no\b|scratch)|scratch that|never ?mind|.{0,12}(?:not "
-    r"|un)related)"
+    r"(?i)\W*(?:just kidding|jk\b|(?:actually|wait),? (?:no\b|scratch)|scratch that|never ?mind"
+    r"|.{0,12}(?:not |un)related)"
 )
 _POINTS_BACK = re.compile(
-    rf"{_OPENING.pattern}(?:(?:nb: )?(?:this|that|it|these|those|they)\b|instead,|the (?:fix|workaround|solution"
-    rf"|root cause"
-    r"|bug|problem|issue|cause|culprit) (?:was|is)|(?:we |i )?(?:fix|fixed|solved|resolved)(?: this| it| that)? by"
-    r"|\W*fix\W*:)"
+    rf"{_OPENING.pattern}(?:(?:nb: )?(?:this|that|it|these|those|they)\b|instead,"
+    r"|the (?:fix|workaround|solution|root cause|bug|problem|issue|cause|culprit) (?:was|is)"
+    r"|(?:we |i )?(?:fix|fixed|solved|resolved)(?: this| it| that)? by|\W*fix\W*:)"
 )
 _CURE = re.compile(
-    r"(?i)(?:now|instead|to (?:fix|correct|solve) this|the (?:fix|solution)|solve|this (?:commit |change "
-    r"|PR )?fixes)\b.{20}"
+    r"(?i)(?:now|instead|to (?:fix|correct|solve) this|the (?:fix|solution)|solve"
+    r"|this (?:commit |change |PR )?fixes)\b.{20}"
 )
 _VAGUE = re.compile(
     r"(?i)\b(?:it|this|that|these|those|them|here|there)\W*$|\b(?:this|that) (?:one|approach|way|option|layout"
@@ -256,14 +269,16 @@ def _kind(sentence: str, voice: Voice) -> Kind | None:
     # What stands in quotes or code marks is mentioned, not said.
     words = re.sub(r'`[^`]*`|"[^"]*"|\u201c[^\u201d]*\u201d|https?://\S+', "NAME", sentence)
     words = words.replace("\u2019", "'").lstrip("*_")
-    # A reason may speak of what would happen; the claim itself may not.
+    # A reason may speak of what would happen, and a rule have a condition; the claim itself may not.
     claim = _REASON.split(words)[0]
+    if re.match(r"(?i)(?:please |we )?(?:always|never|decided)\b", claim):
+        claim = re.split(r" (?:if|unless|whether) ", claim)[0]
     if re.match(rf"(?i){_FORMERLY}", claim):
         claim = claim.replace(" would ", " ")
     if _PASSING.search(words) or _UNSETTLED.search(claim):
         return None
     telling = {word for word in re.findall(r"\w+", words.lower()) if not _PLAIN_WORD.fullmatch(word)}
-    if len(telling) < _FEWEST_WORDS and "NAME" not in words:
+    if len(telling) < (1 if re.search(r"NAME|\b(?:use|with|on|against|chose) ", words) else _FEWEST_WORDS):
         return None
     is_aside = voice == "author" and _ASIDE.search(words)
     rules = (*_RULES, *(() if is_aside else _MORE_RULES.get(voice, ())))
