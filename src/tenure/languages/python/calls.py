@@ -10,7 +10,7 @@ from tenure.languages.python.annotations import last_name, string_value
 from tenure.languages.python.expressions import Expressions
 from tenure.languages.python.frameworks import routes, tables
 from tenure.languages.python.frameworks.site import Call
-from tenure.languages.sql.statements import HOLE, query_marks
+from tenure.languages.sql.statements import HOLE, QUERY_WORDS, query_marks
 from tenure.model.summary import (
     CALL,
     CLASS_OF,
@@ -33,9 +33,7 @@ _BETWEEN = {"comment", "line_continuation"}
 _PLAIN = {"identifier", "attribute", "call", "string", "integer", "list"}
 _SPECIAL = {"super", "type", "getattr", "cast"}
 _ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
-_MAY_BE_SQL = re.compile(
-    rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:select|insert|update|delete|with|create|alter|replace)\s""", re.I
-)
+_MAY_BE_SQL = re.compile(rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:%b)\s""" % QUERY_WORDS.encode(), re.I)
 _FRAMEWORK_CALLS = routes.CALLS | tables.CALLS
 
 

@@ -9,6 +9,7 @@ from tenure.languages.builder import MAX_NESTING, Builder, line_of, parts, text
 from tenure.languages.python.annotations import Annotations, last_name
 from tenure.languages.python.frameworks import tables
 from tenure.languages.python.scopes import Names, Scope
+from tenure.languages.sql.statements import QUERY_WORDS
 from tenure.model.summary import (
     AWAITED,
     CLASS_OF,
@@ -40,7 +41,7 @@ _NAME_PREFIX = re.compile(r"""f?["'](\w{3,}?)(?:\{|%s|["']\s*\+)""")
 # A string that may be a query is not mere data.
 _DATA = re.compile(
     rb"(?:[\s\d.,:()\[\]{}+-]++|None\b|True\b|False\b"
-    rb"""|["'](?!["']{2}|(?i:select|insert|update|delete|create|alter) )[^"'\\\n]*+["'])*+"""
+    rb"""|["'](?!["']{2}|[ (]*+(?i:%b)\s)[^"'\\\n]*+["'])*+""" % QUERY_WORDS.encode()
 )
 _MAX_ITEMS = 48
 

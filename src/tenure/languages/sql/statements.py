@@ -12,10 +12,13 @@ from tenure.model.summary import TEXT, Entry, Expr, Use
 HOLE = "{}"
 """Stands in a query for a part that is only known at run time."""
 
+QUERY_WORDS = "select|insert|update|delete|with|create|alter|replace|merge|truncate"
+"""Those that can start a query in a string, as a regular expression."""
+
 _TOKEN = re.compile(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'?|((?:(?:"[^"\n]*"|`[^`\n]*`|\[\w+\]|[\w${}%]++)\.?)++|[(),;])""", re.S
 )
-_STARTS_QUERY = re.compile(r"\s*\(?(select|insert|update|delete|with|create|alter|replace|merge|truncate)\s", re.I)
+_STARTS_QUERY = re.compile(rf"\s*(?:--.*\n\s*)*+\(?(?:{QUERY_WORDS})\s", re.I)
 # Prose can start with "Select" or "Delete" too.
 _PLAINLY_SQL = re.compile(
     r"(?-i:\b(?:FROM|INTO|SET|TABLE)\b)|\bwhere\s+[\w.\"]+\s*(?:[=<>!]|in\b|is\b|like\b)|\bvalues\s*\(|\*\)?\s+from\b"

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, line_of
 from tenure.languages.walker.expressions import MOST_ARGUMENTS, Expressions, overload
+from tenure.languages.walker.notes import Noted
 from tenure.languages.walker.scopes import Holder, Scope
 from tenure.model.summary import (
     DECLARES,
@@ -30,7 +31,7 @@ from tenure.model.summary import (
     either,
 )
 
-_COMMENT_SIGNS = re.compile(r"^\s*(?:/\*+!?|//[/!]?|#|\*(?!/))|\*+/\s*$|</?summary>", re.MULTILINE)
+_COMMENT_SIGNS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|#|\*(?!/))|\*+/[ \t]*$|</?summary>", re.MULTILINE)
 _LONGEST_DOC = 4_000
 
 
@@ -116,12 +117,16 @@ class Declarations(Expressions):
         if node.start_point[0] <= last + 1:
             self._comment = start, end, node.end_point[0]
 
-    def doc(self, node: Node) -> str:
+    def _comment_above(self, node: Node) -> tuple[int, int]:
         start, end, last = self._comment
-        if node.start_point[0] - last not in (0, 1) or end > node.start_byte:
+        return (start, end) if node.start_point[0] - last in (0, 1) and end <= node.start_byte else (0, 0)
+
+    def doc(self, node: Node) -> str:
+        start, end = self._comment_above(node)
+        if not end:
             return ""
         written = self.source[start : min(end, start + _LONGEST_DOC)].decode(errors="replace")
-        return re.split(r"\n\s*@\w", _COMMENT_SIGNS.sub("", written))[0]
+        return re.split(r"\n\s*@\w", without_comment_signs(written))[0]
 
     # Namespaces
 
@@ -155,6 +160,8 @@ class Declarations(Expressions):
         end = min(body.start_byte if body else whole.end_byte, whole.start_byte + _LONGEST_DOC)
         header = self.source[whole.start_byte if start is None else start : end].decode(errors="replace")
         self.out.declare(symbol, kind, place, whole, header.rstrip("{;= \n\r\t"), self.doc(whole))
+        if self.notes:
+            self.notes.declarations.append(Noted(symbol, kind, place, whole, end, self._comment_above(whole)))
 
     # Classes
 
@@ -265,6 +272,7 @@ class Declarations(Expressions):
         holder = None if outer.is_function else outer.holder
         symbol = outer.symbol_for(name)
         self._declare(symbol, kind or ("method" if holder else "function"), place, whole, body, start)
+        noted = self.notes.declarations[-1] if self.notes else None
         inner = self.scope = Scope(outer.key, symbol, outer.holder, is_function=True)
         types = self._bind_variables(variables)
         parameters, returned = signature()
@@ -274,6 +282,8 @@ class Declarations(Expressions):
         names = _overloads(name, required, parameters) if is_overloaded else [name]
         key = inner.key = self.out.unique(outer.key_for(names[0]))
         written = {f"{'*' * each.is_rest}{each.name}": each for each in parameters}
+        if noted:
+            noted.parameters, noted.required = tuple(written), required
         shape = Shape(
             flags | (IS_CLOSURE if holder or outer.is_function else 0),
             holder.key if holder else "",
@@ -353,6 +363,10 @@ class Declarations(Expressions):
     def keeps_value(self, declared: Expr, value: Expr) -> bool:
         """Whether a field holds its first value as well as its type, as a constant that a route is made of does."""
         return False
+
+
+def without_comment_signs(comment: str) -> str:
+    return _COMMENT_SIGNS.sub("", comment)
 
 
 def _overloads(name: str, required: int, parameters: Sequence[Parameter]) -> list[str]:

@@ -70,6 +70,8 @@ class Expressions(Scopes):
     ) -> Expr:
         """A call, whose `place` is the name of what it calls. Calling a class makes an instance."""
         self.out.use("calls", self.scope.owner, line_of(place), callee)
+        if self.notes:
+            self.notes.calls.append((place, len(arguments), [name for name, _ in keywords]))
         made = (CALL, callee, tuple(arguments), tuple(keywords), tuple(types))
         slots: tuple[tuple[Slot, Expr], ...] = (*enumerate(arguments), *keywords)
         for slot, argument in slots:

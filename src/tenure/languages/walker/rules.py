@@ -1,16 +1,23 @@
 """The rules of a language whose imports name namespaces, which are known by what the files declare."""
 
 import io
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tree_sitter import Language, Node, Parser
 
 from tenure.languages.builder import Builder
 from tenure.languages.language import Tree
 from tenure.languages.walker.declarations import Declarations
+from tenure.languages.walker.notes import Notes
+from tenure.model.errors import ProjectError
 from tenure.model.summary import Summary
+
+if TYPE_CHECKING:
+    from tenure.languages.markers.signs import MarkedSource
 
 
 def decoded(source: bytes) -> str:
@@ -22,6 +29,8 @@ class WalkedRules:
 
     separator = "."
     comment_starts: tuple[bytes, ...] = (b"//", b"/*")
+    deprecating: re.Pattern[bytes] | None = None
+    """Matches an attribute that deprecates, up to its arguments."""
 
     def __init__(self, grammar: object, walker: Callable[[Builder], Declarations], prelude: Path) -> None:
         self._grammar = Language(grammar)
@@ -35,6 +44,19 @@ class WalkedRules:
         text = decoded(source).encode()
         root = self.parse(text)
         return self._walker(Builder(text, root, self.comment_starts)).summarise(root)
+
+    def marked(self, source: bytes) -> "MarkedSource":
+        from tenure.languages.walker.markers import WalkedSource
+
+        text = decoded(source).encode()
+        root = self.parse(text)
+        walker = self._walker(Builder(text, root, ()))
+        notes = walker.notes = Notes()
+        try:
+            walker.summarise(root)
+        except (LookupError, ValueError, RecursionError) as error:  # the tree of a broken file can have any shape
+            raise ProjectError(f"could not be analysed: {type(error).__name__}") from error
+        return WalkedSource(text, notes, self.deprecating)
 
     def prelude(self) -> Summary:
         return self._built_in

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from tenure.languages.builder import MAX_NESTING, Builder
+from tenure.languages.walker.notes import Notes
 from tenure.model.summary import (
     ARITY,
     DEFINITION,
@@ -77,6 +78,8 @@ class Scopes:
         self.handlers: dict[str, Handler] = {}
         """By the type of node. Any other node is walked through, and has no known value."""
         self.depth = 0
+        self.notes: Notes | None = None
+        """Set if the walk is to be noted."""
         self._locals: dict[str, Expr] = {}
         self._hidden: list[tuple[str, Expr | None]] = []
 

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, line_of, text
 from tenure.languages.prisma.models import table_of_client_member
-from tenure.languages.sql.statements import HOLE, query_marks
+from tenure.languages.sql.statements import HOLE, QUERY_WORDS, query_marks
 from tenure.languages.typescript import EXPORT
 from tenure.languages.typescript.exports import Exports
 from tenure.languages.typescript.frameworks import nest, places, routers
@@ -23,7 +23,7 @@ _WRITES = "create createMany createManyAndReturn update updateMany updateManyAnd
 _PRISMA = dict.fromkeys(_READS.split(), "reads") | dict.fromkeys(_WRITES.split(), "writes")
 _EVERYDAY_NAMES = ("create", "update", "delete", "count")
 _CLIENT = re.compile(r"(?i)(prisma\w*|db|tx|trx|client|database)[!?()]*\s*\.\s*\w+$")
-_QUERY = re.compile(rb"""(?i)["'`]\s*\(?(?:select|insert|update|delete|with|create|replace|merge|truncate)\s""")
+_QUERY = re.compile(rb"""(?i)["'`]\s*\(?(?:%b)\s""" % QUERY_WORDS.encode())
 
 
 def summarise(source: bytes, dialect: str) -> Summary:
