@@ -249,11 +249,19 @@ def test_the_brief_gives_the_new_way_and_a_dated_warning_though_the_old_has_more
     assert brief.start_from == [path, path_of(style.new_id)]
 
 
-def test_new_uses_alone_change_the_pattern_but_only_propose_to_end_the_old(story):
+def test_new_uses_alone_are_enough_for_a_warning_that_fails_no_build(story):
     take_up_the_new(story, FASTAPI)
-    assert story.pattern("auth").value == "require_user"
-    assert story.deprecations()[FASTAPI.old_id].status == "proposed"
     assert "Not `decode_jwt`" in story.tenure.brief(task=TASK).text
+    story.repo.write(FASTAPI.files(old=["gifts"]))
+    assert {(finding.path, finding.level) for finding in story.tenure.check().findings} == {
+        ("shop/api/gifts.py", "warning")
+    }
+
+
+def test_one_handler_that_went_over_only_proposes_to_end_the_old(story):
+    begin(story, FASTAPI)
+    story.commit("2024-03-01", {"shop/deps.py": FASTAPI.new_helper, **FASTAPI.files(new=["orders"])})
+    assert story.deprecations()[FASTAPI.old_id].status == "proposed"
 
 
 def test_a_marker_settles_it_without_any_history(story):
@@ -280,11 +288,11 @@ def test_a_check_for_a_special_kind_of_caller_does_not_take_over(story):
     assert story.pattern("auth").value == "decode_jwt" and story.deprecations() == {}
 
 
-def test_what_the_new_way_is_built_on_is_not_ended(story):
+def test_what_the_new_way_is_built_on_is_ended_only_among_the_handlers(story):
     wrapper = "from shop.tokens import decode_jwt\n\ndef require_user(request):\n    return decode_jwt(request)\n"
     take_up_the_new(story, FASTAPI._replace(new_helper=wrapper), moved=["orders", "carts"])
     assert story.pattern("auth").value == "require_user"
-    assert story.deprecations()[FASTAPI.old_id].status == "proposed"
+    assert story.deprecations()[FASTAPI.old_id].scope == ["shop/api/**"]
 
 
 def test_one_more_use_of_the_old_does_not_lift_the_warning_and_check_finds_it(story):

@@ -25,6 +25,7 @@ _INTRODUCTION, _COMMANDS, _FOCUS, _FACTS, _PARTS, _PLACES = 4, 3, 4, 4, 3, 1
 _PARTS_BESIDE_A_FOCUS = 1.5
 _PARTS_PER_TOKEN = 0.0065  # for each share: about twenty by default, since a longer list is not read
 _LEADS_THAT_COUNT = 3
+_MANY_FILES = 1_500
 _NOTHING = Deprecated({})
 
 
@@ -46,9 +47,16 @@ class _Work(NamedTuple):
 
 
 def compose(
-    project: Project, task: str, named: Sequence[str], budget: int, progress: Progress, warn: Callable[[str], None]
+    project: Project,
+    task: str,
+    named: Sequence[str],
+    budget: int,
+    progress: Progress,
+    warn: Callable[[str], None],
+    *,
+    is_hurried: bool = False,
 ) -> Brief:
-    """The brief of a project, within `budget` tokens."""
+    """The brief of a project, within `budget` tokens. In a hurry, a large project's parts are only named."""
     paths = list(dict.fromkeys(focus.relative_path(project, written) for written in named))
     with open_graph(project, progress) as graph:
         files = [file for file in graph.files() if language_of(file.path)]
@@ -73,7 +81,9 @@ def compose(
             Section("## Your files, with name:line", in_hand, _FOCUS, "+{} lines: see `explore` for each file"),
             Section("## Start from, with name:line", leads, _FOCUS),
             Section("## Tests to run", [one_line(path, 200) for path in tests], _COMMANDS),
-            layout.parts(graph, files, share, math.ceil(budget * share * _PARTS_PER_TOKEN), deprecated),
+            layout.named_parts(files, share)
+            if is_hurried and len(files) > _MANY_FILES
+            else layout.parts(graph, files, share, math.ceil(budget * share * _PARTS_PER_TOKEN), deprecated),
             Section("", list(layout.places(graph, files, packages.notable)), _PLACES),
         ]
     text = fit(sections, budget)

@@ -9,7 +9,7 @@ from tenure.briefing.budget import Section
 from tenure.briefing.wording import counted, one_line, some
 from tenure.graph import Graph
 from tenure.graph.architecture import Part, entry_points, structure
-from tenure.graph.parts import ASIDE
+from tenure.graph.parts import ASIDE, divide
 from tenure.learning.deprecations.names import Deprecated
 from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
@@ -18,6 +18,7 @@ from tenure.model.manifest import Manifest
 _FRONT_FILES = ("__init__", "index")
 _LONGEST_PURPOSE = 100
 _GUIDES = re.compile(r"(\.github/)?(agents|claude|architecture|contributing|development)\.(md|rst)", re.IGNORECASE)
+_PARTS_NAMED = 15
 _USES_SHOWN, _NAMES_SHOWN, _PLACES_SHOWN = 4, 3, 4
 
 
@@ -47,6 +48,15 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, 
         lines.append(one_line(line, 300))
     heading = "## Parts, as: path (files): most used names -> parts it imports"
     return Section(heading, lines, weight, "+{} more: see `explore`", len(found) - len(main))
+
+
+def named_parts(files: Sequence[SourceFile], weight: float) -> Section:
+    """The largest parts, found without a look at the edges."""
+    lines = {file.path: file.lines for file in files if not file.is_test and not ASIDE.search(file.path)}
+    found = sorted(divide(lines).items(), key=lambda part: (-sum(map(lines.__getitem__, part[1])), part[0]))
+    shown = [one_line(f"{_spelt(path)} ({len(paths):,})", 300) for path, paths in found[:_PARTS_NAMED]]
+    heading = "## Largest parts, as: path (files). `explore` says what they hold"
+    return Section(heading, shown, weight, "+{} more", len(found) - len(shown))
 
 
 def places(graph: Graph, files: Sequence[SourceFile], manifests: Sequence[Manifest]) -> Iterator[str]:

@@ -66,7 +66,7 @@ class Ledger:
         self.drops: dict[str | Thing, list[Step]] = defaultdict(list)
         self.swaps: dict[str | Thing, list[Swap]] = defaultdict(list)
         self.undefined: dict[str, list[tuple[Commit, str]]] = defaultdict(list)
-        self.told = [(commit, *pair) for commit, note in notes for pair in note.get("told", ())]
+        self.told = [(commit, str(old), str(new)) for commit, note in notes for old, new in note.get("told", ())]
         self.tools: set[str] = set()
         self._things: dict[str, Thing] = {}
         for commit, note in notes:

@@ -14,7 +14,6 @@ from tenure.model.times import day
 _WEIGHT_OF_A_RELAPSE = 3
 _TOGETHER = 0.5
 _EXAMPLES_TRIED = 20
-_ENOUGH_TO_DEPRECATE = 5
 
 
 @dataclass(eq=False)
@@ -58,16 +57,23 @@ class Takeover(NamedTuple):
     relapses: int = 0
     moved: int = 0
     """Uses of the old that gave way to the new, in the same file and commit."""
-    commits: int = 0
     is_stated: bool = False
 
     @property
-    def ends_the_old(self) -> bool:
-        """Whether there is evidence enough to fail a change that uses the old way."""
-        is_meant = self.is_stated or self.old.sounds_old or self.old.is_marked
-        is_shown = self.moved > 1 or (self.moved and self.added > 1) or (self.added > 1 and is_meant)
-        is_long = self.added >= _ENOUGH_TO_DEPRECATE and self.commits > 1 and not self.relapses
-        return bool(is_shown or is_long or (self.moved and is_meant)) and self.old.id not in self.new.uses
+    def is_sure(self) -> bool:
+        """Whether there is evidence enough to warn of each new use of the old way."""
+        return self.added > 1 or self.is_stated or self.old.sounds_old
+
+    @property
+    def scope(self) -> list[str]:
+        """If the new way is built on the old, that lives on, and only the code beside its users should leave it."""
+        if self.old.id not in self.new.uses:
+            return []
+        paths = {place.path for way in (self.old, self.new) for place in way.users.values()}
+        homes = [way.home.path for way in (self.old, self.new) if way.home]
+        folders = {path: path[: path.rfind("/") + 1] for path in paths}
+        holds_a_home = {folder: any(home.startswith(folder) for home in homes) for folder in folders.values()}
+        return sorted({path if holds_a_home[folder] else f"{folder}**" for path, folder in folders.items()})
 
 
 def settle(ways: Sequence[Way], least: Least) -> tuple[Way, list[Takeover]] | None:
@@ -114,7 +120,7 @@ def _takeover(old: Way, new: Way, least: Least) -> Takeover | None:
             moved and (is_stated or moved > 1 or is_newcomer) and (is_stated or 2 * moved >= added or is_newcomer)
         )
         if is_taken_up or (is_moved_to and (moved > 1 or not new.is_special)) or (is_stated and is_newcomer):
-            return Takeover(old, new, since, added, relapses, moved, len(run), is_stated)
+            return Takeover(old, new, since, added, relapses, moved, is_stated)
         return None
     return None
 
@@ -185,10 +191,10 @@ def past_lessons(
                 why=", and ".join(signs),
                 about=[each.old.id],
                 replacement=each.new.id,
-                scope=() if "::" in each.old.id else area.scope,
+                scope=each.scope if "::" in each.old.id else area.scope,
                 evidence=cited(since),
                 recorded_at=since.time,
-                proposed=not each.ends_the_old,
+                proposed=not each.is_sure,
             )
     for each, since, first in sorted(dated, key=lambda row: row[1].time)[-1:]:
         if first.time < since.time and lesson.topic and each.old.name != lesson.value:
