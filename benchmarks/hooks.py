@@ -142,7 +142,7 @@ def measure(bench: Bench, edited: Path) -> None:
     bench.row("Checkpoints ten more turns", ANSWERS, compact)
     bench.row("Restores after a compaction", ANSWERS, lambda _: bench.hook("session-start", FINDING, source="compact"))
     bench.row("Starts a session", ANSWERS, start)
-    bench.row("Starts after an edit, and finishes a dead session", EDITS, lambda n: start(n, after_death=True))
+    bench.row("Starts after an edit, and finishes a dead session", ANSWERS, lambda n: start(n, after_death=True))
     bench.row("Ends a session, and proposes a fact", ANSWERS, end)
     edit("", "ledger0")
     bench.row("After a harmless edit", EDITS, lambda n: edit(f"def added():\n    return {n}\n"))

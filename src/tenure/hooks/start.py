@@ -131,7 +131,8 @@ def _brief(hook: Hook, tokens: int) -> None:
     with hook.part():
         is_new_commit(hook)  # A brief learns what is new.
         try:
-            hook.say(compose(hook.place.project(), "", (), tokens, impatient(hook.until), lambda _: None).text)
+            project, progress = hook.place.project(), impatient(hook.until)
+            hook.say(compose(project, "", (), tokens, progress, lambda _: None, is_hurried=True).text)
         except BusyError:
             hook.say(_without_index(hook))
 
