@@ -184,6 +184,19 @@ PYTHON = {
         """,
         ["whole", "Old", "once", "one(b)", "one(c)", "one(a=...)", "mode(kind='plain')", "guarded(x=...)"],
     ),
+    "a parameter that only the test around the warning names": (
+        """
+        def load(path=None, stream=None, scheme=None, **kwargs):
+            encoding = kwargs.pop("encoding", None)
+            if encoding is not None:
+                warn("'encoding' is deprecated", DeprecationWarning)
+            if path is not None:
+                warn("load(..., path=...) is deprecated", DeprecationWarning)
+            if scheme is None:
+                warn("The default scheme will change", DeprecationWarning)
+        """,
+        ["load(encoding)", "load(path)", "load(scheme=...)"],
+    ),
     "warnings on behalf of others": (
         """
         def deprecated(function):

@@ -14,6 +14,7 @@ _Target = tuple[Definition, str]
 _MACHINERY = re.compile(r"warn|deprecat|^_*(?:wrapper|wrapped|inner|decorat\w+)$", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
 _TESTS_THE_TYPE = re.compile(r"\b(?:isinstance|issubclass|callable|instanceof|isArray)\b|typeof (?![^&|]*undefined)")
+_IS_GIVEN = re.compile(r"\(?([\w$]+)(?: is not (?!True|False)[A-Z_]\w*| !==? (?:undefined|null))?\)?")
 _LITERAL = r"""('[^'\\]{0,60}'|"[^"\\]{0,60}"|-?\d+)"""
 _MOST_SUCCESSORS = 3
 _CALLABLE = ("function", "constructor", "setter")
@@ -173,10 +174,11 @@ def _other(
     )
     if taken and re.search(key, conditions):
         return holder, name
-    if subject.sort == "parameter":
-        takes_any = any(each.startswith("**") for each in holder.parameters)
-        return (holder, name) if takes_any and re.search(rf"\b{re.escape(name)}\b", conditions) else None
-    if subject.is_given:
+    takes_any = any(each.startswith("**") for each in holder.parameters) and subject.sort in ("", "parameter")
+    # Unless the message calls it a parameter, it must be what is tested, and not a type that is tested for.
+    if takes_any and re.search(("" if subject.sort else r"(?:^|; )") + rf"\b{re.escape(name)}\b", conditions):
+        return holder, name
+    if subject.is_given or subject.sort == "parameter":
         return None
     is_member = (
         subject.sort == "member"
@@ -224,6 +226,9 @@ def _of_call(sign: Sign, subject: Subject | None, source: MarkedSource) -> list[
         return [(FILE, "")] if re.match(r"(?i)this (?:module|file|package)\b", sign.message) else [itself]
     if sign.kind == "log" and not tested:
         return []
+    given = _IS_GIVEN.fullmatch(conditions)
+    if given and given[1] in holder.parameters and given[1] in _IDENTIFIER.findall(sign.message):
+        return [(holder, given[1])]
     return [(holder, _usage(subject, [name for name in tested if name in holder.parameters], sign.conditions))]
 
 

@@ -17,7 +17,7 @@ _MARKUP = (
 )
 _QUOTED = re.compile(r"""`[^`]+`|(?<![\w=(])'[^'\s][^']*'(?!\w)|(?<![\w=(])"[^"\s][^"]*"(?!\w)""")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+")
-_VERB = r"(?:is|are|was|were|has|have|will|got)\b(?: (?:be|been|being|now|also|considered|soon|officially|all|both))*"
+_VERB = r"(?:is|are|was|were|has|have|will|got)\b(?: (?:be|been|being|now|also|considered|soon|due to|all|both))*"
 _ENDING = r"(?:deprecated|obsolete|renamed|moved|removed|replaced|superseded|dropped|going away|no longer|not be supp)"
 _PREDICATE = re.compile(rf"\s(?:{_VERB} (?:pending deprecation|{_ENDING})|deprecated\b(?! [a-z]+ (?:is|are)\b))", re.I)
 _STATEMENT = re.compile(r"\s(?:is|are|has been|have been|was|were)(?: (?:now|also|considered|being))* deprecated", re.I)
@@ -59,7 +59,7 @@ _LEADS_TO = re.compile(
     r"|(?<!not )(?<!n't )(?<!never )(?<!longer )(?<!the )"
     r"(?<!always )(?<!will )(?:use|prefer)(?! of\b| with\b)|consider using"
     r"|(?P<weak>call|pass|set|try|import(?: it)?(?: from| as)?|access(?: via)?"
-    r"|override|implement|see|check|using))[:,]? ",
+    r"|override|implement|customi[sz]e|construct|see|check|using))[:,]? ",
     re.IGNORECASE,
 )
 _FILLER = re.compile(
@@ -167,7 +167,7 @@ def _subject(phrase: str) -> Subject:
 
 def successors(message: str) -> list[str]:
     """What a notice says to use instead, as it is written there, the likeliest first."""
-    found: list[tuple[bool, str]] = []
+    found: list[tuple[int, str]] = []
     for lead in _LEADS_TO.finditer(message):
         filler = _FILLER.match(message, lead.end())
         start = filler.end() if filler else lead.end()
@@ -177,7 +177,7 @@ def successors(message: str) -> list[str]:
         is_quoted, rest = written.re is _QUOTED, message[written.end() :]
         name = written[0][1:-1] if is_quoted else written[0]
         is_code = is_quoted or _CODE_LIKE.search(name)
-        if "://" in name or "{" in name or name[0].isdigit() or name.lower() in _PLAIN_WORDS:
+        if "://" in name or "{" in name + rest[:1] or name[0].isdigit() or name.lower() in _PLAIN_WORDS:
             continue
         if lead["weak"] and not (is_code and "instead" in sentences(rest)[0]):
             continue
@@ -185,5 +185,5 @@ def successors(message: str) -> list[str]:
         if is_code or (
             closes and (start == lead.end() or (closes["sort"] and " a " not in message[lead.start() : start]))
         ):
-            found.append((bool(lead["weak"]), name.removesuffix("()")))
+            found.append((bool(lead["weak"]) + (not is_code), name.removesuffix("()")))
     return [name for _, name in sorted(found, key=lambda each: each[0])]
