@@ -63,7 +63,7 @@ def test_only_embed_downloads_and_only_once_and_it_tells_the_hub_nothing(shop, t
     assert hub.requests
     assert not any("Authorization" in headers or "agent/" in headers["User-Agent"] for headers in hub.requests)
     hub.requests.clear()
-    assert command(shop, "embed").stdout.startswith("Nothing to embed")
+    assert command(shop, "embed").stdout.startswith("Nothing is left to embed")
     assert tenure.search("thumbnail").notices == hub.requests == []
     assert os.listdir(home) == ["tenure"]
 

@@ -19,7 +19,7 @@ from tenure.store.search_vectors import VectorFile
 _VECTORS = "fact-vectors.db"
 _TOKENS = 96
 _MOST = 4
-_LEAST, _FEW, _PER_DOUBLING, _STRICTER = 0.3, 32, 0.02, 0.1
+_LEAST, _FEW, _PER_DOUBLING, _STRICTER = 0.29, 8, 0.02, 0.1
 _LEAST_FOR_THE_REST = 0.25
 _BEHIND_THE_BEST = 0.06
 

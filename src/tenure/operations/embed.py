@@ -30,14 +30,10 @@ class EmbedResult:
     def render(self) -> str:
         if not self.model:
             return "Embeddings are switched off, so search goes by keyword."
-        done = f"Embedded {counted(self.embedded, 'passage')} with {self.model}."
+        done = f"Embedded {counted(self.embedded, 'passage')} with {self.model}." if self.embedded else ""
         if self.pending:
-            return f"{done} {self.pending:,} of {self.total:,} remain: `tenure embed` goes on from here."
-        return (
-            f"{done} None of {self.total:,} remains."
-            if self.embedded
-            else f"Nothing to embed: all {self.total:,} have a vector."
-        )
+            return f"{done} {self.pending:,} of {self.total:,} remain: `tenure embed` goes on from here.".lstrip()
+        return f"{done} Nothing is left to embed.".lstrip()
 
 
 @operation("embed", EmbedRequest, effect="writes")

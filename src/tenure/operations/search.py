@@ -12,7 +12,7 @@ from tenure.model.times import day
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.workspace import Workspace
 
-_TITLE_WIDTH = 100
+_TITLE_WIDTH, _TITLE_START = 100, 40
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Hit:
     text: str
     page: int | None = None
     title: str | None = None
-    """The headings above a passage, or a subject line."""
+    """The headings above a passage, a subject line, or the first paragraph of a symbol's documentation."""
     time: str | None = None
     status: Literal["deprecated", "superseded", "retired"] | None = None
     reason: str | None = None
@@ -52,7 +52,9 @@ class Hit:
             head.append(self.symbol.removeprefix(f"{self.path}::"))
         if self.time:
             head.append(day(self.time))
-        if self.title and not self.text.startswith(self.title):
+        # A heading says where a passage is, even if the passage has the same words.
+        is_repeated = (self.symbol or self.time) and (self.title or "")[:_TITLE_START] in self.text
+        if self.title and not is_repeated:
             head.append(quoted(self.title, _TITLE_WIDTH))
         if self.status:
             head.append(": ".join(filter(None, (self.status.upper(), self.reason))))

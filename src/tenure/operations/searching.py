@@ -111,7 +111,7 @@ def _hit(entry: Entry, ending: Ending | None, ranking: Ranking, deprecated: Depr
         symbol=entry.symbol or None,
         text=text,
         page=entry.page,
-        title=entry.title or None,
+        title=entry.title or entry.doc or None,
         time=entry.time and shown(entry.time),
     )
     if entry.kind and (holder := deprecated.holder(entry.symbol or entry.path)):

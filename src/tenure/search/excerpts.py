@@ -27,8 +27,10 @@ def excerpt(entry: Entry, rarity: Mapping[str, float]) -> tuple[int | None, str]
         matches = {other: found - matches.get(at, set()) for other, found in matches.items()}
     body = [at for at in places if not head or at > head[0]]
     shown = head + _best_run(body, matches, rarity, dict.fromkeys(body, 1), _CODE_LINES - len(head))
+    if head and entry.doc and not any(matches[at] for at in body):
+        shown = head  # The documentation, which goes with it, says more than the first parameters would.
     texts = [_clipped(line, _CODE_WIDTH, rarity) for line in dedent("\n".join(lines[at] for at in shown)).split("\n")]
-    if head and len(shown) > 1 and shown[1] != body[0]:
+    if head and body and body[0] not in shown:
         texts[0] += f" {_GAP}"
     return first + shown[0], "\n".join(texts)
 

@@ -65,7 +65,7 @@ class Space:
         self._last = max(added, default=self._last)
         if len(self._numbers) + len(self.pending) != items.count():
             self._keep(set(items.numbers()))
-        asked = self.pending if revision != self._revision else added
+        asked = self.pending if revision != self._revision or len(self.pending) < _BLOCK else added
         self._revision = revision
         found = vectors.get(self._model, set(asked.values())) if asked else {}
         if ready := [number for number, digest in self.pending.items() if digest in found] if found else []:
