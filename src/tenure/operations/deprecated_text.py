@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from tenure.model.deprecations import DeprecatedCode, Remaining, split_usage
 from tenure.model.facts import plain
 
-_ADVICE_SHOWN = 4
+_LONGEST_ADVICE = 150
 _FILES_SHOWN = 6
 _LINES_SHOWN = 4
 
@@ -34,9 +34,17 @@ def advice(marks: Sequence[DeprecatedCode], asked: Collection[str] = ()) -> str:
 
 
 def _listed(heading: str, marks: Sequence[DeprecatedCode]) -> str:
-    said = [f"{_short(mark.id)}{_advice(mark)}" for mark in marks[:_ADVICE_SHOWN]]
-    more = [f"{len(marks) - _ADVICE_SHOWN:,} more"] if len(marks) > _ADVICE_SHOWN else []
-    return f"{heading}: {'; '.join(said + more)}." if said else ""
+    """It is outside the budgeted sections, so it is kept short."""
+    said: list[str] = []
+    for mark in marks:
+        entry = _short(mark.id) + _advice(
+            mark._replace(replacement=mark.replacement and mark.replacement.rpartition("::")[2])
+        )
+        if said and len("".join(said)) + len(entry) > _LONGEST_ADVICE:
+            said.append(f"{len(marks) - len(said):,} more")
+            break
+        said.append(entry)
+    return f"{heading}: {'; '.join(said)}." if said else ""
 
 
 def _advice(mark: DeprecatedCode) -> str:
