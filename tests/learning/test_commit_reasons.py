@@ -5,6 +5,7 @@ from learning.dated import cited, learned, on
 
 from tenure import Tenure
 from tenure.learning.commits import messages
+from tenure.learning.commits.code import code_lines, forms_of
 from tenure.learning.commits.trailers import parse_deprecates
 
 CODE = """
@@ -146,6 +147,19 @@ def test_trailers_record_facts_that_end_with_a_revert(repo):
 def test_deprecates_is_read_as_people_write_it(written, names, new, why):
     found = parse_deprecates(written)
     assert (list(found.names), found.replacement, found.why) == (names, new, why)
+
+
+def test_a_line_has_the_same_form_alone_and_in_any_file():
+    chance = random.Random(9)
+    pieces = [b"\n", b"\n\n", b"\r\n", b" ", b"size = 1", b" /* a */", b" # b", b" // c", b'"""', b"'", b")", b"\xff"]
+    seen = 0
+    for _ in range(3000):
+        content = b"".join(chance.choices(pieces, k=chance.randrange(14)))
+        for line in code_lines(content):
+            seen += 1
+            assert line.text in content.decode(errors="replace").split("\n")[line.number - 1]
+            assert "\ufffd" in line.text or forms_of([line.text]) == [line.form]
+    assert seen > 500
 
 
 def test_any_message_can_be_read():

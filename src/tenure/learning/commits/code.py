@@ -23,7 +23,7 @@ _BESIDE_THE_PRODUCT = re.compile(
     r"|[._-](?:test|spec)\.\w+$|\.(?:mdx?|markdown|rst|adoc|rdoc|pot?|svg|csv|snap|ipynb)$"
 )
 _CODE = re.compile(r"(?!#(?:\s|$|[#:!])|//|/\*|\*(?:\s|/|$)|<!--|-- |\{/\*|\{#)(?=.{5})\W*\w")
-_TRAILING_COMMENT = re.compile(rb" (?:(?:#|//) [^\"'`\n]*|/\*[^*\n]*\*/\s?)$", re.MULTILINE)
+_TRAILING_COMMENT = re.compile(rb" (?:(?:#|//) [^\"'`\n]*|/\*[^*\n]*\*/[ \t\r]*)$", re.MULTILINE)
 _OWNER = re.compile(rb"[^(<:={\[]*")
 _ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _NAME = re.compile(r"[^\W\d]\w{3,}")

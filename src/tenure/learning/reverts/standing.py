@@ -195,7 +195,7 @@ def _author(history: History, revert: _Revert) -> str:
 def _restores(claim: Claim, target: Commit | None) -> bool:
     """Whether it reverts a revert."""
     inner = claim_of(target) if target else None
-    return bool(inner and inner.is_sure) or claim.tried.lower().startswith("revert ")
+    return bool(inner and inner.is_sure) or claim.tried.lower().startswith(("revert ", "undo "))
 
 
 def _tried(revert: _Revert, target: Commit | None) -> str:
