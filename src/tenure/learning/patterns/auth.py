@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from tenure.graph.view import module_name
+from tenure.languages import language_of
 from tenure.learning.patterns import rivals
 from tenure.learning.patterns.handlers import Handler, Handlers
 from tenure.learning.patterns.names import meaning, sounds_old
@@ -19,7 +21,7 @@ _REFUSES = re.compile(
 )
 _LEAST_USERS = 2
 _LEAST_ADDED = rivals.Least(uses=2, commits=1)
-_LEAST_SHARE = 0.4
+_LEAST_SHARE, _LEAST_SHARE_OF_ALL = 0.4, 0.1
 _OTHERS_SHOWN = 2
 _ON_WORKING_ROUTES = 0.1
 
@@ -40,7 +42,7 @@ def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
     apart = (way for way in others if way in roles or len(way.users.keys() - leader.users.keys()) > 1)
     shown = [way for way in apart if len(way.users) > 1 and not way.is_marked][:_OTHERS_SHOWN]
     text += f" ({', '.join(f'{len(way.users):,} use `{way.name}`' for way in shown)})" if shown else ""
-    is_weak = count < max(_LEAST_USERS, _LEAST_SHARE * len(guarded)) and not is_new
+    is_weak = count < max(_LEAST_USERS, _LEAST_SHARE * len(guarded), _LEAST_SHARE_OF_ALL * total) and not is_new
     everyday = {each.id: leader.users[each.id] for each in handlers if each.id in leader.users and not each.signs_in}
     sizes = {handler.id: handler.size for handler in handlers}
     example = rivals.best_example(survey, replace(leader, users=everyday), left, sizes)
@@ -112,11 +114,22 @@ class _Ways:
         package = self._area.usage.package(imported.module)
         if package and any(end.path == path for end in self._graph.importers_of(package)):
             return ".".join(filter(None, (imported.module, imported.name, *rest)))
+        if holder := next((each for each in targets if imported.name and each.endswith(f"::{imported.name}")), ""):
+            return holder
         # A module's default export goes by whatever its importer calls it.
-        stem = imported.module.rpartition("/")[2].rpartition(".")[0] or imported.module.rpartition("/")[2]
-        modules = [each for each in targets if "::" not in each and re.search(rf"\b{re.escape(stem)}\b", each)]
-        inside = [each for each in targets if modules and each.startswith(f"{modules[0]}::")]
-        return inside[0] if len(inside) == 1 else modules[0] if modules else ""
+        stem = imported.module.rpartition("/")[2]
+        stem = module_name(stem) if language_of(stem) else stem
+        module = next(
+            (each for each in targets if "::" not in each and f".{module_name(each)}".endswith(f".{stem}")), ""
+        )
+        inside = [each for each in targets if module and each.startswith(f"{module}::")]
+        return (
+            f"{module}::{leaf}"
+            if self._graph.symbol(f"{module}::{leaf}")
+            else inside[0]
+            if len(inside) == 1
+            else module
+        )
 
     def _completed(self, way: Way, key: str) -> bool:
         """Fill in what its definition and its history say. False if it turns out to check nobody."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _HINT = re.compile(
     r"auth|jwt|token|log(?:ged)?_?in|signed_?in|user|session|guard|protect|bearer|key|admin|role|perm|princ|ident|secur"
-    r"|scope|staff|cred"
+    r"|scope|staff|cred|access"
 )
 _DOTTED = re.compile(r"(?<![\w$.])[A-Za-z_$][\w$]*+(?:\??\.[A-Za-z_$][\w$]*+)*+")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")

@@ -180,7 +180,9 @@ def past_lessons(
     """For each way that is being left: a warning, and the pattern that it once was, for questions about the past."""
     dated = [(each, each.since, each.old.first) for each in takeovers if each.since and each.old.first]
     for each, since, _ in dated:
-        if each.old.id and each.old.id != each.new.id:
+        # Of `auth.legacy`, the graph may know only `auth`, whose other members live on.
+        is_exact = "." not in each.old.name or each.old.id.endswith(each.old.name.rpartition(".")[2])
+        if each.old.id and each.old.id != each.new.id and is_exact:
             fresh = each.added - each.moved
             signs = [f"{counted(each.moved, 'use')} moved over"] if each.moved else []
             signs += [f"{fresh} of {counted(fresh + each.relapses, 'new use')} went to it"] if fresh else []
