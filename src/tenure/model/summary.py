@@ -88,6 +88,8 @@ ROUTER: Final = 24
 """(ROUTER, tag): a router made here. With (PLACED, template) as its tag, all files that expand it alike share it."""
 SHARED: Final = 25
 """(SHARED, name): what the files of any language hold under the key `shared name`."""
+PICKED: Final = 40
+"""(PICKED, call): only as a use. The callee, less the overloads that do not suit the arguments."""
 
 UNKNOWN: Final[Expr] = (EITHER,)
 PRIMITIVE: Final[Expr] = (TEXT, "")
@@ -112,6 +114,8 @@ DECLARES: Final = "declares "
 PART_OF: Final = "part of "
 HERE: Final = "./"
 ARITY: Final = "`"
+EXTENDED: Final = "this"
+"""The keyword under which an extension function, or a closure with a receiver, is given that receiver."""
 
 IS_CLASS: Final = 1
 IS_ALIAS: Final = 2

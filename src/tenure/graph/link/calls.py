@@ -118,7 +118,7 @@ class Calls:
             if later == slot or arguments.written[later][0] == DEFINITION:
                 arguments.hide(later)  # a callback's own type waits on this answer
         found = []
-        for function in self.functions(self._inference.values(unit, call[1])):
+        for function in self.functions(self._inference.callees(unit, call, arguments)):
             for fit in self._fits(function, arguments):
                 name, is_typed = parameter_at(function, fit, slot)
                 if is_typed:
@@ -259,7 +259,7 @@ class Calls:
     def _as_functions(self, declared: Values, actual: Values) -> Collection[Value]:
         """A lambda that is given for an interface with one method stands for that method."""
         first = next(iter(actual))
-        if all(value.kind == FUNCTION for value in actual) and first.origin.unit.language.is_static:
+        if all(value.kind in (FUNCTION, CLASS) for value in actual) and first.origin.unit.language.is_static:
             return self.callables(frozenset([value for value in declared if value.kind in (OBJECT, FUNCTION)]))
         return declared
 

@@ -37,6 +37,7 @@ from tenure.model.summary import (
     IS_PROPERTY,
     MEMBER,
     NAME,
+    PICKED,
     Entry,
     Expr,
     Use,
@@ -114,18 +115,20 @@ class _FileLinker:
             if kind == MARK:
                 self._mark(owner, line, expr)
                 continue
+            picked, expr = (expr[1], expr[1][1]) if expr[0] == PICKED else (None, expr)
             outcome = known.get((kind, expr))
             if outcome is None:
                 outcome = known[kind, expr] = Outcome()
                 self._resolve(kind, expr, outcome)
-            for edge, target in outcome.edges:
+            for edge, target in self._picked(picked, outcome) if picked and outcome.edges else outcome.edges:
                 if edge == "calls" or target != (path, owner):
                     linked.edges.append((edge, owner, target, line))
             for loose in outcome.loose:
                 linked.loose.setdefault((owner, *loose), line)
         for definition in self.unit.classes():
             # Line 0 stands for the method's own.
-            linked.edges.extend(("overrides", own, other, 0) for own, other in overrides(self.names, definition))
+            found = overrides(self.names, definition, self.inference.overloads.may_override)
+            linked.edges.extend(("overrides", own, other, 0) for own, other in found)
         if self.unit.language.has_namespaces:
             lines = {other: line for _, _, (other, _), line in sorted(linked.edges, key=_LINE, reverse=True) if line}
             linked.edges.extend(
@@ -133,6 +136,16 @@ class _FileLinker:
             )
         linked.lookups.update(self.names.units.recorder.take())
         return linked
+
+    def _picked(self, call: Expr, plain: Outcome) -> list[tuple[str, Target]]:
+        """`plain` is what the callee comes to, whatever the arguments."""
+        callees = self._callees(call, Arguments(self.inference, self.unit, call))
+        if callees == self._values(call[1]):
+            return plain.edges
+        return [("calls", target) for target in symbols(callees, FUNCTION)]
+
+    def _callees(self, call: Expr, arguments: Arguments) -> Values:
+        return self.inference.overloads.callees(self.unit, call[1], arguments, self._values)
 
     def _mark(self, owner: str, line: int, mark: Expr) -> None:
         if mark[0] == "access" or (mark[0] == "table" and mark[2] == "model"):
@@ -172,7 +185,9 @@ class _FileLinker:
             if values and operator == MEMBER:
                 values = self.inference.members.of(values, expr[2], self.unit)
             elif values:
-                values = self.inference.calls.result(values, Arguments(self.inference, self.unit, expr))
+                arguments = Arguments(self.inference, self.unit, expr)
+                callees = self._callees(expr, arguments) if self.unit.language.is_static else values
+                values = self.inference.calls.result(callees, arguments)
             self._known_values[id(expr)] = values
         return values
 
@@ -251,7 +266,8 @@ class _FileLinker:
                     declared |= _first_declared([member])
             elif holder.kind in (OBJECT, CLASS, ABOVE) and holder.origin.unit.is_file and holder.origin.symbol:
                 lacking.append(f"{holder.origin.unit.path}::{holder.origin.symbol}")
-        if not declared:
+        is_built_in = self.unit.language.is_static and any(members.declared(holder, name) for holder in holders)
+        if not declared and not is_built_in:
             name = name.partition(ARITY)[0]
             outcome.loose.extend(("missing", name, place) for place in lacking)
             if all(self._may_be_anything(holder) for holder in holders) and not name.startswith("__"):

@@ -7,6 +7,7 @@ from tenure.graph.link.calls import Arguments, Calls
 from tenure.graph.link.members import Members
 from tenure.graph.link.memo import Memo
 from tenure.graph.link.names import Names
+from tenure.graph.link.overloads import Overloads
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import (
     ABOVE,
@@ -23,6 +24,7 @@ from tenure.graph.link.values import (
     WHOLE_MEMBER,
     Value,
     Values,
+    first_known,
     union,
 )
 from tenure.model import summary
@@ -47,6 +49,7 @@ class Inference:
         self.members = Members(self)
         self.calls = Calls(self)
         self.callers = Callers(self)
+        self.overloads = Overloads(self)
         self._receivers: dict[Definition, Values] = {}
         self._operators: dict[int, Callable[[Unit, Expr], Values]] = {
             summary.NAME: self._name,
@@ -186,7 +189,15 @@ class Inference:
     def _member(self, unit: Unit, expr: Expr) -> Values:
         return self.members.of(self.values(unit, expr[1]), expr[2], unit)
 
+    def callees(self, unit: Unit, call: Expr, arguments: Arguments) -> Values:
+        if unit.language.is_static:
+            return self.overloads.callees(unit, call[1], arguments, lambda expr: self.values(unit, expr))
+        return self.values(unit, call[1])
+
     def _call(self, unit: Unit, expr: Expr) -> Values:
+        if unit.language.is_static:
+            arguments = Arguments(self, unit, expr)
+            return self.calls.result(self.callees(unit, expr, arguments), arguments)
         callees = self.values(unit, expr[1])
         return self.calls.result(callees, Arguments(self, unit, expr)) if callees else NOTHING
 
@@ -195,6 +206,8 @@ class Inference:
         return frozenset([self.table.defined(definition)]) if definition else NOTHING
 
     def _first(self, unit: Unit, expr: Expr) -> Values:
+        if unit.language.is_static:
+            return first_known(self.values(unit, option) for option in expr[1:])
         for option in expr[1:]:
             if values := self.values(unit, option):
                 return values

@@ -128,20 +128,20 @@ class Members:
             elif values := self._inherit(receiver, holder, name):
                 found.append(values)
             elif holder.kind != ABOVE and (receiver.name == RECEIVER or not self.declared(holder, name)):
-                found += [self._read(receiver, holder, member) for member in self.below(holder, name)]
+                found += [self.read(receiver, holder, member) for member in self.below(holder, name)]
         return self._inference.limited(union(found))
 
     def _inherit(self, receiver: Value, holder: Value, name: str) -> Values:
         found = NOTHING
         for member in self.declared(holder, name):
-            found |= self._read(receiver, holder, member)
+            found |= self.read(receiver, holder, member)
             _, symbol, shape = member[2]
             # A field that is only ever None, or only appended to, leaves the question to the classes above.
             if shape is not None or (found and symbol):
                 break
         return found
 
-    def _read(self, receiver: Value, holder: Value, member: Member) -> Values:
+    def read(self, receiver: Value, holder: Value, member: Member) -> Values:
         owner, key, (written, _, _) = member
         if written[0] == DEFINITION:  # a method, which costs no fuel
             values = self._inference.values(owner.unit, written)

@@ -212,6 +212,8 @@ class Names:
         operator = expr[0]
         if operator == INSTANCE:
             return self._classes(unit, expr[1])
+        if operator == FIRST and unit.language.is_static:
+            return next(filter(None, (self._classes(unit, option) for option in expr[1:])), set())
         if operator in (EITHER, FIRST):
             return {found for option in expr[1:] for found in self._classes(unit, option)}
         if operator == DEFINITION:
@@ -223,6 +225,10 @@ class Names:
         for target in self.static(unit, expr, in_classes=True) or ():
             if target.kind == PLACE:
                 classes |= self._known_classes(target.origin, target.name)
+        if not classes and operator == MEMBER and unit.language.is_static:  # a nested class is inherited too
+            for outer in self._classes(unit, expr[1]):
+                for holder, key, _ in self.members(outer, expr[2])[:1]:
+                    classes |= self._known_classes(holder.unit, key)
         return classes
 
     def _held_classes(self, unit: Unit, key: str) -> set[Definition]:
@@ -241,6 +247,8 @@ class Names:
         if definition.shape.whole and not definition.symbol:
             parents += self.wholes(definition)
         lines = [self.lineage(parent) for parent in parents]
+        if definition.unit.language.is_static:  # naming a base that another already has says nothing about the order
+            parents = [parent for parent in parents if not any(parent in line[1:] for line in lines)]
         is_open = is_open or any(None in line for line in lines)
         inherited = [[known for known in line if known and known not in own] for line in lines]
         merged = inherited[0] if len(inherited) == 1 else _merge([*inherited, list(parents)])

@@ -1,26 +1,31 @@
 """Which methods stand in for which: through a base class, or by having the shape that a protocol asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tenure.graph.link.marks import Target
 from tenure.graph.link.names import Member, Names
 from tenure.graph.link.units import Definition
 from tenure.model.summary import ASKS_FOR, options
 
+Fits = Callable[[Member, Member], bool]
+"""Whether one method takes the same types as another, where that matters."""
 
-def overrides(names: Names, cls: Definition) -> Iterator[tuple[str, Target]]:
+
+def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, Target]]:
     """Each method of a class that overrides another, with that one."""
     own_parts = names.with_parts(cls)
     above = [known for known in names.lineage(cls) if known and known.unit.is_file and known not in own_parts]
     for name in cls.methods():
-        for holder, _, (_, symbol, _) in (*_inherited(names, above, name), *_asked_for(names, cls, name)):
+        for holder, _, (_, symbol, _) in (*_inherited(names, cls, above, name, fits), *_asked_for(names, cls, name)):
             if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
                 yield own[1], (holder.unit.path, symbol)
 
 
-def _inherited(names: Names, ancestors: list[Definition], name: str) -> list[Member]:
+def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name: str, fits: Fits) -> list[Member]:
     """With several bases there may be several, but none that another of them already overrides."""
     above = [(base, key, entry) for base in ancestors if (entry := base.unit.entry(key := f"{base.key}.{name}"))]
+    if above and (own := cls.unit.entry(key := f"{cls.key}.{name}")):
+        above = [member for member in above if fits((cls, key, own), member)]
     return [
         member
         for member in above

@@ -88,6 +88,16 @@ def union(groups: Iterable[Values]) -> Values:
     return NOTHING.union(*groups)
 
 
+def first_known(groups: Iterable[Values]) -> Values:
+    """The first group with anything in it. A name that is only assumed to be from outside gives way to a later one."""
+    assumed = NOTHING
+    for values in groups:
+        if any(value.kind != OUTSIDE or value.name.endswith("()") for value in values):
+            return values
+        assumed = assumed or values
+    return assumed
+
+
 class ValueTable:
     """Makes values."""
 

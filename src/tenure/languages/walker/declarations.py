@@ -63,11 +63,11 @@ Variables = Sequence[tuple[str, Callable[[], Expr]]]
 
 
 class Declarations(Expressions):
-    has_overloads = False
-    """Whether methods are found by `overload`."""
     returns_last_value = False
     infers_parameters = False
     """Whether a parameter with no type holds what callers pass. They offer that through `Builder.call_site`."""
+    implied_bases: tuple[Expr, ...] = ()
+    """What a class extends without saying so, each an INSTANCE."""
     rest_class = "Array"
     """The prelude's class of a parameter that takes the remaining arguments."""
 
@@ -237,7 +237,7 @@ class Declarations(Expressions):
         shape = Shape(
             IS_CLASS | (IS_CLOSURE if outer.is_function else 0),
             type_parameters=tuple(name for name, _ in variables),
-            bases=tuple((INSTANCE, base.cls, base.arguments) for base in written),
+            bases=(*((INSTANCE, base.cls, base.arguments) for base in written), *self.implied_bases),
             members=tuple(holder.methods),
             whole=whole,
         )
@@ -359,6 +359,14 @@ class Declarations(Expressions):
 
         if source is not None:
             self._waiting.append((inner, walk))
+
+    def add_accessor(self, name: str, parameters: Sequence[Expr], returned: Expr, symbol: str = "") -> None:
+        """A method of the class that has no source. Its calls count as calls of `symbol`, such as its field."""
+        holder = self.scope.holder
+        if holder and (counted := overload(name, len(parameters))) not in holder.members:
+            function = self.function_type(parameters, returned)
+            for each in (counted, overload(name, None)):
+                self.add(each, function, symbol)
 
     def keeps_value(self, declared: Expr, value: Expr) -> bool:
         """Whether a field holds its first value as well as its type, as a constant that a route is made of does."""

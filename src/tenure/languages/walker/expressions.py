@@ -17,6 +17,7 @@ from tenure.model.summary import (
     MEMBER,
     NAME,
     PARAMETER,
+    PICKED,
     PRIMITIVE,
     UNKNOWN,
     VARIABLE,
@@ -37,6 +38,9 @@ def overload(name: str, arguments: int | None) -> str:
 
 
 class Expressions(Scopes):
+    has_overloads = False
+    """Whether methods are found by `overload`, and then by the types of their arguments."""
+
     def name(self, node: Node) -> Expr:
         """A bare name that is read."""
         name = self.word(node)
@@ -69,10 +73,11 @@ class Expressions(Scopes):
         types: Sequence[Expr] = (),
     ) -> Expr:
         """A call, whose `place` is the name of what it calls. Calling a class makes an instance."""
-        self.out.use("calls", self.scope.owner, line_of(place), callee)
         if self.notes:
             self.notes.calls.append((place, len(arguments), [name for name, _ in keywords]))
         made = (CALL, callee, tuple(arguments), tuple(keywords), tuple(types))
+        is_picked = self.has_overloads and (arguments or keywords)
+        self.out.use("calls", self.scope.owner, line_of(place), (PICKED, made) if is_picked else callee)
         slots: tuple[tuple[Slot, Expr], ...] = (*enumerate(arguments), *keywords)
         for slot, argument in slots:
             if argument[0] == DEFINITION:

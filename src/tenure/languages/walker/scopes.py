@@ -70,6 +70,8 @@ def first(*options: Expr) -> Expr:
 class Scopes:
     has_implicit_receiver = True
     """Whether a bare name can mean a member of the class around it."""
+    inherits_types = False
+    """Whether it can mean a type that is nested in one of that class's bases."""
 
     def __init__(self, out: Builder) -> None:
         self.out = out
@@ -184,7 +186,11 @@ class Scopes:
     def type_named(self, name: str) -> Expr:
         """The class, alias or type variable that a bare name means."""
         found = self._locals.get(_TYPE + name)
-        holder = self.scope.holder
+        holder, inherited = self.scope.holder, []
         while holder and not found:
-            found, holder = holder.types.get(name), holder.outer
-        return found or first(*self.outermost(name))
+            found = holder.types.get(name)
+            # No one imports a name that a base would hide.
+            if holder.is_open and self.inherits_types and not found and not self.out.is_bound(name):
+                inherited.append((MEMBER, (DEFINITION, holder.key), name))
+            holder = holder.outer
+        return found or first(*inherited, *self.outermost(name))
