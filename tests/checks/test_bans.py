@@ -113,3 +113,12 @@ def test_a_test_that_expects_a_call_to_fail_is_not_broken(project):
     test = "import a\n\ndef test_f():\n    with pytest.raises(TypeError):\n        a.f(1, 2)\n\n    a.f(3, 4)\n"
     project.repo.write({"a.py": "def f(*args): ...\n", "test_a.py": test}).commit()
     assert project.found({"a.py": "def f(x): ...\n"}) == ["test_a.py:7 error broken-caller"]
+
+
+def test_an_import_over_several_lines_is_one_finding_and_rewrapping_an_old_one_is_none(project):
+    files = {"db/index.ts": "export const a = 1, b = 2;\n", "ui/old.ts": 'import { a, b } from "../db";\n'}
+    project.repo.write(files).commit()
+    project.remember("The UI goes through the API", kind="rejected", about=["db"], scope=["ui/**"])
+    wrapped = "import {\n  a,\n  b,\n} from '../db'\n"
+    assert project.found({"ui/old.ts": wrapped}) == []
+    assert project.found({"ui/new.ts": wrapped}) == ["ui/new.ts:1 error forbidden-import"]

@@ -39,11 +39,12 @@ def renames(project: Project, commit: str) -> dict[str, str]:
     return {}
 
 
-def first_mention(project: Project, path: str, text: str) -> tuple[str, int] | None:
-    """The commit that first put a text into a file, and its time."""
-    options = ("--no-show-signature", "--follow", "-s", "-z", "--format=%H %ct", f"-S{text}")
-    rows = [row.split() for row in _fields(project, "log", *_PLAIN, *options, "HEAD", "--", f":(literal){path}") if row]
-    return (rows[-1][0], int(rows[-1][1])) if rows else None
+def versions(project: Project, path: str, most: int) -> list[tuple[str, int, str]]:
+    """The commit, time and blob of each of a file's last versions, oldest first, followed through renames."""
+    options = ("--no-show-signature", "--follow", "--raw", "--no-abbrev", f"--max-count={most}", "--format=%H %ct")
+    printed = _fields(project, "log", *_PLAIN, *options, "HEAD", "--", f":(literal){path}")[0]
+    found = re.findall(r"(?m)^(\w+) (\d+)\n+:\d+ \d+ \w+ (\w+)", printed)
+    return [(commit, int(time), blob) for commit, time, blob in reversed(found)]
 
 
 def files_with(project: Project, commit: str, words: Iterable[str]) -> list[str]:

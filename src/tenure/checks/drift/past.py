@@ -10,6 +10,7 @@ from tenure.repo.project import Project
 
 UNCOMMITTED = ("", 2**62)
 """The commit and the time of what has happened in the working tree only."""
+_MOST_VERSIONS = 300
 
 
 class Past:
@@ -20,7 +21,8 @@ class Past:
         self.diff = Diff(project, graph, heads[0] if heads else None)
         self.renames = cache(lambda commit: past.renames(project, commit) if commit else self._renames_now())
         self.blob_ids = cache(lambda commit: trees.blob_ids(project, commit))
-        self._first_mention = cache(lambda path, text: past.first_mention(project, path, text))
+        self._versions = cache(self._read_versions)
+        self.text = cache(self._read_blob)
 
     @cached_property
     def present(self) -> list[str]:
@@ -37,9 +39,15 @@ class Past:
 
     def written(self, mention: Mention, text: str) -> tuple[str, int]:
         """The commit that put a part of a mention into its rule file, and its time."""
-        return self._first_mention(mention.file.path, text) or (self.diff.commit or "", UNCOMMITTED[1])
+        found = (when for when, content in self._versions(mention.file.path) if text.encode() in content)
+        return next(found, (self.diff.commit or "", UNCOMMITTED[1]))
 
-    def text(self, blob: str) -> str:
+    def _read_versions(self, path: str) -> list[tuple[tuple[str, int], bytes]]:
+        versions = past.versions(self.project, path, _MOST_VERSIONS)
+        blobs = trees.read_blobs(self.project, (blob for _, _, blob in versions))
+        return [((commit, time), blobs.get(blob, b"")) for commit, time, blob in versions]
+
+    def _read_blob(self, blob: str) -> str:
         return trees.read_blobs(self.project, [blob]).get(blob, b"").decode("utf-8-sig", errors="replace")
 
     def _renames_now(self) -> dict[str, str]:
