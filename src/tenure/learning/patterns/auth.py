@@ -84,9 +84,7 @@ class _Ways:
         for handler in handlers:
             for check in handler.checks:
                 if id := check.id or self._resolve(check.place.path, check.written):
-                    way = ways.setdefault(
-                        f"{id.partition('::')[0]} {check.key}", Way(check.written.removeprefix("this."), id)
-                    )
+                    way = ways.setdefault(f"{id} {check.key}", Way(check.written.removeprefix("this."), id))
                     way.users.setdefault(handler.id, check.place)
                     keys[way] = check.key
                     before_the_body.update(() if check.is_in_body else [way])
