@@ -42,7 +42,13 @@ def test_what_only_looks_like_a_missing_path_is_silent(repo, drift, monkeypatch)
     rules = """
         - Import from `@scope/pkg/sub` or `a/b`, call `/api/orders`, and rebase on `origin/main`.
         - Name tests `src/<name>_test.py`, e.g. `src/cart_test.py`. See `b.ts`, and [this](https://example.com/a.md).
+        - In `~/.shop/` each user has a `src/old.py`.
         - The build leaves `src/out.json`. `src/old.py` was removed.
+
+        ```
+        ~/.shop/
+        └── src/old.py
+        ```
 
         <!-- tenure:start -->
         - See `src/none.py`.

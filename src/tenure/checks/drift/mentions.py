@@ -69,7 +69,9 @@ def _in_prose(file: RuleFile, block: Block) -> Iterator[Mention]:
         found += [
             ("word", match, match[0]) for match in _BARE_PATH.finditer(prose) if prose[match.start() - 2 :][:2] != "]("
         ]
-        for form, match, text in found:
+        # What follows the name of a folder outside the project is likely to be in that folder.
+        outside = re.search(r"`[~$][^`\s]{0,200}/`", sentence)
+        for form, match, text in (each for each in found if not outside or each[1].start() < outside.start()):
             ahead = f"{block.heading} {lead} {prose[max(0, match.start() - 300) : match.start()]}"
             around = f"{ahead} {prose[match.end() : match.end() + 300]}"
             line = block.line_at(offset + match.start())
@@ -77,6 +79,8 @@ def _in_prose(file: RuleFile, block: Block) -> Iterator[Mention]:
 
 
 def _in_tree(file: RuleFile, block: Block) -> Iterator[Mention]:
+    if block.text.lstrip().startswith(("~", "/", "$", "<", "%")):
+        return  # it draws a folder outside the project
     above: list[tuple[int, str]] = []
     for number, line in enumerate(block.text.split("\n"), block.line):
         if branch := _BRANCH.match(line):
