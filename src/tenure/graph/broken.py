@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tenure.graph.neighbours import Neighbours
-from tenure.graph.view import Graph, module_name
+from tenure.graph.view import Graph, answers_to, module_name
 from tenure.languages import language_of
 from tenure.model.marks import MARK
-from tenure.model.summary import IMPORT, MEMBER, NAME, Entry, Expr, Use, options
+from tenure.model.summary import FOLDER, IMPORT, MEMBER, NAME, Entry, Expr, Use, folder_namespace, options
 from tenure.store.index_reader import LooseEnd
 
 _IMPORT_ROOTS = ("", "src/", "lib/")
@@ -29,23 +29,27 @@ def broken_by(graph: Graph, gone: str) -> list[BrokenUse]:
     """The uses of a symbol or a file, by the id that it had."""
     path, _, name = gone.partition("::")
     holder, _, leaf = name.rpartition(".")
+    language = language_of(path)
+    has_namespaces = bool(language and language.has_namespaces)
     if holder:
-        classes = _with_heirs(graph, f"{path}::{holder}")
+        classes = _with_heirs(graph, graph.classes_for(f"{path}::{holder}"))
         ends = [end for end in graph.missing(leaf) if end.detail in classes]
-    elif name and (language := language_of(path)) and language.has_namespaces:
+    elif name and has_namespaces:
         # It was looked for from each file that used it, or in a namespace.
         ends = [end for end in graph.missing(name) if end.detail == end.path or "::" not in end.detail]
         ends = [end for end in ends if (other := language_of(end.path)) and other.has_namespaces]
+        ends = [end for end in ends if not end.detail.startswith(FOLDER) or end.detail == folder_namespace(path)]
+        ends += _from_lost_package(graph, path, name)
     elif name:
         ends = _through_modules(graph, graph.missing(name), {path})
         if graph.symbol(path) is None:
             ends += [end for end in graph.missing(name) if _may_lead_to(end.detail, path)]
     else:
-        module = module_name(path)
-        parent, _, stem = module.rpartition(".")
+        parent, _, stem = module_name(path).rpartition(".")
         ends = [end for end in graph.missing("") if _may_lead_to(end.detail, path)]
-        ends += _taken_for_outside(graph, module)
-        ends += [end for end in graph.missing(stem) if end.detail != end.path and module_name(end.detail) == parent]
+        if not has_namespaces:  # or else no import names the file
+            ends += _taken_for_outside(graph, path)
+            ends += [end for end in graph.missing(stem) if end.detail != end.path and module_name(end.detail) == parent]
     return _uses(graph, ends, gone)
 
 
@@ -61,19 +65,30 @@ def gone_by_name(graph: Graph, name: str) -> list[str]:
     # A file that lacks the name only because its own import of it fails is not where the name was.
     places -= {end.path for end in ends if end.source == end.path != end.detail}
     ids = [f"{place}.{leaf}" if "::" in place else f"{place}::{leaf}" for place in sorted(places)]
-    return [id for id in ids if f".{module_name(id.partition('::')[0])}.{id.partition('::')[2]}".endswith(f".{dotted}")]
+    return [id for id in ids if answers_to(id, dotted)]
 
 
-def _taken_for_outside(graph: Graph, module: str) -> Iterator[LooseEnd]:
+def _taken_for_outside(graph: Graph, path: str) -> Iterator[LooseEnd]:
     """With its whole top-level package gone, an import of a module looks like one of an outside package."""
-    parts = module.split(".")
+    parts, language = module_name(path).split("."), language_of(path)
+    fronts = [name + language.suffixes[0] for name in language.front_files] if language else []
     for at, package in enumerate(parts):
         root = "".join(f"{part}/" for part in parts[:at])
-        if at and graph.symbol(f"{root}__init__.py"):
+        if at and graph.symbols_by_id(root + name for name in fronts):
             break
-        for end in graph.importers_of(package):
+        for end in (end for end in graph.importers_of(package) if language_of(end.path) is language):
             if end.detail == ".".join(parts[at:]) and (root in _IMPORT_ROOTS or end.path.startswith(root)):
                 yield end
+
+
+def _from_lost_package(graph: Graph, path: str, name: str) -> Iterator[LooseEnd]:
+    """With its last file gone, a package that is named after its folders looks like an outside one."""
+    folders = path.split("/")[:-1]
+    for at in range(len(folders)):
+        for end in graph.importers_of(".".join(folders[at:])):
+            _, uses = graph.summary_parts(end.path)
+            if ("imports", "", end.line, (IMPORT, end.detail, name)) in uses:
+                yield end._replace(name=name)
 
 
 def _is_closed(graph: Graph, cls: str) -> bool:
@@ -82,8 +97,7 @@ def _is_closed(graph: Graph, cls: str) -> bool:
     return not any(map(near.extends_outside, near.named([cls]))) and not graph.symbol(f"{cls}.__getattr__")
 
 
-def _with_heirs(graph: Graph, cls: str) -> list[str]:
-    classes = [cls]
+def _with_heirs(graph: Graph, classes: list[str]) -> list[str]:
     for id in classes:
         classes += {edge.source for edge in graph.edges_into(id) if edge.kind == "inherits"}.difference(classes)
     return classes

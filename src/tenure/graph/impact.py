@@ -93,7 +93,7 @@ def _stand_ins(near: Neighbours, members: Sequence[str]) -> Iterator[Node]:
     """What the users of members that are gone use now: an inherited one or, for a special method, the class."""
     for id in members:
         holder, _, leaf = id.rpartition(".")
-        classes = near.named([holder])
+        classes = near.named(near.graph.classes_for(holder))
         if is_special(id) or near.graph.is_constructor(id):
             yield from classes
             continue

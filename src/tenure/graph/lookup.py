@@ -230,8 +230,8 @@ def _some(ids: Sequence[str]) -> str:
 
 def _with_parameter(target: Target, parameter: str) -> Target:
     signature = target.symbol.signature if target.symbol else ""
-    inside = signature.partition("(")[2]
+    inside, name = signature.partition("(")[2], re.escape(parameter)
     is_cut = signature.endswith(("…", "..."))
-    if is_cut or target.kind == "class" or re.search(rf"(?<![\w$]){re.escape(parameter)}\s*[,:=?)}}]", inside):
+    if is_cut or target.kind == "class" or re.search(rf"(?<![\w$]){name}\s*[,:=?)}}]|(?:^|[(,] ?){name} ", inside):
         return target._replace(parameter=parameter)
     raise UnknownNameError(f"{target.id} has no parameter {parameter}.", "Leave it out to name the whole:", [target.id])

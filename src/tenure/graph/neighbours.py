@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from tenure.graph.view import MEMBERS, Graph
+from tenure.graph.view import CLASSES, MEMBERS, Graph
+from tenure.languages import language_of
 from tenure.store.index_reader import Link, Node
 
 DISPATCH = "dispatch"
@@ -14,10 +15,7 @@ IMPLICIT = "implicit"
 
 _SPECIAL = re.compile(r"\.(__\w+__|\[Symbol\.\w+\]|<\w+>|toString|toJSON|valueOf|then)$")
 _MODEL_HOOK = re.compile(r"\.(a?(save|delete|refresh_from_db)|from_db|(full_)?clean\w*|(validate|model)_\w+)$")
-_BASES = re.compile(r"\((.+)\)|\b(?:extends|implements) (.+)")
 _METACLASS = re.compile(r"\((type|[\w.]*Meta)\)")
-_TYPE_ARGUMENTS = re.compile(r"\[[^][]*\]|<[^<>]*>")
-_CALLS_NOTHING = re.compile(r"(\w+\.)*(object|Generic|Protocol|ABC|NamedTuple|TypedDict)")
 
 
 class Neighbours:
@@ -52,14 +50,25 @@ class Neighbours:
     def with_members(self, ids: Iterable[str]) -> list[Node]:
         """These symbols or files, and all that is defined inside them."""
         by_path: dict[str, set[str]] = {}
-        found = self.named(ids)
+        found = self.named(wanted := set(ids))
         for node in found:
             if node.kind not in ("route", "table"):
                 by_path.setdefault(node.path, set()).add(f"{node.name}." if node.name else "")
         for path, prefixes in by_path.items():
             inside = tuple(prefixes)
             found += self._keep([node for node in self.graph.nodes_in(path) if node.name.startswith(inside)])
-        return sorted(set(found))
+        classes = [node for node in found if node.kind in CLASSES and node.id in wanted]
+        return sorted({*found, *(member for cls in classes for member in self._members_elsewhere(cls))})
+
+    def _members_elsewhere(self, cls: Node) -> list[Node]:
+        """Those that other files add to a class. Each such file names the class."""
+        language, inside = language_of(cls.path), f"{cls.name}."
+        users = self.load({link[0] for link in self.into([cls.key])}) if language and language.has_parts else []
+        paths = {user.path for user in users if user.name.startswith(inside)} - {cls.path}
+        paths = {path for path in paths if cls.id in self.graph.classes_for(f"{path}::{cls.name}")}
+        return self._keep(
+            [node for path in paths for node in self.graph.nodes_in(path) if node.name.startswith(inside)]
+        )
 
     def owner(self, node: Node) -> Node | None:
         """The class, function or file that a symbol is defined in."""
@@ -67,6 +76,8 @@ class Neighbours:
         while name:
             name = name.rpartition(".")[0]
             if found := self.load([self.graph.key_beside(node.key, name)]):
+                return found[0]
+            if name and (found := self.named(self.graph.classes_for(f"{node.path}::{name}"))):
                 return found[0]
         return None
 
@@ -143,7 +154,7 @@ class Neighbours:
         """The class of a method that may run with no call in the project: a special one, or a library's hook."""
         if node.kind not in ("method", "property") or self.graph.is_constructor(node.id):
             return None
-        if is_special(node.name):
+        if is_special(node.id):
             return self.owner(node)
         owner = None if is_used or node.kind == "property" else self.owner(node)
         if owner is None or not self.extends_outside(owner):
@@ -176,7 +187,8 @@ class Neighbours:
             self._extends_outside[cls.key] = False  # inheritance can loop in broken code
             self.load_ancestry([cls])
             signature, keys = self._ancestry.get(cls.key, ("", ()))
-            if written := _count_bases(signature):
+            language = language_of(cls.path)
+            if written := len(language.written_bases(signature)) if language else 0:
                 bases = self.load(keys)
                 self._extends_outside[cls.key] = written > len(bases) or any(map(self.extends_outside, bases))
         return self._extends_outside[cls.key]
@@ -197,14 +209,6 @@ class Neighbours:
 
 
 def is_special(member: str) -> bool:
-    """Whether the language itself calls a method of this qualified name."""
-    return _SPECIAL.search(member) is not None
-
-
-def _count_bases(signature: str) -> int:
-    nested = 1
-    while nested:
-        signature, nested = _TYPE_ARGUMENTS.subn("", signature)
-    match = _BASES.search(signature)
-    bases = map(str.strip, re.split(r",| implements ", match[1] or match[2])) if match else ()
-    return sum(1 for base in bases if base and "=" not in base and not _CALLS_NOTHING.fullmatch(base))
+    """Whether the language itself, or its library, calls the method with this id."""
+    language = language_of(member.partition("::")[0])
+    return bool(_SPECIAL.search(member) or (language and member.rpartition(".")[2] in language.special_methods))

@@ -22,7 +22,7 @@ _WEAK = 3
 """The length of a step that no edge proves; one along an edge has length 1."""
 _EVERYDAY = frozenset(name for kind in (dict, list, set, str) for name in dir(kind))
 """On an unknown receiver, these are nearly always a built-in's, unless the file knows the class's own."""
-_TEST_WORDS = re.compile(r"^tests?_|[._-](tests?|spec)$")
+_TEST_WORDS = re.compile(r"^tests?_|[._-](tests?|spec)$|(?<=[a-z\d])(Tests?|IT|Spec)$")
 
 
 class NearTest(NamedTuple):
@@ -170,6 +170,10 @@ class _Selector:
             is_used = self._follow_guesses(node, runs, distance) or is_used
             if not is_used:  # its callers may hold it under a type that is too wide
                 self._reach(self._graph.loose_keys("missing", node.name.rpartition(".")[2]), distance, runs)
+        if state.runs and (language := language_of(node.path)) and node.name in language.run_on_load:
+            files = near.load(self._graph.file_keys(node.path[: node.path.rfind("/") + 1]))
+            beside = [file.key for file in files if posixpath.dirname(file.path) == posixpath.dirname(node.path)]
+            self._reach(beside, distance, runs)
         owner = near.owner(node)
         if owner is None:
             return

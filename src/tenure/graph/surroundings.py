@@ -54,6 +54,8 @@ def surroundings(graph: Graph, project: Project, target: Target, ids: Sequence[s
     symbol = target.symbol
     prefix = "" if not symbol or is_files else f"{symbol.name}."
     defined = graph.symbols_in(symbol.path) if symbol and len(inside) > 1 else []
+    if symbol and prefix:
+        defined += graph.symbols_by_id(node.id for node in inside if node.path != symbol.path).values()
     return Surroundings(
         members=[each for each in defined if each.name.startswith(prefix) and "." not in each.name[len(prefix) :]],
         users=users,

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
+from posixpath import dirname
 
 from tenure.graph.indexer import Work
 from tenure.languages import language_of
@@ -12,6 +13,7 @@ from tenure.model.graph import Edge, Symbol
 from tenure.repo.files import Listing
 from tenure.store.index_reader import IndexReader, LooseEnd, Walked
 
+CLASSES = ("class", "interface", "enum", "type")
 MEMBERS = ("method", "property", "field")
 PATHS_KEPT = 50_000
 """A server is asked about the same test files in every question."""
@@ -41,9 +43,18 @@ class Graph(IndexReader):
         path, _, dotted = name.rpartition("::")
         found = [symbol for symbol in self.named(dotted.rpartition(".")[2]) if f"/{symbol.path}".endswith(path)]
         whole = [symbol for symbol in found if symbol.name == dotted] if "." in dotted or path else []
-        return whole or [
-            symbol for symbol in found if f".{module_name(symbol.path)}.{symbol.name}".endswith(f".{dotted}")
-        ]
+        return whole or [symbol for symbol in found if answers_to(symbol.id, dotted)]
+
+    def classes_for(self, holder: str) -> list[str]:
+        """The ids of the class that a member's id starts with. A file may add members to a class that it lacks."""
+        path, _, name = holder.partition("::")
+        language = language_of(path)
+        if not (language and language.has_parts) or self.symbol(holder):
+            return [holder]
+        named = [each for each in self.named(name.rpartition(".")[2]) if each.kind in CLASSES and each.name == name]
+        named = [each for each in named if language_of(each.path) is language]
+        beside = [each.id for each in named if dirname(each.path) == dirname(path)]
+        return beside or ([named[0].id] if len(named) == 1 else [holder])
 
     def steadily(self, walk: Callable[[], Walked]) -> Walked:
         """A walk makes many small objects and no garbage, so the collector would only slow it."""
@@ -124,7 +135,17 @@ def guessed_names(member: str) -> list[str]:
 
 def module_name(path: str) -> str:
     """`a.b` for a/b.py, a/b/__init__.py and a/b/index.ts."""
-    return path.rpartition(".")[0].removesuffix("/__init__").removesuffix("/index").replace("/", ".")
+    stem, language = path.rpartition(".")[0], language_of(path)
+    folder, _, name = stem.rpartition("/")
+    return (folder if folder and language and name in language.front_files else stem).replace("/", ".")
+
+
+def answers_to(id: str, dotted: str) -> bool:
+    """Whether a symbol's name, after that of its module or its package, ends in a dotted name."""
+    path, _, name = id.partition("::")
+    language = language_of(path)
+    homes = [module_name(path), *[dirname(path).replace("/", ".")] * bool(language and language.has_namespaces)]
+    return any(f".{home}.{name}".endswith(f".{dotted}") for home in homes)
 
 
 def _may_reach(end: LooseEnd, symbol: Symbol) -> bool:

@@ -1,5 +1,6 @@
 """One folder per language. Each turns a file's bytes into a summary, and says where an import leads."""
 
+from tenure.languages.go import GO
 from tenure.languages.java import JAVA
 from tenure.languages.language import Language
 from tenure.languages.prisma import PRISMA
@@ -10,6 +11,7 @@ from tenure.languages.typescript import TYPESCRIPT
 LANGUAGES: tuple[Language, ...] = (
     PYTHON,
     TYPESCRIPT,
+    GO,
     JAVA,
     SQL,
     PRISMA,

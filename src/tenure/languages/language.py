@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
+from tenure.languages.headers import bases_after_name
 from tenure.model.summary import Summary
 
 if TYPE_CHECKING:
@@ -115,6 +116,10 @@ class Language:
     """Put before a name to get the key under which other modules find it."""
     default_export: str = "default"
     """Where there is an `export_prefix`: the name that falls back on the whole module, and that no star passes on."""
+    front_files: tuple[str, ...] = ()
+    """Without their suffix: the names of the files that stand for their folder."""
+    written_bases: Callable[[str], list[str]] = bases_after_name
+    """The bases in a class's signature whose code may call its methods."""
     private_prefix: str | None = None
     """Names that start with this are left out of star imports."""
     prelude_modules: frozenset[str] = frozenset()
@@ -136,6 +141,13 @@ class Language:
     is_static: bool = False
     """Whether a compiler checks its types, so that a member is always declared on the receiver's type, and a name that
     the project lacks is from outside."""
+    embeds: bool = False
+    """Whether a base only lends its members. The least deep wins, and a method overrides only those of the interfaces
+    that its class fits."""
+    special_methods: frozenset[str] = frozenset()
+    """The names of methods that the language or its library calls, though the project may not."""
+    run_on_load: tuple[str, ...] = ()
+    """The names of functions that run before any other code of their folder."""
     is_schema: bool = False
     """Whether it only describes tables."""
     manifests: Callable[[], "ManifestReader"] | None = None

@@ -103,6 +103,8 @@ PUBLIC: Final = "*public"
 """An entry that limits what a star import takes, as EITHER of TEXT."""
 METHODS: Final = ".<methods>"
 """After a class's key: the names of its methods, as one TEXT that holds a tuple."""
+SPELLED: Final = ".<types>"
+"""After a method's key: its types as one TEXT. A method fits one that an interface asks for only if these are equal."""
 WHOLE: Final = "="
 """An export that stands for the whole module, as CommonJS has."""
 CALLS_OF: Final = "calls "
@@ -113,6 +115,7 @@ HANDS_ON: Final = "hands on "
 DECLARES: Final = "declares "
 PART_OF: Final = "part of "
 HERE: Final = "./"
+FOLDER: Final = "folder:"
 ARITY: Final = "`"
 EXTENDED: Final = "this"
 """The keyword under which an extension function, or a closure with a receiver, is given that receiver."""
@@ -185,7 +188,7 @@ class Summary(NamedTuple):
 
 def folder_namespace(path: str) -> str:
     """What HERE means in a file."""
-    return f"folder:{path.rpartition('/')[0]}/"
+    return f"{FOLDER}{path.rpartition('/')[0]}/"
 
 
 def either(*options: Expr) -> Expr:

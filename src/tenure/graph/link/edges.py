@@ -9,7 +9,7 @@ from tenure.graph.link.calls import Arguments
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.marks import Marks, Resolved, Target, symbols
 from tenure.graph.link.names import Member, Names
-from tenure.graph.link.overrides import overrides
+from tenure.graph.link.overrides import fitted, overrides
 from tenure.graph.link.units import Summaries, Unit, Units
 from tenure.graph.link.values import (
     ABOVE,
@@ -129,6 +129,7 @@ class _FileLinker:
             # Line 0 stands for the method's own.
             found = overrides(self.names, definition, self.inference.overloads.may_override)
             linked.edges.extend(("overrides", own, other, 0) for own, other in found)
+            linked.edges.extend(("inherits", definition.symbol, other, 0) for other in fitted(self.names, definition))
         if self.unit.language.has_namespaces:
             lines = {other: line for _, _, (other, _), line in sorted(linked.edges, key=_LINE, reverse=True) if line}
             linked.edges.extend(
@@ -260,7 +261,7 @@ class _FileLinker:
                 if entry and entry[1] and holder.origin.unit.is_file:
                     declared[holder.origin.unit.path, entry[1]] = _OTHER
             elif found := members.declared(holder, name):
-                declared |= _first_declared(found) or self._passed_on(holder, name)
+                declared |= self._counting(found) or self._passed_on(holder, name)
             elif found := members.below(holder, name):
                 for member in found:
                     declared |= _first_declared([member])
@@ -273,6 +274,12 @@ class _FileLinker:
             if all(self._may_be_anything(holder) for holder in holders) and not name.startswith("__"):
                 outcome.loose.append(("guess", name, kind))
         return declared
+
+    def _counting(self, found: tuple[Member, ...]) -> dict[Target, int]:
+        if len(found) == 1 or not found[0][0].shape.whole or not self.unit.language.is_static:
+            return _first_declared(found)
+        twins = self.names.twins(found, self.unit)
+        return {target: role for twin in twins or found[:1] for target, role in _first_declared([twin]).items()}
 
     def _passed_on(self, holder: Value, name: str) -> dict[Target, int]:
         """What a member that is no symbol itself holds, as in `{ save }`."""

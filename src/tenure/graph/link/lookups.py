@@ -25,7 +25,7 @@ from tenure.model.summary import (
 MAX_POSTING = 24
 """A name that more files than this call, or extend, is too common to infer anything from."""
 MAX_DECLARERS = 200
-"""The same for the files that declare one name, or a part of one class."""
+"""The same for the files that declare one name, or a part of one class, or that ask for one method."""
 
 PARAMETERS = "(*)"
 """After a function's key: the lookup of all its parameters. Most callers never make it."""
@@ -81,7 +81,7 @@ def most_posted(key: str) -> int:
     """With more files than this under a key, it makes no difference which they are."""
     if key.startswith((DECLARES, PART_OF)):
         return 0 if key.endswith("/") else MAX_DECLARERS
-    return MAX_POSTING
+    return MAX_DECLARERS if key.startswith(ASKS_FOR) else MAX_POSTING
 
 
 def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry]) -> Iterator[int]:

@@ -5,9 +5,9 @@ from typing import Any
 
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
-from tenure.graph.link.values import CLASS, FUNCTION, OBJECT, ROUTER, Value
+from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, Value, Values
 from tenure.model.marks import ANY, Action, Router
-from tenure.model.summary import JOINED, PLACED, Expr
+from tenure.model.summary import FIRST, JOINED, PLACED, Expr
 
 Target = tuple[str, str]
 """A path, and the name of a symbol in it; the empty name is the file, and the empty path is that of a table."""
@@ -58,7 +58,9 @@ class Marks:
         routers, text = self._routers(unit, router), self._text(unit, path)
         if text is None or not (routers or is_sure):
             return
-        handlers = self._inference.values(unit, handler)
+        handlers = self._handlers(unit, handler)
+        if handlers and all(value.kind == ROUTER for value in handlers):
+            return  # it is a mount
         served: list[tuple[str, str, Target | None]] = [
             (method, "", target) for target in symbols(handlers, FUNCTION) for method in methods
         ]
@@ -68,6 +70,18 @@ class Marks:
         for home in routers or [None]:
             for method, suffix, target in served or [(method, "", None) for method in methods]:
                 yield ("route", home, method, text + suffix, target, before)
+
+    def _handlers(self, unit: Unit, expr: Expr) -> Values:
+        """Of FIRST, the first option that is a router or has a name, so that a wrapped handler can be dug out."""
+        if expr[0] != FIRST:
+            return self._inference.values(unit, expr)
+        for option in expr[1:]:
+            values = self._inference.values(unit, option)
+            if routers := frozenset([value for value in values if value.kind == ROUTER]):
+                return routers
+            if symbols(values, FUNCTION, CLASS):
+                return values
+        return NOTHING
 
     def _class_handlers(
         self, cls: Definition, methods: tuple[str, ...], actions: tuple[Action, ...]

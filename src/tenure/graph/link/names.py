@@ -79,6 +79,13 @@ class Names:
         entry = definition.unit.entry(key := f"{definition.key}.{name}")
         return ((definition, key, entry), *above) if entry else above
 
+    def twins(self, found: tuple[Member, ...], unit: Unit) -> list[Member]:
+        """The first of these members, and those that other parts of its class declare too, as for another platform.
+        A file that declares one means its own."""
+        own = self.with_parts(found[0][0])
+        twins = [member for member in found if member[0] in own and member[2][1]]
+        return [member for member in twins if member[0].unit is unit] or twins
+
     def builtin(self, unit: Unit, name: str) -> Values:
         return self.find(self._prelude(unit), name)
 
@@ -108,7 +115,8 @@ class Names:
         if outside.name in unit.language.prelude_modules and (known := self.builtin(unit, name)):
             return known
         if "()." in outside.name or len(outside.name) > _MAX_OUTSIDE_NAME:
-            return NOTHING
+            # With no subclasses and few generic types, what comes of an outside value is from outside too.
+            return frozenset([outside]) if unit.language.embeds else NOTHING
         return frozenset([self.table.make(OUTSIDE, None, f"{outside.name}.{name}")])
 
     def static(self, unit: Unit, expr: Expr, in_classes: bool = False) -> Values | None:
@@ -252,6 +260,9 @@ class Names:
         is_open = is_open or any(None in line for line in lines)
         inherited = [[known for known in line if known and known not in own] for line in lines]
         merged = inherited[0] if len(inherited) == 1 else _merge([*inherited, list(parents)])
+        if definition.unit.language.embeds and len(parents) > 1:
+            nearest = {part for parent in parents for part in self.with_parts(parent)}
+            merged.sort(key=lambda known: known not in nearest)
         return (*own, *merged, None) if is_open else (*own, *merged)
 
     def _parts(self, definition: Definition) -> list[Definition]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from tenure.graph.link.marks import Target
 from tenure.graph.link.names import Member, Names
 from tenure.graph.link.units import Definition
-from tenure.model.summary import ASKS_FOR, options
+from tenure.model.summary import ASKS_FOR, SPELLED, options
 
 Fits = Callable[[Member, Member], bool]
 """Whether one method takes the same types as another, where that matters."""
@@ -15,10 +15,21 @@ def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, 
     """Each method of a class that overrides another, with that one."""
     own_parts = names.with_parts(cls)
     above = [known for known in names.lineage(cls) if known and known.unit.is_file and known not in own_parts]
+    above = [] if cls.unit.language.embeds else above
     for name in cls.methods():
         for holder, _, (_, symbol, _) in (*_inherited(names, cls, above, name, fits), *_asked_for(names, cls, name)):
             if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
                 yield own[1], (holder.unit.path, symbol)
+
+
+def fitted(names: Names, cls: Definition) -> set[Target]:
+    """The interfaces that a class implements without saying so, where that is the language's only way."""
+    if not (cls.unit.language.embeds and cls.symbol) or _is_protocol(cls):
+        return set()
+    lineage = names.lineage(cls)
+    methods = {name for known in lineage if known and known.unit.is_file for name in known.methods()}
+    asking = {protocol for name in methods for protocol in _asking(names, cls, name)}.difference(lineage)
+    return {(protocol.unit.path, protocol.symbol) for protocol in asking if _fits(names, cls, protocol)}
 
 
 def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name: str, fits: Fits) -> list[Member]:
@@ -34,23 +45,56 @@ def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name:
 
 
 def _asked_for(names: Names, cls: Definition, name: str) -> Iterator[Member]:
+    embeds = cls.unit.language.embeds
+    for protocol in _asking(names, cls, name):
+        if not embeds:
+            fits = protocol not in names.lineage(cls) and _fits(names, cls, protocol)
+        else:
+            is_alike = not _is_protocol(cls) and _is_alike(
+                (cls, f"{cls.key}.{name}"), (protocol, f"{protocol.key}.{name}")
+            )
+            fits = is_alike and any(_fits(names, each, protocol) for each in _borrowing(names, cls, name))
+        if fits:
+            yield from names.members(protocol, name)[:1]
+
+
+def _asking(names: Names, cls: Definition, name: str) -> Iterator[Definition]:
     for unit in names.units.posting(ASKS_FOR, name, cls.unit):
-        entry = unit.entry(ASKS_FOR + name)
-        for option in options(entry[0]) if entry else ():
-            protocol = unit.definition(option[1])
-            if protocol and protocol not in names.lineage(cls) and _fits(names, cls, protocol):
-                yield from names.members(protocol, name)[:1]
+        entry = unit.entry(ASKS_FOR + name) if unit.language is cls.unit.language else None
+        yield from filter(None, (unit.definition(option[1]) for option in (options(entry[0]) if entry else ())))
+
+
+def _is_protocol(cls: Definition) -> bool:
+    entries = (cls.unit.entry(ASKS_FOR + name) for name in cls.methods()[:1])
+    return any(option[1] == cls.key for entry in entries if entry for option in options(entry[0]))
+
+
+def _borrowing(names: Names, part: Definition, name: str) -> Iterator[Definition]:
+    """The classes whose method this is. One that embeds another may fit an interface that the other does not."""
+    for whole in names.wholes(part):
+        yield whole
+        for heir in names.descendants(whole):
+            if any(member[0] is part for member in names.members(heir, name)[:1]):
+                yield heir
 
 
 def _fits(names: Names, cls: Definition, protocol: Definition) -> bool:
-    """Whether a class has all of a protocol's methods, with parameters of the same names, or of the same number."""
-    for name in protocol.methods():
-        own, asked = names.members(cls, name), names.members(protocol, name)
-        if not own or not asked:
-            return False
-        mine, theirs = (holder.unit.definition(key) for holder, key, _ in (own[0], asked[0]))
-        wanted = theirs.signature.parameters if theirs else ()
-        given = mine.signature.parameters if mine else wanted
-        if len(given) != len(wanted) if cls.unit.language.is_static else given[: len(wanted)] != wanted:
-            return False
+    """Whether a class has all of a protocol's methods."""
+    for asking in filter(None, names.lineage(protocol) if cls.unit.language.embeds else [protocol]):
+        for name in asking.methods():
+            own, asked = names.members(cls, name), names.members(protocol, name)
+            if not own or not asked or not _is_alike(own[0][:2], asked[0][:2]):
+                return False
     return True
+
+
+def _is_alike(own: tuple[Definition, str], asked: tuple[Definition, str]) -> bool:
+    """Whether two methods have the same types; failing those, parameters of the same names, or of the same number."""
+    mine, theirs = (holder.unit.definition(key) for holder, key in (own, asked))
+    wanted = theirs.signature.parameters if theirs else ()
+    if not own[0].unit.language.is_static:
+        return mine is None or mine.signature.parameters[: len(wanted)] == wanted
+    spelled = [holder.unit.entry(key + SPELLED) for holder, key in (own, asked)]
+    if all(spelled):
+        return spelled[0] == spelled[1]
+    return mine is not None and len(mine.signature.parameters) == len(wanted)

@@ -169,8 +169,8 @@ class Units:
             return []
         paths = {asker.path} if asker.is_file else set()
         for in_tests in sides:
-            found = self._posted(key, in_tests, lookups.MAX_POSTING + 1)
-            if len(found) <= lookups.MAX_POSTING:
+            found = self._posted(key, in_tests, (most := lookups.most_posted(key)) + 1)
+            if len(found) <= most:
                 paths.update(found)
         if kind in (CALLS_OF, EXTENDS) and len(paths) > 1:
             home = self._home(asker)
@@ -185,7 +185,7 @@ class Units:
             if kind == DECLARES or key in self._posted_keys(kind):
                 paths = self._posted(key, in_tests, lookups.MAX_DECLARERS + 1)
                 found += sorted(paths) if len(paths) <= lookups.MAX_DECLARERS else []
-        return [(self.unit(path), kind + HERE + name if folder_namespace(path) == namespace else key) for path in found]
+        return [(self.unit(path), key.replace(folder_namespace(path), HERE, 1)) for path in found]
 
     def has_namespace(self, namespace: str) -> bool:
         for in_tests in (False, True):

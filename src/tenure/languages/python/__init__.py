@@ -3,16 +3,24 @@
 import re
 from importlib import import_module
 
+from tenure.languages.headers import without_type_arguments
 from tenure.languages.language import Language, Rules, Support
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
 _TEST_SUPPORT = re.compile(r"(^|/)(tests/|conftest\.py$)|^(test|testing)/")
+_CALL_NOTHING = ("", "object", "Generic", "Protocol", "ABC", "NamedTuple", "TypedDict")
 
 
 def _rules() -> Rules:
     from tenure.languages.python import rules
 
     return rules
+
+
+def _written_bases(signature: str) -> list[str]:
+    listed = without_type_arguments(signature).partition("(")[2].rpartition(")")[0]
+    bases = [base.strip() for base in listed.split(",") if "=" not in base]
+    return [base for base in bases if base.rpartition(".")[2] not in _CALL_NOTHING]
 
 
 PYTHON = Language(
@@ -30,6 +38,8 @@ PYTHON = Language(
     call_member="__call__",
     iterator_methods=("__iter__", "__aiter__"),
     next_methods=("__next__", "__anext__"),
+    front_files=("__init__",),
+    written_bases=_written_bases,
     private_prefix="_",
     package_files=("pyproject.toml", "setup.py"),
     configures=lambda name: name == "pyproject.toml",

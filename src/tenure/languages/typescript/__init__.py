@@ -43,6 +43,7 @@ TYPESCRIPT = Language(
     constructor=CONSTRUCTOR,
     call_member=CALL_SIGNATURE,
     iterator_methods=("[Symbol.iterator]", "[Symbol.asyncIterator]"),
+    front_files=("index",),
     export_prefix=EXPORT,
     prelude_modules=frozenset({"react"}),
     package_files=("package.json",),

@@ -16,6 +16,7 @@ from tenure.model.summary import (
     DEFINITION,
     IMPORT,
     INSTANCE,
+    IS_ALIAS,
     IS_CLASS,
     IS_CLOSURE,
     NAME,
@@ -207,6 +208,20 @@ class Declarations(Expressions):
         self.out.bind(PART_OF + name, (DEFINITION, key))
         holder = Holder(key, self.scope.symbol_for(leaf), self.scope.holder)
         return self._class(holder, "", members, variables, bases, whole)
+
+    def declare_alias(self, whole: Node, place: Node, meant: Callable[[], Expr], *, variables: Variables = ()) -> None:
+        """Another name for a type. `meant` gives a value of that type."""
+        outer, name, mark = self.scope, self.word(place), self.mark()
+        key, symbol = self.out.unique(outer.key_for(name)), outer.symbol_for(name)
+        self._declare(symbol, "type", place, whole, None, None)
+        self.scope = Scope(key, symbol, outer.holder, is_function=True)
+        shape = Shape(IS_ALIAS, type_parameters=tuple(self._bind_variables(variables)))
+        self.out.bind(f"{key}()", meant())
+        self.scope = outer
+        self.unwind(mark)
+        if outer.is_function:
+            self.let_type(name, (DEFINITION, key))
+        self.add(name, self.out.define(key, shape, symbol), symbol)
 
     def declare_anonymous(self, members: Callable[[], object], bases: Callable[[], Iterable[Base]]) -> Expr:
         """An instance of a class with no name. Its members are named after the symbol that it is in."""

@@ -102,7 +102,9 @@ class Expressions(Scopes):
         self.out.bind(f"{key}()", inferred if returned == UNKNOWN else returned)
         self.scope = outer
         self.unwind(mark)
-        return self.out.define(key, Shape(IS_CLOSURE, parameters=tuple(name for name, _ in parameters)))
+        names = tuple(name for name, _ in parameters)
+        written = tuple(name for name, declared in parameters if declared != UNKNOWN)
+        return self.out.define(key, Shape(IS_CLOSURE, parameters=names, typed=written))
 
     def function_type(self, parameters: Sequence[Expr], returned: Expr) -> Expr:
         """The value that a written type such as `func(A) B` describes."""

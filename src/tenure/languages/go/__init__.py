@@ -1,0 +1,44 @@
+"""Go."""
+
+from importlib import import_module
+
+from tenure.languages.language import Language, Support
+
+CALL = "<call>"
+"""What calling a value of a named function type runs."""
+
+_CALLED_BY_THE_LIBRARY = """ServeHTTP RoundTrip Error Unwrap Is As String GoString Format Read Write Close Flush Len
+Less Swap Push Pop MarshalJSON UnmarshalJSON MarshalText UnmarshalText MarshalYAML UnmarshalYAML Scan Value TableName"""
+
+GO = Language(
+    name="go",
+    suffixes=(".go",),
+    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    is_test=lambda path: path.endswith("_test.go") or "/testdata/" in f"/{path}",
+    holds_tests=lambda path: path.endswith("_test.go") and "/testdata/" not in f"/{path}",
+    call_member=CALL,
+    prelude_modules=frozenset({"iter", "maps", "slices", "sync/atomic"}),
+    package_files=("go.mod",),
+    configures=lambda name: name in ("go.mod", "go.work"),
+    has_namespaces=True,
+    has_parts=True,
+    is_static=True,
+    embeds=True,
+    special_methods=frozenset(_CALLED_BY_THE_LIBRARY.split()),
+    run_on_load=("init", "TestMain"),
+    support=Support(
+        "Go",
+        "typed",
+        blind_spots=(
+            "build tags are not weighed, so a call reaches each twin",
+            "a function that is passed or stored is a reference, and calling the field or parameter does not reach it",
+            "calls through an outside interface, such as `io.Writer`",
+            "imports in a project with no go.mod",
+            "reflection, cgo and assembly",
+        ),
+        frameworks=("net/http", "gin", "chi", "GORM"),
+    ),
+)

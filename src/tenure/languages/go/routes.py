@@ -1,0 +1,238 @@
+"""The routes of net/http, gin and chi.
+
+Each place where a router's type is written is a router of its own, so that routes can be added through a field or a
+parameter. What is stored there, or passed for it, ties it to the others.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from tenure.languages.builder import Builder, line_of, parts
+from tenure.languages.go.declarations import GoDeclarations
+from tenure.languages.go.expressions import STRINGS
+from tenure.languages.go.modules import package
+from tenure.languages.walker.declarations import Parameter
+from tenure.languages.walker.texts import Piece, joined
+from tenure.model import marks
+from tenure.model.summary import (
+    CALL,
+    CONSTANT_OR,
+    EITHER,
+    FIRST,
+    IMPORT,
+    MEMBER,
+    NAME,
+    PARAMETER,
+    PASSED,
+    ROUTER,
+    TEXT,
+    UNKNOWN,
+    Expr,
+    either,
+)
+
+_HTTP, _GIN, _CHI = "net/http", "github.com/gin-gonic/gin", "github.com/go-chi/chi"
+_TYPES = {
+    _HTTP: ("ServeMux",),
+    _GIN: ("Engine", "RouterGroup", "IRouter", "IRoutes"),
+    _CHI: ("Router", "Mux"),
+}
+_MAKERS = {_HTTP: ("NewServeMux",), _GIN: ("New", "Default"), _CHI: ("NewRouter", "NewMux")}
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "CONNECT", "TRACE")
+_VERBS = {name: method for method in _METHODS for name in (method, method.title())}
+_VERBS |= dict.fromkeys(("Any", "Handle", "HandleFunc", "Method", "MethodFunc"), marks.ANY)
+_COMPOSING = ("Group", "Route", "Mount", "With", "Use")
+_PATTERN = re.compile(r"(?:([A-Z]+)[ \t]+)?(?:[\w-]+(?:\.[\w-]+)+(?=/))?(.*)", re.DOTALL)
+_REST = re.compile(r"\{(\w+)\.\.\.\}|\*(\w+)")
+_LIKE_A_ROUTER = re.compile(r"(?i)(?:router|routes|mux|engine|group|api)$|^r$")
+_EMBEDDED = "<router>"
+_MAX_WRAPPERS = 8
+
+
+def _framework(path: str) -> str:
+    return re.sub(r"/v\d+$", "", path) if path == package(path) else ""
+
+
+class GoRoutes(GoDeclarations):
+    def __init__(self, out: Builder) -> None:
+        super().__init__(out)
+        self._routers: set[str] = set()
+        """The keys of the locals that hold one."""
+        self._roots: set[Expr] = set()
+        self._uses_gin = _GIN.encode() in self.source
+        self._serves = self._uses_gin or _CHI.encode() in self.source or _HTTP.encode() in self.source
+        self.handlers["qualified_type"] = self._qualified_type
+        self.handlers["return_statement"] = self._return
+
+    # Where routers are
+
+    def _qualified_type(self, node: Node) -> Expr:
+        value, inner = self.named_type(node), parts(node)
+        if self._serves and self.word(inner[-1]) in _TYPES.get(_framework(self.package_of(inner[0])), ()):
+            return either(value, self.out.router(self.scope.key))
+        return value
+
+    def _is_router(self, value: Expr) -> bool:
+        if value[0] in (EITHER, FIRST):
+            return any(map(self._is_router, value[1:]))
+        return value[0] == ROUTER or (value[0] == NAME and value[1] in self._routers)
+
+    def _may_be_router(self, value: Expr) -> bool:
+        named = value[1] if value[0] == CALL else value
+        return self._is_router(value) or (named[0] in (MEMBER, NAME) and bool(_LIKE_A_ROUTER.search(named[-1])))
+
+    def let(self, name: str, value: Expr) -> Expr:
+        shared = super().let(name, value)
+        if self._serves and shared[0] == NAME and self._is_router(value):
+            self._routers.add(shared[1])
+            if value in self._roots:
+                self._roots.add(shared)
+        return shared
+
+    def entered(self, parameters: list[Parameter]) -> None:
+        for each in parameters if self._serves else ():
+            if self._is_router(each.declared) and not each.is_rest:
+                self.let(each.name, (FIRST, (PASSED, self.scope.key, each.name), each.declared))
+
+    def embed(self, name: str, value: Expr) -> None:
+        super().embed(name, value)
+        if self._is_router(value):
+            self.add(_EMBEDDED, value)
+
+    def stored(self, target: Expr, value: Expr) -> None:
+        if self._serves and self._may_be_router(value):
+            # A new router is served wherever its holder is. Any other already has its place.
+            pair = (target, value) if value in self._roots else (value, target)
+            self.out.mark(self.scope.owner, 0, marks.mount(*pair))
+
+    def keeps_value(self, declared: Expr, value: Expr) -> bool:
+        self.stored(declared, value)
+        return super().keeps_value(declared, value)
+
+    def _return(self, node: Node) -> Expr:
+        """A router that is returned as an `http.Handler` can still be mounted."""
+        values = [self.value(each) for listed in parts(node) for each in parts(listed)]
+        for value in self._unwrapped(values[0]) if self._serves and values else ():
+            if self._may_be_router(value) and value[0] != CALL:
+                self.out.bind(f"{self.scope.key}()", value)
+        return UNKNOWN
+
+    def _unwrapped(self, value: Expr) -> Iterator[Expr]:
+        """A handler, and what each middleware around it is given, from the outside in."""
+        for _ in range(_MAX_WRAPPERS):
+            yield value
+            if value[0] != CALL or not value[2]:
+                return
+            value = value[2][-1]
+
+    # Calls
+
+    def invoke(self, function: Node, place: Node, callee: Expr, written: Sequence[Node], types: Sequence[Expr]) -> Expr:
+        name = self.word(place)
+        if callee[0] == MEMBER and name in _VERBS and (made := self._route(place, callee, written)):
+            return made
+        made = super().invoke(function, place, callee, written, types)
+        receiver = callee[1] if callee[0] == MEMBER else UNKNOWN
+        if receiver[0] == IMPORT and name in _MAKERS.get(_framework(receiver[1]), ()):
+            self._roots.add(made := either(made, self.out.router(self.scope.key)))
+        elif name in _COMPOSING and made[2] and receiver[0] != IMPORT and self._may_route(receiver, made[2][0]):
+            return self._compose(function, name, self._router(receiver), made)
+        elif self._serves and any(map(self._may_be_router, made[2])):
+            self.out.call_site(name, made)
+        return made
+
+    def _may_route(self, receiver: Expr, first: Expr) -> bool:
+        return self._may_be_router(receiver) or (first[0] == TEXT and first[1].startswith("/"))
+
+    def _router(self, receiver: Expr) -> Expr:
+        return receiver if self._is_router(receiver) else either(receiver, (MEMBER, receiver, _EMBEDDED))
+
+    def _compose(self, function: Node, name: str, router: Expr, made: Expr) -> Expr:
+        line, (first, *rest) = line_of(function), made[2]
+        found = []
+        prefix = marks.NO_TEXT if name in ("With", "Use") else (CONSTANT_OR, first, "" if first[0] == TEXT else "{}")
+        holder = self.word(function).partition(".")[0].strip() if self.word(function).count(".") == 1 else ""
+        if name == "Mount":
+            found.append(marks.mount(router, either(*self._unwrapped(made[2][-1])), prefix))
+        elif name == "Route" or (name == "Group" and not rest and first[0] != TEXT and not self._uses_gin):
+            found.append(marks.mount(router, (PARAMETER, made[2][-1], 0), prefix if rest else marks.NO_TEXT))
+            made = either(made, (PARAMETER, made[2][-1], 0))
+        elif name == "Use" and not (self._uses_gin and self.local(holder)):
+            found.append(marks.guard(router, self._middleware(made[2])))
+        else:
+            child = self.out.router(self.scope.key)
+            found.append(marks.mount(router, child, prefix))
+            found.append(marks.guard(child, self._middleware(rest if name == "Group" else made[2])))
+            made = either(made, child)
+            if name == "Use":  # gin runs it only before the routes that are added later
+                self.let(holder, made)
+        for mark in found:
+            self.out.mark(self.scope.owner, line, mark)
+        return made
+
+    def _middleware(self, values: Sequence[Expr]) -> Expr:
+        """Those that are made by a call are known by their maker."""
+        return either(*[value[1] if value[0] == CALL else value for value in values])
+
+    def _route(self, place: Node, callee: Expr, written: Sequence[Node]) -> Expr | None:
+        """Nothing is walked unless it may be a route."""
+        name, receiver = self.word(place), callee[1]
+        names_method = len(written) > 2 and name in ("Handle", "Method", "MethodFunc")
+        is_default = receiver == (IMPORT, _HTTP, "") and name.startswith("Handle")
+        if len(written) < 2 or (receiver[0] == IMPORT and not is_default):
+            return None
+        operands = self.operands(written[names_method])
+        pattern = _PATTERN.fullmatch(self.text(operands[0]) if operands[0].type in STRINGS else "")
+        method, start = (pattern[1], pattern[2]) if pattern else ("", "")
+        if not (start.startswith("/") or is_default or self._may_be_router(receiver)):
+            return None
+        if names_method:
+            method = self.word(written[0]).strip('"').removeprefix("http.Method").upper()
+        method = method if method in _METHODS else _VERBS[name]
+        pieces: list[Piece] = [self.text(each) if each.type in STRINGS else self.value(each) for each in operands]
+        pieces[0] = start if isinstance(pieces[0], str) else pieces[0]
+        pieces = [_plain(piece) if isinstance(piece, str) else piece for piece in pieces]
+        label = f"{method} {''.join(piece if isinstance(piece, str) else '{}' for piece in pieces)}"
+        *before, last = [self._handler(each, label) for each in written[names_method + 1 :]]
+        is_chi = name.istitle() and name.upper() in _METHODS
+        path = marks.NO_TEXT if is_chi and pieces == ["/"] else joined(pieces)
+        self._mark_route(place, UNKNOWN if is_default else self._router(receiver), method, path, before, last)
+        return self.call(callee, place, [path, *before, last])
+
+    def _handler(self, node: Node, label: str) -> Expr:
+        if node.type != "func_literal" or not self.scope.is_function:
+            return self.value(node)
+        name = label.replace(".", "_").strip()
+        unique = self.out.unique(f"<handler> {self.scope.symbol_for(name)}")
+        return self.function(node, node.children[0], name=name + "".join(unique.partition("~")[1:]))
+
+    def _mark_route(self, place: Node, router: Expr, method: str, path: Expr, before: list[Expr], last: Expr) -> None:
+        layers = list(self._unwrapped(last))
+        handlers = [
+            option
+            for layer in reversed(layers)
+            for option in ((MEMBER, layer, "ServeHTTP"), layer[1] if layer[0] == CALL else layer)
+        ]
+        wrappers = [layer for layer in layers[:-1] if layer[0] == CALL]
+        route = marks.route(
+            router,
+            (method,),
+            path,
+            (FIRST, *handlers),
+            middleware=self._middleware([*before, *wrappers]),
+            is_sure=router == UNKNOWN,
+        )
+        self.out.mark(self.scope.owner, line_of(place), route)
+        if self.word(place) == "Handle":
+            # The patterns of a mux below another are whole, unless a prefix is stripped.
+            stripped = [each[2][0] for each in wrappers if each[1][0] == MEMBER and each[1][2] == "StripPrefix"]
+            mount = marks.mount(
+                router, either(*layers), (CONSTANT_OR, stripped[0], "{}") if stripped else marks.NO_TEXT
+            )
+            self.out.mark(self.scope.owner, line_of(place), mount)
+
+
+def _plain(path: str) -> str:
+    return _REST.sub(lambda found: f"{{{found[1] or found[2]}}}", path.removesuffix("{$}"))

@@ -1,0 +1,37 @@
+"""Go's answers to what the indexer and the linker ask of a language."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import tree_sitter_go
+
+from tenure.languages.go import modules
+from tenure.languages.go.tables import GoTables
+from tenure.languages.language import Tree
+from tenure.languages.walker.rules import WalkedRules, decoded
+from tenure.model.summary import DEFINITION, IS_CLASS, IS_TUPLE, Shape, Summary
+
+_TUPLE = ((DEFINITION, "Tuple"), "Tuple", tuple(Shape(IS_CLASS | IS_TUPLE, type_parameters=("T",))))
+"""Several results, which Go has no type for."""
+
+
+class GoRules(WalkedRules):
+    """A specifier is an import path, or HERE for the file's own package."""
+
+    def extract(self, source: bytes, dialect: str) -> Summary:
+        if dialect in ("go.mod", "go.work"):
+            return Summary([], modules.settings(decoded(source)), [])
+        summary = super().extract(source, dialect)
+        return summary if dialect else summary._replace(entries=summary.entries | {"Tuple": _TUPLE})
+
+    def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
+        return modules.locate(specifier, importer, tree)
+
+    def submodule(self, module: str, name: str, tree: Tree) -> str | None:
+        return None
+
+    def package(self, specifier: str) -> str | None:
+        return "" if specifier == "C" else modules.package(specifier)
+
+
+RULES = GoRules(tree_sitter_go.language(), GoTables, Path(__file__).with_name("prelude.stub"))
