@@ -58,8 +58,8 @@ class GoDeclarations(GoStatements):
         }
 
     def summarise(self, root: Node) -> Summary:
-        self.later(lambda: self.see_all_of(self._own))
         self.later(lambda: self._add_methods(root))
+        self.later(lambda: self.later(lambda: self.see_all_of(self._own)))  # after the imports, so that it wins
         return super().summarise(root)
 
     # Packages
@@ -82,7 +82,7 @@ class GoDeclarations(GoStatements):
         if name == "_":
             self.mention(node, (MEMBER, module, "init"))
         elif name == ".":
-            self.see_all_of(path)
+            self.later(lambda: self.see_all_of(path))
         elif alias or re.search(rb"(?<![\w./-])%b\." % name.encode(), self.source[node.end_byte :]):
             self.packages[name] = path
         else:

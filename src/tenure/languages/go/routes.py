@@ -60,6 +60,8 @@ class GoRoutes(GoDeclarations):
         super().__init__(out)
         self._routers: set[str] = set()
         """The keys of the locals that hold one."""
+        self._awaited: set[str] = set()
+        """The parameters of the closure that is being entered which hold one."""
         self._roots: set[Expr] = set()
         self._uses_gin = _GIN.encode() in self.source
         self._serves = self._uses_gin or _CHI.encode() in self.source or _HTTP.encode() in self.source
@@ -85,7 +87,8 @@ class GoRoutes(GoDeclarations):
 
     def let(self, name: str, value: Expr) -> Expr:
         shared = super().let(name, value)
-        if self._serves and shared[0] == NAME and self._is_router(value):
+        if self._serves and shared[0] == NAME and (name in self._awaited or self._is_router(value)):
+            self._awaited.discard(name)
             self._routers.add(shared[1])
             if value in self._roots:
                 self._roots.add(shared)
@@ -95,6 +98,10 @@ class GoRoutes(GoDeclarations):
         for each in parameters if self._serves else ():
             if self._is_router(each.declared) and not each.is_rest:
                 self.let(each.name, (FIRST, (PASSED, self.scope.key, each.name), each.declared))
+
+    def closure(self, parameters: Sequence[tuple[str, Expr]], body: Node | None, returned: Expr = UNKNOWN) -> Expr:
+        self._awaited = {name for name, declared in parameters if self._is_router(declared)}
+        return super().closure(parameters, body, returned)
 
     def embed(self, name: str, value: Expr) -> None:
         super().embed(name, value)
@@ -213,7 +220,7 @@ class GoRoutes(GoDeclarations):
         handlers = [
             option
             for layer in reversed(layers)
-            for option in ((MEMBER, layer, "ServeHTTP"), layer[1] if layer[0] == CALL else layer)
+            for option in ((MEMBER, layer, "ServeHTTP"), layer, layer[1] if layer[0] == CALL else UNKNOWN)
         ]
         wrappers = [layer for layer in layers[:-1] if layer[0] == CALL]
         route = marks.route(
