@@ -68,6 +68,17 @@ def test_what_was_removed_stays_deprecated_until_its_name_lives_again(repo):
     assert told(repo) == []
 
 
+def test_a_removed_member_follows_its_class_to_another_file(repo):
+    box = "class Box:\n    def size(self): ...\n"
+    history(
+        repo,
+        ("2021-01-01", {"a.py": box + "    @deprecated\n    def old(self): ...\n"}),
+        ("2022-01-01", {"a.py": box}),
+        ("2023-01-01", {"a.py": NEW, "b.py": box, "c.py": "from b import Box\nBox().old()\n"}),
+    )
+    assert remaining(repo, "b.py::Box.old") == ["c.py:2"]
+
+
 def test_one_more_name_in_a_table_is_dated_by_its_own_commit(repo):
     module = "GONE = {%s}\n\n\ndef __getattr__(name):\n    if name in GONE:\n        warn(f'{name} is deprecated')\n"
     history(repo, ("2021-01-01", {"a.py": module % "'x'"}), ("2022-01-01", {"a.py": module % "'x', 'y'"}))

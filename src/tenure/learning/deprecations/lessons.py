@@ -184,6 +184,11 @@ class _Teacher:
             now = self._history.path_now(path, last.hash)
             is_same = now.rpartition("/")[2] == path.rpartition("/")[2] or self._graph.symbol(f"{now}::{name}")
             path = now if is_same else path
+        # A member's uses are found through its class, wherever that is now.
+        owner = name.rpartition(".")[0]
+        is_astray = owner and usage != SOME and not self._graph.symbol(f"{path}::{owner}")
+        if is_astray and len(owners := self._namesakes(owner)) == 1:
+            path = owners[0].path
         if (
             usage not in ("", SOME)
             and not self._graph.symbol(f"{path}::{name}")
