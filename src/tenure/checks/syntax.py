@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tenure.model.errors import InvalidInputError
 from tenure.model.facts import quoted
+from tenure.model.secrets import redact
 from tenure.repo.files import list_files
 from tenure.repo.project import Project
 
@@ -122,7 +123,7 @@ def refuse_unusable(pattern: str, project: Project) -> None:
         is_all = not _VARIABLE.sub("", pattern).strip()
         cause = "would match all code" if is_all else "is not one piece of code in any language of this project"
         raise InvalidInputError(
-            f"`pattern` {quoted(pattern, 100)} {cause}.",
+            f"`pattern` {quoted(redact(pattern), 100)} {cause}.",
             "Write one expression or statement, with $NAME for any node and $$$ for several, such as 'eval($$$)'."
             " In a shell, put it in single quotes.",
         )
