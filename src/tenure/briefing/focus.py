@@ -4,6 +4,8 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from tenure.briefing import tasks
@@ -13,7 +15,7 @@ from tenure.graph import Graph
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.parts import ASIDE
 from tenure.graph.requests import with_requests
-from tenure.graph.selection import NearTest, select_tests
+from tenure.graph.selection import select_tests
 from tenure.languages import language_of
 from tenure.learning.deprecations.names import Deprecated
 from tenure.model.errors import InvalidInputError, ProjectError
@@ -80,23 +82,20 @@ def match_line(graph: Graph, match: Match, deprecated: Deprecated) -> str:
 
 
 def tests_to_run(project: Project, graph: Graph, paths: Sequence[str], matches: Sequence[Match]) -> list[str]:
-    """The few test files that are nearest to the work."""
-    ids = [id for match in matches for id in [each.id for each in match.symbols[:_SYMBOLS_SHOWN]] or [match.path]]
-    if not (ids := list(graph.symbols_by_id([*paths, *ids]))):
-        return []
+    """The nearest test of each file of the work, then the next nearest."""
+    groups = [[path] for path in paths[:_TESTS_SHOWN]]
+    groups += [[each.id for each in match.symbols[:_SYMBOLS_SHOWN]] or [match.path] for match in matches]
+    ranked = [graph.steadily(partial(_nearest_tests, project, graph, ids)) for ids in groups if graph.symbol(ids[0])]
+    return list(dict.fromkeys(path for tier in zip_longest(*ranked) for path in tier if path))[:_TESTS_SHOWN]
 
-    def nearest() -> list[NearTest]:
-        near = Neighbours(graph)
-        changed = near.with_members(ids)
-        edges = [edge for path in {node.path for node in changed} for edge in graph.edges_into_file(path)]
-        routes = {
-            edge.source: 1
-            for edge in edges
-            if edge.kind == "handles" and {edge.target, edge.target.partition("::")[0]} & {*ids}
-        }
-        return with_requests(graph, project, select_tests(near, changed, most_edges=_MOST_EDGES), routes).reached
 
-    return [test.path for test in graph.steadily(nearest)[:_TESTS_SHOWN]]
+def _nearest_tests(project: Project, graph: Graph, ids: Sequence[str]) -> list[str]:
+    near, path = Neighbours(graph), ids[0].partition("::")[0]
+    uses = [edge for edge in graph.edges_into_file(path) if path in ids or edge.target in ids]
+    routes = {edge.source: 1 for edge in uses if edge.kind == "handles"}
+    found = with_requests(graph, project, select_tests(near, near.with_members(ids), most_edges=_MOST_EDGES), routes)
+    # Of the many tests that reach a busy function, the one that uses it most is the one about it.
+    return [*_tests(uses)[:1], *(test.path for test in found.reached[:_TESTS_SHOWN])]
 
 
 def _old_uses(graph: Graph, path: str, deprecated: Deprecated) -> str:

@@ -120,7 +120,12 @@ class Knowledge:
         used = {edge.target for path in paths for edge in self._graph.edges_from_file(path)}
         used |= {end.name for path in paths for end in self._graph.loose_in("package", path)}
         in_use = [fact for fact in self._warnings if used.intersection(fact.about)]
-        near = [fact for fact in bearing if fact.origin == LEARNED and fact.kind in _AVOIDED]
+        # Sharing a word or a large file with the work is the weakest tie, and one notice often stands on many methods.
+        wordings: dict[str, Fact] = {}
+        for fact in bearing:
+            if fact.origin == LEARNED and fact.kind in _AVOIDED:
+                wordings.setdefault(fact.text, fact)
+        near = list(wordings.values())[: self._most_learned - 1]
         return list({fact.id: fact for fact in (*ousted, *in_use, *near)}.values())
 
     @cached_property
@@ -193,10 +198,16 @@ class Knowledge:
             fact,
             why=fact.why if fact.kind == "rejected" else None,
             about=[name for name in fact.about[:2] if f"`{name}`" not in fact.text[:_LEARNED_WIDTH]],
-            replacement=fact.replacement if live and not is_said else None,
+            replacement=_beside(fact.replacement or "", fact.about) if live and not is_said else None,
             reason=f"still used in {counted(files, 'file')}: do not copy" if files else fact.reason,
         )
         return _short(short)
+
+
+def _beside(name: str, others: Sequence[str]) -> str:
+    """Without its path, if the line has that already."""
+    path, _, bare = name.partition("::")
+    return bare if bare and others and others[0].startswith(f"{path}::") else name
 
 
 def _short(fact: Fact) -> str:
