@@ -84,7 +84,7 @@ class _Departure:
             points = 0  # it was taken apart, and has no one successor
         is_better_known = best.is_rival or (points >= _SURE and self._subjects_naming(best))
         if not (is_in_use or is_better_known) and (told := self._as_told()):
-            points, new, commits = _SURE, told, [*commits_of(self.swaps)[:1], *commits[-1:]]
+            points, new, commits = _SURE, told[1], [told[0], *commits[-1:]]
         if points < _WORTH_PROPOSING:
             return None
         return Move(old, new, commits, points >= _SURE, old in ledger.tools, is_gone)
@@ -205,15 +205,15 @@ class _Departure:
         dropped = [name for name, by in self.ledger.notes[commit.hash].get("declared", {}).items() if by < 0]
         return [name for name in dropped if self.usage.serves(name) not in dropped]
 
-    def _as_told(self) -> str:
+    def _as_told(self) -> tuple[Commit, str] | None:
         """A successor that no import shows, such as a feature of the language, if the removal names it."""
         last_drops = [step.commit for step in self.ledger.drops.get(self.old, [])[-1:]]
         for commit in (self.removal, *last_drops) if self.removal else ():
             told = statements.successor(commit.subject)
             is_of_this = statements.says_replaced(commit.subject, self.spellings, [told])
             if is_of_this and not statements.mentions(told, self.spellings):
-                return told
-        return ""
+                return commit, told
+        return None
 
     def _is_live(self, name: str) -> bool:
         return name in self.ledger.declared or name not in self.ledger.declarations
