@@ -56,7 +56,7 @@ def measure(module: Path, go: str, show: int) -> list[str]:
             edges = {
                 (edge.path, edge.line, path, line): edge.target
                 for edge, path, line in graph.all_edges()
-                if edge.kind == "calls" and edge.target in functions
+                if edge.kind == "calls" and edge.target in functions and not edge.source.startswith("route:")
             }
     faulty = {each["path"] for each in records if each["kind"] == "faulty"}
     built = {each["path"] for each in records if each["kind"] == "file"} | faulty

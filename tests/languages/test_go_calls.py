@@ -74,6 +74,7 @@ USES = """
         }
         if carts, ok := byUser[user]; ok { carts[0].Save() } // -> Cart.Save
         append(rest, rest...)[0].Save() // -> User.Save
+        new(shop.New()).Save() // -> New Cart.Save
         new(shop.Same).Save() // -> Cart.Save
         make([]shop.User, 1)[0].Save() // -> User.Save
         for _, test := range []struct{ make func() *shop.User }{{make: nil}} { test.make().Save() } // -> User.Save
@@ -86,7 +87,7 @@ USES = """
         if shop := both.Deep; true { shop.Save() } // -> Cart.Save
         shop.Save() // -> User.Save
         file, _ := os.Open("")
-        file.Save()
+        file.Stat().Sys().Save()
     }
 
     func narrowing(value shop.Saver) {

@@ -25,7 +25,9 @@ def test_net_http_patterns_and_nested_muxes(edges):
         func admin() http.Handler {
             inner := http.NewServeMux()
             inner.HandleFunc("DELETE /users/{id}", func(w http.ResponseWriter, r *http.Request) { list(nil) })
-            return auth(inner)
+            var plain http.Handler = inner
+            wrapped := auth(plain)
+            return wrapped
         }
         func (s *Server) routes() {
             s.mux.HandleFunc("GET "+version+"/items/{id}", s.item)

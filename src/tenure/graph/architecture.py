@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tenure.graph.parts import ASIDE, divide
 from tenure.graph.view import Graph
+from tenure.languages import language_of
 from tenure.model.graph import SourceFile, Symbol
 from tenure.model.manifest import Manifest
 
@@ -97,7 +98,7 @@ def structure(graph: Graph, folder: str = "") -> Structure:
     cycles = [
         Cycle(loop, -count, looping.get((user, used)) or min(links[user, used].items()), (user, used) in looping)
         for count, user, used in upward
-        if (loop := _way(uses, used, user))
+        if not _share_a_package(user, used) and (loop := _way(uses, used, user))
     ]
     layers = _layers(uses, heights)
     parts = [
@@ -110,9 +111,10 @@ def structure(graph: Graph, folder: str = "") -> Structure:
 def entry_points(graph: Graph, manifests: Iterable[Manifest]) -> list[EntryPoint]:
     """The commands that the manifests declare, then the files that are named as programs are."""
     found = [EntryPoint(*point) for manifest in manifests for point in manifest.entry_points]
+    declared = {point.target for point in found}
     for file in sorted(_source(graph.files()), key=lambda file: file.path.count("/")):
         stem = posixpath.splitext(posixpath.basename(file.path))[0]
-        if stem in _PROGRAMS and not ASIDE.search(file.path):
+        if stem in _PROGRAMS and not ASIDE.search(file.path) and file.path not in declared:
             users = [edge for edge in graph.edges_into(file.path) if not graph.is_test(edge.path)]
             if not users and (stem == "__main__" or file.path.count("/") <= _DEEPEST_PROGRAM):
                 found.append(EntryPoint("", file.path))
@@ -137,6 +139,13 @@ def most_used(graph: Graph, folder: str = "", limit: int = _MOST_USED) -> list[U
         if from_file[symbol.path] <= _MOST_FROM_A_FILE:
             found.append(Used(symbol.id, symbol.kind, symbol.path, symbol.line, counts[symbol.id]))
     return found[:limit]
+
+
+def _share_a_package(one: str, other: str) -> bool:
+    """Whether two parts are files that see each other with no import, and so make no cycle."""
+    languages = [language_of(one), language_of(other)]
+    is_shared = all(language and language.has_namespaces and language.is_static for language in languages)
+    return is_shared and posixpath.dirname(one) == posixpath.dirname(other)
 
 
 def _is_nested(symbol: Symbol) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 ASIDE = re.compile(
-    r"(?:^|/)(?:\.[^/]+|docs?|examples?|samples?|demos?|bench(?:marks?)?|scripts|playground|fixtures)/", re.IGNORECASE
+    r"(?:^|/)(?:\.[^/]+|docs?|_?examples?|samples?|demos?|bench(?:marks?)?|scripts|playground|fixtures)/", re.IGNORECASE
 )
 """Folders that lie beside a product and are no part of it."""
 

@@ -10,7 +10,7 @@ from tenure.model.manifest import Folder, Manifest, ManifestReader
 # Build files below these describe something other than the project.
 _ASIDE = re.compile(
     r"(?:^|/)(?:\.[^/]+|node_modules|site-packages|vendor|third_party|tests?|__tests__|_*fixtures_*|testdata"
-    r"|examples?|samples?|templates?)/"
+    r"|_?examples?|samples?|templates?)/"
 )
 _DEEPEST = 8
 

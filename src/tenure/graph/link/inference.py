@@ -215,6 +215,8 @@ class Inference:
 
     def _instance(self, unit: Unit, expr: Expr) -> Values:
         types = self.values(unit, expr[1])
+        if expr[2] and unit.language.embeds:  # an outside container may hand out the project's objects
+            types = frozenset([value for value in types if value.kind != OUTSIDE])
         is_generic = expr[2] and any(value.kind == CLASS and value.origin.shape.type_parameters for value in types)
         arguments = [self.limited(self.values(unit, argument)) for argument in expr[2]] if is_generic else []
         return self.instances(types, arguments)

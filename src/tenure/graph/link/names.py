@@ -114,9 +114,11 @@ class Names:
     def outside_member(self, unit: Unit, outside: Value, name: str) -> Values:
         if outside.name in unit.language.prelude_modules and (known := self.builtin(unit, name)):
             return known
+        if unit.language.embeds and outside.name.endswith("()"):
+            # With no subclasses, whatever comes of an outside object is from outside too.
+            return frozenset([self.table.make(OUTSIDE, None, outside.name[:-2])])
         if "()." in outside.name or len(outside.name) > _MAX_OUTSIDE_NAME:
-            # With no subclasses and few generic types, what comes of an outside value is from outside too.
-            return frozenset([outside]) if unit.language.embeds else NOTHING
+            return NOTHING
         return frozenset([self.table.make(OUTSIDE, None, f"{outside.name}.{name}")])
 
     def static(self, unit: Unit, expr: Expr, in_classes: bool = False) -> Values | None:

@@ -114,8 +114,13 @@ class GoDeclarations(GoStatements):
         return UNKNOWN
 
     def _anonymous(self, node: Node) -> Expr:
-        if not parts(node if node.type == "interface_type" else node.named_child(0)):
+        inner = parts(node if node.type == "interface_type" else node.named_child(0))
+        if not inner:
             return PRIMITIVE
+        if node.type == "interface_type":
+            # Its own methods have no symbols, so their calls are left as guesses.
+            values = [self.written_function(each) if each.type == "method_elem" else self.value(each) for each in inner]
+            return either(*[value for value in values if value[0] != DEFINITION])
         return self.declare_anonymous(partial(self.members, node, None), partial(self._bases, node))
 
     def _embedded(self, written: Node) -> Iterator[Node]:
@@ -144,7 +149,8 @@ class GoDeclarations(GoStatements):
             if each.type == "field_declaration":
                 self.field(each, is_symbol=name is not None)
             elif each.type == "method_elem":
-                self._asked_method(each, is_symbol=name is not None)
+                self._method(each)
+                self.out.bind(ASKS_FOR + self.word(each.named_children[0]), (DEFINITION, self.scope.key))
             elif each.type in ("comment", "type_elem"):
                 self.value(each)
 
@@ -160,14 +166,6 @@ class GoDeclarations(GoStatements):
 
     def embed(self, name: str, value: Expr) -> None:
         self.add(name, value)
-
-    def _asked_method(self, node: Node, *, is_symbol: bool) -> None:
-        name = self.word(node.child_by_field_name("name") or node)
-        if is_symbol:
-            self._method(node)
-            self.out.bind(ASKS_FOR + name, (DEFINITION, self.scope.key))
-        else:
-            self.add(name, self.written_function(node))
 
     # Functions
 

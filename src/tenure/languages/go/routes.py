@@ -45,6 +45,7 @@ _VERBS = {name: method for method in _METHODS for name in (method, method.title(
 _VERBS |= dict.fromkeys(("Any", "Handle", "HandleFunc", "Method", "MethodFunc"), marks.ANY)
 _COMPOSING = ("Group", "Route", "Mount", "With", "Use")
 _PATTERN = re.compile(r"(?:([A-Z]+)[ \t]+)?(?:[\w-]+(?:\.[\w-]+)+(?=/))?(.*)", re.DOTALL)
+_METHOD = re.compile(r'(?:"|http\.Method)([A-Za-z]+)"?')
 _REST = re.compile(r"\{(\w+)\.\.\.\}|\*(\w+)")
 _LIKE_A_ROUTER = re.compile(r"(?i)(?:router|routes|mux|engine|group|api)$|^r$")
 _EMBEDDED = "<router>"
@@ -62,7 +63,10 @@ class GoRoutes(GoDeclarations):
         """The keys of the locals that hold one."""
         self._awaited: set[str] = set()
         """The parameters of the closure that is being entered which hold one."""
+        self._locals_made: dict[Expr, Expr] = {}
+        """What each local was given."""
         self._roots: set[Expr] = set()
+        """The routers that a constructor made, and the locals that hold them."""
         self._uses_gin = _GIN.encode() in self.source
         self._serves = self._uses_gin or _CHI.encode() in self.source or _HTTP.encode() in self.source
         self.handlers["qualified_type"] = self._qualified_type
@@ -87,6 +91,8 @@ class GoRoutes(GoDeclarations):
 
     def let(self, name: str, value: Expr) -> Expr:
         shared = super().let(name, value)
+        if self._serves and shared != value:
+            self._locals_made[shared] = value
         if self._serves and shared[0] == NAME and (name in self._awaited or self._is_router(value)):
             self._awaited.discard(name)
             self._routers.add(shared[1])
@@ -114,6 +120,19 @@ class GoRoutes(GoDeclarations):
             pair = (target, value) if value in self._roots else (value, target)
             self.out.mark(self.scope.owner, 0, marks.mount(*pair))
 
+    def converted(self, value: Expr, declared: Expr) -> Expr:
+        if not self._is_router(declared) and self._is_router(value):
+            return either(declared, self._routers_in(value))
+        self.stored(declared, value)
+        return super().converted(value, declared)
+
+    def _routers_in(self, value: Expr) -> Expr:
+        """Without their types, which would stand beside the one that is written."""
+        value = self._locals_made.get(value, value)
+        if value[0] in (EITHER, FIRST):
+            return either(*map(self._routers_in, value[1:]))
+        return value if value[0] in (ROUTER, PASSED) else UNKNOWN
+
     def keeps_value(self, declared: Expr, value: Expr) -> bool:
         self.stored(declared, value)
         return super().keeps_value(declared, value)
@@ -122,14 +141,15 @@ class GoRoutes(GoDeclarations):
         """A router that is returned as an `http.Handler` can still be mounted."""
         values = [self.value(each) for listed in parts(node) for each in parts(listed)]
         for value in self._unwrapped(values[0]) if self._serves and values else ():
-            if self._may_be_router(value) and value[0] != CALL:
-                self.out.bind(f"{self.scope.key}()", value)
+            is_field = value[0] == MEMBER and self._may_be_router(value)
+            self.out.bind(f"{self.scope.key}()", value if is_field else self._routers_in(value))
         return UNKNOWN
 
     def _unwrapped(self, value: Expr) -> Iterator[Expr]:
         """A handler, and what each middleware around it is given, from the outside in."""
         for _ in range(_MAX_WRAPPERS):
-            yield value
+            made = self._locals_made.get(value, value)
+            yield (value := made if made[0] == CALL else value)
             if value[0] != CALL or not value[2]:
                 return
             value = value[2][-1]
@@ -181,7 +201,7 @@ class GoRoutes(GoDeclarations):
 
     def _middleware(self, values: Sequence[Expr]) -> Expr:
         """Those that are made by a call are known by their maker."""
-        return either(*[value[1] if value[0] == CALL else value for value in values])
+        return either(*map(_maker, values))
 
     def _route(self, place: Node, callee: Expr, written: Sequence[Node]) -> Expr | None:
         """Nothing is walked unless it may be a route."""
@@ -196,8 +216,8 @@ class GoRoutes(GoDeclarations):
         if not (start.startswith("/") or is_default or self._may_be_router(receiver)):
             return None
         if names_method:
-            method = self.word(written[0]).strip('"').removeprefix("http.Method").upper()
-        method = method if method in _METHODS else _VERBS[name]
+            method = found[1].upper() if (found := _METHOD.fullmatch(self.word(written[0]))) else ""
+        method = method or _VERBS[name]
         pieces: list[Piece] = [self.text(each) if each.type in STRINGS else self.value(each) for each in operands]
         pieces[0] = start if isinstance(pieces[0], str) else pieces[0]
         pieces = [_plain(piece) if isinstance(piece, str) else piece for piece in pieces]
@@ -218,9 +238,7 @@ class GoRoutes(GoDeclarations):
     def _mark_route(self, place: Node, router: Expr, method: str, path: Expr, before: list[Expr], last: Expr) -> None:
         layers = list(self._unwrapped(last))
         handlers = [
-            option
-            for layer in reversed(layers)
-            for option in ((MEMBER, layer, "ServeHTTP"), layer, layer[1] if layer[0] == CALL else UNKNOWN)
+            option for layer in reversed(layers) for option in ((MEMBER, layer, "ServeHTTP"), layer, _maker(layer))
         ]
         wrappers = [layer for layer in layers[:-1] if layer[0] == CALL]
         route = marks.route(
@@ -233,12 +251,17 @@ class GoRoutes(GoDeclarations):
         )
         self.out.mark(self.scope.owner, line_of(place), route)
         if self.word(place) == "Handle":
-            # The patterns of a mux below another are whole, unless a prefix is stripped.
+            # The patterns of a mux below another are whole, unless a prefix is stripped. One that is no constant is
+            # a setting, and empty by default.
             stripped = [each[2][0] for each in wrappers if each[1][0] == MEMBER and each[1][2] == "StripPrefix"]
-            mount = marks.mount(
-                router, either(*layers), (CONSTANT_OR, stripped[0], "{}") if stripped else marks.NO_TEXT
-            )
+            mount = marks.mount(router, either(*layers), (CONSTANT_OR, stripped[0], "") if stripped else marks.NO_TEXT)
             self.out.mark(self.scope.owner, line_of(place), mount)
+
+
+def _maker(value: Expr) -> Expr:
+    while value[0] == CALL:
+        value = value[1]
+    return value
 
 
 def _plain(path: str) -> str:

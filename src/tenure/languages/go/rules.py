@@ -1,9 +1,11 @@
 """Go's answers to what the indexer and the linker ask of a language."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import tree_sitter_go
+from tree_sitter import Node
 
 from tenure.languages.go import modules
 from tenure.languages.go.tables import GoTables
@@ -11,12 +13,18 @@ from tenure.languages.language import Tree
 from tenure.languages.walker.rules import WalkedRules, decoded
 from tenure.model.summary import DEFINITION, IS_CLASS, IS_TUPLE, Shape, Summary
 
+_NEW_OF_A_VALUE = re.compile(rb"\bnew\((?![\w.*]+\)|\[\w*\][\w.*]+\)|(?:map|chan|struct|func|interface)\b)")
 _TUPLE = ((DEFINITION, "Tuple"), "Tuple", tuple(Shape(IS_CLASS | IS_TUPLE, type_parameters=("T",))))
 """Several results, which Go has no type for."""
 
 
 class GoRules(WalkedRules):
     """A specifier is an import path, or HERE for the file's own package."""
+
+    def parse(self, source: bytes) -> Node:
+        """The grammar knows `new` only with a type. Under a name of the same length, it takes a value too."""
+        root = super().parse(source)
+        return super().parse(_NEW_OF_A_VALUE.sub(b"neW(", source)) if root.has_error and b"new(" in source else root
 
     def extract(self, source: bytes, dialect: str) -> Summary:
         if dialect in ("go.mod", "go.work"):

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
 from tenure.languages.go.expressions import GoExpressions
-from tenure.model.summary import CALL, ELEMENT, FIRST, ITEM, MEMBER, PARAMETER, PRIMITIVE, UNKNOWN, Expr
+from tenure.model.summary import CALL, ELEMENT, FIRST, ITEM, MEMBER, PARAMETER, PRIMITIVE, TEXT, UNKNOWN, Expr
 
 _RANGE_KEY = "RangeKey_"
 """The field of the prelude's containers that holds what a `range` gives first."""
@@ -48,10 +48,7 @@ class GoStatements(GoExpressions):
             if not declares:
                 self.stored(self.value(target), value)
             elif (name := self.word(target)) != "_":
-                self.define_local(name, value)
-
-    def define_local(self, name: str, value: Expr) -> None:
-        self.let(name, value)
+                self.let(name, value)
 
     def _range(self, node: Node) -> Expr:
         source = self.share(self.value(node.child_by_field_name("right")))
@@ -81,6 +78,8 @@ class GoStatements(GoExpressions):
         names = [name for name in names if name.is_named]
         declared, values = self.value(written), self.spread(parts(spec.child_by_field_name("value")), len(names))
         for name, value in zip(names, values, strict=True):
-            self.define_local(self.word(name), declared if written else value)
-            if written:
-                self.stored(declared, value)
+            self.let(self.word(name), self.converted(value, declared) if written else value)
+
+    def converted(self, value: Expr, declared: Expr) -> Expr:
+        """What a local of a written type holds."""
+        return value if declared == PRIMITIVE and value[0] == TEXT else declared
