@@ -96,11 +96,19 @@ def test_chi_routes_mounts_and_fields(edges):
                     r.Delete("/{id}", show)
                 })
                 r.Mount("/api", api.router)
+                r.Mount("/old", old())
+            }
+            func old() chi.Router {
+                r := chi.NewRouter()
+                r.Get("/health", show)
+                return r
             }""",
         "api.go": 'package main\nfunc (a *API) add() { a.router.Get("/health", show) }',
     }
     routes = ("GET /articles", "POST /articles/search", "PUT /articles/notes/{id}", "DELETE /articles/{id}")
-    assert short(edges(MODULE | files, "handles")) == {f"{route} -> show" for route in (*routes, "GET /api/health")}
+    assert short(edges(MODULE | files, "handles")) == {
+        f"{route} -> show" for route in (*routes, "GET /api/health", "GET /old/health")
+    }
     assert short(edge for edge in edges({}) if edge.startswith("route:")) == {f"{each} -> paged" for each in routes[:2]}
 
 

@@ -11,6 +11,7 @@ from tenure.checks.enforced import applies
 from tenure.checks.inspection import Hit, Inspection
 from tenure.checks.own_uses import OwnUses
 from tenure.graph import Graph
+from tenure.languages.manifests import manifest_language
 from tenure.learning.deprecations.uses import Use, Uses
 from tenure.model.facts import Fact, plain
 from tenure.model.findings import Finding, Level
@@ -145,7 +146,7 @@ def deprecated_dependencies(inspection: Inspection) -> Iterator[Hit]:
     for path, name in sorted(
         {(each.path, each.name) for one in manifests for each in one.dependencies if each.path in paths}
     ):
-        spelled = re.compile(r"(?im)(?:^|['\"])[ \t]*" + re.sub(r"\W|_", ".", name) + r"(?![\w./-])")
+        spelled = re.compile(r"(?im)(?:^|['\"]|^require )[ \t]*" + re.sub(r"\W|_", ".", name) + r"(?![\w./-])")
         for fact in (fact for key, fact in wanted if key == _package_key(name) and applies(fact, path)):
             if found := spelled.search(diff.after(path)):
                 before = map(diff.before, (path, *diff.changed_among(_is_manifest)))
@@ -156,7 +157,7 @@ def deprecated_dependencies(inspection: Inspection) -> Iterator[Hit]:
 
 def _is_manifest(path: str) -> bool:
     """A quick first test."""
-    return path.endswith((".toml", "package.json", ".txt", ".in", ".cfg", "setup.py", "Pipfile"))
+    return path.endswith((".toml", ".txt", ".in", ".cfg", "setup.py", "Pipfile")) or bool(manifest_language(path))
 
 
 def _package_key(name: str) -> str:

@@ -83,12 +83,19 @@ class GoDeclarations(GoStatements):
             self.mention(node, (MEMBER, module, "init"))
         elif name == ".":
             self.later(lambda: self.see_all_of(path))
-        elif alias or re.search(rb"(?<![\w./-])%b\." % name.encode(), self.source[node.end_byte :]):
+        elif alias or self._is_a_qualifier(name, node.end_byte):
             self.packages[name] = path
         else:
             self.has_unnamed_import = True
             self.see_all_of(path)
         return UNKNOWN
+
+    def _is_a_qualifier(self, name: str, at: int) -> bool:
+        wanted = f"{name}.".encode()
+        while (at := self.source.find(wanted, at + 1)) > 0:
+            if not self.source[at - 1 : at].isalnum():
+                return True
+        return False
 
     # Types
 
@@ -215,14 +222,14 @@ class GoDeclarations(GoStatements):
                 self.let(self.word(each.child_by_field_name("name") or each), self.this())
             for result in results:
                 self.let(result.name, result.declared)
-            self.entered(parameters)
+            self.entered(parameters, results)
 
         body, variables = node.child_by_field_name("body"), self.variables(node)
         return self.declare_function(
             node, place, signature, body, name=name, variables=variables, before_body=before_body
         )
 
-    def entered(self, parameters: list[Parameter]) -> None:
+    def entered(self, parameters: list[Parameter], results: list[Parameter]) -> None:
         """The body of a function is about to be walked."""
 
     # Variables and constants

@@ -22,6 +22,7 @@ from tenure.model.summary import (
     EITHER,
     FIRST,
     IMPORT,
+    INSTANCE,
     MEMBER,
     NAME,
     PARAMETER,
@@ -49,6 +50,7 @@ _METHOD = re.compile(r'(?:"|http\.Method)([A-Za-z]+)"?')
 _REST = re.compile(r"\{(\w+)\.\.\.\}|\*(\w+)")
 _LIKE_A_ROUTER = re.compile(r"(?i)(?:router|routes|mux|engine|group|api)$|^r$")
 _EMBEDDED = "<router>"
+_HANDLER = (INSTANCE, (MEMBER, (IMPORT, _HTTP, ""), "Handler"), ())
 _MAX_WRAPPERS = 8
 
 
@@ -65,6 +67,8 @@ class GoRoutes(GoDeclarations):
         """The parameters of the closure that is being entered which hold one."""
         self._locals_made: dict[Expr, Expr] = {}
         """What each local was given."""
+        self._results: dict[str, Expr] = {}
+        """The type of each function's first result."""
         self._roots: set[Expr] = set()
         """The routers that a constructor made, and the locals that hold them."""
         self._uses_gin = _GIN.encode() in self.source
@@ -100,7 +104,9 @@ class GoRoutes(GoDeclarations):
                 self._roots.add(shared)
         return shared
 
-    def entered(self, parameters: list[Parameter]) -> None:
+    def entered(self, parameters: list[Parameter], results: list[Parameter]) -> None:
+        if self._serves and results:
+            self._results[self.scope.key] = results[0].declared
         for each in parameters if self._serves else ():
             if self._is_router(each.declared) and not each.is_rest:
                 self.let(each.name, (FIRST, (PASSED, self.scope.key, each.name), each.declared))
@@ -140,7 +146,10 @@ class GoRoutes(GoDeclarations):
     def _return(self, node: Node) -> Expr:
         """A router that is returned as an `http.Handler` can still be mounted."""
         values = [self.value(each) for listed in parts(node) for each in parts(listed)]
-        for value in self._unwrapped(values[0]) if self._serves and values else ():
+        declared = self._results.get(self.scope.key, UNKNOWN) if values else UNKNOWN
+        if self._is_router(declared):
+            self.stored(declared, values[0])
+        for value in self._unwrapped(values[0]) if declared == _HANDLER else ():
             is_field = value[0] == MEMBER and self._may_be_router(value)
             self.out.bind(f"{self.scope.key}()", value if is_field else self._routers_in(value))
         return UNKNOWN

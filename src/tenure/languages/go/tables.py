@@ -64,8 +64,8 @@ class GoTables(GoRoutes):
         """Whether a struct only lends its fields to models."""
         return bool(_IS_BASE.fullmatch(name))
 
-    def entered(self, parameters: list[Parameter]) -> None:
-        super().entered(parameters)
+    def entered(self, parameters: list[Parameter], results: list[Parameter]) -> None:
+        super().entered(parameters, results)
         if self.scope.holder and self.scope.owner.endswith(".TableName") and not parameters:
             named = call((MEMBER, self.this(), "TableName"))
             self.out.bind(f"{self.scope.holder.key}.{marks.TABLE}", named)

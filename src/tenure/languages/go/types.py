@@ -14,8 +14,9 @@ PACKAGE_NAMED = "package "
 """Before the name that a package gives itself: the key under which it declares itself."""
 
 _BASIC_NAMES = """any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64
-rune string uint uint8 uint16 uint32 uint64 uintptr"""
+rune string uint uint8 uint16 uint32 uint64 uintptr true false"""
 BASIC = frozenset(_BASIC_NAMES.split())
+"""The parser takes the value in `new(true)` for a type."""
 CONTAINERS = {
     "slice_type": ("Slice", "element"),
     "array_type": ("Slice", "element"),

@@ -58,7 +58,9 @@ def libraries_in(text: str, language: Language, usage: Usage) -> set[str]:
         return set()
     taken = [f"{each.module}.{each.name}" for each in usage.imports(text)]
     taken += [f"{name}." for name in usage.built_in.findall(text)] if usage.built_in else []
-    return {known[name] for name in wanted if any(each.startswith((f"{name}.", f"{name}/")) for each in taken)}
+    # `log/slog` is not `log`.
+    fitting = ([name for name in wanted if each.startswith((f"{name}.", f"{name}/"))] for each in taken)
+    return {known[max(names, key=len)] for names in fitting if names}
 
 
 @cache
