@@ -1,7 +1,5 @@
 import pytest
 
-from tenure import InvalidInputError
-
 
 def test_a_pattern_matches_new_code_in_any_layout_and_not_text(project):
     project.repo.write({"a.ts": "console.log(1);\n"}).commit()
@@ -23,10 +21,9 @@ def test_code_that_moves_into_a_scope_is_new_there(project):
 
 
 @pytest.mark.parametrize("pattern", ["print(", "$A", "$$$", "a = = 1", "a()\nb()", "never use print here", "f('x)"])
-def test_a_pattern_that_cannot_be_used_is_refused_and_nothing_is_stored(project, pattern):
-    with pytest.raises(InvalidInputError, match="pattern"):
-        project.remember("A ban", pattern=pattern)
-    assert project.tenure.recall().facts == []
+def test_a_pattern_that_cannot_be_used_is_reported_and_bans_nothing(project, pattern):
+    assert "`check` cannot enforce the pattern" in project.tenure.remember("A ban", pattern=pattern).render()
+    assert project.found({"a.py": "print(1)\na()\nb()\n"}) == []
 
 
 @pytest.mark.parametrize(

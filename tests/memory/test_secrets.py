@@ -71,8 +71,7 @@ def test_ordinary_text_is_left_alone(text):
 
 def test_every_field_is_redacted_before_any_write(team, home):
     key = KEYS[0]
-    texts = dict.fromkeys(("text", "why", "topic", "value", "replacement", "then", "when"), f"a {key}")
-    texts["pattern"] = f"login('{key}')"
+    texts = dict.fromkeys(("text", "why", "topic", "value", "replacement", "pattern", "then", "when"), f"a {key}")
     lists = {name: [f"b/{key}"] for name in ("about", "scope", "depends_on")}
     reply = team.remember(**texts, **lists, evidence=[f"https://example.com/?t={key}"])
     assert "A secret was redacted" in reply.render()

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from tenure.model.errors import InvalidInputError
-from tenure.model.facts import quoted
-from tenure.model.secrets import redact
 from tenure.repo.files import list_files
 from tenure.repo.project import Project
 
@@ -114,16 +111,15 @@ def _is_balanced(pattern: str) -> bool:
     return all(bare.count(opening) == bare.count(closing) for opening, closing in ("()", "[]", "{}"))
 
 
-def refuse_unusable(pattern: str, project: Project) -> None:
-    """Raise unless the pattern can be used in a usual language, or in one of the project's."""
+def why_unusable(pattern: str, project: Project) -> str:
+    """Empty if the pattern can be used in a usual language, or in one of the project's."""
     if any(is_usable(pattern, grammar) for grammar in _USUAL):
-        return
-    grammars = set(map(grammar_of, list_files(project).paths))
-    if not any(is_usable(pattern, grammar) for grammar in grammars if grammar):
-        is_all = not _VARIABLE.sub("", pattern).strip()
-        cause = "would match all code" if is_all else "is not one piece of code in any language of this project"
-        raise InvalidInputError(
-            f"`pattern` {quoted(redact(pattern), 100)} {cause}.",
-            "Write one expression or statement, with $NAME for any node and $$$ for several, such as 'eval($$$)'."
-            " In a shell, put it in single quotes.",
-        )
+        return ""
+    if any(is_usable(pattern, grammar) for grammar in set(map(grammar_of, list_files(project).paths)) if grammar):
+        return ""
+    is_all = not _VARIABLE.sub("", pattern).strip()
+    cause = "would match all code" if is_all else "is not one piece of code in any language of this project"
+    return (
+        f"`check` cannot enforce the pattern, because it {cause}. Say this again with one expression or statement,"
+        " with $NAME for any node and $$$ for several, such as 'eval($$$)'. In a shell, put it in single quotes."
+    )

@@ -74,13 +74,13 @@ def remember(workspace: Workspace, request: RememberRequest) -> RememberResult:
     from tenure.memory.drafts import Statement
     from tenure.memory.reader import open_memory
 
-    if request.pattern and request.pattern.strip():
-        from tenure.checks.syntax import refuse_unusable
-
-        refuse_unusable(request.pattern, workspace.project)
     with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         said = {name: value for name, value in vars(request).items() if name != "session"}
         done = writer.remember(memory, Statement(**said))
+    if request.pattern and request.pattern.strip():
+        from tenure.checks.syntax import why_unusable
+
+        done.notices += filter(None, [why_unusable(request.pattern, workspace.project)])
     return RememberResult(
         done.fact, done.is_new, done.superseded, done.affected, done.similar, done.topics, done.notices
     )
