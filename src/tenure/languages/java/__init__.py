@@ -9,24 +9,49 @@ CONSTRUCTOR = "<init>"
 CALL = "<call>"
 """The one abstract method of an interface that a lambda can stand for."""
 
+_IN_PRELUDE = """java.lang java.lang.ref java.util java.util.concurrent java.util.concurrent.atomic java.util.function
+java.util.stream jakarta.persistence javax.persistence org.hibernate org.springframework.data.domain
+org.springframework.data.repository org.springframework.data.jpa.repository"""
+PRELUDE_MODULES = frozenset(f"jvm:{package}/" for package in _IN_PRELUDE.split())
+
 _TEST_FOLDER = re.compile(r"(^|/)(src/(test|it|\w+Test|testFixtures)|tests?)/")
-_NAMED_AS_TEST = re.compile(r"(^|/)(Test[A-Z]\w*|\w+(Tests?|IT|TestCase))\.java$")
+_NAMED_AS_TEST = re.compile(r"(^|/)(Test[A-Z]\w*|\w+(Tests?|IT|ITCase|TestCase|Spec))\.(java|kt)$")
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST_FOLDER.search(path)) and "src/main/" not in path
+
+
+def holds_tests(path: str) -> bool:
+    """Maven's plugins run the classes that are named so, with JUnit or with TestNG."""
+    return bool(_NAMED_AS_TEST.search(path)) and is_test(path)
+
 
 JAVA = Language(
     name="java",
     suffixes=(".java",),
     rules=lambda: import_module(f"{__name__}.rules").RULES,
-    is_test=lambda path: bool(_TEST_FOLDER.search(path)) and "src/main/" not in path,
-    holds_tests=lambda path: bool(_NAMED_AS_TEST.search(path)),
+    is_test=is_test,
+    holds_tests=holds_tests,
     constructor=CONSTRUCTOR,
     call_member=CALL,
     iterator_methods=("iterator`0",),
-    prelude_modules=frozenset(f"jvm:java.{name}/" for name in ("lang", "util", "util.function", "util.stream")),
+    prelude_modules=PRELUDE_MODULES,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
     has_namespaces=True,
     is_static=True,
     support=Support(
         "Java",
         "typed",
-        blind_spots=("reflection", "members that annotation processors generate"),
+        blind_spots=(
+            "reflection",
+            "generated members, except Lombok's accessors and builders",
+            "what a library returns, except the collections, streams and futures of the JDK",
+            "cascades from one entity to another",
+            "routes made by functions, and a prefix set in configuration",
+        ),
+        frameworks=("Spring MVC", "JAX-RS", "JPA", "Spring Data"),
     ),
 )

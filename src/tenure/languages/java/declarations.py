@@ -7,9 +7,12 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
 from tenure.languages.java import CALL, CONSTRUCTOR
-from tenure.languages.java.expressions import JavaExpressions, namespace, with_dimensions
+from tenure.languages.java.expressions import JavaExpressions, with_dimensions
+from tenure.languages.java.frameworks import lombok, routes, tables
+from tenure.languages.java.walker import STRING, first_class, namespace
+from tenure.languages.walker.annotations import Annotation
 from tenure.languages.walker.declarations import Base, Parameter, Signature, Variables
-from tenure.model.summary import ARITY, DEFINITION, IMPORT, INSTANCE, MEMBER, UNKNOWN, Expr, Summary, either
+from tenure.model.summary import IMPORT, MEMBER, UNKNOWN, Expr, Slot, either
 
 _KINDS = {
     "class_declaration": "class",
@@ -24,9 +27,8 @@ _ANNOTATIONS = ("annotation", "marker_annotation")
 class JavaDeclarations(JavaExpressions):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
-        self._static_imports: dict[str, list[Expr]] = {}
-        """The classes that a name is imported from. Under `*`, those that all names are."""
         self._abstract: list[Expr] = []
+        self._fields_seen: list[lombok.Field] = []
         self.handlers |= {
             **dict.fromkeys(_KINDS, self._type_declaration),
             **dict.fromkeys(("line_comment", "block_comment"), self.comment),
@@ -41,12 +43,6 @@ class JavaDeclarations(JavaExpressions):
             "element_value_pair": lambda node: self.value(node.child_by_field_name("value")),
         }
 
-    def summarise(self, root: Node) -> Summary:
-        if not any(part.type == "package_declaration" for part in root.named_children):
-            self.open_namespace(namespace(""))
-        self.later(lambda: self.see_all_of(self.namespace))  # last, so that it wins over the imports of whole packages
-        return super().summarise(root)
-
     def _package(self, node: Node) -> Expr:
         self.open_namespace(namespace(self.word(parts(node)[-1])))
         return UNKNOWN
@@ -55,9 +51,7 @@ class JavaDeclarations(JavaExpressions):
         inner = parts(node)
         names = "".join(self.word(inner[0]).split()).split(".")
         is_static, is_all = any(part.type == "static" for part in node.children), inner[-1].type == "asterisk"
-        # Only the convention tells where a package ends and a class begins.
-        last = len(names) - (not is_all) - is_static
-        at = next((at for at, name in enumerate(names) if name[:1].isupper()), last)
+        at = first_class(names, max(len(names) - (not is_all) - is_static, 0))
         package = namespace(".".join(names[:at]))
         found = self.imports(node, package, *names[at : at + 1])
         if at == len(names):
@@ -67,14 +61,10 @@ class JavaDeclarations(JavaExpressions):
         for name in names[at + 1 : len(names) - is_member]:
             found = (MEMBER, found, name)
         if is_static or is_all:
-            self._static_imports.setdefault("*" if is_all else names[-1], []).append(found)
+            self.imported_from.setdefault("*" if is_all else names[-1], []).append(found)
         else:
             self.out.bind(names[-1], found)
         return UNKNOWN
-
-    def outermost(self, name: str) -> list[Expr]:
-        classes = [*self._static_imports.get(name.partition(ARITY)[0], ()), *self._static_imports.get("*", ())]
-        return [*((MEMBER, cls, name) for cls in classes), *super().outermost(name)]
 
     def _annotation(self, node: Node) -> Expr:
         place = node.child_by_field_name("name") or node
@@ -86,13 +76,32 @@ class JavaDeclarations(JavaExpressions):
         modifiers = node.named_child(0)
         return parts(modifiers) if modifiers and modifiers.type == "modifiers" else []
 
+    def _read_annotations(self, node: Node) -> list[Annotation]:
+        found = []
+        for each in self._annotations(node):
+            arguments: dict[Slot, list[Node]] = {}
+            for argument in parts(each.child_by_field_name("arguments")):
+                key = argument.child_by_field_name("key")
+                value = (key and argument.child_by_field_name("value")) or argument
+                is_list = value.type == "element_value_array_initializer"
+                arguments[self.word(key) if key else 0] = parts(value) if is_list else [value]
+            found.append(
+                Annotation(self.word(each.child_by_field_name("name") or each).split(".")[-1], each, arguments)
+            )
+        return found
+
     def _start(self, node: Node) -> int:
         """Where a declaration begins, after its annotations."""
         return max((each.end_byte for each in self._annotations(node)), default=node.start_byte)
 
-    def _annotate(self, node: Node) -> None:
+    def _annotate(self, node: Node) -> list[Annotation]:
         for each in self._annotations(node):
             self.value(each)
+        return self._read_annotations(node)
+
+    def _is(self, node: Node, modifier: str) -> bool:
+        modifiers = node.named_child(0)
+        return modifiers is not None and any(each.type == modifier for each in modifiers.children)
 
     def _variables(self, node: Node) -> Variables:
         def bound(parameter: Node) -> Expr:
@@ -119,7 +128,7 @@ class JavaDeclarations(JavaExpressions):
         self.declare_class(
             node,
             place,
-            lambda: self._members(node, body),
+            lambda: self._members(node, place, body),
             kind=_KINDS[node.type],
             body=body,
             start=self._start(node),
@@ -136,14 +145,11 @@ class JavaDeclarations(JavaExpressions):
             elif part.type in ("super_interfaces", "extends_interfaces"):
                 yield from (self.base(each) for listed in parts(part) for each in parts(listed))
 
-    def _members(self, node: Node, body: Node) -> None:
-        outer, self._abstract = self._abstract, []
-        self.later(lambda: self._annotate(node))
+    def _members(self, node: Node, place: Node, body: Node) -> None:
+        outer, self._abstract, self._fields_seen = (self._abstract, self._fields_seen), [], []
+        self.later(lambda: self._annotate_class(node, place))
         for component in parts(node.child_by_field_name("parameters")):
-            if place := component.child_by_field_name("name"):
-                declared = partial(self.value, component.child_by_field_name("type"))
-                self.declare_field(component, place, declared, None)
-                self.declare_function(component, place, lambda declared=declared: Signature((), declared()), None)  # type: ignore[misc]
+            self._field_declarator(component, component)
         for member in body.named_children:
             if member.type == "block":
                 self._initializer(member)
@@ -151,7 +157,19 @@ class JavaDeclarations(JavaExpressions):
                 self.value(member)
         if node.type == "interface_declaration" and len(self._abstract) == 1:
             self.add(CALL, self._abstract[0])
-        self._abstract = outer
+        for field in self._fields_seen if node.type == "record_declaration" else ():
+            if not field.is_static:
+                self.add_accessor(field.name, [], field.declared, self.scope.symbol_for(field.name))
+        if node.type == "enum_declaration":
+            self.add_enum_methods()
+        if self.mentions(b"lombok"):
+            lombok.add_methods(self, self._read_annotations(node), self._fields_seen)
+        self._abstract, self._fields_seen = outer
+
+    def _annotate_class(self, node: Node, place: Node) -> None:
+        if annotations := self._annotate(node):
+            routes.read_class(self, annotations)
+            tables.read_class(self, self.word(place), annotations)
 
     def _initializer(self, node: Node) -> Expr:
         self.later(lambda: self.closure((), node.named_child(0) if node.type == "static_initializer" else node))
@@ -159,23 +177,29 @@ class JavaDeclarations(JavaExpressions):
 
     def _enum_constant(self, node: Node) -> Expr:
         place, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
-        cls: Expr = (DEFINITION, self.scope.key)
-        self.declare_field(node, place, lambda: (INSTANCE, cls, ()), node.child_by_field_name("arguments"))
-        if body:
-            self.later(lambda: self.declare_anonymous(lambda: self.children(body), lambda: [Base(place, cls)]))
+        self.declare_constant(node, place, node.child_by_field_name("arguments"), body)
         return UNKNOWN
 
     # Members
 
     def _fields(self, node: Node) -> Expr:
-        def declared(declarator: Node) -> Expr:
-            self._annotate(node)
-            return with_dimensions(declarator, self.value(node.child_by_field_name("type")))
-
         for each in node.children_by_field_name("declarator"):
-            place, source = each.child_by_field_name("name") or each, each.child_by_field_name("value")
-            self.declare_field(node, place, partial(declared, each), source, start=self._start(node))
+            self._field_declarator(node, each)
         return UNKNOWN
+
+    def _field_declarator(self, node: Node, declarator: Node) -> None:
+        place, source = declarator.child_by_field_name("name") or declarator, declarator.child_by_field_name("value")
+
+        def declared() -> Expr:
+            annotations = self._annotate(node)
+            tables.read_field(self, annotations)
+            known = with_dimensions(declarator, self.value(node.child_by_field_name("type")))
+            self._fields_seen.append(lombok.Field(self.word(place), known, annotations, self._is(node, "static")))
+            if known is STRING and source and (node.type == "constant_declaration" or self._is(node, "final")):
+                self.later(partial(self.keep_constant, self.scope.key, source))
+            return known
+
+        self.declare_field(node, place, declared, source, start=self._start(node))
 
     def _method(self, node: Node) -> Expr:
         place, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -189,16 +213,22 @@ class JavaDeclarations(JavaExpressions):
             name=CONSTRUCTOR if "constructor" in node.type else "",
             start=self._start(node),
             variables=self._variables(node),
-            before_body=lambda: self._annotate(node),
+            before_body=lambda: self._annotate_method(node, place, body),
         )
         self._abstract += [] if body else [value]
         return UNKNOWN
+
+    def _annotate_method(self, node: Node, place: Node, body: Node | None) -> None:
+        if annotations := self._annotate(node):
+            routes.read_method(self, annotations)
+        if body is None:
+            tables.read_abstract_method(self, place, annotations)
 
     def _signature(self, node: Node) -> Signature:
         parameters = []
         for each in parts(node.child_by_field_name("parameters")):
             self._annotate(each)
-            if each.type == "spread_parameter":
+            if each.type == "spread_parameter" and len(parts(each)) > 1:
                 *_, written, declarator = parts(each)
                 parameters.append(Parameter(self.word(declarator), self.value(written), is_rest=True))
             elif place := each.child_by_field_name("name"):

@@ -1,14 +1,21 @@
 """Java's types, expressions and statements."""
 
+import re
+
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
 from tenure.languages.java import CONSTRUCTOR
-from tenure.languages.walker.declarations import Base, Declarations
+from tenure.languages.java.frameworks import tables
+from tenure.languages.java.walker import BOOLEAN, STRING, JvmWalker, first_class, namespace, qualified
+from tenure.languages.walker.declarations import Base
 from tenure.languages.walker.expressions import overload
+from tenure.languages.walker.scopes import first
+from tenure.languages.walker.texts import MAY_BE_QUERY, Piece
 from tenure.model.summary import (
     ELEMENT,
     IMPORT,
+    INSTANCE,
     MEMBER,
     PRIMITIVE,
     SELF,
@@ -19,28 +26,40 @@ from tenure.model.summary import (
     either,
 )
 
+# A primitive is taken for its box. In the prelude, each box extends the next that it widens to.
+_BOXES = {name: builtin(name.title()) for name in ("byte", "short", "long", "float", "double", "boolean")}
+_BOXES |= {"int": builtin("Integer"), "char": builtin("Character")}
+_PLAIN_TYPES = {"var": UNKNOWN, "String": STRING}
 _PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type", "void_type")
-_LITERALS = ("string_literal", "true", "false", "decimal_integer_literal", "character_literal")
+_INTEGERS = ("decimal_integer_literal", "hex_integer_literal", "octal_integer_literal", "binary_integer_literal")
+_TESTS = {"==", "!=", "<", ">", "<=", ">=", "&&", "||"}
+_FULL_NAME = re.compile(rb"(?:[a-z]\w*\.){1,12}[A-Z]\w*[a-z]\w*")
+_MOST_DIMENSIONS = 4
+_ESCAPES = {"\\n": "\n", "\\t": " ", "\\r": " "}
 _BLOCKS = ("block", "constructor_body", "for_statement", "try_with_resources_statement", "catch_clause", "switch_rule")
 
 
-def namespace(package: str) -> str:
-    return f"jvm:{package}/"
-
-
-class JavaExpressions(Declarations):
-    has_overloads = True
-
+class JavaExpressions(JvmWalker):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
+        self._switched = UNKNOWN
         self.handlers |= {
-            **dict.fromkeys((*_PRIMITIVES, *_LITERALS), lambda node: PRIMITIVE),
+            **dict.fromkeys(_PRIMITIVES, lambda node: _BOXES.get(self.word(node), PRIMITIVE)),
+            **dict.fromkeys(_INTEGERS, lambda node: _BOXES["long" if self.word(node)[-1:] in "lL" else "int"]),
+            **dict.fromkeys(("true", "false"), lambda node: BOOLEAN),
+            **dict.fromkeys(("break_statement", "continue_statement"), lambda node: UNKNOWN),
+            **dict.fromkeys(("type_pattern", "record_pattern_component"), self._pattern),
             **dict.fromkeys(_BLOCKS, self._statements),
-            **dict.fromkeys(("binary_expression", "unary_expression", "update_expression"), self.primitive),
+            **dict.fromkeys(("unary_expression", "update_expression"), self._last),
             **dict.fromkeys(("type_identifier", "scoped_type_identifier", "generic_type"), self._type),
             **dict.fromkeys(("annotated_type", "parenthesized_expression", "wildcard"), self._last),
             **dict.fromkeys(("local_variable_declaration", "resource"), self._local),
-            "array_type": lambda node: builtin("Array", self.value(node.child_by_field_name("element"))),
+            "character_literal": lambda node: _BOXES["char"],
+            "decimal_floating_point_literal": lambda node: _BOXES["float" if self.word(node)[-1] in "fF" else "double"],
+            "string_literal": self._string,
+            "class_literal": lambda node: builtin("Class", self._first(node)),
+            "binary_expression": self._binary,
+            "array_type": lambda node: with_dimensions(node, self.value(node.child_by_field_name("element"))),
             "identifier": self.name,
             "this": lambda node: self.this(),
             "super": lambda node: (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN,
@@ -49,13 +68,15 @@ class JavaExpressions(Declarations):
             "method_reference": self._method_reference,
             "object_creation_expression": self._creation,
             "explicit_constructor_invocation": self._constructor_call,
-            "array_creation_expression": lambda node: builtin("Array", self._first(node)),
+            "array_creation_expression": lambda node: with_dimensions(node, self._first(node)),
             "array_access": lambda node: (ELEMENT, self._first(node)),
-            "cast_expression": self._first,
+            "cast_expression": self._cast,
             "assignment_expression": self._assignment,
             "ternary_expression": lambda node: either(*[self.value(part) for part in parts(node)][1:]),
             "instanceof_expression": self._instance_of,
-            "type_pattern": self._pattern,
+            "switch_expression": self._switch,
+            "switch_label": self._case,
+            "labeled_statement": lambda node: self.value(node.named_children[-1]),
             "lambda_expression": self._lambda,
             "enhanced_for_statement": self._for_each,
             "catch_formal_parameter": self._caught,
@@ -71,6 +92,39 @@ class JavaExpressions(Declarations):
 
     def _last(self, node: Node) -> Expr:
         return [UNKNOWN, *map(self.value, parts(node))][-1]
+
+    # Strings and operators
+
+    def _string(self, node: Node) -> Expr:
+        if MAY_BE_QUERY.match(self.source, node.start_byte):
+            tables.read_query(self, node, self.pieces(node))
+        return STRING
+
+    def _binary(self, node: Node) -> Expr:
+        operands = _operands(node)
+        values = [STRING if each.type == "string_literal" else self.value(each) for each in operands]
+        if STRING in values and _operator(node) == "+":
+            return self._string(node)
+        if _operator(node) in _TESTS:
+            return BOOLEAN
+        # A sum may be a string, if its parts are.
+        return PRIMITIVE if _operator(node) == "+" or not values else self.share(values[0])
+
+    def pieces(self, node: Node) -> list[Piece]:
+        found: list[Piece] = []
+        for each in _operands(node) if _operator(node) == "+" else [node]:
+            if each.type == "string_literal":
+                written = [(part.type == "escape_sequence", self.word(part)) for part in each.named_children]
+                found.append("".join([_ESCAPES.get(text, text[1:]) if escapes else text for escapes, text in written]))
+            else:
+                is_name = each.type in ("identifier", "field_access") and "(" not in self.word(each)
+                found.append(self.value(each) if is_name else UNKNOWN)
+        return found
+
+    def _cast(self, node: Node) -> Expr:
+        declared, value = (self.value(node.child_by_field_name(field)) for field in ("type", "value"))
+        self.expect(value, declared)
+        return declared
 
     # Types
 
@@ -89,7 +143,8 @@ class JavaExpressions(Declarations):
         return Base(inner[-1], (MEMBER, self.base(inner[0]).cls, name))
 
     def _type(self, node: Node) -> Expr:
-        return UNKNOWN if self.word(node) == "var" else self.instance(*self.base(node))
+        known = _PLAIN_TYPES.get(self.word(node)) if node.type == "type_identifier" else None
+        return known or self.instance(*self.base(node))
 
     # Members and calls
 
@@ -97,6 +152,10 @@ class JavaExpressions(Declarations):
         receiver, place = node.child_by_field_name("object"), node.child_by_field_name("field")
         if receiver is None or place is None:
             return self.children(node)
+        if _FULL_NAME.fullmatch(self.source, node.start_byte, node.end_byte):
+            names = self.word(node).split(".")
+            if not self.local(names[0]):
+                return self.mention(place, qualified(names, first_class(names, 0)))
         if place.type != "this":
             return self.member(self.value(receiver), place)
         holder = self.scope.holder
@@ -110,17 +169,17 @@ class JavaExpressions(Declarations):
     def _invocation(self, node: Node) -> Expr:
         written, place = node.child_by_field_name("object"), node.child_by_field_name("name") or node
         receiver, arguments = self.value(written), self._arguments(node)
-        name = overload(self.word(place), len(arguments))
+        tables.read_call(self, place, word := self.word(place), receiver, arguments)
+        name = overload(word, len(arguments))
         types = [self.value(part) for part in parts(node.child_by_field_name("type_arguments"))]
         return self.call((MEMBER, receiver, name) if written else self.unqualified(name), place, arguments, (), types)
 
     def _method_reference(self, node: Node) -> Expr:
         receiver, place = self.value(node.named_child(0)), node.children[-1]
-        return (
-            receiver
-            if place.type == "new"
-            else self.mention(place, (MEMBER, receiver, overload(self.word(place), None)))
-        )
+        if place.type == "new":
+            return receiver[1] if receiver[0] == INSTANCE else receiver
+        tables.read_call(self, place, self.word(place), receiver, ())
+        return self.mention(place, (MEMBER, receiver, overload(self.word(place), None)))
 
     def _creation(self, node: Node) -> Expr:
         base = self.base(node.child_by_field_name("type") or node.named_children[0])
@@ -165,11 +224,28 @@ class JavaExpressions(Declarations):
         tested = self.value(node.child_by_field_name("right") or node.child_by_field_name("pattern"))
         if place := node.child_by_field_name("name"):
             self.let(self.word(place), tested)
-        return PRIMITIVE
+        return BOOLEAN
 
     def _pattern(self, node: Node) -> Expr:
         inner = parts(node)
-        return self.let(self.word(inner[-1]), self.value(inner[0]))
+        return self.let(self.word(inner[-1]), self.value(inner[0])) if inner else UNKNOWN
+
+    def _switch(self, node: Node) -> Expr:
+        outer, self._switched = self._switched, self.share(self.value(node.child_by_field_name("condition")))
+        if body := node.child_by_field_name("body"):
+            self.block(body)
+        self._switched = outer
+        return UNKNOWN
+
+    def _case(self, node: Node) -> Expr:
+        """An enum's constants go without its name here."""
+        for part in parts(node):
+            if part.type == "identifier":
+                name = self.word(part)
+                self.mention(part, first((MEMBER, self._switched, name), self.unqualified(name)))
+            else:
+                self.value(part)
+        return UNKNOWN
 
     def _caught(self, node: Node) -> Expr:
         listed = [part for each in parts(node) if each.type == "catch_type" for part in parts(each)]
@@ -185,5 +261,22 @@ class JavaExpressions(Declarations):
 
 
 def with_dimensions(declarator: Node, declared: Expr) -> Expr:
-    """`Order all[]` declares an array."""
-    return builtin("Array", declared) if declarator.child_by_field_name("dimensions") else declared
+    """`Order[] all` and `Order all[]` both declare an array."""
+    written = declarator.children_by_field_name("dimensions")
+    for _ in range(min(sum(max(each.child_count // 2, 1) for each in written), _MOST_DIMENSIONS)):
+        declared = builtin("Array", declared)
+    return declared
+
+
+def _operator(node: Node) -> str:
+    found = node.child_by_field_name("operator") if node.type == "binary_expression" else None
+    return found.type if found else ""
+
+
+def _operands(node: Node) -> list[Node]:
+    """Those of a run of one operator, which may be far longer than a walk may go deep."""
+    operator, found = _operator(node), []
+    while _operator(node) == operator and (left := node.child_by_field_name("left")):
+        found.append(node.child_by_field_name("right"))
+        node = left
+    return [each for each in (node, *reversed(found)) if each] if found else []

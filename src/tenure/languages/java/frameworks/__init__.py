@@ -1,0 +1,1 @@
+"""What the annotations of the JVM's frameworks declare. Kotlin shares these."""
