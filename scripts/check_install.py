@@ -30,7 +30,7 @@ def check(source: str, scratch: Path) -> None:
     for name, text in SAMPLE.items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text, encoding="utf-8")
-    environment = os.environ | {"TENURE_HOME": str(scratch / "home"), "PYTHONPATH": ""}
+    environment = os.environ | {"TENURE_HOME": str(scratch / "home"), "PYTHONPATH": "", "TENURE_MODEL": "none"}
 
     def run(program: str, *arguments: str, stdin: str = "") -> str:
         command = [str(programs / program), *arguments]
@@ -45,6 +45,10 @@ def check(source: str, scratch: Path) -> None:
         dependents = json.loads(run("tenure", "impact", name, "--json"))["dependents"]
         assert caller in [dependent["id"] for dependent in dependents], dependents
     run("tenure", "mcp")
+    start = json.dumps({"session_id": "one", "cwd": str(project), "hook_event_name": "SessionStart"})
+    assert "Amounts are whole cents" in run("tenure-hook", "claude", "session-start", stdin=start)
+    assert "fix-bug" in run("tenure", "prompt")
+    assert "shop/prices.py" in run("tenure", "search", "total")
     print(f"Installed and ran {source}")
 
 
