@@ -12,7 +12,9 @@ Wired = tuple[str, str, tuple[str, str], int]
 
 _MAX_PREFIXES = 64
 _MAX_MOUNTS_DEEP = 16
-_PARAMETER = re.compile(r"<(?:[^<>]*:)?(\w+)>|\{(\w+)(?::[^/]*)?\}|(?<![\w}]):(\w+)(?:\{[^/]*\}|\([^/]*\))?[?*+]?")
+_PARAMETER = re.compile(
+    r"<(?:[^<>]*:)?(\w+)>|\{\*{0,2}(\w+)(?:[:=?][^/]*)?\}|(?<![\w}]):(\w+)(?:\{[^/]*\}|\([^/]*\))?[?*+]?"
+)
 _RANK = {"model": 3, "create": 2, "use": 1}
 
 

@@ -1,5 +1,6 @@
 """One folder per language. Each turns a file's bytes into a summary, and says where an import leads."""
 
+from tenure.languages.csharp import CSHARP
 from tenure.languages.go import GO
 from tenure.languages.java import JAVA
 from tenure.languages.language import Language
@@ -13,6 +14,7 @@ LANGUAGES: tuple[Language, ...] = (
     TYPESCRIPT,
     GO,
     JAVA,
+    CSHARP,
     SQL,
     PRISMA,
 )

@@ -24,6 +24,9 @@ class Tree(Protocol):
     def has_namespace(self, namespace: str) -> bool:
         """Whether any file declares it. It ends in `/`."""
 
+    def declarers(self, namespace: str, name: str) -> Sequence[str]:
+        """The files that declare a name in a namespace."""
+
     def ending(self, tail: str) -> Sequence[str]:
         """The sorted paths whose last one or two parts are `tail`."""
 

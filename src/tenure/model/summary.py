@@ -88,6 +88,8 @@ ROUTER: Final = 24
 """(ROUTER, tag): a router made here. With (PLACED, template) as its tag, all files that expand it alike share it."""
 SHARED: Final = 25
 """(SHARED, name): what the files of any language hold under the key `shared name`."""
+REPLACED: Final = 50
+"""(REPLACED, text, string, text): the first constant, with the second wherever it has the string."""
 PICKED: Final = 40
 """(PICKED, call): only as a use. The callee, less the overloads that do not suit the arguments."""
 
@@ -119,6 +121,8 @@ FOLDER: Final = "folder:"
 ARITY: Final = "`"
 EXTENDED: Final = "this"
 """The keyword under which an extension function, or a closure with a receiver, is given that receiver."""
+EXTENSION: Final = "this "
+"""Before a name: the extension functions so called, from all the namespaces that a file sees and not only the first."""
 
 IS_CLASS: Final = 1
 IS_ALIAS: Final = 2

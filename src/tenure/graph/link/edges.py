@@ -30,6 +30,7 @@ from tenure.model.summary import (
     CALL,
     DEFINITION,
     EITHER,
+    EXTENSION,
     FIRST,
     IMPORT,
     IS_ALIAS,
@@ -217,7 +218,7 @@ class _FileLinker:
         if operator == NAME and "#" not in expr[1] and not expr[1].endswith(")"):
             found = self.names.find(self.unit, expr[1])
             if not found:
-                outcome.loose.append(("missing", expr[1], self.unit.path))
+                outcome.loose.append(("missing", expr[1].removeprefix(EXTENSION).partition(ARITY)[0], self.unit.path))
             return self._places(found, kind, outcome)
         if operator == IMPORT:
             return self._places(self.names.imported(self.unit, expr[1], expr[2]), kind, outcome)
@@ -229,9 +230,17 @@ class _FileLinker:
             if operator == FIRST and declared:
                 break
             declared |= self._declared(option, kind, tried)
+            if operator == FIRST and not declared and self._is_built_in_method(option):
+                return declared
         if operator == FIRST and not declared and self.unit.language.has_namespaces:
             outcome.loose.extend(loose for loose in tried.loose if loose[0] == "missing")
+            if expr[1][0] == MEMBER and not self._values(expr[1][1]):  # the receiver is unknown
+                outcome.loose.extend(loose for loose in tried.loose[:1] if loose[0] == "guess")
         return declared
+
+    def _is_built_in_method(self, expr: Expr) -> bool:
+        is_method = self.unit.language.is_static and expr[0] == MEMBER and ARITY in expr[2]
+        return is_method and any(value.kind == FUNCTION for value in self._values(expr))
 
     def _places(self, targets: Values, kind: str, outcome: Outcome) -> dict[Target, int]:
         declared: dict[Target, int] = {}

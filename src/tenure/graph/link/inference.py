@@ -73,6 +73,7 @@ class Inference:
             summary.AWAITED: lambda unit, expr: self.members.awaited(self.values(unit, expr[1])),
             summary.TEXT: lambda unit, expr: self._string(expr[1]),
             summary.JOINED: self._joined,
+            summary.REPLACED: self._replaced,
             summary.CONSTANT_OR: self._constant_or,
             summary.PLACED: lambda unit, expr: self._string(unit.rules.expand(expr[1], unit.path, names.units)),
             summary.ROUTER: self._router,
@@ -236,6 +237,10 @@ class Inference:
         if not all(pieces):
             return NOTHING
         return self._string("".join([max(value.name for value in piece) for piece in pieces])[:_MAX_TEXT])
+
+    def _replaced(self, unit: Unit, expr: Expr) -> Values:
+        new = "".join(self.texts(unit, expr[3])[:1])
+        return union([self._string(text.replace(expr[2], new)[:_MAX_TEXT]) for text in self.texts(unit, expr[1])])
 
     def _constant_or(self, unit: Unit, expr: Expr) -> Values:
         texts = self.texts(unit, expr[1])

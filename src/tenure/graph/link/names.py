@@ -12,6 +12,7 @@ from tenure.model.summary import (
     DEFINITION,
     EITHER,
     EXTENDS,
+    EXTENSION,
     FIRST,
     IMPORT,
     INSTANCE,
@@ -185,11 +186,21 @@ class Names:
         stars = unit.entry(STARS)
         if stars is None or (unit.language.export_prefix and name == unit.language.default_export):
             return NOTHING
+        if name.startswith(EXTENSION):
+            seen = union([self.exported(module, name) for module in self._seen_namespaces(unit)])
+            return frozenset([value for value in seen if unit.is_test or not value.origin.is_test])
+        inner = NOTHING
         for star in reversed(options(stars[0])):
             for module in self.modules(unit, star[1]):
                 if self._is_public(module, name) and (found := self._seen_from(unit, module, name)):
-                    return found
-        return NOTHING
+                    if not module.language.has_namespaces or next(iter(found)).kind != MODULE:
+                        return found
+                    inner = inner or found  # importing a namespace does not let those within it hide a type
+        return inner
+
+    def _seen_namespaces(self, unit: Unit) -> list[Unit]:
+        stars = unit.entry(STARS)
+        return [module for star in (options(stars[0]) if stars else ()) for module in self.modules(unit, star[1])]
 
     def _seen_from(self, unit: Unit, module: Unit, name: str) -> Values:
         """Several programs in one repository may each declare a name in the same namespace. The nearest is meant."""

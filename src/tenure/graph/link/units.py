@@ -187,6 +187,9 @@ class Units:
                 found += sorted(paths) if len(paths) <= lookups.MAX_DECLARERS else []
         return [(self.unit(path), key.replace(folder_namespace(path), HERE, 1)) for path in found]
 
+    def declarers(self, namespace: str, name: str) -> list[str]:
+        return [unit.path for unit, _ in self.declaring(DECLARES, namespace, name)]
+
     def has_namespace(self, namespace: str) -> bool:
         for in_tests in (False, True):
             self.recorder.lookups.append(lookups.of_posting(DECLARES + namespace, in_tests))

@@ -14,6 +14,8 @@ from tenure.languages.walker.scopes import Holder, Scope
 from tenure.model.summary import (
     DECLARES,
     DEFINITION,
+    EXTENDED,
+    EXTENSION,
     IMPORT,
     INSTANCE,
     IS_ALIAS,
@@ -172,6 +174,7 @@ class Declarations(Expressions):
         place: Node,
         members: Callable[[], object],
         *,
+        name: str = "",
         kind: str = "class",
         body: Node | None = None,
         start: int | None = None,
@@ -181,15 +184,17 @@ class Declarations(Expressions):
         partial: Expr = (),
     ) -> Expr:
         """A class, whose header runs from `start` to `body`. `members` walks what it holds, and `nested` names the
-        types among that. With `partial`, which names the class as other files do, more definitions may add to it."""
-        outer, name = self.scope, self.word(place)
-        key, symbol = self.out.unique(outer.key_for(name)), outer.symbol_for(name)
+        types among that. With `partial`, which names the class as other files do, more definitions may add to it.
+        `name` is the one that it is looked up by, if that is more than the word at `place`."""
+        outer, word = self.scope, self.word(place)
+        name = name or word
+        key, symbol = self.out.unique(outer.key_for(name)), outer.symbol_for(word)
         self._declare(symbol, kind, place, whole, body, start)
         if outer.is_function:
             self.let_type(name, (DEFINITION, key))
         self.add(name, (DEFINITION, key), symbol)
         if partial:
-            self.out.bind(PART_OF + name, (DEFINITION, key))
+            self.out.bind(PART_OF + word, (DEFINITION, key))
         holder = Holder(key, symbol, outer.holder, types={each: (NAME, f"{key}.{each}") for each in nested})
         return self._class(holder, symbol, members, variables, bases, partial)
 
@@ -329,6 +334,20 @@ class Declarations(Expressions):
         else:
             self._waiting.append((inner, walk))
         return value
+
+    def declare_extension(self, name: str, receiver: Expr, signature: Signature, variables: Sequence[str]) -> None:
+        """Let the method just declared be called on a `receiver`, which `signature` leaves out: see EXTENSION."""
+        key, symbol = self.out.unique(self.scope.key_for(f"<{name}>")), self.scope.symbol_for(name)
+        required = sum(not (each.is_optional or each.is_rest) for each in signature.parameters)
+        written = {f"{'*' * each.is_rest}{each.name}": each.declared for each in signature.parameters}
+        written[EXTENDED] = receiver
+        for each, declared in written.items():
+            self.out.bind(f"{key}({each})", declared)
+        self.out.bind(f"{key}()", signature.returned)
+        shape = Shape(0, "", tuple(written), tuple(written), required, tuple(variables))
+        function = self.out.bind(key, self.out.define(key, shape, symbol))
+        for each in _overloads(name, required, signature.parameters):
+            self.out.bind(DECLARES + self.namespace + EXTENSION + each, function)
 
     def _bind_variables(self, variables: Variables) -> dict[str, Expr]:
         for name, _ in variables:

@@ -11,8 +11,10 @@ from tenure.model.summary import (
     CALL,
     DEFINITION,
     EXPECTED,
+    EXTENDED,
     FIRST,
     INSTANCE,
+    IS_CLASS,
     IS_CLOSURE,
     MEMBER,
     NAME,
@@ -74,7 +76,7 @@ class Expressions(Scopes):
     ) -> Expr:
         """A call, whose `place` is the name of what it calls. Calling a class makes an instance."""
         if self.notes:
-            self.notes.calls.append((place, len(arguments), [name for name, _ in keywords]))
+            self.notes.calls.append((place, len(arguments), [name for name, _ in keywords if name != EXTENDED]))
         made = (CALL, callee, tuple(arguments), tuple(keywords), tuple(types))
         is_picked = self.has_overloads and (arguments or keywords)
         self.out.use("calls", self.scope.owner, line_of(place), (PICKED, made) if is_picked else callee)
@@ -114,6 +116,14 @@ class Expressions(Scopes):
             self.out.bind(f"{key}({name})", declared)
         self.out.bind(f"{key}()", returned)
         return self.out.define(key, Shape(IS_CLOSURE, parameters=names, typed=names))
+
+    def record(self, fields: Sequence[tuple[str, Expr]], positional: str = "") -> Expr:
+        """A tuple, or an object of a class with no name. A field is also found by `positional` and its number."""
+        key = self.out.unique(self.scope.key_for("<record>"))
+        for position, (name, value) in enumerate(fields[:MOST_ARGUMENTS], bool(positional)):
+            for each in filter(None, (name, f"{positional}{position}")):
+                self.out.bind(f"{key}.{each}", value)
+        return (INSTANCE, self.out.define(key, Shape(IS_CLASS | IS_CLOSURE)), ())
 
     def variable(self, name: str, declared: Expr, value: Expr) -> None:
         """A local with a type, or one that takes that of its first value."""

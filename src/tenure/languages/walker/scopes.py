@@ -153,6 +153,9 @@ class Scopes:
     def local(self, name: str) -> Expr | None:
         return self._locals.get(name)
 
+    def local_type(self, name: str) -> Expr | None:
+        return self._locals.get(_TYPE + name)
+
     def share(self, value: Expr, name: str = "") -> Expr:
         """A small expression for `value`, so that reading it many times costs one evaluation."""
         if value[0] in _SMALL or value == UNKNOWN:

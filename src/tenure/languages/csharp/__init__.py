@@ -1,0 +1,56 @@
+"""C#."""
+
+import re
+from importlib import import_module
+
+from tenure.languages.language import Language, Support
+
+CONSTRUCTOR = "<init>"
+PROJECT_SUFFIX = ".csproj"
+SHARED_PROPERTIES = "Directory.Build.props"
+
+_TEST_FOLDER = r"(^|/)((?i:tests?|specs)|[^/]*(Tests|Specs|\.Test|\.tests?|UnitTest))(\.\w+)?/"
+# Runners go by attributes, and a test class may be called anything. So it is the helpers that are told by name.
+_SUPPORT = (
+    r"(^|/)(\w*(Support|Helpers|Builders|Fakes|Mocks|Stubs|Fixtures|Properties|TestData)/|(Fake|Mock|Stub|Dummy)[A-Z])"
+    r"|(Usings|AssemblyInfo|Program|Startup|Builder|Factory|Fixture|Helpers?|Extensions|Base)\.cs$"
+)
+
+
+def _is_test(path: str) -> bool:
+    return bool(re.search(_TEST_FOLDER, path))
+
+
+def _holds_tests(path: str) -> bool:
+    return path.endswith("Tests.cs") or (_is_test(path) and (path.endswith("Test.cs") or not re.search(_SUPPORT, path)))
+
+
+CSHARP = Language(
+    name="csharp",
+    suffixes=(".cs",),
+    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    is_test=lambda path: _is_test(path) or path.endswith("Tests.cs"),
+    holds_tests=_holds_tests,
+    constructor=CONSTRUCTOR,
+    call_member="Invoke`",
+    iterator_methods=("GetEnumerator`0",),
+    configures=lambda name: name.endswith(PROJECT_SUFFIX) or name == SHARED_PROPERTIES,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    marker_words=(b"obsolete", b"deprecat"),
+    has_namespaces=True,
+    has_parts=True,
+    is_static=True,
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    support=Support(
+        "C#",
+        "typed",
+        blind_spots=(
+            "reflection and `dynamic`",
+            "Razor, XAML and what source generators write",
+            "operators and implicit conversions",
+            "rows that are updated only by change tracking",
+        ),
+        frameworks=("ASP.NET Core", "Entity Framework", "MediatR"),
+    ),
+)

@@ -1,0 +1,147 @@
+"""ASP.NET's routes: the actions of controllers, and minimal APIs."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from tree_sitter import Node
+
+from tenure.languages.builder import parts
+from tenure.languages.walker.annotations import Annotation, mark, mark_routes, named
+from tenure.languages.walker.scopes import Scopes, first
+from tenure.languages.walker.texts import joined
+from tenure.model import marks
+from tenure.model.summary import (
+    DEFINITION,
+    JOINED,
+    MEMBER,
+    REPLACED,
+    ROUTER,
+    SHARED,
+    SHARED_AS,
+    TEXT,
+    UNKNOWN,
+    Expr,
+)
+
+if TYPE_CHECKING:
+    from tenure.languages.csharp.declarations import CSharpDeclarations
+
+_VERBS = ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options")
+_ATTRIBUTES = {f"Http{verb}": verb.upper() for verb in _VERBS}
+_MAPS = {f"Map{verb}": verb.upper() for verb in _VERBS}
+_PREFIX, _AREA = "<route>", "<area>"
+_CONVENTION = (TEXT, "[controller]/[action]")
+_ROUTER_TYPES = ("RouteGroupBuilder", "IEndpointRouteBuilder")
+_RESULT = re.compile(r"\w*(?:Action|View|Json|Content|File|Redirect)Result\b")
+
+
+def _root(walker: Scopes, place: Node) -> Expr:
+    """A router whose paths start with `/`, which ASP.NET lets templates leave out."""
+    router = walker.out.router(walker.scope.key)
+    mark(walker, place, marks.prefix(router, (TEXT, "/")))
+    return router
+
+
+# Controllers
+
+
+def controller(walker: Scopes, place: Node, annotations: Sequence[Annotation]) -> None:
+    """A class's template and area are members, since a subclass inherits them."""
+    for member, names in ((_PREFIX, ("Route", "RoutePrefix")), (_AREA, ("Area",))):
+        given = [node for each in annotations if each.name in names for node in each.given(0, "template")]
+        for at, node in enumerate(given):
+            key = walker.scope.key_for(f"{member}{at or ''}")
+            walker.out.bind(key, UNKNOWN)
+            walker.later(lambda key=key, node=node: walker.out.bind(key, walker.value(node)))  # type: ignore[misc]
+
+
+def action(walker: Scopes, place: Node, annotations: Sequence[Annotation], returns: Node | None, handler: Expr) -> None:
+    cls, name = walker.scope.owner.rpartition(".")[2], walker.word(place)
+    verbs = [each for each in annotations if each.name in _ATTRIBUTES]
+    # A verb with a template is a route of its own. One without limits the routes that `[Route]` gives.
+    routes = [([_ATTRIBUTES[each.name]], each.place, node) for each in verbs for node in each.given(0, "template")]
+    bare = [_ATTRIBUTES[each.name] for each in verbs if not each.given(0, "template")]
+    stated = [(bare, each.place, node) for each in annotations if each.name == "Route" for node in each.given(0)]
+    is_implied = cls.endswith("Controller") and not routes and returns and _RESULT.search(walker.word(returns))
+    if named(annotations, "NonAction") or not (routes or stated or bare or is_implied):
+        return
+    own, router = (DEFINITION, walker.scope.key), _root(walker, place)
+    more = [f"{_PREFIX}{at}" for at in range(1, 4) if walker.out.is_bound(walker.scope.key_for(f"{_PREFIX}{at}"))]
+    renamed = named(annotations, "ActionName")
+    tokens = {
+        "[controller]": (TEXT, cls.removesuffix("Controller")),
+        "[action]": walker.value(renamed.given(0)[0])
+        if renamed and renamed.given(0)
+        else (TEXT, name.removesuffix("Async")),
+        "[area]": first((MEMBER, own, _AREA), marks.NO_TEXT),
+    }
+    listed: list[tuple[list[str], Node, Node | None]] = [*routes, *stated]
+    for methods, at, template in listed + [(bare, place, None)] * (not stated and bool(bare or is_implied)):
+        paths = [_path((MEMBER, own, member), template and walker.value(template)) for member in (_PREFIX, *more)]
+        for token, text in tokens.items():
+            paths = [(REPLACED, path, token, text) for path in paths]
+        mark_routes(walker, at, router, methods, paths, handler)
+
+
+def _path(prefix: Expr, template: Expr | None) -> Expr:
+    if template is None:
+        return first(prefix, _CONVENTION)
+    if template[0] == TEXT and template[1].startswith(("/", "~/")):
+        return (TEXT, template[1].removeprefix("~"))
+    if template == marks.NO_TEXT:
+        return first(prefix, template)
+    whole = (JOINED, first(prefix, marks.NO_TEXT), (TEXT, "/"), joined([template]))
+    return (REPLACED, whole, "//", (TEXT, "/"))
+
+
+# Minimal APIs
+
+
+def mapped(walker: Scopes, receiver: Expr, place: Node, arguments: list[Node]) -> Expr | None:
+    """Walk `MapGet` and the like, or `MapGroup`. None if the call is neither."""
+    name, nodes = walker.word(place), [each.children[-1] for each in arguments if each.children]
+    if name == "MapGroup" and len(nodes) == 1:
+        group = walker.out.router(walker.scope.key)
+        mark(walker, place, marks.mount(receiver, group, (JOINED, (TEXT, "/"), joined([walker.value(nodes[0])]))))
+        return group
+    if name in _MAPS and len(nodes) == 2:
+        methods = [_MAPS[name]]
+    elif name == "MapMethods" and len(nodes) == 3:
+        methods = [verb.upper() for verb in re.findall(f"(?i){'|'.join(_VERBS)}", walker.word(nodes[1]))]
+    else:
+        return None
+    csharp = cast("CSharpDeclarations", walker)
+    path, written = walker.value(nodes[0]), nodes[-1]
+    if written.type == "lambda_expression":
+        label = re.sub(r"[^\w/{}:-]", "", path[1] if path[0] == TEXT else walker.word(nodes[0]).rpartition(".")[2])
+        handler = walker.mention(
+            place, csharp.declare_handler(written, place, f"{[*methods, marks.ANY][0]} {label}".strip())
+        )
+    else:
+        handler = csharp.handed(written)
+    # With no group, there is no prefix to join the path to.
+    text = path if receiver[0] == ROUTER else (REPLACED, (JOINED, (TEXT, "/"), joined([path])), "//", (TEXT, "/"))
+    mark_routes(walker, place, receiver, methods, [marks.NO_TEXT if path == (TEXT, "/") else text], handler)
+    return UNKNOWN
+
+
+def take_routers(walker: Scopes, name: str, listed: Node | None) -> None:
+    """In a method that is given a group: its routes go on a router of its own, which callers mount."""
+    for each in parts(listed)[:1]:
+        written, place = each.child_by_field_name("type"), each.child_by_field_name("name")
+        if written and place and walker.word(written) in _ROUTER_TYPES and walker.scope.holder:
+            router = walker.let(walker.word(place), _root(walker, place))
+            walker.out.bind(f"{walker.scope.holder.key}.<routes {name}>", router)
+            if walker.word(each).startswith("this"):
+                walker.out.bind(f"{SHARED_AS}<routes {name}>", router)
+
+
+def handed_on(walker: Scopes, place: Node, receiver: Expr, arguments: Sequence[Expr]) -> Expr | None:
+    """Mount the routes of a method that is given a group. A method of a group, such as `WithTags`, returns it."""
+    if receiver[0] == ROUTER:
+        mark(walker, place, marks.mount(receiver, (SHARED, f"<routes {walker.word(place)}>")))
+        return receiver
+    if arguments and arguments[0][0] == ROUTER:
+        mark(walker, place, marks.mount(arguments[0], (MEMBER, receiver, f"<routes {walker.word(place)}>")))
+    return None

@@ -1,0 +1,99 @@
+"""Entity Framework's tables, and the code that reads and writes them.
+
+An entity's table is named in another file as often as in its own, so each name is shared under the entity's name.
+The prelude gives sets, contexts and builders the members that start with two underscores.
+"""
+
+import re
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from tenure.languages.builder import parts
+from tenure.languages.walker.annotations import Annotation, mark, named
+from tenure.languages.walker.declarations import Declarations
+from tenure.languages.walker.scopes import first
+from tenure.model import marks
+from tenure.model.summary import MEMBER, SHARED, SHARED_AS, TEXT, VARIABLE, Expr, call
+
+_ROW = "__row"
+_STATED, _SET = "ToTable ", "DbSet "
+_WRITES = re.compile(r"(?:Add|Attach|Create|Delete|Insert|Remove|Save|Update|Upsert|Bulk)(?![a-z])")
+_READS = re.compile(
+    r"(?:All|Any|As|Count|Exists|Find|First|From|Get|Group|Include|Last|List|Max|Min|Order|Select|Single|Sum|To|Where)"
+    r"(?![a-z])"
+)
+_ON_CONTEXT = re.compile(r"(?:Add|Remove|Update)(?:Range)?(?:Async)?")
+_CONFIGURED = re.compile(
+    rb"(?:\bEntity|EntityTypeBuilder|EntityTypeConfiguration)<(?:\w+\.)*(\w+)>|\bOwns(?:One|Many)\b"
+)
+_REACH = 20_000
+
+
+def entity(walker: Declarations, place: Node, annotations: Sequence[Annotation], kind: str) -> None:
+    """Call it in every class: nothing in an entity need say that it is one."""
+    name, scope = walker.word(place), walker.scope
+    variables = [each for each in scope.holder.types.values() if each[0] == VARIABLE] if scope.holder else []
+    if variables and "Repo" in name:
+        walker.add(_ROW, variables[0])
+    elif kind == "class" and not variables:
+        stated = [
+            walker.value(node) for each in [named(annotations, "Table")] if each for node in each.given(0, "name")
+        ]
+        table = walker.out.bind(
+            scope.key_for(marks.TABLE), first((SHARED, _STATED + name), *stated, (SHARED, _SET + name))
+        )
+        if stated:
+            mark(walker, place, marks.table(table, "model"))
+
+
+def table_set(walker: Declarations, place: Node, written: Node, declared: Expr) -> None:
+    """Call it in every property: a `DbSet` names the table of an entity that names none."""
+    if found := re.fullmatch(r"I?DbSet<(?:\w+\.)*(\w+)>\??", walker.word(written)):
+        walker.out.bind(SHARED_AS + _SET + found[1], (TEXT, walker.word(place)))
+        mark(walker, place, marks.table(marks.table_of((MEMBER, declared, _ROW)), "model"))
+
+
+def access(walker: Declarations, place: Node, kind: str, rows: Expr, member: str = _ROW) -> None:
+    mark(walker, place, marks.access(kind, marks.table_of((MEMBER, rows, member))))
+
+
+def called(
+    walker: Declarations, function: Node, receiver: Expr, place: Node, arguments: Sequence[Expr], listed: Node | None
+) -> None:
+    """Call it for every method call."""
+    name = walker.word(place)
+    if name == "ToTable":
+        _to_table(walker, place, parts(listed))
+    elif name.startswith(("ExecuteDelete", "ExecuteUpdate")):
+        access(walker, place, "writes", receiver, "__queried")
+    elif _WRITES.match(name):
+        access(walker, place, "writes", receiver)
+        if arguments and _ON_CONTEXT.fullmatch(name):
+            written = call((MEMBER, receiver, "__written`1"), arguments[0])
+            mark(walker, place, marks.access("writes", marks.table_of(written)))
+    elif _READS.match(name) or function.children[0].type == "member_access_expression":
+        access(walker, place, "reads", receiver)
+
+
+def _to_table(walker: Declarations, place: Node, arguments: list[Node]) -> None:
+    """The entity is the last that the code above names as a builder's type argument."""
+    above = _CONFIGURED.findall(walker.source, max(place.start_byte - _REACH, 0), place.start_byte)
+    configured = next(filter(None, reversed(above)), None)
+    if not configured or not arguments or arguments[0].children[-1].type == "lambda_expression":
+        return
+    if not above[-1] and _is_in_owned(walker, place):
+        return
+    table = walker.value(arguments[0].children[-1])
+    walker.out.bind(SHARED_AS + _STATED + configured.decode(), table)
+    mark(walker, place, marks.table(table, "model"))
+
+
+def _is_in_owned(walker: Declarations, place: Node) -> bool:
+    """Whether it configures a type that the entity owns, which may have a table of its own."""
+    node = place.parent
+    while node and node.type != "method_declaration":
+        if node.type == "invocation_expression" and ".Owns" in walker.word(node.children[0]):
+            return True
+        node = node.parent
+    return False

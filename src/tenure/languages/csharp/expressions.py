@@ -1,0 +1,319 @@
+"""C#'s members, calls, lambdas and strings."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from tenure.languages.builder import Builder, parts
+from tenure.languages.csharp import CONSTRUCTOR, aspnet, entities, mediator
+from tenure.languages.csharp.names import ARRAY, CSharpNames, child, generic
+from tenure.languages.walker.expressions import overload
+from tenure.languages.walker.scopes import first
+from tenure.languages.walker.texts import MAY_BE_QUERY, Piece, joined, mark_query
+from tenure.model.summary import (
+    AWAITED,
+    CLASS_OF,
+    DEFINITION,
+    ELEMENT,
+    EXTENDED,
+    EXTENSION,
+    JOINED,
+    MEMBER,
+    NAME,
+    PRIMITIVE,
+    SUPER,
+    TEXT,
+    UNKNOWN,
+    Expr,
+    builtin,
+    call,
+    either,
+)
+
+INDEXER = "Item"
+_LITERALS = ("integer_literal", "real_literal", "boolean_literal", "character_literal")
+_STRINGS = ("string_literal", "verbatim_string_literal", "raw_string_literal", "interpolated_string_expression")
+_CONTENT = ("string_literal_content", "string_content", "raw_string_content")
+_WRAPPERS = (
+    "parenthesized_expression",
+    "postfix_unary_expression",
+    "arrow_expression_clause",
+    "checked_expression",
+    "ref_expression",
+    "collection_element",
+    "expression_element",
+)
+_FINDS = ("TryGetValue", "TryRemove")
+_GIVES_ITS_TYPE = frozenset(("GetService", "GetRequiredService", "Map", "Deserialize", "DeserializeObject"))
+"""Methods from outside that return a value of their last type argument."""
+_LONGEST_CONSTANT = 200
+_MOST_ELEMENTS = 4
+
+
+class CSharpExpressions(CSharpNames):
+    def __init__(self, out: Builder) -> None:
+        super().__init__(out)
+        self._tested = UNKNOWN
+        """What stands before the nearest `?.`."""
+        self.wanted = UNKNOWN
+        """What an `out var` receives."""
+        self.handlers |= {
+            **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
+            **dict.fromkeys(_STRINGS, self._string),
+            **dict.fromkeys(_WRAPPERS, self._last),
+            **dict.fromkeys(("lambda_expression", "anonymous_method_expression"), self._lambda),
+            **dict.fromkeys(("member_access_expression", "member_binding_expression"), self._access),
+            **dict.fromkeys(("element_access_expression", "element_binding_expression"), self._element),
+            **dict.fromkeys(("typeof_expression", "sizeof_expression"), self._about_type),
+            **dict.fromkeys(("object_creation_expression", "array_creation_expression"), self._creation),
+            **dict.fromkeys(("initializer_expression", "collection_expression"), self._collection),
+            "identifier": self.name,
+            "this": lambda node: self.this(),
+            "base": lambda node: (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN,
+            "invocation_expression": self._invocation,
+            "conditional_access_expression": self._conditional_access,
+            "implicit_object_creation_expression": self._targeted_creation,
+            "implicit_array_creation_expression": self._last,
+            "anonymous_object_creation_expression": self._anonymous,
+            "tuple_expression": self._tuple,
+            "spread_element": lambda node: (ELEMENT, self._last(node)),
+            "with_expression": self._with,
+            "constructor_initializer": self._constructor_call,
+            "await_expression": lambda node: (AWAITED, self._last(node)),
+            "cast_expression": lambda node: self._converted(node, "value", "type"),
+            "as_expression": lambda node: self._converted(node, "left", "right"),
+            "is_expression": lambda node: self._converted(node, "left", "right") and PRIMITIVE,
+            "default_expression": lambda node: self.written(node.child_by_field_name("type")),
+            "conditional_expression": lambda node: either(*[self.value(part) for part in parts(node)][1:]),
+            "binary_expression": self._binary,
+        }
+
+    def _last(self, node: Node) -> Expr:
+        return [UNKNOWN, *map(self.value, parts(node))][-1]
+
+    def _converted(self, node: Node, value: str, written: str) -> Expr:
+        self.value(node.child_by_field_name(value))
+        return self.written(node.child_by_field_name(written))
+
+    def _about_type(self, node: Node) -> Expr:
+        self.written(node.child_by_field_name("type"))
+        return UNKNOWN
+
+    # Strings
+
+    def _pieces(self, node: Node) -> list[Piece]:
+        return [
+            self.value(next((each for each in parts(part) if not each.type.startswith("interpolation")), None))
+            if part.type == "interpolation"
+            else self.word(part)
+            if part.type in _CONTENT
+            else " "
+            for part in node.named_children
+            if part.type in ("interpolation", "escape_sequence", *_CONTENT)
+        ]
+
+    def _string(self, node: Node) -> Expr:
+        return self._text(node, self._pieces(node))
+
+    def _text(self, node: Node, pieces: list[Piece]) -> Expr:
+        if MAY_BE_QUERY.match(self.source, node.start_byte):
+            mark_query(self.out, self.scope.owner, node, pieces)
+        return joined(pieces) if pieces and node.end_byte - node.start_byte < _LONGEST_CONSTANT else PRIMITIVE
+
+    def _binary(self, node: Node) -> Expr:
+        operator, operands = node.children[1].type, []
+        left: Node | None = node
+        while left and left.type == "binary_expression" and left.children[1].type == operator:
+            operands.append(left.children[-1])
+            left = left.child_by_field_name("left")
+        operands = [*filter(None, [left]), *reversed(operands)]
+        if operator == "+" and any(each.type in _STRINGS for each in operands):
+            listed = [self._pieces(each) if each.type in _STRINGS else [self.value(each)] for each in operands]
+            return self._text(node, [piece for pieces in listed for piece in pieces])
+        values = [self.value(each) for each in operands]
+        return either(*values) if operator == "??" else UNKNOWN
+
+    # Members
+
+    def _receiver(self, node: Node) -> Expr:
+        if node.type.endswith("binding_expression"):
+            return self._tested
+        return self.value(node.child_by_field_name("expression"))
+
+    def _conditional_access(self, node: Node) -> Expr:
+        outer = self._tested
+        self._tested = self.share(self.value(node.children[0]))
+        value = self.value(node.children[-1])
+        self._tested = outer
+        return value
+
+    def _access(self, node: Node) -> Expr:
+        receiver = self._receiver(node)
+        place, arguments = self.simple(node.children[-1])
+        return self.mention(place, (MEMBER, receiver, generic(self.word(place), len(arguments))))
+
+    def _element(self, node: Node) -> Expr:
+        receiver = self._receiver(node)
+        self.arguments(node.child_by_field_name("subscript") or node)
+        return call((MEMBER, receiver, overload(INDEXER, None)))
+
+    def handed(self, node: Node | None) -> Expr:
+        """A value that is passed or assigned, where a name may also mean a method."""
+        if node is None or node.type not in ("identifier", "member_access_expression"):
+            return self.value(node)
+        place = self.simple(node.children[-1])[0] if node.children and node.type != "identifier" else node
+        name = self.word(place)
+        if name[:1].islower() or name[:1] == "_":
+            return self.value(node)
+        if node.type == "identifier":
+            found = self.local(name) or first(self.unqualified(name), self.unqualified(overload(name, None)))
+            return self.mention(place, found)
+        receiver = self.share(self._receiver(node))
+        return self.mention(place, first((MEMBER, receiver, name), (MEMBER, receiver, overload(name, None))))
+
+    # Calls
+
+    def arguments(self, listed: Node | None) -> tuple[list[Expr], list[tuple[str, Expr]]]:
+        values, keywords = [], []
+        for each in parts(listed):
+            value = self.handed(each.children[-1] if each.children else None)
+            if value[0] in (TEXT, JOINED):
+                value = PRIMITIVE  # so that an edit to a message changes no entry
+            if name := each.child_by_field_name("name"):
+                keywords.append((self.word(name), value))
+            else:
+                values.append(value)
+        return values, keywords
+
+    def _invocation(self, node: Node) -> Expr:
+        function, listed = node.children[0], node.child_by_field_name("arguments")
+        if function.type in ("member_access_expression", "member_binding_expression"):
+            return self._method_call(function, listed)
+        if function.type not in ("identifier", "generic_name"):
+            callee, place = self.value(function), function
+            return self.call(callee, place, *self.arguments(listed))
+        place, types = self.simple(function)
+        name = self.word(place)
+        values, keywords = self.arguments(listed)
+        if name == "nameof":
+            return (TEXT, self.word(listed or place).strip("( )").rpartition(".")[2])
+        method = overload(name, len(values) + len(keywords))
+        callee = self.local(name) or first(self.unqualified(method), self.unqualified(name))
+        return self.call(callee, place, values, keywords, types)
+
+    def _method_call(self, function: Node, listed: Node | None) -> Expr:
+        receiver = self.share(self._receiver(function))
+        place, types = self.simple(function.children[-1])
+        name = self.word(place)
+        if name.startswith("Map") and (made := aspnet.mapped(self, receiver, place, parts(listed))):
+            return made
+        if name in _FINDS and (found := parts(listed)) and found[-1].children[-1].type == "declaration_expression":
+            self.wanted = call((MEMBER, receiver, overload(INDEXER, None)))
+        values, keywords = self.arguments(listed)
+        self.wanted = UNKNOWN
+        if name == "Invoke":  # a delegate, or else a method of that name
+            callee = first((MEMBER, receiver, overload(name, len(values) + len(keywords))), receiver)
+            return self.call(callee, place, values, keywords)
+        method = overload(name, len(values) + len(keywords))
+        callee = first((MEMBER, receiver, method), (NAME, EXTENSION + method), (MEMBER, receiver, name))
+        made = self.call(callee, place, values, [*keywords, (EXTENDED, receiver)], types)
+        entities.called(self, function, receiver, place, values, listed)
+        mediator.sent(self, place, values)
+        if types and name in _GIVES_ITS_TYPE:
+            return types[-1]
+        return aspnet.handed_on(self, place, receiver, values) or made
+
+    def _constructor_call(self, node: Node) -> Expr:
+        place = node.children[1]
+        return self.call((MEMBER, self.value(place), CONSTRUCTOR), place, *self.arguments(node.children[-1]))
+
+    def _lambda(self, node: Node) -> Expr:
+        listed = node.child_by_field_name("parameters")
+        written = [listed] if listed and listed.type == "implicit_parameter" else parts(listed)
+        parameters = [
+            (self.word(each.child_by_field_name("name") or each), self.written(each.child_by_field_name("type")))
+            for each in written
+        ]
+        return self.closure(parameters, node.children[-1])
+
+    # Making objects
+
+    def _creation(self, node: Node) -> Expr:
+        written = node.child_by_field_name("type")
+        if written is None or not (written.type == "identifier" or written.type.endswith("_name")):
+            self.value(child(node, "initializer_expression"))
+            self.arguments(child(node, "argument_list"))
+            return self.written(written)
+        place, cls, types = self.base(written)
+        return self._constructed(node, cls, place, types)
+
+    def _targeted_creation(self, node: Node) -> Expr:
+        """`new()` makes the type that is declared for the variable, the property or the result."""
+        above, field = node.parent, "type"
+        if above and above.type == "variable_declarator":
+            above = above.parent
+        elif above and above.type in ("arrow_expression_clause", "return_statement"):
+            while above and not above.type.endswith(("_declaration", "function_statement", "lambda_expression")):
+                above = above.parent
+            field = "returns" if above and above.type == "method_declaration" else field
+        wanted = UNKNOWN
+        if above and above.type.endswith(("_declaration", "function_statement")):
+            wanted = (AWAITED, self.written(above.child_by_field_name(field)))
+        return self.made_as(node, wanted)
+
+    def made_as(self, node: Node, wanted: Expr) -> Expr:
+        self._constructed(node, (CLASS_OF, wanted), node.children[0], ())
+        return wanted
+
+    def _constructed(self, node: Node, cls: Expr, place: Node, types: Sequence[Expr]) -> Expr:
+        made = self.call(cls, place, *self.arguments(child(node, "argument_list")), types)
+        if initializer := child(node, "initializer_expression"):
+            made = self.share(made)
+            self._initialize(made, parts(initializer))
+        return made
+
+    def _initialize(self, made: Expr, settings: Sequence[Node]) -> None:
+        for each in settings:
+            is_setting = each.type in ("assignment_expression", "with_initializer")
+            if is_setting and (place := each.children[0]).type == "identifier":
+                self.give(self.member(made, place), each.children[-1])
+            else:
+                self.value(each)
+
+    def give(self, target: Expr, source: Node | None) -> Expr:
+        """Walk what is assigned to a target, whose type may tell what it is."""
+        if source and source.type == "implicit_object_creation_expression":
+            return self.made_as(source, target)
+        value = self.handed(source)
+        self.expect(value, target)
+        return value
+
+    def _with(self, node: Node) -> Expr:
+        original, *settings = parts(node)
+        made = self.share(self.value(original))
+        self._initialize(made, settings)
+        return made
+
+    def _collection(self, node: Node) -> Expr:
+        values = [self.value(part) for part in parts(node)][:_MOST_ELEMENTS]
+        return builtin(ARRAY, either(*[value for value in values if value[0] != DEFINITION]))
+
+    def _field_name(self, source: Node) -> str:
+        """`new { order.Id }` has a field `Id`."""
+        return self.word(source).rpartition(".")[2] if source.type in ("identifier", "member_access_expression") else ""
+
+    def _tuple(self, node: Node) -> Expr:
+        items = [(each.child_by_field_name("name"), each.children[-1]) for each in parts(node) if each.children]
+        return self.record([(self._field_name(name or source), self.value(source)) for name, source in items], "Item")
+
+    def _anonymous(self, node: Node) -> Expr:
+        fields, name = [], ""
+        inner = [each for each in node.children if not each.is_extra]
+        for each, following in pairwise(inner):
+            if following.type == "=":
+                name = self.word(each)
+            elif each.is_named or each.type == "this":
+                fields.append((name or self._field_name(each), self.value(each)))
+                name = ""
+        return self.record(fields)
