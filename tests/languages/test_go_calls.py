@@ -17,7 +17,7 @@ SHOP = """
     type Maker func() *Cart
     type Same = Cart
     type Box[T any] struct{ held T }
-    type Saver interface{ Save() }
+    type Saver = interface{ Save() }
     type Deep struct{ Cart }
     type Both struct { Deep; *User }
 

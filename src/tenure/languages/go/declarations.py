@@ -105,7 +105,7 @@ class GoDeclarations(GoStatements):
             whole = node if node.named_child_count == 1 and node.child_count == 2 else spec
             if place is None or written is None:
                 self.value(spec)
-            elif spec.type == "type_alias":
+            elif spec.type == "type_alias" and written.type not in _KINDS:
                 self.declare_alias(whole, place, partial(self.value, written), variables=self.variables(spec))
             else:
                 self._constraints[self.word(place)] = spec
