@@ -141,7 +141,7 @@ def test_tables_come_from_queries_and_models(edges):
     }
     assert short(edges({}, "writes")) == {"Store.rename -> accounts", "Store.named -> events", "Store.raw -> stock"}
     mapped = short(edge for edge in edges({}, "references") if "table:" in edge)
-    assert mapped == {"OrderItem -> order_items", "User -> accounts"}
+    assert mapped == {"OrderItem -> order_items", "User -> accounts", "User.TableName -> accounts"}
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from tenure.languages.markers.targets import markers
         ('@Old(since = "1.2", note = "Use sum instead.") @Tag("use x_y") int add;', [("A.add", "", ("sum",))]),
         ('@Old(renamed = "sum(_:)") void add() {}', [("A.add", "", ("sum",))]),
         ('@Old @Tag("Use x_y instead") class B {}', [("A.B", "", ())]),
+        ("int add; // Deprecated: use sum.\nint sum;", [("A.add", "", ("sum",))]),
         ("void add(@Old int a) {}", []),
         ("@Old void add(int a) {} void add() {}", [("A.add", "int a", ())]),
     ],

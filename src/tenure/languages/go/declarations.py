@@ -31,6 +31,7 @@ from tenure.model.summary import (
     either,
 )
 
+_MOST_IMPORTS = 200
 _KINDS = {"struct_type": "class", "interface_type": "interface"}
 _STANDS_ALONE = re.compile(rb"^//\s*(?:go:|\+)build ignore\b", re.MULTILINE)
 _RECEIVER = re.compile(r"[(*\s]*(\w*)[\s[]*([^]]*)")
@@ -44,8 +45,8 @@ class GoDeclarations(GoStatements):
         super().__init__(out)
         self.package = ""
         self._own: str = HERE
-        self._constraints: dict[str, Node] = {}
-        """The generic types of this file, whose methods do not repeat the bounds."""
+        self.types: dict[str, Node] = {}
+        """The types of this file. Methods do not repeat the bounds of their type's parameters."""
         self.handlers |= {
             **dict.fromkeys(_KINDS, self._anonymous),
             **dict.fromkeys(("var_declaration", "const_declaration"), self._values),
@@ -86,12 +87,14 @@ class GoDeclarations(GoStatements):
         elif alias or self._is_a_qualifier(name, node.end_byte):
             self.packages[name] = path
         else:
-            self.has_unnamed_import = True
+            self.unnamed_imports += 1
             self.see_all_of(path)
         return UNKNOWN
 
     def _is_a_qualifier(self, name: str, at: int) -> bool:
         wanted = f"{name}.".encode()
+        if len(self.packages) + self.unnamed_imports > _MOST_IMPORTS:
+            return True  # each search may read the whole file
         while (at := self.source.find(wanted, at + 1)) > 0:
             if not self.source[at - 1 : at].isalnum():
                 return True
@@ -108,20 +111,20 @@ class GoDeclarations(GoStatements):
             elif spec.type == "type_alias" and written.type not in _KINDS:
                 self.declare_alias(whole, place, partial(self.value, written), variables=self.variables(spec))
             else:
-                self._constraints[self.word(place)] = spec
+                self.types[self.word(place)] = spec
                 self.declare_class(
                     whole,
                     place,
                     partial(self.members, written, place),
                     kind=_KINDS.get(written.type, "type"),
-                    body=written.child(1) if written.type in _KINDS else None,
+                    body=next(iter(written.children[1:]), None) if written.type in _KINDS else None,
                     variables=self.variables(spec),
                     bases=partial(self._bases, written),
                 )
         return UNKNOWN
 
     def _anonymous(self, node: Node) -> Expr:
-        inner = parts(node if node.type == "interface_type" else node.named_child(0))
+        inner = parts(node if node.type == "interface_type" else node.children[-1])
         if not inner:
             return PRIMITIVE
         if node.type == "interface_type":
@@ -136,7 +139,7 @@ class GoDeclarations(GoStatements):
                 inner[0] for each in parts(written) if each.type == "type_elem" and len(inner := parts(each)) == 1
             ]
         elif written.type == "struct_type":
-            fields = (each for each in parts(written.named_child(0)) if each.child_by_field_name("name") is None)
+            fields = (each for each in parts(written.children[-1]) if each.child_by_field_name("name") is None)
             listed = [each.child_by_field_name("type") or each for each in fields]
         else:
             listed = [written]
@@ -152,7 +155,7 @@ class GoDeclarations(GoStatements):
         """What a struct or an interface holds. Only a type with a name gives symbols."""
         if written.type == "function_type":
             self.add(CALL, self.value(written))
-        for each in (written.named_children[0] if written.type == "struct_type" else written).named_children:
+        for each in (written.children[-1] if written.type == "struct_type" else written).named_children:
             if each.type == "field_declaration":
                 self.field(each, is_symbol=name is not None)
             elif each.type == "method_elem":
@@ -184,9 +187,12 @@ class GoDeclarations(GoStatements):
             receivers = parts(node.child_by_field_name("receiver")) if node.type == "method_declaration" else []
             if receivers and (found := _RECEIVER.match(self.word(receivers[0].child_by_field_name("type") or node))):
                 grouped.setdefault((found[1], found[2].strip(") ")), []).append((comments, node))
-            comments = [*comments, node] if node.type == "comment" else []
+            if node.type == "comment":
+                comments.append(node)
+            else:
+                comments = []
         for (name, listed), methods in grouped.items():
-            bounds = dict(self.variables(self._constraints[name])) if name in self._constraints else {}
+            bounds = dict(self.variables(self.types[name])) if name in self.types else {}
             variables = [(each, bounds.get(each, lambda: UNKNOWN)) for each in re.findall(r"\w+", listed)]
             self.declare_part(HERE + name, (NAME, name), partial(self._methods, name, methods), variables=variables)
 
@@ -235,8 +241,7 @@ class GoDeclarations(GoStatements):
     # Variables and constants
 
     def _values(self, node: Node) -> Expr:
-        listed = node.named_child(0)
-        listed = listed if listed and listed.type == "var_spec_list" else node
+        listed = next((part for part in node.named_children if part.type == "var_spec_list"), node)
         previous = UNKNOWN
         for spec in listed.named_children:
             if not spec.type.endswith("_spec"):

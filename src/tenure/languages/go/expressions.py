@@ -15,6 +15,7 @@ _LITERALS = ("int_literal", "float_literal", "imaginary_literal", "rune_literal"
 _WRAPPERS = ("parenthesized_expression", "variadic_argument", "literal_element", "expression_statement")
 _NAMES = ("identifier", "selector_expression")
 _GIVE_THEIR_ARGUMENT = ("make", "new", "append")
+_PLAIN = BASIC | {"_"}
 _GIVE_NO_OBJECT = BASIC | {"len", "cap", "panic", "recover"}
 _LONGEST_CONSTANT = 100
 
@@ -47,10 +48,7 @@ class GoExpressions(GoTypes):
 
     def _identifier(self, node: Node) -> Expr:
         name = self.word(node)
-        return self.local(name) or (PRIMITIVE if name in BASIC or name == "_" else self._global(node, name))
-
-    def _global(self, node: Node, name: str) -> Expr:
-        return self.mention(node, self.type_named(name))
+        return self.local(name) or (PRIMITIVE if name in _PLAIN else self.mention(node, self.type_named(name)))
 
     def _selector(self, node: Node) -> Expr:
         place, target = self._named(node)
@@ -191,6 +189,8 @@ class GoExpressions(GoTypes):
                     self.depth += 1
                     self._fill(content, (ELEMENT, made), element)
                     self.depth -= 1
+                else:
+                    self.out.too_deep(content)
 
     def stored(self, target: Expr, value: Expr) -> None:
         """A field or a variable is given a value. Its type stays the same."""

@@ -18,7 +18,7 @@ _ACCESS = dict.fromkeys(_READS.split(), "reads") | dict.fromkeys(_WRITES.split()
 _BUILDERS = {"Model", "Table", "Where", "Preload", "Joins", "Unscoped", "Clauses", "Omit", "Order", "Scopes"}
 _LIKE_A_DATABASE = re.compile(r"(?i:db|tx|orm|conn|database)(?:\w*\)|~\d+)?$")
 _IS_MODEL = re.compile(rb'\bgorm(?:\.Model\b|:")')
-_IS_BASE = re.compile(r"(?:Base|Common|Gorm)?(?:Model|Entity)?|Timestamps")
+_ONLY_LENDS_FIELDS = re.compile(r"(?:Base|Common|Gorm)?(?:Model|Entity)?|Timestamps")
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _IRREGULAR = {
     "person": "people",
@@ -50,7 +50,7 @@ def table_name(model: str) -> str:
 class GoTables(GoRoutes):
     def members(self, written: Node, name: Node | None) -> None:
         super().members(written, name)
-        if name is None or written.type != "struct_type" or self._is_base(self.word(name)):
+        if name is None or written.type != "struct_type" or _ONLY_LENDS_FIELDS.fullmatch(self.word(name)):
             return
         is_model = _IS_MODEL.search(self.source, written.start_byte, written.end_byte) is not None
         # A struct beside the models may be one too. It shows once it is migrated.
@@ -59,10 +59,6 @@ class GoTables(GoRoutes):
             self.add(marks.TABLE, (CONSTANT_OR, named, table_name(self.word(name))), self.scope.owner)
         if is_model:
             self.out.mark(self.scope.owner, line_of(name), marks.table(marks.table_of(self.this()), "model"))
-
-    def _is_base(self, name: str) -> bool:
-        """Whether a struct only lends its fields to models."""
-        return bool(_IS_BASE.fullmatch(name))
 
     def entered(self, parameters: list[Parameter], results: list[Parameter]) -> None:
         super().entered(parameters, results)
@@ -74,7 +70,8 @@ class GoTables(GoRoutes):
         returned = [each for listed in parts(node) for each in parts(listed)]
         if self.scope.owner.endswith(".TableName") and returned and returned[0].type in (*STRINGS, "identifier"):
             self.out.bind(f"{self.scope.key}()", name := self.value(returned[0]))
-            self.out.mark(self.scope.owner, line_of(node), marks.table(name, "create"))
+            model = self.scope.owner.partition(".")[0]
+            self.out.mark(model if model in self.types else self.scope.owner, line_of(node), marks.table(name, "model"))
         return super()._return(node)
 
     def invoke(self, function: Node, place: Node, callee: Expr, written: Sequence[Node], types: Sequence[Expr]) -> Expr:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
 from tenure.languages.walker.declarations import Base, Declarations, Parameter, Signature, Variables
-from tenure.model.summary import IMPORT, MEMBER, NAME, PRIMITIVE, Expr, builtin, either
+from tenure.model.summary import IMPORT, MEMBER, NAME, PRIMITIVE, UNKNOWN, Expr, builtin, either
 
 PACKAGE_NAMED = "package "
 """Before the name that a package gives itself: the key under which it declares itself."""
@@ -39,8 +39,8 @@ class GoTypes(Declarations):
         super().__init__(out)
         self.packages: dict[str, str] = {}
         """The import path for each name."""
-        self.has_unnamed_import = False
-        """Whether some package is not called what its path suggests."""
+        self.unnamed_imports = 0
+        """How many packages are not called what their paths suggest."""
         self.handlers |= {
             **dict.fromkeys(NAMED, self.named_type),
             **dict.fromkeys(CONTAINERS, self._container),
@@ -51,10 +51,10 @@ class GoTypes(Declarations):
 
     def only(self, node: Node) -> Expr:
         """What a node wraps."""
-        inner: Node | None = node.named_child(0)
-        while inner is not None and inner.is_extra:
-            inner = inner.next_named_sibling
-        return self.value(inner)
+        for inner in node.named_children:
+            if not inner.is_extra:
+                return self.value(inner)
+        return UNKNOWN
 
     def package_of(self, node: Node | None) -> str:
         """The import path, if the node is the name of an imported package."""
@@ -69,7 +69,7 @@ class GoTypes(Declarations):
         if name in self.packages:
             return (IMPORT, self.packages[name], "")
         found = self.mention(node, (NAME, name))
-        return either(found, (NAME, PACKAGE_NAMED + name)) if self.has_unnamed_import else found
+        return either(found, (NAME, PACKAGE_NAMED + name)) if self.unnamed_imports else found
 
     def base(self, node: Node) -> Base:
         """A named type: its last name, what that means, and its arguments."""

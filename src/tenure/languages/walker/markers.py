@@ -14,6 +14,7 @@ _LONGEST = 8_000
 _CALLABLE = ("function", "method")
 _DATA = ("field", "variable", "property")
 _PIECE = re.compile(rb'(?:(\w+)\s*[=:]\s*)?"((?:[^"\\]|\\.)*+)"|[][()]', re.DOTALL)
+_TRAILING = re.compile(rb"[ \t,;]*+//+(.{0,400}?(?i:deprecat).{0,400})")
 _VERSIONS = (b"since", b"introduced", b"obsoleted", b"DiagnosticId", b"UrlFormat")
 _SUCCESSORS = (b"renamed", b"replacement", b"expression")
 
@@ -56,6 +57,8 @@ class WalkedSource:
             if b"deprecat" in comment.lower():
                 words = without_comment_signs(comment.decode(errors="replace"))
                 yield Sign("doc", definition, self._line(start), words)
+            if after := noted.kind in _DATA and _TRAILING.match(self._source, noted.whole.end_byte):
+                yield Sign("doc", definition, self._line(after.start()), after[1].decode(errors="replace"))
             if found := self._attribute_of(noted):
                 yield Sign("tag", definition, self._line(found.start()), self._message(found.end()))
 
