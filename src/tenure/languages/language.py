@@ -147,6 +147,8 @@ class Language:
     embeds: bool = False
     """Whether a base only lends its members. The least deep wins, and a method overrides only those of the interfaces
     that its class fits."""
+    has_class_side: bool = False
+    """Whether a class and its instances have different methods: see CLASS_SIDE."""
     special_methods: frozenset[str] = frozenset()
     """The names of methods that the language or its library calls, though the project may not."""
     run_on_load: tuple[str, ...] = ()

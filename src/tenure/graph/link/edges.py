@@ -271,6 +271,8 @@ class _FileLinker:
                     declared[holder.origin.unit.path, entry[1]] = _OTHER
             elif found := members.declared(holder, name):
                 declared |= self._counting(found) or self._passed_on(holder, name)
+            elif models := members.queried(holder):
+                declared |= self._members(models, name, kind, outcome)
             elif found := members.below(holder, name):
                 for member in found:
                     declared |= _first_declared([member])

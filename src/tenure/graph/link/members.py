@@ -23,7 +23,17 @@ from tenure.graph.link.values import (
     union,
 )
 from tenure.languages.language import Language
-from tenure.model.summary import DEFINITION, IS_ALIAS, IS_CLOSURE, IS_PROPERTY, IS_TUPLE, TAKES_RECEIVER
+from tenure.model.marks import TABLE
+from tenure.model.summary import (
+    CLASS_SIDE,
+    DEFINITION,
+    IS_ALIAS,
+    IS_CLOSURE,
+    IS_PROPERTY,
+    IS_TUPLE,
+    QUERY,
+    TAKES_RECEIVER,
+)
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
@@ -69,6 +79,8 @@ class Members:
 
     def declared(self, holder: Value, name: str) -> tuple[Member, ...]:
         """The declarations of a member in an object's or a class's own lineage."""
+        if holder.kind == CLASS and _is_on_class_side(holder, name):
+            return self._names.members(holder.origin, name + CLASS_SIDE) or self._names.lent(holder.origin, name)
         if holder.kind in (OBJECT, CLASS):
             return self._names.members(holder.origin, name)
         if holder.kind == ABOVE:
@@ -80,7 +92,15 @@ class Members:
         """Where only subclasses have the member, as with a mixin or an unchecked cast: theirs, if they are few."""
         if holder.kind not in (OBJECT, CLASS) or holder.origin.unit.language.is_static:
             return ()
+        if holder.kind == CLASS and _is_on_class_side(holder, name):
+            name += CLASS_SIDE
         return self._known_below(holder.origin, name) if self._names.descendants(holder.origin) else ()
+
+    def queried(self, holder: Value) -> Values:
+        """The classes that a query is for."""
+        if holder.kind != OBJECT or holder.origin.key != QUERY:
+            return NOTHING
+        return self._table.classes_of(union(holder.given.values()))
 
     def arguments_as(self, value: Value, ancestor: Definition) -> dict[str, Values]:
         """An object's type arguments, as those of one of its ancestors."""
@@ -127,6 +147,8 @@ class Members:
                 found.append(self._inference.held(holder.origin.unit, f"{holder.origin.key}.{name}"))
             elif values := self._inherit(receiver, holder, name):
                 found.append(values)
+            elif models := self.queried(holder):
+                found.append(self.of(models, name))
             elif holder.kind != ABOVE and (receiver.name == RECEIVER or not self.declared(holder, name)):
                 found += [self.read(receiver, holder, member) for member in self.below(holder, name)]
         return self._inference.limited(union(found))
@@ -228,3 +250,8 @@ class Members:
 
     def _called(self, receivers: Values, method: str) -> Values:
         return self._inference.calls.result(self.of(receivers, method), Arguments(self._inference))
+
+
+def _is_on_class_side(cls: Value, name: str) -> bool:
+    """Constants, and a model's table, are the same on both sides."""
+    return bool(cls.origin.unit.language.has_class_side and not name[:1].isupper() and name != TABLE)

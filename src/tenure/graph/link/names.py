@@ -18,6 +18,7 @@ from tenure.model.summary import (
     INSTANCE,
     IS_ALIAS,
     IS_CLASS,
+    LENDERS,
     MEMBER,
     NAME,
     PART_OF,
@@ -79,6 +80,14 @@ class Names:
         above = self._known_members(parent, name)
         entry = definition.unit.entry(key := f"{definition.key}.{name}")
         return ((definition, key, entry), *above) if entry else above
+
+    def lent(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        """The declarations of a method that a class has from the modules which extend it."""
+        for holder, key, _ in self.members(definition, LENDERS):
+            for lender in sorted(self._known_classes(holder.unit, key), key=Definition.order):
+                if found := self.members(lender, name):
+                    return found
+        return ()
 
     def twins(self, found: tuple[Member, ...], unit: Unit) -> list[Member]:
         """The first of these members, and those that other parts of its class declare too, as for another platform.
@@ -233,7 +242,7 @@ class Names:
         operator = expr[0]
         if operator == INSTANCE:
             return self._classes(unit, expr[1])
-        if operator == FIRST and unit.language.is_static:
+        if operator == FIRST and (unit.language.is_static or unit.language.has_namespaces):
             return next(filter(None, (self._classes(unit, option) for option in expr[1:])), set())
         if operator in (EITHER, FIRST):
             return {found for option in expr[1:] for found in self._classes(unit, option)}

@@ -124,12 +124,14 @@ class Declarations(Expressions):
         start, end, last = self._comment
         return (start, end) if node.start_point[0] - last in (0, 1) and end <= node.start_byte else (0, 0)
 
-    def doc(self, node: Node) -> str:
+    def written_doc(self, node: Node) -> str:
+        """The comments above a declaration, as they are."""
         start, end = self._comment_above(node)
-        if not end:
-            return ""
-        written = self.source[start : min(end, start + _LONGEST_DOC)].decode(errors="replace")
-        return re.split(r"\n\s*@\w", without_comment_signs(written))[0]
+        return self.source[start : min(end, start + _LONGEST_DOC)].decode(errors="replace")
+
+    def doc(self, node: Node) -> str:
+        written = self.written_doc(node)
+        return written and re.split(r"\n\s*@\w", without_comment_signs(written))[0]
 
     # Namespaces
 
@@ -159,8 +161,11 @@ class Declarations(Expressions):
         elif self.namespace and is_public:
             self.out.bind(DECLARES + self.namespace + name, (NAME, key))
 
+    def header_end(self, whole: Node, body: Node | None) -> int:
+        return body.start_byte if body else whole.end_byte
+
     def _declare(self, symbol: str, kind: str, place: Node, whole: Node, body: Node | None, start: int | None) -> None:
-        end = min(body.start_byte if body else whole.end_byte, whole.start_byte + _LONGEST_DOC)
+        end = min(self.header_end(whole, body), whole.start_byte + _LONGEST_DOC)
         header = self.source[whole.start_byte if start is None else start : end].decode(errors="replace")
         self.out.declare(symbol, kind, place, whole, header.rstrip("{;= \n\r\t"), self.doc(whole))
         if self.notes:
@@ -280,6 +285,7 @@ class Declarations(Expressions):
         body: Node | None,
         *,
         name: str = "",
+        member: str = "",
         start: int | None = None,
         variables: Variables = (),
         flags: int = 0,
@@ -287,7 +293,8 @@ class Declarations(Expressions):
         is_public: bool = True,
         before_body: Callable[[], object] = tuple,
     ) -> Expr:
-        """A function or a method. `name` replaces the one at `place`. `before_body` may add locals or walk more."""
+        """A function or a method. `name` replaces the one at `place`. `before_body` may add locals or walk more.
+        `member` is what the linker finds it by, if that is not its name."""
         outer, name, mark = self.scope, name or self.word(place), self.mark()
         holder = None if outer.is_function else outer.holder
         symbol = outer.symbol_for(name)
@@ -299,7 +306,7 @@ class Declarations(Expressions):
         self.unwind(mark)
         is_overloaded = bool(holder) and self.has_overloads and not kind and not name.startswith("<")
         required = sum(not (each.is_optional or each.is_rest) for each in parameters)
-        names = _overloads(name, required, parameters) if is_overloaded else [name]
+        names = _overloads(name, required, parameters) if is_overloaded else [member or name]
         key = inner.key = self.out.unique(outer.key_for(names[0]))
         written = {f"{'*' * each.is_rest}{each.name}": each for each in parameters}
         if noted:

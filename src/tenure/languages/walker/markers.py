@@ -51,6 +51,10 @@ class WalkedSource:
         return Definition(noted.symbol, "function", line, noted.parameters, overload, noted.required)
 
     def _signs(self) -> Iterator[Sign]:
+        by_symbol = {noted.symbol: definition for noted, definition in self._defined}
+        for kind, symbol, line, message in self._notes.deprecations:
+            if symbol in by_symbol:
+                yield Sign(kind, by_symbol[symbol], line, message)
         for noted, definition in self._defined:
             start, end = noted.comment
             comment = self._source[start : min(end, start + _LONGEST)]

@@ -19,6 +19,7 @@ from tenure.model.summary import (
     TEXT,
     UNKNOWN,
     Expr,
+    either,
 )
 
 Handler = Callable[[Node], Expr]
@@ -149,6 +150,11 @@ class Scopes:
             for option in filter(None, (known, value)):
                 self.out.bind(key, option)
             self.let(name, (NAME, key))
+
+    def overwrite(self, name: str, value: Expr, *, is_certain: bool) -> Expr:
+        """Assign to a local of no fixed type. In a branch or a loop, it may still hold what it did."""
+        known = self._locals.get(name)
+        return self.let(name, value if is_certain or known is None else either(known, value))
 
     def local(self, name: str) -> Expr | None:
         return self._locals.get(name)
