@@ -69,12 +69,15 @@ def test_gin_groups_pass_through_parameters_and_middleware_applies_from_then_on(
             import "github.com/gin-gonic/gin"
             func Show(c *gin.Context) {}
             func Public(router *gin.RouterGroup) { router.GET("/:id", Show) }
-            func Private(router gin.IRouter) { router.POST("", Show) }""",
+            func Private(router gin.IRouter) {
+                router = router.Group("/me")
+                router.POST("", Show)
+            }""",
     }
-    routes = ("GET /api/users/{id}", "POST /api/users", "PUT /files/{name}")
+    routes = ("GET /api/users/{id}", "POST /api/users/me", "PUT /files/{name}")
     assert short(edges(MODULE | files, "handles")) == {f"{route} -> Show" for route in routes}
     before = short(edge for edge in edges({}) if edge.startswith("route:"))
-    assert before == {"POST /api/users -> auth", "POST /api/users -> audit", "PUT /files/{name} -> audit"}
+    assert before == {"POST /api/users/me -> auth", "POST /api/users/me -> audit", "PUT /files/{name} -> audit"}
 
 
 def test_chi_routes_mounts_and_fields(edges):

@@ -38,6 +38,7 @@ _MAX_OPTIONS = 64
 
 _SAME_QUOTES = bytes.maketrans(b"'", b'"')
 _LAYOUT = b" \t\r\n\f\\,;"
+_MORE_COMMENTS = {start: re.compile(rb"(?:\s*+%b(?!\[)[^\r\n]*+)*+" % start) for start in (b"//", b"#")}
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 
@@ -216,8 +217,11 @@ class Builder:
         while at >= 0:
             node = self._root.descendant_for_byte_range(at, at + 1)
             if node is not None and node.type.endswith("comment"):
-                self.ignore(node.start_byte, node.end_byte)
-                at = max(at, node.end_byte - 1)
+                # Finding a node in a long run of comments takes as long as the run, so the run is taken at once.
+                run = _MORE_COMMENTS[start].match(self.source, node.end_byte) if start in _MORE_COMMENTS else None
+                end = run.end() if run else node.end_byte
+                self.ignore(node.start_byte, end)
+                at = max(at, end - 1)
             at = self.source.find(start, at + 1)
 
 

@@ -202,7 +202,9 @@ class GoRoutes(GoDeclarations):
             found.append(marks.mount(router, child, prefix))
             found.append(marks.guard(child, self._middleware(rest if name == "Group" else made[2])))
             made = either(made, child)
-            if name == "Use":  # gin runs it only before the routes that are added later
+            is_reassigned = self.source.endswith(f"{holder} = ".encode(), 0, function.start_byte)
+            # gin runs middleware only before the routes that are added later.
+            if self.local(holder) and (name == "Use" or is_reassigned):
                 self.let(holder, made)
         for mark in found:
             self.out.mark(self.scope.owner, line, mark)
@@ -222,7 +224,7 @@ class GoRoutes(GoDeclarations):
         operands = self.operands(written[names_method])
         pattern = _PATTERN.fullmatch(self.text(operands[0]) if operands[0].type in STRINGS else "")
         method, start = (pattern[1], pattern[2]) if pattern else ("", "")
-        if not (start.startswith("/") or is_default or self._may_be_router(receiver)):
+        if not (method in _METHODS or start.startswith("/") or is_default or self._may_be_router(receiver)):
             return None
         if names_method:
             method = found[1].upper() if (found := _METHOD.fullmatch(self.word(written[0]))) else ""
