@@ -9,7 +9,7 @@ from tenure.briefing.budget import Section, fit
 from tenure.briefing.identity import README, Packages, size
 from tenure.briefing.knowledge import HEADING, Knowledge
 from tenure.briefing.relevance import Match
-from tenure.briefing.wording import counted, one_line
+from tenure.briefing.wording import one_line
 from tenure.graph import Graph, open_graph
 from tenure.graph.manifests import project_manifests
 from tenure.languages import LANGUAGES, language_of
@@ -17,6 +17,7 @@ from tenure.learning.deprecations.names import Deprecated
 from tenure.learning.learn import open_learned_memory
 from tenure.model.errors import StorageError
 from tenure.model.graph import SourceFile
+from tenure.model.nouns import counted
 from tenure.model.progress import Progress
 from tenure.repo.project import Project
 

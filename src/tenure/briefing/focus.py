@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tenure.briefing import tasks
 from tenure.briefing.relevance import Match, rank_files
-from tenure.briefing.wording import counted, one_line, some
+from tenure.briefing.wording import one_line, some
 from tenure.graph import Graph
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.parts import ASIDE
@@ -20,6 +20,7 @@ from tenure.languages import language_of
 from tenure.learning.deprecations.names import Deprecated
 from tenure.model.errors import InvalidInputError, ProjectError
 from tenure.model.graph import Edge, SourceFile, Symbol
+from tenure.model.nouns import counted
 from tenure.repo.files import read_file
 from tenure.repo.project import Project
 

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
-from tenure.briefing.wording import counted, one_line, some
+from tenure.briefing.wording import one_line, some
 from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
 from tenure.model.manifest import Command, Manifest, Purpose
+from tenure.model.nouns import counted
 
 README = re.compile(r"readme(\.(md|markdown|rst|txt))?", re.IGNORECASE)
 

@@ -10,7 +10,6 @@ from functools import cached_property
 
 from tenure.briefing import tasks
 from tenure.briefing.budget import Section
-from tenure.briefing.wording import counted
 from tenure.graph import Graph
 from tenure.languages import LANGUAGES
 from tenure.learning.deprecations.names import deprecated_names
@@ -20,6 +19,7 @@ from tenure.memory.scopes import covers, holds, scope_key
 from tenure.model.deprecations import split_usage
 from tenure.model.facts import IN_FORCE, Fact
 from tenure.model.lessons import LEARNED
+from tenure.model.nouns import counted
 
 HEADING = "## Facts in force"
 _AVOIDED = ("deprecation", "rejected")

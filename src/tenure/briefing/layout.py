@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tenure.briefing.budget import Section
-from tenure.briefing.wording import counted, one_line, some
+from tenure.briefing.wording import one_line, some
 from tenure.graph import Graph
 from tenure.graph.architecture import Part, entry_points, structure
 from tenure.graph.parts import ASIDE, divide
@@ -14,6 +14,7 @@ from tenure.learning.deprecations.names import Deprecated
 from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
 from tenure.model.manifest import Manifest
+from tenure.model.nouns import counted
 
 _FRONT_FILES = ("__init__", "index")
 _LONGEST_PURPOSE = 100

@@ -18,8 +18,3 @@ def one_line(text: str, width: int) -> str:
 def some(items: Sequence[str], limit: int) -> str:
     """The first few, and how many more there are."""
     return ", ".join(items[:limit]) + (f" +{len(items) - limit}" if len(items) > limit else "")
-
-
-def counted(number: int, noun: str) -> str:
-    """`1 file`, `1,200 files`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tenure.model.facts import printable
 from tenure.model.graph import Skipped
+from tenure.model.nouns import counted
 from tenure.operations.declare import argument, operation, option
-from tenure.operations.memory_text import counted
 from tenure.operations.workspace import Workspace
 
 _SHOWN = 8

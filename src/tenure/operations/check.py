@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from tenure.briefing.wording import counted
 from tenure.model.findings import Finding
+from tenure.model.nouns import counted
 from tenure.operations.declare import operation, option
 from tenure.operations.workspace import Workspace
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from tenure.model.nouns import counted
 from tenure.operations.declare import operation, option
-from tenure.operations.memory_text import counted
 from tenure.operations.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tenure.briefing.budget import Section
-from tenure.briefing.wording import counted, one_line, some
+from tenure.briefing.wording import one_line, some
 from tenure.graph import Graph, open_graph
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess
@@ -17,6 +17,7 @@ from tenure.graph.surroundings import surroundings
 from tenure.graph.walks import Reached
 from tenure.model.deprecations import DeprecatedCode, split_usage
 from tenure.model.facts import Fact, quoted
+from tenure.model.nouns import counted
 from tenure.model.secrets import redact
 from tenure.operations import graph_text as text
 from tenure.operations import overview

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from tenure.model.errors import InvalidInputError, TenureError
 from tenure.model.facts import Evidence, Fact, plain
+from tenure.model.nouns import counted
 from tenure.model.resources import Resource, Spent
 from tenure.operations.content import LONGEST_CONTENT, given_content
 from tenure.operations.declare import argument, operation, option
-from tenure.operations.memory_text import counted
 from tenure.operations.workspace import Workspace
 
 if TYPE_CHECKING:

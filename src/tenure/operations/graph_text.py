@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from tenure.briefing.budget import Section, fit
-from tenure.briefing.wording import counted, some
+from tenure.briefing.wording import some
 from tenure.graph import Graph
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess
@@ -18,6 +18,7 @@ from tenure.memory.places import may_have_memory
 from tenure.model.deprecations import DeprecatedCode
 from tenure.model.errors import ProjectError, TenureError
 from tenure.model.facts import Fact, printable
+from tenure.model.nouns import counted
 from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import option
 from tenure.operations.deprecated_text import flagged

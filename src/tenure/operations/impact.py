@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from tenure.briefing.budget import Section
-from tenure.briefing.wording import counted, some
+from tenure.briefing.wording import some
 from tenure.graph import Graph, open_graph
 from tenure.graph.broken import BrokenUse, broken_by, gone_by_name
 from tenure.graph.endpoints import Route, Table
@@ -20,6 +20,7 @@ from tenure.model.deprecations import DeprecatedCode
 from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.model.facts import Fact
 from tenure.model.graph import Change
+from tenure.model.nouns import counted
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import advice, flagged, headline, marked_ids

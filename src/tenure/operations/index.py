@@ -3,18 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from posixpath import basename, splitext
 from typing import Any
 
 from tenure.graph import Graph, open_graph
 from tenure.languages import LANGUAGES, language_of
 from tenure.model.graph import Skipped
+from tenure.model.nouns import counted
+from tenure.model.secrets import is_secret_file
 from tenure.operations.declare import operation, option
 from tenure.operations.results import Export
 from tenure.operations.workspace import Workspace
 from tenure.repo import files
+from tenure.search.shelves import is_written
 
 _SHOWN = 12
+_SUFFIXES_SHOWN = 5
 _NEVER_SOURCE = ("__pycache__/", "_cache/", ".egg-info/")
 
 
@@ -33,14 +38,25 @@ class IndexResult:
     skipped: list[Skipped]
     partial: list[Skipped]
     """The files that were only partly understood."""
+    text_files: int = 0
+    """How many files no parser reads, so that only `search` knows them. Media, archives and lock files do not count."""
+    text_share: float = 0.0
+    """Those, as a part of `files` and `text_files` together."""
+    text_suffixes: dict[str, int] = field(default_factory=dict)
+    """Their number for each suffix, or name if there is none. The commonest come first."""
 
     def render(self) -> str:
         suffixes = ", ".join(suffix for language in LANGUAGES for suffix in language.suffixes)
         lines = [
-            f"Indexed {self.files:,} files: {self.symbols:,} symbols, {self.edges:,} edges."
+            f"Indexed {counted(self.files, 'file')}: {counted(self.symbols, 'symbol')}, {counted(self.edges, 'edge')}."
             if self.files
             else f"There is nothing to index: no source files were found ({suffixes})."
         ]
+        if self.text_files:
+            common = [f"{count:,} {suffix}" for suffix, count in self.text_suffixes.items()]
+            kinds = ", ".join(common[:_SUFFIXES_SHOWN] + ["..."] * (len(common) > _SUFFIXES_SHOWN))
+            share = f"{self.text_share:.0%}" if 0.01 <= self.text_share <= 0.99 else f"{self.text_share * 100:.4g}%"
+            lines.append(f"Searchable as text only: {counted(self.text_files, 'file')}, {share} of all ({kinds}).")
         return "\n".join([*lines, *_listed("Skipped", self.skipped), *_listed("Partly read", self.partial)])
 
 
@@ -64,8 +80,19 @@ def index(workspace: Workspace, request: IndexRequest) -> IndexResult:
             counts = graph.counts()
         left_out = [*graph.listing.left_out, *unlisted.result()]
         skipped = sorted([*graph.unread(), *(item for item in left_out if _may_hold_source(item.path))])
-        partial = [Skipped(file.path, file.problem) for file in graph.files() if file.problem]
-        return IndexResult(*counts, skipped, partial)
+        parsed = graph.files()
+        partial = [Skipped(file.path, file.problem) for file in parsed if file.problem]
+        known = {file.path for file in parsed} | {item.path.rstrip("/") for item in (*skipped, *left_out)}
+        text = _text_suffixes(workspace, [path for path in graph.listing.paths if path not in known])
+        share = round(text.total() / max(text.total() + len(parsed), 1), 4)
+        return IndexResult(*counts, skipped, partial, text.total(), share, dict(text.most_common()))
+
+
+def _text_suffixes(workspace: Workspace, paths: list[str]) -> Counter[str]:
+    """By name alone: to open each file would make a project's data slow down its index."""
+    written = [path for path in paths if is_written(path) and not is_secret_file(path)]
+    present = (path for path, status in zip(written, files.statuses(workspace.project, written), strict=True) if status)
+    return Counter(sorted(splitext(path)[1].lower() or basename(path) for path in present))
 
 
 def _may_hold_source(path: str) -> bool:

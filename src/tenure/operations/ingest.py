@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from tenure.model.errors import InvalidInputError, TenureError
 from tenure.model.facts import Fact, plain, quoted
 from tenure.model.graph import Skipped
+from tenure.model.nouns import counted
 from tenure.model.resources import Listed, Resource
 from tenure.operations.content import LONGEST_CONTENT, given_content
 from tenure.operations.declare import argument, operation, option
-from tenure.operations.memory_text import counted, listed
+from tenure.operations.memory_text import listed
 from tenure.operations.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from tenure.model.errors import TenureError
+from tenure.model.nouns import counted
 from tenure.operations.declare import operation, option
 from tenure.operations.embed import EmbedRequest, EmbedResult, embed
 from tenure.operations.index import IndexRequest, IndexResult, index
 from tenure.operations.learn import LearnRequest, LearnResult, learn
-from tenure.operations.memory_text import counted
 from tenure.operations.setup_text import FileChange, agreed, count_unshared, done, file_changes, to_do
 from tenure.operations.workspace import Workspace
 

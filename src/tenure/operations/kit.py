@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tenure.model.errors import ProjectError
 from tenure.model.facts import plain, printable
+from tenure.model.nouns import counted
 from tenure.operations.declare import argument, operation, option
-from tenure.operations.memory_text import counted
 from tenure.operations.setup_text import FileChange
 from tenure.operations.workspace import Workspace
 

@@ -14,7 +14,3 @@ def listed(heading: str, facts: Sequence[Fact], most: int = _MOST_LISTED) -> lis
     if len(facts) > most:
         lines.append(f"- and {len(facts) - most} more")
     return [f"{heading}:", *lines] if facts else []
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from tenure.briefing.budget import Section
-from tenure.briefing.wording import counted, one_line, some
+from tenure.briefing.wording import one_line, some
 from tenure.graph import Graph
 from tenure.graph.architecture import Cycle, EntryPoint, Part, Used, entry_points, most_used, structure
+from tenure.model.nouns import counted
 from tenure.operations import graph_text as text
 from tenure.operations.deprecated_text import flagged
 from tenure.operations.mermaid import Arrow

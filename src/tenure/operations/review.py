@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from tenure.model.errors import InvalidInputError
 from tenure.model.facts import Fact, Twins, plain
+from tenure.model.nouns import counted
 from tenure.operations.declare import operation, option
-from tenure.operations.memory_text import counted, listed
+from tenure.operations.memory_text import listed
 from tenure.operations.workspace import Workspace
 
 if TYPE_CHECKING:

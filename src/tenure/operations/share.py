@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tenure.model.facts import Fact
+from tenure.model.nouns import counted
 from tenure.operations.declare import argument, operation
-from tenure.operations.memory_text import counted, listed
+from tenure.operations.memory_text import listed
 from tenure.operations.workspace import Workspace
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from tenure.model.facts import Fact, Snapshot, printable
+from tenure.model.nouns import counted
 from tenure.operations.declare import argument, operation, option
-from tenure.operations.memory_text import counted, listed
+from tenure.operations.memory_text import listed
 from tenure.operations.workspace import Workspace
 
 _MOST_LISTED = 50

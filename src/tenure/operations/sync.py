@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tenure.model.errors import TenureError
+from tenure.model.nouns import counted
 from tenure.operations.declare import operation, option
-from tenure.operations.memory_text import counted
 from tenure.operations.setup_text import FileChange, count_unshared, done, file_changes, to_do
 from tenure.operations.workspace import Workspace
 

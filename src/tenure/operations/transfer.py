@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from tenure.model.nouns import counted
 from tenure.operations.declare import argument, operation, option
-from tenure.operations.memory_text import counted
 from tenure.operations.results import Export
 from tenure.operations.workspace import Workspace
 

@@ -1,6 +1,5 @@
 """Keep the search index equal to what its feeds hold."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import lru_cache
@@ -40,10 +39,6 @@ _SHAPES_THE_INDEX = (
 )
 _BATCH = 100
 """Units. Each batch is saved, so work that is interrupted is not done again."""
-_NOT_WRITTEN = re.compile(
-    r"(?i)\.(?:lock|lockb|sum|map|svg|min\.\w+|mo|pyc|png|jpe?g|gif|webp|ico|pdf|woff2?|[ot]tf|eot|zip|gz|jar|wasm)$"
-    r"|(?:-lock|shrinkwrap)\.(?:json|yaml)$"
-)
 _MINIFIED = 500
 """The mean length of a line."""
 
@@ -157,7 +152,7 @@ def _text(project: Project, graph: "Graph", feeds: Iterable[Feed]) -> _Supply:
 
 @lru_cache(2)
 def _unclaimed(paths: tuple[str, ...], claims: tuple[Callable[[str], bool], ...]) -> list[str]:
-    return [path for path in paths if not _NOT_WRITTEN.search(path) and not any(claim(path) for claim in claims)]
+    return [path for path in paths if shelves.is_written(path) and not any(claim(path) for claim in claims)]
 
 
 def _texts(project: Project, paths: Iterable[str]) -> Iterator[tuple[str, str]]:

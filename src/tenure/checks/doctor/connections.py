@@ -11,11 +11,12 @@ from tenure.agents.client import Client
 from tenure.agents.clients import in_use
 from tenure.agents.setup import add_git_hooks
 from tenure.agents.skill import skill
-from tenure.briefing.wording import counted, one_line, some
+from tenure.briefing.wording import one_line, some
 from tenure.checks.doctor.checkup import CannotTellError, Check, Checkup, Problem, problem_of
 from tenure.checks.doctor.round_trip import mcp_failure
 from tenure.model.errors import ProjectError
 from tenure.model.facts import quoted
+from tenure.model.nouns import counted
 from tenure.model.times import day
 from tenure.repo.edits import exists_in, ignored, read_settings
 from tenure.repo.git_hooks import is_switched_off

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from tenure.briefing.wording import counted
 from tenure.checks.doctor.checkup import Check, Checkup, Problem
 from tenure.memory import codec
 from tenure.memory.review import twin_topics
@@ -11,6 +10,7 @@ from tenure.memory.sharing import unshared_events
 from tenure.model.errors import TenureError
 from tenure.model.facts import plain, quoted
 from tenure.model.findings import Level
+from tenure.model.nouns import counted
 from tenure.model.secrets import redact
 from tenure.repo.edits import ignored
 from tenure.repo.event_files import MEMORY_FOLDER, EventFiles, path_of

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from tenure.briefing.compose import compose
-from tenure.briefing.wording import counted
 from tenure.checks.doctor.checkup import CannotTellError, Check, Checkup, Problem, problem_of
 from tenure.model.errors import TenureError
 from tenure.model.facts import plain
+from tenure.model.nouns import counted
 from tenure.repo.config import CONFIG, is_initialised, read_aliases
 from tenure.repo.edits import probe_writing
 from tenure.repo.project import user_folder

@@ -9,6 +9,7 @@ from tenure.learning.patterns.notes import LIBRARIES, libraries_in
 from tenure.learning.patterns.rivals import Way
 from tenure.learning.patterns.survey import Area, Place, Survey, is_habitual, line_at
 from tenure.model.lessons import Lesson
+from tenure.model.nouns import counted
 
 _LEAST_USERS = 2
 _LEAST_ADDED = rivals.Least(uses=3, commits=3)
@@ -44,7 +45,7 @@ def _lessons(
     text = f"The {what}{area.where} is `{leader.name}`"
     is_weak = len(leader.users) < max(_LEAST_USERS, _LEAST_SHARE * total) and not takeovers
     if wrapper := _wrapper(survey, topic, leader):
-        text += f", through {wrapper.id}, which {rivals.counted(len(wrapper.users), 'file')} import"
+        text += f", through {wrapper.id}, which {counted(len(wrapper.users), 'file')} import"
         is_weak = is_weak and len(wrapper.users) < total
     else:
         text += f", in {len(leader.users):,} of the {total:,} files{area.sampled} that use any"

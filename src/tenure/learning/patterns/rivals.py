@@ -9,6 +9,7 @@ from tenure.learning.patterns.survey import Area, Place, Step, Survey
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
 from tenure.model.lessons import Lesson, lesson_id
+from tenure.model.nouns import counted
 from tenure.model.times import day
 
 _WEIGHT_OF_A_RELAPSE = 3
@@ -156,10 +157,6 @@ def warning(takeovers: Sequence[Takeover], noun: str) -> str:
         why = f"new code has left it since {day(each.since.time)}" if each.since else "it is marked as old"
         said += f". Not `{each.old.name}`, though it is still in {counted(len(each.old.users), noun)}: {why}"
     return said
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def dates(leader: Way, takeovers: Sequence[Takeover]) -> dict[str, object]:
