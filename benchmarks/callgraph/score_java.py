@@ -3,9 +3,9 @@
     python benchmarks/callgraph/score_java.py jsoup gson [--class-path JARS] [--show 40]
 
 A site is a method call, a `new` or a method reference, in source or in tests. Its target is a file and a dotted name.
-Tenure has one symbol for all the overloads of a name in a class, so a site is right if it reaches that name in the class
-that declares the overload which javac chose: a namesake in a base or a subclass is wrong, and the choice within one
-class is not scored. `new` calls its class. `this(...)` and `super(...)` are left out.
+Tenure has one symbol for all the overloads of a name in a class, so a site is right if it reaches that name in the
+class that declares the overload which javac chose: a namesake in a base or a subclass is wrong, and the choice within
+one class is not scored. `new` calls its class. `this(...)` and `super(...)` are left out.
 
 Recall is over the sites whose target is in the project. Precision is over Tenure's `calls` edges, and its `references`
 at method references, without guesses. Sites that javac cannot resolve, for want of a dependency, count for neither.

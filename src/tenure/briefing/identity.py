@@ -58,7 +58,7 @@ class Packages:
         for manifest in self.notable:
             needed = [each.name for each in manifest.dependencies if not each.dev and not each.optional]
             needed.sort(key=lambda name: -importers.get(name, importers.get(name.replace("-", "_"), 0)))
-            names = [one_line(name, 40) for name in _by_family(needed)]
+            names = [one_line(name.rpartition(":")[2], 40) for name in _by_family(needed)]
             needs = "; ".join(filter(None, [one_line(manifest.requires, 40), some(names, _DEPENDENCIES_SHOWN)]))
             if needs:
                 yield f"{one_line(manifest.folder, 80)}/ needs: {needs}" if manifest.folder else f"Needs: {needs}"

@@ -3,6 +3,7 @@
 from tenure.languages.csharp import CSHARP
 from tenure.languages.go import GO
 from tenure.languages.java import JAVA
+from tenure.languages.kotlin import KOTLIN
 from tenure.languages.language import Language
 from tenure.languages.prisma import PRISMA
 from tenure.languages.python import PYTHON
@@ -14,6 +15,7 @@ LANGUAGES: tuple[Language, ...] = (
     TYPESCRIPT,
     GO,
     JAVA,
+    KOTLIN,
     CSHARP,
     SQL,
     PRISMA,

@@ -113,6 +113,10 @@ class Builder:
     def is_bound(self, key: str) -> bool:
         return key in self._options
 
+    def value_of(self, read: Expr) -> Expr:
+        """What has so far been bound to a name. Any other expression is its own value."""
+        return either(*self._options.get(read[1], ())) if read[0] == NAME else read
+
     def define(self, key: str, shape: Shape, symbol: str = "") -> Expr:
         """Give `key` a shape, and return the expression for that function, class or alias. Bind it to name it."""
         if len(shape.parameters) > MAX_ARGUMENTS:

@@ -130,6 +130,9 @@ EXTENDED: Final = "this"
 EXTENSION: Final = "this "
 """Before a name: the extension functions so called, from all the namespaces that a file sees and not only the first."""
 
+TRAILING: Final = "{}"
+"""The keyword of a closure that is written after a call's brackets. It goes to the last parameter."""
+
 IS_CLASS: Final = 1
 IS_ALIAS: Final = 2
 IS_PROPERTY: Final = 4
@@ -168,7 +171,9 @@ class Shape(NamedTuple):
     def parameter(self, slot: Slot) -> tuple[str | None, bool]:
         """The parameter that an argument goes to, and whether it has a declared type."""
         found = None
-        if isinstance(slot, str):
+        if slot == TRAILING:
+            found = next((name for name in reversed(self.parameters) if name != EXTENDED), None)
+        elif isinstance(slot, str):
             found = slot if slot in self.parameters else next((n for n in self.parameters if n[:2] == "**"), None)
         elif slot >= 0:
             for position, name in enumerate(self.parameters):

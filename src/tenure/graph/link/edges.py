@@ -142,7 +142,8 @@ class _FileLinker:
     def _picked(self, call: Expr, plain: Outcome) -> list[tuple[str, Target]]:
         """`plain` is what the callee comes to, whatever the arguments."""
         callees = self._callees(call, Arguments(self.inference, self.unit, call))
-        if callees == self._values(call[1]):
+        is_built_in = callees and all(each.kind == FUNCTION and not each.origin.unit.is_file for each in callees)
+        if callees == self._values(call[1]) and not (is_built_in and call[1][0] == FIRST):
             return plain.edges
         return [("calls", target) for target in symbols(callees, FUNCTION)]
 
@@ -233,7 +234,9 @@ class _FileLinker:
             if operator == FIRST and not declared and self._is_built_in_method(option):
                 return declared
         if operator == FIRST and not declared and self.unit.language.has_namespaces:
-            outcome.loose.extend(loose for loose in tried.loose if loose[0] == "missing")
+            # An extension that is not there leaves a call on the same receiver as unknown as it was.
+            is_one = expr[1][0] == expr[-1][0] == MEMBER and expr[1][1] == expr[-1][1] and self.unit.language.is_static
+            outcome.loose.extend(loose for loose in tried.loose if loose[0] == "missing" or is_one)
             if expr[1][0] == MEMBER and not self._values(expr[1][1]):  # the receiver is unknown
                 outcome.loose.extend(loose for loose in tried.loose[:1] if loose[0] == "guess")
         return declared

@@ -16,6 +16,7 @@ from tenure.model.summary import (
     MAX_ARGUMENTS,
     PART_OF,
     SHARED_AS,
+    TRAILING,
     Entry,
     Shape,
     Slot,
@@ -97,7 +98,7 @@ def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry
 def _changed_slots(before: Entry | None, after: Entry | None) -> Iterator[Slot]:
     if before and before[2] and after and after[2]:  # or else the key's own lookup has changed
         old, new = Shape._make(before[2]), Shape._make(after[2])
-        for slot in (*range(MAX_ARGUMENTS), ANY_KEYWORD, *old.parameters, *new.parameters):
+        for slot in (*range(MAX_ARGUMENTS), ANY_KEYWORD, TRAILING, *old.parameters, *new.parameters):
             if old.parameter(slot) != new.parameter(slot):
                 yield slot
         if bool(old.typed) != bool(new.typed):

@@ -10,6 +10,7 @@ from tenure.graph.link.calls import Arguments, parameter_at
 from tenure.graph.link.names import Member
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import (
+    CLASS,
     FUNCTION,
     NOTHING,
     OBJECT,
@@ -70,6 +71,7 @@ class Overloads:
 
     def _methods(self, unit: Unit, receiver: Value, name: str, arguments: Arguments) -> Values:
         rivals, is_open = self._known_rivals(receiver, name)
+        is_open = is_open or EXTENDED in arguments.slots
         if rivals and len(rivals) + is_open > 1:
             found, cost = self._cheapest(rivals, arguments)
             if cost < _IMPOSSIBLE:
@@ -90,7 +92,12 @@ class Overloads:
         return tuple(rivals), is_open
 
     def _cheapest(self, functions: Sequence[Value], arguments: Arguments) -> tuple[list[Value], int]:
-        costs = [sum(self._slot_cost(each, slot, arguments) for slot in arguments.slots) for each in functions]
+        count = sum(slot != EXTENDED for slot in arguments.slots)
+        costs = [
+            sum(self._slot_cost(each, slot, arguments) for slot in arguments.slots)
+            + _IMPOSSIBLE * (each.origin.signature.required > count)
+            for each in functions
+        ]
         least = min(costs, default=0)
         return [function for function, cost in zip(functions, costs, strict=True) if cost == least], least
 
@@ -113,17 +120,21 @@ class Overloads:
         if wanted.kind == OUTSIDE:
             return self._cost_as_outside(wanted, given)
         if wanted.kind != OBJECT:
-            return 0 if wanted.kind == given.kind == FUNCTION else _POSSIBLE
+            return 0 if wanted.kind == given.kind == FUNCTION else _UNLIKELY
         is_own = wanted.origin.unit.is_file
         if not is_own and wanted.origin.key == _TOP:
             return _ANYTHING
         if given.kind == FUNCTION:
             is_callable = self._inference.calls.callables(frozenset([wanted]))
             return _POSSIBLE if is_callable or None in self._names.lineage(wanted.origin) else _IMPOSSIBLE
-        lineage = self._names.lineage(given.origin) if given.kind == OBJECT else (None,)
-        if wanted.origin in lineage:
-            return min(lineage.index(wanted.origin), _POSSIBLE - 1)
-        return _IMPOSSIBLE if is_own or None not in lineage else _UNLIKELY
+        lineage = self._names.lineage(given.origin) if given.kind in (OBJECT, CLASS) else (None,)
+        for steps, known in enumerate(lineage):
+            # Two languages that call each other have a copy each of the same prelude.
+            if known is wanted.origin or (
+                known and not (is_own or known.unit.is_file) and known.key == wanted.origin.key
+            ):
+                return min(steps, _POSSIBLE - 1)
+        return _UNLIKELY if given.kind == CLASS or (None in lineage and not is_own) else _IMPOSSIBLE
 
     def _cost_as_outside(self, wanted: Value, given: Value) -> int:
         if given.kind == OUTSIDE:

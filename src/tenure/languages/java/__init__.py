@@ -14,6 +14,8 @@ java.util.stream jakarta.persistence javax.persistence org.hibernate org.springf
 org.springframework.data.repository org.springframework.data.jpa.repository"""
 PRELUDE_MODULES = frozenset(f"jvm:{package}/" for package in _IN_PRELUDE.split())
 
+SPECIAL_METHODS = frozenset({"equals", "hashCode", "toString", "compareTo", "compare", "iterator", "close", "run"})
+
 _TEST_FOLDER = re.compile(r"(^|/)(src/(test|it|\w+Test|testFixtures)|tests?)/")
 _NAMED_AS_TEST = re.compile(r"(^|/)(Test[A-Z]\w*|\w+(Tests?|IT|ITCase|TestCase|Spec))\.(java|kt)$")
 
@@ -36,6 +38,7 @@ JAVA = Language(
     constructor=CONSTRUCTOR,
     call_member=CALL,
     iterator_methods=("iterator`0",),
+    special_methods=SPECIAL_METHODS,
     prelude_modules=PRELUDE_MODULES,
     read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
     manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,

@@ -28,8 +28,8 @@ _JAVA_PROPERTIES = ("maven.compiler.release", "java.version", "maven.compiler.so
 
 _COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//.*|/\*[\s\S]*?(?:\*/|\Z)""")
 _DEPENDENCY = re.compile(
-    r"\b(?P<use>(?:[a-z]\w{0,40})?(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|[aA]nnotationProcessor)|kapt|ksp)[ (]{1,9}"
-    r"""(?:["'](?P<name>[\w.-]+:[\w.-]+)(?::(?P<version>[^"':\n]*))?|libs\.(?P<alias>[\w.]+)"""
+    r"\b(?P<use>(?:[a-z]\w{0,40})?(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|[aA]nnotationProcessor)|kapt|ksp)"
+    r"""[ (]{1,9}(?:["'](?P<name>[\w.-]+:[\w.-]+)(?::(?P<version>[^"':\n]*))?|libs\.(?P<alias>[\w.]+)"""
     r"""|group *[:=] *["'](?P<group>[\w.-]+)["'], *name *[:=] *["'](?P<artifact>[\w.-]+))"""
 )
 _GRADLE_JAVA = re.compile(

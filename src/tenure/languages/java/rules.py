@@ -7,11 +7,19 @@ import tree_sitter_java
 
 from tenure.languages.java.declarations import JavaDeclarations
 from tenure.languages.java.libraries import library_of
+from tenure.languages.java.walker import PACKAGE
+from tenure.languages.language import Tree
 from tenure.languages.walker.rules import WalkedRules
 
 
 class JavaRules(WalkedRules):
     deprecating = re.compile(rb"@(?:java\.lang\.)?Deprecated\b")
+
+    def submodule(self, module: str, name: str, tree: Tree) -> str | None:
+        """The functions at the top of `Prices.kt` are, for Java, the methods of `PricesKt`."""
+        files = tree.ending(f"{name.removesuffix('Kt')}.kt") if name.endswith("Kt") else ()
+        found = next((path for path in files if tree.setting(path, PACKAGE) == module), None)
+        return found or super().submodule(module, name, tree)
 
     def package(self, specifier: str) -> str | None:
         return library_of(super().package(specifier) or "")

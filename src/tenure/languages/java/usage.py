@@ -31,7 +31,8 @@ USAGE = Usage(
     may_import=re.compile(r"^import\b", re.M),
     import_statement=_IMPORT,
     not_code=re.compile(
-        r'''//.*|/\*[\s\S]*?(?:\*/|\Z)|"""[\s\S]*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|^[ \t]*\* .*''',
+        r'''//.*|/\*[\s\S]*?(?:\*/|\Z)|"""[\s\S]*?(?:"""|\Z)|'''
+        r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|^[ \t]*\* .*""",
         re.M,
     ),
     definition=re.compile(r"^(?:[a-z-]+ ){0,5}?(?:class|@?interface|enum|record) +(\w+)", re.M),

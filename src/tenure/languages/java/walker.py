@@ -13,6 +13,9 @@ from tenure.model.summary import ARITY, DEFINITION, IMPORT, INSTANCE, MEMBER, Ex
 STRING = builtin("String")
 BOOLEAN = builtin("Boolean")
 
+PACKAGE = "<package>"
+"""The entry in which a file of Kotlin says what its namespace is."""
+
 _LONGEST_CONSTANT = 200
 
 

@@ -36,6 +36,7 @@ from tenure.model.summary import (
 
 _COMMENT_SIGNS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|#|\*(?!/))|\*+/[ \t]*$|</?summary>", re.MULTILINE)
 _LONGEST_DOC = 4_000
+_NO_COMMENT = (0, 0, -2)
 
 
 class Parameter(NamedTuple):
@@ -80,7 +81,7 @@ class Declarations(Expressions):
         """Where the declarations outside every class go. Empty if other files find them only by importing this one."""
         # A body is walked after the classes around it, whose members it may use before they are declared.
         self._waiting: deque[tuple[Scope, Callable[[], object]]] = deque()
-        self._comment = (0, 0, -2)
+        self._comment = _NO_COMMENT
 
     def summarise(self, root: Node) -> Summary:
         self.children(root)
@@ -195,6 +196,7 @@ class Declarations(Expressions):
         name = name or word
         key, symbol = self.out.unique(outer.key_for(name)), outer.symbol_for(word)
         self._declare(symbol, kind, place, whole, body, start)
+        self._comment = _NO_COMMENT  # it is not about the members that share the header's line
         if outer.is_function:
             self.let_type(name, (DEFINITION, key))
         self.add(name, (DEFINITION, key), symbol)
@@ -306,7 +308,7 @@ class Declarations(Expressions):
         self.unwind(mark)
         is_overloaded = bool(holder) and self.has_overloads and not kind and not name.startswith("<")
         required = sum(not (each.is_optional or each.is_rest) for each in parameters)
-        names = _overloads(name, required, parameters) if is_overloaded else [member or name]
+        names = _overloads(name, required, parameters) if is_overloaded and not member else [member or name]
         key = inner.key = self.out.unique(outer.key_for(names[0]))
         written = {f"{'*' * each.is_rest}{each.name}": each for each in parameters}
         if noted:

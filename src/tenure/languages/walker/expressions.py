@@ -1,6 +1,6 @@
 """Names, members, calls and closures, as uses and as values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tree_sitter import Node
 
@@ -21,6 +21,7 @@ from tenure.model.summary import (
     PARAMETER,
     PICKED,
     PRIMITIVE,
+    TRAILING,
     UNKNOWN,
     VARIABLE,
     Expr,
@@ -76,7 +77,8 @@ class Expressions(Scopes):
     ) -> Expr:
         """A call, whose `place` is the name of what it calls. Calling a class makes an instance."""
         if self.notes:
-            self.notes.calls.append((place, len(arguments), [name for name, _ in keywords if name != EXTENDED]))
+            names = [name for name, _ in keywords if name not in (EXTENDED, TRAILING)]
+            self.notes.calls.append((place, len(arguments) + (TRAILING in dict(keywords)), names))
         made = (CALL, callee, tuple(arguments), tuple(keywords), tuple(types))
         is_picked = self.has_overloads and (arguments or keywords)
         self.out.use("calls", self.scope.owner, line_of(place), (PICKED, made) if is_picked else callee)
@@ -91,7 +93,9 @@ class Expressions(Scopes):
         if value[0] == DEFINITION and CLOSURE in value[1]:
             self.out.bind(f"{value[1]}#type", declared)
 
-    def closure(self, parameters: Sequence[tuple[str, Expr]], body: Node | None, returned: Expr = UNKNOWN) -> Expr:
+    def closure(
+        self, parameters: Sequence[tuple[str, Expr]], body: Node | Callable[[], Expr] | None, returned: Expr = UNKNOWN
+    ) -> Expr:
         """A function with no name. A parameter's type may be UNKNOWN. The value of `body` is returned too."""
         outer, mark = self.scope, self.mark()
         key = self.out.unique(outer.key_for(CLOSURE))
@@ -99,8 +103,9 @@ class Expressions(Scopes):
         wanted = self.out.bind(f"{key}#type", UNKNOWN)
         for position, (name, declared) in enumerate(parameters):
             value = (PARAMETER, wanted, position) if declared == UNKNOWN else declared
-            self.let(name, self.out.bind(f"{key}({name})", value))
-        inferred = either(self.value(body), *self.scope.returns)
+            self.out.bind(f"{key}({name})", value)
+            self.let(name, value)  # as a local it costs no fuel, so a longer chain of closures is followed
+        inferred = either(body() if callable(body) else self.value(body), *self.scope.returns)
         self.out.bind(f"{key}()", inferred if returned == UNKNOWN else returned)
         self.scope = outer
         self.unwind(mark)
@@ -108,10 +113,12 @@ class Expressions(Scopes):
         written = tuple(name for name, declared in parameters if declared != UNKNOWN)
         return self.out.define(key, Shape(IS_CLOSURE, parameters=names, typed=written))
 
-    def function_type(self, parameters: Sequence[Expr], returned: Expr) -> Expr:
+    def function_type(self, parameters: Sequence[Expr], returned: Expr, receiver: Expr = ()) -> Expr:
         """The value that a written type such as `func(A) B` describes."""
         key = self.out.unique(self.scope.key_for("<function>"))
         names = tuple(f"_{position}" for position in range(len(parameters)))
+        if receiver:
+            names, parameters = (*names, EXTENDED), (*parameters, receiver)
         for name, declared in zip(names, parameters, strict=True):
             self.out.bind(f"{key}({name})", declared)
         self.out.bind(f"{key}()", returned)

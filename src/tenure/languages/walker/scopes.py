@@ -137,8 +137,12 @@ class Scopes:
         return shared
 
     def let_type(self, name: str, value: Expr) -> None:
-        self._hidden.append((_TYPE + name, self._locals.get(_TYPE + name)))
-        self._locals[_TYPE + name] = value
+        self.rebind(_TYPE + name, value)
+
+    def rebind(self, name: str, value: Expr) -> None:
+        """As `let`, but `local` gives back this very expression."""
+        self._hidden.append((name, self._locals.get(name)))
+        self._locals[name] = value
 
     def assign(self, name: str, value: Expr) -> None:
         """Add to what a local of no fixed type may hold. The first assignment declares it."""

@@ -1,0 +1,322 @@
+"""Kotlin's expressions and statements."""
+
+import re
+
+from tree_sitter import Node
+
+from tenure.languages.builder import Builder, parts
+from tenure.languages.java.frameworks import tables
+from tenure.languages.java.walker import BOOLEAN, STRING, first_class, qualified
+from tenure.languages.kotlin.names import TYPES, KotlinNames, after, child
+from tenure.languages.walker.expressions import overload
+from tenure.languages.walker.scopes import first
+from tenure.languages.walker.texts import MAY_BE_QUERY, Piece
+from tenure.model.summary import (
+    ELEMENT,
+    EXTENDED,
+    EXTENSION,
+    INSTANCE,
+    MEMBER,
+    NAME,
+    PARAMETER,
+    PRIMITIVE,
+    SELF,
+    SUPER,
+    TEXT,
+    TRAILING,
+    UNKNOWN,
+    Expr,
+    builtin,
+    call,
+    either,
+)
+
+_STRINGS = ("string_literal", "multiline_string_literal")
+_CONSTANTS = {"true": BOOLEAN, "false": BOOLEAN, "null": UNKNOWN, "break": UNKNOWN, "continue": UNKNOWN}
+_TESTS = {"==", "!=", "===", "!==", "<", ">", "<=", ">=", "&&", "||"}
+_FULL_NAME = re.compile(rb"(?:[a-z]\w*\.){2,12}[A-Z]\w*[a-z]\w*")
+_FILLED_IN = re.compile(r"\$([^\W\d]\w*)")
+
+
+class KotlinExpressions(KotlinNames):
+    def __init__(self, out: Builder) -> None:
+        super().__init__(out)
+        self.handlers |= {
+            **dict.fromkeys(_STRINGS, self._string),
+            **dict.fromkeys(("block", "finally_block"), self.block),
+            **dict.fromkeys(("while_statement", "do_while_statement"), self.block),
+            # The grammar reads `!a.b()` as `(!a).b()`, so an operator must pass its operand on.
+            **dict.fromkeys(("parenthesized_expression", "unary_expression", "annotated_expression"), self._last),
+            **dict.fromkeys(("annotated_lambda", "as_expression", "value_argument"), self._last),
+            "identifier": self._name,
+            "number_literal": lambda node: builtin("Long" if self.word(node).endswith("L") else "Integer"),
+            "float_literal": lambda node: builtin("Double"),
+            "character_literal": lambda node: builtin("Character"),
+            "this_expression": self._this,
+            "super_expression": self._super,
+            "navigation_expression": self._navigation,
+            "callable_reference": self._reference,
+            "call_expression": self._call,
+            "infix_expression": self._infix,
+            "index_expression": self._index,
+            "binary_expression": self._binary,
+            "assignment": self._assignment,
+            "is_expression": self._is,
+            "if_expression": self._if,
+            "when_expression": self._when,
+            "try_expression": lambda node: either(*map(self.value, parts(node))),
+            "catch_block": self._catch,
+            "for_statement": self._for,
+            "lambda_literal": self._lambda,
+            "return_expression": self._return,
+        }
+
+    def _last(self, node: Node) -> Expr:
+        inner = parts(node)
+        return [UNKNOWN, *map(self.value, inner[-1:] if node.type == "value_argument" else inner)][-1]
+
+    # Strings and operators
+
+    def _string(self, node: Node) -> Expr:
+        for each in node.named_children:
+            if each.type == "interpolation":
+                self.children(each)
+        if MAY_BE_QUERY.match(self.source, node.start_byte):
+            tables.read_query(self, node, self.pieces(node))
+        return STRING
+
+    def pieces(self, node: Node) -> list[Piece]:
+        found: list[Piece] = []
+        for each in _terms(node):
+            if each.type not in _STRINGS:
+                found.append(self._constant_name(each))
+                continue
+            text = ""
+            for part in (*each.named_children, None):
+                if part and part.type != "interpolation":
+                    text += " " if part.type == "escape_sequence" else self.word(part)
+                    continue
+                # The grammar leaves `$name` in the text.
+                found += [self.unqualified(it) if at % 2 else it for at, it in enumerate(_FILLED_IN.split(text)) if it]
+                found += map(self._constant_name, parts(part))
+                text = ""
+        return found
+
+    def _constant_name(self, node: Node) -> Expr:
+        is_name = (
+            node.type in ("identifier", "navigation_expression") and self.word(node).replace(".", "_").isidentifier()
+        )
+        return self.value(node) if is_name else UNKNOWN
+
+    def _binary(self, node: Node) -> Expr:
+        if _operator(node) == "+":
+            terms = _terms(node)
+            values = [self.value(each) for each in terms]
+            if MAY_BE_QUERY.match(self.source, node.start_byte):
+                tables.read_query(self, node, self.pieces(node))
+            return self.share(values[0])
+        values = [self.value(each) for each in parts(node)]
+        return BOOLEAN if _operator(node) in _TESTS else first(*values) if _operator(node) == "?:" else PRIMITIVE
+
+    def _index(self, node: Node) -> Expr:
+        held, *keys = [self.share(self.value(each)) for each in parts(node)] or [UNKNOWN]
+        return first(call((MEMBER, held, overload("get", len(keys))), *keys), (ELEMENT, held))
+
+    # Names and calls
+
+    def _name(self, node: Node) -> Expr:
+        name = self.word(node)
+        return _CONSTANTS.get(name) or self.local(name) or self.read(node, None)
+
+    def _this(self, node: Node) -> Expr:
+        label = self.word(node).partition("@")[2]
+        holder = self.scope.holder
+        while label and holder and holder.key.rpartition(".")[2] != label:
+            holder = holder.outer
+        if label:
+            return (SELF, holder.key) if holder else self.local(f"{EXTENDED}@{label}") or UNKNOWN
+        return first(*self.receivers(), self.this())
+
+    def _super(self, node: Node) -> Expr:
+        if chosen := child(node, *TYPES):
+            return self.value(chosen)
+        return (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN
+
+    def _navigation(self, node: Node, accessor: str = "get") -> Expr:
+        inner = parts(node)
+        if len(inner) != 2:
+            return self.children(node)
+        if child(node, "::"):
+            return self._reference(node)
+        if _FULL_NAME.fullmatch(self.source, node.start_byte, node.end_byte):
+            names = self.word(node).split(".")
+            if not self.local(names[0]):
+                return self.mention(inner[1], qualified(names, first_class(names, 0)))
+        receiver = self.share(self.value(inner[0]))
+        return receiver if self.word(node).endswith("::class.java") else self.read(inner[1], receiver, accessor)
+
+    def _reference(self, node: Node) -> Expr:
+        *before, place = parts(node) or [node]
+        name, receiver = self.word(place), self.share(self.value(before[0])) if before else None
+        if name == "class":
+            return builtin("Class", (INSTANCE, receiver or UNKNOWN, ()))
+        if receiver is None:
+            return self.local(name) or self.mention(place, self.unqualified(overload(name, None)))
+        members = [(MEMBER, receiver, each) for each in (overload(name, None), name)]
+        return self.mention(place, first(*members, (NAME, EXTENSION + name)))
+
+    def arguments(self, node: Node | None) -> tuple[list[Expr], list[tuple[str, Expr]]]:
+        """Those by position, and those by name."""
+        given = [(parts(each)[0] if child(each, "=") else None, self.value(each)) for each in parts(node)]
+        return [value for key, value in given if not key], [(self.word(key), value) for key, value in given if key]
+
+    def _call(self, node: Node) -> Expr:
+        trailing, target = child(node, "annotated_lambda"), node.named_children[0]
+        if trailing and target.type == "call_expression" and not child(node, "value_arguments"):
+            node, target = target, target.named_children[0]
+        while target.type == "unary_expression" and not child(target, "!!") and parts(target):
+            target = parts(target)[-1]
+        inner = parts(target) if target.type == "navigation_expression" else [target]
+        place, written = inner[-1], inner[0] if len(inner) > 1 else None
+        receiver = self.share(self.value(written)) if written else None
+        held = None if written else self.local(self.word(place)) if place.type == "identifier" else self.value(place)
+        arguments, keywords = self.arguments(child(node, "value_arguments"))
+        if trailing:
+            keywords.append((TRAILING, self.value(trailing)))
+        types = [self.value(each) for each in parts(child(node, "type_arguments"))]
+        if place.type != "identifier":
+            return call(held or UNKNOWN, *arguments)
+        name = self.word(place)
+        if _FULL_NAME.fullmatch(self.source, target.start_byte, target.end_byte):
+            held = self._navigation(target)
+        tables.read_call(self, place, name, receiver or self.this(), arguments)
+        callee = self.callee(name, len(arguments) + len(keywords), receiver)
+        if held and (written or self._may_hold_function(held)):
+            callee = held
+        return self.call(callee, place, arguments, [*keywords, (EXTENDED, receiver or self.implied())], types)
+
+    def _may_hold_function(self, local: Expr) -> bool:
+        """In `fun name(name: String) = name(name, 1)`, the parameter does not hide the function."""
+        return self.out.value_of(local)[0] not in (INSTANCE, TEXT)
+
+    def _infix(self, node: Node) -> Expr:
+        if len(inner := parts(node)) != 3:
+            return self.children(node)
+        receiver, argument = self.share(self.value(inner[0])), self.value(inner[2])
+        return self.call(self.callee(self.word(inner[1]), 1, receiver), inner[1], [argument], [(EXTENDED, receiver)])
+
+    def _lambda(self, node: Node) -> Expr:
+        listed = child(node, "lambda_parameters")
+        parameters = [self.declared(each) for each in parts(listed)] or [("it", UNKNOWN)]
+
+        def body() -> Expr:
+            wanted = (NAME, f"{self.scope.key}#type")
+            self.add_receiver((PARAMETER, wanted, EXTENDED))
+            for each in parts(listed):
+                self.hide_parts(each)
+            return [UNKNOWN, *[self.value(each) for each in parts(node) if each != listed]][-1]
+
+        return self.closure(parameters, body)
+
+    # Locals
+
+    def declared(self, node: Node) -> tuple[str, Expr]:
+        """The name and the type of a variable or a parameter."""
+        place = child(node, "identifier")
+        return self.word(place) if place else "_", self.value(child(node, *TYPES))
+
+    def hide_parts(self, node: Node) -> None:
+        for each in parts(node) if node.type == "multi_variable_declaration" else ():
+            self.let(*self.declared(each))
+
+    def declare_local(self, node: Node | None, value: Expr) -> None:
+        if node and node.type == "variable_declaration":
+            self.variable(*self.declared(node), value)
+        elif node:
+            self.hide_parts(node)
+
+    def _assignment(self, node: Node) -> Expr:
+        left, right = (node.child_by_field_name(side) for side in ("left", "right"))
+        is_set = left and left.type == "navigation_expression" and child(node, "=")
+        target = self._navigation(left, "set") if left and is_set else self.value(left)
+        self.expect(self.value(right), target)
+        return UNKNOWN
+
+    def _return(self, node: Node) -> Expr:
+        label = node.child_by_field_name("label")
+        return self.returning(node) if label is None else [*map(self.value, parts(node)[1:]), UNKNOWN][-1]
+
+    def _for(self, node: Node) -> Expr:
+        mark, source = self.mark(), after(node, "in")
+        variable = child(node, "variable_declaration", "multi_variable_declaration")
+        self.declare_local(variable, (ELEMENT, self.value(source)))
+        self.value(after(node, ")"))
+        self.unwind(mark)
+        return UNKNOWN
+
+    def _catch(self, node: Node) -> Expr:
+        mark = self.mark()
+        self.let(*self.declared(node))
+        value = self.value(child(node, "block"))
+        self.unwind(mark)
+        return value
+
+    # A test of a name's type narrows it, wherever the test is known to have held.
+
+    def _is(self, node: Node) -> Expr:
+        left = node.child_by_field_name("left")
+        self.value(left)
+        tested = self.value(node.child_by_field_name("right"))
+        if child(node, "is"):
+            self._narrow(left, tested)
+        return BOOLEAN
+
+    def _narrow(self, subject: Node | None, tested: Expr) -> None:
+        if subject and subject.type == "identifier":
+            self.let(self.word(subject), tested)
+        elif subject and self.word(subject) == "this":
+            self.add_receiver(tested)
+
+    def _if(self, node: Node) -> Expr:
+        mark, condition = self.mark(), node.child_by_field_name("condition")
+        self.value(condition)
+        then, otherwise = after(node, ")"), after(node, "else")
+        value = self.value(then) if then != otherwise else UNKNOWN
+        self.unwind(mark)
+        if condition and condition.type == "is_expression" and child(condition, "!is"):
+            self._narrow(condition.child_by_field_name("left"), self.value(condition.child_by_field_name("right")))
+        value = either(value, self.value(otherwise))
+        if otherwise:
+            self.unwind(mark)
+        return value
+
+    def _when(self, node: Node) -> Expr:
+        mark, header = self.mark(), child(node, "when_subject")
+        subject, variable = next(reversed(parts(header)), None), child(header, "variable_declaration")
+        self.declare_local(variable, self.value(subject))
+        values = []
+        for entry in parts(node):
+            if entry.type == "when_entry":
+                inner, conditions = self.mark(), entry.children_by_field_name("condition")
+                for each in conditions:
+                    tested = self.value(child(each, *TYPES) if each.type == "type_test" else each)
+                    if each.type == "type_test" and child(each, "is") and len(conditions) == 1:
+                        self._narrow(child(variable, "identifier") or subject, tested)
+                values.append(self.value(after(entry, "->")))
+                self.unwind(inner)
+        self.unwind(mark)
+        return either(*values)
+
+
+def _operator(node: Node) -> str:
+    found = node.child_by_field_name("operator") if node.type == "binary_expression" else None
+    return found.type if found else ""
+
+
+def _terms(node: Node) -> list[Node]:
+    """Those of a sum, which may be far longer than a walk may go deep."""
+    found = []
+    while _operator(node) == "+" and len(inner := parts(node)) == 2:
+        node = inner[0]
+        found.append(inner[1])
+    return [node, *reversed(found)]
