@@ -100,7 +100,7 @@ class Expressions(Scopes):
         outer, mark = self.scope, self.mark()
         key = self.out.unique(outer.key_for(CLOSURE))
         self.scope = Scope(key, outer.owner, outer.holder, is_function=True)
-        wanted = self.out.bind(f"{key}#type", UNKNOWN)
+        wanted = self.out.bind(self.out.unique(f"{key}#type"), UNKNOWN)  # a local may be called `type` too
         for position, (name, declared) in enumerate(parameters):
             value = (PARAMETER, wanted, position) if declared == UNKNOWN else declared
             self.out.bind(f"{key}({name})", value)
