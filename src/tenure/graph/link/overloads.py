@@ -50,7 +50,9 @@ class Overloads:
             return values
         if is_extension:
             values = frozenset([value for value in values if self._slot_cost(value, EXTENDED, arguments) < _IMPOSSIBLE])
-        found, _ = self._cheapest(list(values), arguments)
+        count = len(arguments.slots) - is_extension
+        functions = [value for value in values if value.origin.signature.required <= count] or list(values)
+        found, _ = self._cheapest(functions, arguments)
         return NOTHING if is_extension and len({value.origin.unit for value in found}) > 1 else frozenset(found)
 
     def may_override(self, own: Member, other: Member) -> bool:
@@ -92,12 +94,7 @@ class Overloads:
         return tuple(rivals), is_open
 
     def _cheapest(self, functions: Sequence[Value], arguments: Arguments) -> tuple[list[Value], int]:
-        count = sum(slot != EXTENDED for slot in arguments.slots)
-        costs = [
-            sum(self._slot_cost(each, slot, arguments) for slot in arguments.slots)
-            + _IMPOSSIBLE * (each.origin.signature.required > count)
-            for each in functions
-        ]
+        costs = [sum(self._slot_cost(each, slot, arguments) for slot in arguments.slots) for each in functions]
         least = min(costs, default=0)
         return [function for function, cost in zip(functions, costs, strict=True) if cost == least], least
 
@@ -120,7 +117,7 @@ class Overloads:
         if wanted.kind == OUTSIDE:
             return self._cost_as_outside(wanted, given)
         if wanted.kind != OBJECT:
-            return 0 if wanted.kind == given.kind == FUNCTION else _UNLIKELY
+            return _POSSIBLE if wanted.kind != FUNCTION else 0 if given.kind == FUNCTION else _UNLIKELY
         is_own = wanted.origin.unit.is_file
         if not is_own and wanted.origin.key == _TOP:
             return _ANYTHING
@@ -129,10 +126,9 @@ class Overloads:
             return _POSSIBLE if is_callable or None in self._names.lineage(wanted.origin) else _IMPOSSIBLE
         lineage = self._names.lineage(given.origin) if given.kind in (OBJECT, CLASS) else (None,)
         for steps, known in enumerate(lineage):
-            # Two languages that call each other have a copy each of the same prelude.
-            if known is wanted.origin or (
-                known and not (is_own or known.unit.is_file) and known.key == wanted.origin.key
-            ):
+            # Two languages that call each other each have a copy of the same prelude.
+            is_copy = known and not is_own and not known.unit.is_file and known.key == wanted.origin.key
+            if known is wanted.origin or is_copy:
                 return min(steps, _POSSIBLE - 1)
         return _UNLIKELY if given.kind == CLASS or (None in lineage and not is_own) else _IMPOSSIBLE
 
