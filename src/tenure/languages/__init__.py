@@ -8,6 +8,7 @@ from tenure.languages.language import Language
 from tenure.languages.prisma import PRISMA
 from tenure.languages.python import PYTHON
 from tenure.languages.sql import SQL
+from tenure.languages.swift import SWIFT
 from tenure.languages.typescript import TYPESCRIPT
 
 LANGUAGES: tuple[Language, ...] = (
@@ -17,6 +18,7 @@ LANGUAGES: tuple[Language, ...] = (
     JAVA,
     KOTLIN,
     CSHARP,
+    SWIFT,
     SQL,
     PRISMA,
 )

@@ -139,6 +139,8 @@ IS_PROPERTY: Final = 4
 """Reading it calls it."""
 IS_CLOSURE: Final = 8
 """It can mention the receiver or the type variables of what encloses it: methods, nested and anonymous shapes."""
+IS_FOR_OUTSIDE: Final = 1024
+"""An extension function that counts only if it extends no class of the project, which would have it as a member."""
 IS_TUPLE: Final = 16
 """A class that takes one type argument per place. Its one type parameter stands for any of them."""
 TAKES_RECEIVER: Final = 32

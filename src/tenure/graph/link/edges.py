@@ -143,7 +143,13 @@ class _FileLinker:
         """`plain` is what the callee comes to, whatever the arguments."""
         callees = self._callees(call, Arguments(self.inference, self.unit, call))
         is_built_in = callees and all(each.kind == FUNCTION and not each.origin.unit.is_file for each in callees)
-        if callees == self._values(call[1]) and not (is_built_in and call[1][0] == FIRST):
+        # Overloads in several parts of a class are all in `plain`, though only the first part's are its value.
+        is_spread = len(plain.edges) > 1 and all(each.kind == FUNCTION and each.origin.shape.holder for each in callees)
+        if (
+            callees == self._values(call[1])
+            and not (callees and is_spread)
+            and not (is_built_in and call[1][0] == FIRST)
+        ):
             return plain.edges
         return [("calls", target) for target in symbols(callees, FUNCTION)]
 

@@ -168,7 +168,7 @@ class Names:
         entry = unit.entry(key)
         if entry is None:
             return NOTHING
-        found = None if entry[1] or entry[2] or "#" in key or key[-1] == ")" else self.static(unit, entry[0])
+        found = None if entry[1] or entry[2] or "#" in key or key[-1:] == ")" else self.static(unit, entry[0])
         # Reading a local is free, so a circle through one must still pay for this entry.
         if found is None or any("#" in value.name for value in found if value.kind == PLACE):
             return frozenset([self.table.place(unit, key)])

@@ -21,7 +21,7 @@ from tenure.graph.link.values import (
     first_known,
     union,
 )
-from tenure.model.summary import ARITY, DEFINITION, EXTENDED, FIRST, MEMBER, Expr, Slot, options
+from tenure.model.summary import ARITY, DEFINITION, EXTENDED, FIRST, IS_FOR_OUTSIDE, MEMBER, Expr, Slot, options
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
@@ -50,6 +50,7 @@ class Overloads:
             return values
         if is_extension:
             values = frozenset([value for value in values if self._slot_cost(value, EXTENDED, arguments) < _IMPOSSIBLE])
+            values = frozenset([value for value in values if _takes_keywords(value, arguments)])
         count = len(arguments.slots) - is_extension
         functions = [value for value in values if value.origin.signature.required <= count] or list(values)
         found, _ = self._cheapest(functions, arguments)
@@ -73,6 +74,8 @@ class Overloads:
 
     def _methods(self, unit: Unit, receiver: Value, name: str, arguments: Arguments) -> Values:
         rivals, is_open = self._known_rivals(receiver, name)
+        if rivals and not any(_takes_keywords(rival, arguments) for rival in rivals):
+            return NOTHING
         is_open = is_open or EXTENDED in arguments.slots
         if rivals and len(rivals) + is_open > 1:
             found, cost = self._cheapest(rivals, arguments)
@@ -104,6 +107,8 @@ class Overloads:
         if name is None or (name == EXTENDED and slot != EXTENDED):
             return 0 if slot == EXTENDED else _IMPOSSIBLE
         declared = self._inference.table.fill(self._inference.held(fit.unit, f"{fit.key}({name})"), function.given)
+        if name == EXTENDED and fit.flags & IS_FOR_OUTSIDE and any(map(_is_own, declared)):
+            return _IMPOSSIBLE
         actual = arguments.at(slot)
         cost = min((self._cost(wanted, given) for wanted in declared for given in actual), default=_POSSIBLE)
         # An array may be given for all the remaining arguments at once.
@@ -138,6 +143,16 @@ class Overloads:
         if given.kind != OBJECT or None in self._names.lineage(given.origin):
             return _POSSIBLE
         return _IMPOSSIBLE if given.origin.unit.is_file else _UNLIKELY
+
+
+def _takes_keywords(function: Value, arguments: Arguments) -> bool:
+    """Types may be misjudged, but a name that is no parameter's rules a function out."""
+    keywords = (slot for slot in arguments.slots if isinstance(slot, str) and slot != EXTENDED)
+    return not function.origin.symbol or all(function.origin.parameter(slot)[0] for slot in keywords)
+
+
+def _is_own(value: Value) -> bool:
+    return value.kind == OBJECT and value.origin.unit.is_file
 
 
 def _class_name(value: Value) -> str:

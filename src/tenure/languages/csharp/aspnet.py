@@ -8,7 +8,8 @@ from tree_sitter import Node
 
 from tenure.languages.builder import parts
 from tenure.languages.walker.annotations import Annotation, mark, mark_routes, named
-from tenure.languages.walker.scopes import Scopes, first
+from tenure.languages.walker.declarations import Declarations
+from tenure.languages.walker.scopes import first
 from tenure.languages.walker.texts import joined
 from tenure.model import marks
 from tenure.model.summary import (
@@ -36,7 +37,7 @@ _ROUTER_TYPES = ("RouteGroupBuilder", "IEndpointRouteBuilder")
 _RESULT = re.compile(r"\w*(?:Action|View|Json|Content|File|Redirect)Result\b")
 
 
-def _root(walker: Scopes, place: Node) -> Expr:
+def _root(walker: Declarations, place: Node) -> Expr:
     """A router whose paths start with `/`, which ASP.NET lets templates leave out."""
     router = walker.out.router(walker.scope.key)
     mark(walker, place, marks.prefix(router, (TEXT, "/")))
@@ -46,7 +47,7 @@ def _root(walker: Scopes, place: Node) -> Expr:
 # Controllers
 
 
-def controller(walker: Scopes, place: Node, annotations: Sequence[Annotation]) -> None:
+def controller(walker: Declarations, place: Node, annotations: Sequence[Annotation]) -> None:
     """A class's template and area are members, since a subclass inherits them."""
     for member, names in ((_PREFIX, ("Route", "RoutePrefix")), (_AREA, ("Area",))):
         given = [node for each in annotations if each.name in names for node in each.given(0, "template")]
@@ -56,7 +57,7 @@ def controller(walker: Scopes, place: Node, annotations: Sequence[Annotation]) -
             walker.later(lambda key=key, node=node: walker.out.bind(key, walker.value(node)))  # type: ignore[misc]
 
 
-def action(walker: Scopes, place: Node, annotations: Sequence[Annotation], returns: Node | None, handler: Expr) -> None:
+def action(walker: Declarations, place: Node, annotations: Sequence[Annotation], returns: Node | None, handler: Expr) -> None:
     cls, name = walker.scope.owner.rpartition(".")[2], walker.word(place)
     verbs = [each for each in annotations if each.name in _ATTRIBUTES]
     # A verb with a template is a route of its own. One without limits the routes that `[Route]` gives.
@@ -98,7 +99,7 @@ def _path(prefix: Expr, template: Expr | None) -> Expr:
 # Minimal APIs
 
 
-def mapped(walker: Scopes, receiver: Expr, place: Node, arguments: list[Node]) -> Expr | None:
+def mapped(walker: Declarations, receiver: Expr, place: Node, arguments: list[Node]) -> Expr | None:
     """Walk `MapGet` and the like, or `MapGroup`. None if the call is neither."""
     name, nodes = walker.word(place), [each.children[-1] for each in arguments if each.children]
     if name == "MapGroup" and len(nodes) == 1:
@@ -126,7 +127,7 @@ def mapped(walker: Scopes, receiver: Expr, place: Node, arguments: list[Node]) -
     return UNKNOWN
 
 
-def take_routers(walker: Scopes, name: str, listed: Node | None) -> None:
+def take_routers(walker: Declarations, name: str, listed: Node | None) -> None:
     """In a method that is given a group: its routes go on a router of its own, which callers mount."""
     for each in parts(listed)[:1]:
         written, place = each.child_by_field_name("type"), each.child_by_field_name("name")
@@ -137,7 +138,7 @@ def take_routers(walker: Scopes, name: str, listed: Node | None) -> None:
                 walker.out.bind(f"{SHARED_AS}<routes {name}>", router)
 
 
-def handed_on(walker: Scopes, place: Node, receiver: Expr, arguments: Sequence[Expr]) -> Expr | None:
+def handed_on(walker: Declarations, place: Node, receiver: Expr, arguments: Sequence[Expr]) -> Expr | None:
     """Mount the routes of a method that is given a group. A method of a group, such as `WithTags`, returns it."""
     if receiver[0] == ROUTER:
         mark(walker, place, marks.mount(receiver, (SHARED, f"<routes {walker.word(place)}>")))

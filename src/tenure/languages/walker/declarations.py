@@ -344,7 +344,9 @@ class Declarations(Expressions):
             self._waiting.append((inner, walk))
         return value
 
-    def declare_extension(self, name: str, receiver: Expr, signature: Signature, variables: Sequence[str]) -> None:
+    def declare_extension(
+        self, name: str, receiver: Expr, signature: Signature, variables: Sequence[str], flags: int = 0
+    ) -> None:
         """Let the method just declared be called on a `receiver`, which `signature` leaves out: see EXTENSION."""
         key, symbol = self.out.unique(self.scope.key_for(f"<{name}>")), self.scope.symbol_for(name)
         required = sum(not (each.is_optional or each.is_rest) for each in signature.parameters)
@@ -353,7 +355,7 @@ class Declarations(Expressions):
         for each, declared in written.items():
             self.out.bind(f"{key}({each})", declared)
         self.out.bind(f"{key}()", signature.returned)
-        shape = Shape(0, "", tuple(written), tuple(written), required, tuple(variables))
+        shape = Shape(flags, "", tuple(written), tuple(written), required, tuple(variables))
         function = self.out.bind(key, self.out.define(key, shape, symbol))
         for each in _overloads(name, required, signature.parameters):
             self.out.bind(DECLARES + self.namespace + EXTENSION + each, function)

@@ -1,0 +1,37 @@
+"""Parse past `#if` and its like, which grammars accept only between whole declarations."""
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+_DIRECTIVE = re.compile(
+    rb"^[ \t]*+#[ \t]*+(if|elif|elseif|else|endif|(?:end)?region|pragma|nullable|define|undef|error|warning)\b.*",
+    re.MULTILINE,
+)
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+def parse_branches(source: bytes, parse: Callable[[bytes], Node]) -> Node:
+    """Read all the branches of each `#if`. Where together they are no program, read only the first."""
+    root = parse(_DIRECTIVE.sub(lambda found: b" " * len(found[0]), source))
+    if root.has_error and b"#el" in source:
+        other = parse(_first_branches(source))
+        return root if other.has_error else other
+    return root
+
+
+def _first_branches(source: bytes) -> bytes:
+    kept, depth, skipped, start = bytearray(source), 0, 0, 0
+    for found in _DIRECTIVE.finditer(source):
+        kept[found.start() : found.end()] = b" " * len(found[0])
+        if found[1] == b"if":
+            depth += 1
+        elif found[1] in (b"elif", b"elseif", b"else") and not skipped:
+            skipped, start = depth, found.end()
+        elif found[1] == b"endif":
+            if skipped and skipped == depth:
+                kept[start : found.start()] = source[start : found.start()].translate(_BLANKS)
+                skipped = 0
+            depth -= 1
+    return bytes(kept)
