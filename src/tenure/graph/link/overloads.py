@@ -129,6 +129,8 @@ class Overloads:
         if given.kind == FUNCTION:
             is_callable = self._inference.calls.callables(frozenset([wanted]))
             return _POSSIBLE if is_callable or None in self._names.lineage(wanted.origin) else _IMPOSSIBLE
+        if given.kind == OUTSIDE and _is_outside_member(given):
+            return _UNLIKELY  # a library may hand back the project's own objects
         lineage = self._names.lineage(given.origin) if given.kind in (OBJECT, CLASS) else (None,)
         for steps, known in enumerate(lineage):
             # Two languages that call each other each have a copy of the same prelude.
@@ -149,6 +151,12 @@ def _takes_keywords(function: Value, arguments: Arguments) -> bool:
     """Types may be misjudged, but a name that is no parameter's rules a function out."""
     keywords = (slot for slot in arguments.slots if isinstance(slot, str) and slot != EXTENDED)
     return not function.origin.symbol or all(function.origin.parameter(slot)[0] for slot in keywords)
+
+
+def _is_outside_member(value: Value) -> bool:
+    """Whether it is what an outside field holds or an outside method returns, and not of a type that is written."""
+    owner, _, name = value.name.rpartition(".")
+    return bool(owner) and (ARITY in name or not name.endswith("()"))
 
 
 def _is_own(value: Value) -> bool:

@@ -11,16 +11,18 @@ from tenure.languages.swift.expressions import SUBSCRIPT
 from tenure.languages.swift.statements import SwiftStatements
 from tenure.languages.swift.types import child, type_in
 from tenure.languages.walker.declarations import Base, Parameter, Signature, Variables
-from tenure.languages.walker.expressions import typed
+from tenure.languages.walker.expressions import overload, typed
 from tenure.languages.walker.scopes import Scope
 from tenure.model.summary import (
     DEFINITION,
     INSTANCE,
+    IS_CLOSURE,
     IS_FOR_OUTSIDE,
     IS_PROPERTY,
     PRIMITIVE,
     UNKNOWN,
     Expr,
+    Shape,
     Summary,
     builtin,
     either,
@@ -47,7 +49,7 @@ class SwiftDeclarations(SwiftStatements):
             **dict.fromkeys(("typealias_declaration", "associatedtype_declaration"), self._alias),
             "import_declaration": self._import,
             "enum_entry": self._cases,
-            "attribute": self._attribute,
+            "attribute": self.attribute,
         }
 
     def summarise(self, root: Node) -> Summary:
@@ -59,10 +61,6 @@ class SwiftDeclarations(SwiftStatements):
         name = self.word(parts(node)[-1]).partition(".")[0]
         self.imports(node, f"swift:{name}/")
         return UNKNOWN
-
-    def _attribute(self, node: Node) -> Expr:
-        """A property wrapper or a result builder is a type."""
-        return self.children(node) if self.word(node)[1:2].isupper() else UNKNOWN
 
     def _start(self, node: Node) -> int:
         """Where a declaration begins, after its attributes."""
@@ -154,9 +152,25 @@ class SwiftDeclarations(SwiftStatements):
                 name = self.word(each)
                 self.declare_field(node, each, lambda: own, None, start=self._start(node))
             elif each.type == "enum_type_parameters":
-                for position, written in enumerate(part for part in parts(each) if part.type.endswith("_type")):
-                    self.add(f"{name}:{position}", self.value(written))
+                self._payload(name, each, own)
         return UNKNOWN
+
+    def _payload(self, name: str, listed: Node, own: Expr) -> None:
+        """A case with values is called like a function, and patterns take the values out again."""
+        taken: dict[str, Expr] = {}
+        label = ""
+        for each in parts(listed):
+            if each.type.endswith("_type"):
+                declared = self.value(each)
+                self.add(f"{name}:{len(taken)}", declared)
+                taken[label or f"_{sum(known[0] == '_' for known in taken)}:"] = declared
+            label = f"{self.word(each)}:" if each.type == "simple_identifier" else ""
+        key, symbol = self.out.unique(self.scope.key_for(f"<{name}>")), self.scope.symbol_for(name)
+        for label, declared in taken.items():
+            self.out.bind(f"{key}({label})", declared)
+        self.out.bind(f"{key}()", own)
+        function = self.out.define(key, Shape(IS_CLOSURE, self.scope.key, tuple(taken), tuple(taken)), symbol)
+        self.add(overload(name, len(taken)), function, symbol)
 
     # Properties
 

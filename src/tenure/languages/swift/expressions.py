@@ -13,6 +13,7 @@ from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
 from tenure.model.summary import (
     CLASS_OF,
+    ELEMENT,
     EXPECTED,
     EXTENDED,
     EXTENSION,
@@ -64,9 +65,9 @@ class SwiftExpressions(SwiftTypes):
             "macro_invocation": lambda node: self.value(child(node, "call_suffix")),
             "value_argument_label": lambda node: UNKNOWN,
             "lambda_literal": self._lambda,
-            "array_literal": lambda node: builtin("Array", either(*[*map(self.value, parts(node))][:_MOST_ELEMENTS])),
+            "array_literal": self._array,
             "tuple_expression": self._tuple,
-            "ternary_expression": lambda node: either(*[self.value(part) for part in parts(node)][1:]),
+            "ternary_expression": self._ternary,
             "nil_coalescing_expression": self._alike,
             "equality_expression": lambda node: self._alike(node) and UNKNOWN,
             "assignment": lambda node: self._alike(node) and UNKNOWN,
@@ -79,8 +80,24 @@ class SwiftExpressions(SwiftTypes):
         return [UNKNOWN, *map(self.value, parts(node))][-1]
 
     def want(self, node: Node, wanted: Expr) -> None:
-        if self.source.startswith(b".", node.start_byte):
+        if self._is_led_by_type(node):
             self._wanted[node.start_byte] = wanted
+
+    def _is_led_by_type(self, node: Node) -> bool:
+        if node.type in ("array_literal", "ternary_expression"):
+            return any(self.source.startswith(b".", each.start_byte) for each in node.named_children)
+        return self.source.startswith(b".", node.start_byte)
+
+    def _array(self, node: Node) -> Expr:
+        wanted = self._wanted.get(node.start_byte)
+        # A set of options is written as a list of itself.
+        element = first((ELEMENT, wanted), wanted) if wanted else UNKNOWN
+        return builtin("Array", either(*[self.given(each, element) for each in parts(node)][:_MOST_ELEMENTS]))
+
+    def _ternary(self, node: Node) -> Expr:
+        wanted = self._wanted.pop(node.start_byte, UNKNOWN)
+        self.value(node.children[0])
+        return either(*[self.given(each, wanted) for each in parts(node)[1:]])
 
     def given(self, node: Node | None, wanted: Expr) -> Expr:
         """Walk a value whose place asks for a type, which a closure or an implicit member needs."""
@@ -158,7 +175,7 @@ class SwiftExpressions(SwiftTypes):
             callee = self._method(receiver, self.word(place), count)
         elif function.type == "user_type":
             place, callee, types = self.base(function)  # type: ignore[assignment]
-        elif function.type == "simple_identifier" and not self.word(function)[:1].isupper():
+        elif function.type == "simple_identifier" and self.word(function) != "Self":
             name, receiver = self.word(function), self.this()
             callee = self.local(name) or self._function(name, count)
         else:
@@ -169,8 +186,6 @@ class SwiftExpressions(SwiftTypes):
         return self._made(callee, place, receiver, trailing, labelled, types)
 
     def _method(self, receiver: Expr, name: str, count: int) -> Expr:
-        if name[:1].isupper():
-            return (MEMBER, receiver, name)
         method = overload(name, count)
         if name == CONSTRUCTOR:
             return (
@@ -182,6 +197,8 @@ class SwiftExpressions(SwiftTypes):
 
     def _function(self, name: str, count: int) -> Expr:
         method = overload(name, count)
+        if name[:1].isupper():
+            return first(self.type_named(name), (MEMBER, self.this(), method), (NAME, EXTENSION + method))
         members = [(MEMBER, self.this(), name), (NAME, EXTENSION + method)] if self.scope.holder else []
         return first(self.unqualified(method), *members)
 
@@ -213,7 +230,7 @@ class SwiftExpressions(SwiftTypes):
     ) -> Expr:
         keywords, waiting = [], []
         for label, source in labelled:
-            if self.source[source.start_byte : source.start_byte + 1] == b".":
+            if self._is_led_by_type(source):
                 waiting.append((label, source))
             keywords.append((label, UNKNOWN if waiting and waiting[-1][1] is source else self.value(source)))
         if receiver != UNKNOWN or place.prev_sibling:
@@ -225,6 +242,20 @@ class SwiftExpressions(SwiftTypes):
                 self.out.bind(f"{self.out.unique(self.scope.key_for('<implicit>'))}#type", (EXPECTED, made, label)),
             )
         return made
+
+    def attribute(self, node: Node) -> Expr:
+        """A property wrapper is made from the attribute's arguments."""
+        written, labelled, label = child(node, "user_type"), [], ""
+        if written is None or not self.word(written)[:1].isupper():
+            return UNKNOWN
+        for each in parts(node)[1:]:
+            if (following := each.next_sibling) and following.type == ":":
+                label = f"{self.word(each)}:"
+            else:
+                labelled.append((label or f"_{len(labelled)}:", each))
+                label = ""
+        place, cls, types = self.base(written)
+        return self._made(cls, place, UNKNOWN, [], labelled, types)
 
     def _lambda(self, node: Node) -> Expr:
         mark, header, body = self.mark(), node.child_by_field_name("type"), child(node, "statements")
