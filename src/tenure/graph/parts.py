@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from tenure.model.folders import ANY_FOLDER
+
 ASIDE = re.compile(
-    r"(?:^|/)(?:\.[^/]+|docs?|_?examples?|samples?|demos?|bench(?:marks?)?|scripts|playground|fixtures)/", re.IGNORECASE
+    rf"{ANY_FOLDER}(?:\.[^/]+|docs?|_?examples?|samples?|demos?|bench(?:marks?)?|scripts|playground|fixtures)/",
+    re.IGNORECASE,
 )
 """Folders that lie beside a product and are no part of it."""
 

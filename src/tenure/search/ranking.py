@@ -8,6 +8,7 @@ from itertools import accumulate
 from math import log
 from typing import TYPE_CHECKING
 
+from tenure.model.folders import ANY_FOLDER
 from tenure.model.passages import Area
 from tenure.search import shelves
 from tenure.search.query import Query
@@ -44,7 +45,7 @@ _QUOTED = 0.2
 _SAME_DOCUMENT, _SAME_FILE, _SAME_AREA = -0.03, -0.02, -0.005
 """For each hit already given, so that one long document or one area does not fill the list."""
 
-_SIDESHOW_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations)/")
+_SIDESHOW_FOLDER = re.compile(rf"{ANY_FOLDER}(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations)/")
 
 
 @dataclass

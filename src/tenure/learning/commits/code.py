@@ -10,13 +10,14 @@ from zlib import crc32
 from tenure.languages import language_of, reader_of
 from tenure.learning.source import Study
 from tenure.model.errors import ProjectError
+from tenure.model.folders import ANY_FOLDER
 from tenure.model.graph import Symbol
 
 _LONGEST_LINE = 400
 _UNMISTAKABLE = 40
 
 _BESIDE_THE_PRODUCT = re.compile(
-    r"(?i)(?:^|/)(?:docs?|documentation|tests?|testsuite|specs?|__tests__|e2e|fixtures?|examples?|bench(?:marks?)?"
+    rf"(?i){ANY_FOLDER}(?:docs?|documentation|tests?|testsuite|specs?|__tests__|e2e|fixtures?|examples?|bench(?:marks?)?"
     r"|locales?/\w+/LC_MESSAGES|\.[^/]+)/"
     r"|(?:^|/)(?:changes|changelog|history|news|authors|contributors|readme|license|notice|codeowners|version)"
     r"(?:\.txt)?$|(?:^|/)(?:\.[^/]+|appveyor\.yml|azure-pipelines\.yml|tox\.ini|play(?:ground)?\.\w+)$"
