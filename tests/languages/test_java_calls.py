@@ -1,6 +1,6 @@
 """Each case lists every call that its function makes, so a wrong edge fails it as surely as a missing one."""
 
-import pytest
+from tenure import Tenure
 
 SHOP = {
     "src/main/java/shop/Order.java": """
@@ -16,35 +16,67 @@ SHOP = {
     "src/main/java/shop/Cart.java": "package shop; public class Cart { public void save() {} }",
     "src/main/java/shop/Box.java": "package shop; public interface Box<T> { T open(); }",
     "src/main/java/other/Order.java": "package other; public class Order { public void save() {} }",
+    "src/main/java/shop/Device.java": """
+        package shop;
+        class Device { Cart print(long n) {} void take(Order o) {} }
+        class Printer extends Device { Order print(String s) {} void take(Entity e) {} }
+        class Log extends java.io.Writer { void write(Cart cart) {} }""",
+    "src/main/java/shop/Values.java": """
+        package shop;
+        record Point(Cart cart) {}
+        enum Size { BIG { int cost() {} }; int cost() {} }
+        @lombok.Data @lombok.Builder class Bean { Cart cart; boolean open; }""",
 }
+IMPORTS = "import java.util.*; import shop.*; import static shop.Order.make; import static org.junit.Assert.*;"
+CASES = [
+    ("void run(Order o) { o.save(); }", "Order.save"),
+    ("void run(Order o) { o.save(2); }", "Entity.save"),
+    ("void run(shop.Order o) { o.cart.save(); }", "Cart.save"),
+    ("void run() { var o = make(); o.cart().save(); }", "Order.make Order.cart Cart.save"),
+    ("void run(Order.Line line) { line.price(); }", "Order.Line.price"),
+    ("void run(Box<Cart> box) { box.open().save(); }", "Box.open Cart.save"),
+    ("void run(List<Cart> all) { for (var c : all) c.save(); }", "Cart.save"),
+    ("void run(List<Order> all) { all.stream().map(o -> o.cart).forEach(c -> c.save()); }", "Cart.save"),
+    ("void run(Cart... all) { all[0].save(); }", "Cart.save"),
+    ("<T extends Cart> void run(T c) { c.save(); }", "Cart.save"),
+    ("void run(Object o) { if (o instanceof Cart c) c.save(); }", "Cart.save"),
+    ("void run(Object o) { ((Cart) o).save(); }", "Cart.save"),
+    ("void run() { held.save(); help(); } Cart held; void help() {}", "Cart.save Main.help"),
+    ("void run() { { Order held = null; } held.save(); } Cart held;", "Cart.save"),
+    ("void run() { new Cart().save(); }", "Cart Cart.save"),
+    ("void run(java.io.File file, Unknown u) { file.save(); u.save(); }", ""),
+    ("void run(Printer p) { p.print(1).save(); }", "Device.print Cart.save"),
+    ('void run(Printer p) { p.print("a" + 1).save(); }', "Printer.print Order.save"),
+    ("void run(Printer p, Order o) { p.take(o); }", "Device.take"),
+    ("void run(Printer p, Entity e) { p.take(e); }", "Printer.take"),
+    ("void run(Log log) { log.write('c'); }", ""),
+    ("void run(Point p) { p.cart().save(); }", "Point.cart Cart.save"),
+    ("void run() { for (var s : Size.values()) s.cost(); }", "Size.cost"),
+    ("void run(Bean b) { b.setOpen(b.isOpen()); b.getCart().save(); }", "Bean.open Bean.cart Cart.save"),
+    ("void run() { Bean.builder().open(true).build().getCart(); }", "Bean.open Bean Bean.cart"),
+    ("void run(List<Order> all) { all.stream().map(Order::cart).findFirst().get().save(); }", "Cart.save"),
+    ("void run(Map<String, Cart[][]> all) { all.forEach((type, c) -> c[0][1].save()); }", "Cart.save"),
+    ("void run() { shop.Order.make(); }", "Order.make"),
+    ("void run(Cart c) { assertNotNull(c); c.toString(); c.save(); }", "Cart.save"),
+    (
+        "void run(Rush r) { r.line().price(); } class Rush extends Order { Line line() {} }",
+        "Main.Rush.line Order.Line.price",
+    ),
+]
 
 
-@pytest.mark.parametrize(
-    ("code", "expected"),
-    [
-        ("void run(Order o) { o.save(); }", "Order.save"),
-        ("void run(Order o) { o.save(2); }", "Entity.save"),
-        ("void run(shop.Order o) { o.cart.save(); }", "Cart.save"),
-        ("void run() { var o = make(); o.cart().save(); }", "Order.make Order.cart Cart.save"),
-        ("void run(Order.Line line) { line.price(); }", "Order.Line.price"),
-        ("void run(Box<Cart> box) { box.open().save(); }", "Box.open Cart.save"),
-        ("void run(List<Cart> all) { for (var c : all) c.save(); }", "Cart.save"),
-        ("void run(List<Order> all) { all.stream().map(o -> o.cart).forEach(c -> c.save()); }", "Cart.save"),
-        ("void run(Cart... all) { all[0].save(); }", "Cart.save"),
-        ("<T extends Cart> void run(T c) { c.save(); }", "Cart.save"),
-        ("void run(Object o) { if (o instanceof Cart c) c.save(); }", "Cart.save"),
-        ("void run(Object o) { ((Cart) o).save(); }", "Cart.save"),
-        ("void run() { held.save(); help(); } Cart held; void help() {}", "Cart.save Main.help"),
-        ("void run() { { Order held = null; } held.save(); } Cart held;", "Cart.save"),
-        ("void run() { new Cart().save(); }", "Cart Cart.save"),
-        ("void run(java.io.File file, Unknown u) { file.save(); u.save(); }", ""),
-    ],
-)
-def test_a_call_is_resolved_by_type(edges, code, expected):
-    main = f"package app; import java.util.*; import shop.*; import static shop.Order.make; class Main {{ {code} }}"
-    found = edges(SHOP | {"src/main/java/app/Main.java": main})
+def test_a_call_is_resolved_by_type(edges):
+    mains = {
+        f"app{at}/Main.java": f"package app{at}; {IMPORTS} class Main {{ {code} }}"
+        for at, (code, _) in enumerate(CASES)
+    }
+    found = edges(SHOP | mains)
     assert not any("other/" in edge for edge in found)
-    assert {edge.split("::")[-1] for edge in found if "::Main.run ->" in edge} == set(expected.split())
+    reached = {
+        code: {edge.split("::")[-1] for edge in found if edge.startswith(f"{path}::Main.run ->")}
+        for path, (code, _) in zip(mains, CASES, strict=True)
+    }
+    assert reached == {code: set(expected.split()) for code, expected in CASES}
 
 
 def test_the_nearest_of_two_modules_is_meant_and_a_use_counts_as_an_import(edges):
@@ -55,12 +87,28 @@ def test_the_nearest_of_two_modules_is_meant_and_a_use_counts_as_an_import(edges
     assert edges({"b/p/Util.java": None}) == {"b/p/Main.java::Main.run -> a/p/Util.java::Util.go"}
 
 
-def test_an_override_has_the_same_number_of_parameters(edges):
+def test_an_override_takes_the_same_types(edges):
     code = """
-        interface Store { void put(int a); void drop(int a); }
-        class Disk implements Store { public void put(int a) {} public void drop() {} }
+        interface Store { void put(int a); void drop(int a); void find(String a); }
+        class Disk implements Store { public void put(int a) {} public void drop() {} void find(int a) {} }
         class Main { Store make() { return new Store() { public void put(int a) {} }; } }"""
     assert edges({"A.java": code}, "overrides") == {
         "A.java::Disk.put -> A.java::Store.put",
         "A.java::Main.make.put -> A.java::Store.put",
     }
+
+
+def test_a_package_called_example_is_part_of_the_product(repo):
+    path = "src/main/java/com/example/Cart.java"
+    code = """
+        package com.example;
+        class Cart {
+            /** @deprecated use {@link #sum(int, int)} */
+            void add() {}
+            void sum(int a, int b) {}
+        }"""
+    tenure = Tenure(repo.write({path: code, f"examples/{path}": code}).root)
+    repo.commit()
+    tenure.learn()
+    facts = [fact for fact in tenure.export_facts() if fact["kind"] == "deprecation"]
+    assert [(*fact["about"], fact["replacement"]) for fact in facts] == [(f"{path}::Cart.add", f"{path}::Cart.sum")]

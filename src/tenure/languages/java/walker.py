@@ -1,5 +1,6 @@
 """What the walks of Java and Kotlin have in common."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -17,6 +18,8 @@ PACKAGE = "<package>"
 """The entry in which a file of Kotlin says what its namespace is."""
 
 _LONGEST_CONSTANT = 200
+_INLINE_TAG = re.compile(r"\{@\w+\s+#?([^{}]*)\}")
+_HTML = re.compile(r"</?(?:a|b|i|p|br|em|tt|code|pre|strong)\b[^<>]*>")
 
 
 def namespace(package: str) -> str:
@@ -60,6 +63,9 @@ class JvmWalker(Declarations):
             self.open_namespace(namespace(""))
         self.later(lambda: self.see_all_of(self.namespace))  # last, so that it wins over the imports of whole packages
         return super().summarise(root)
+
+    def doc(self, node: Node) -> str:
+        return _HTML.sub("", _INLINE_TAG.sub(r"\1", super().doc(node).replace("<p>", "\n\n")))
 
     def outermost(self, name: str) -> list[Expr]:
         classes = [*self.imported_from.get(name.partition(ARITY)[0], ()), *self.imported_from.get("*", ())]

@@ -337,12 +337,13 @@ class KotlinDeclarations(KotlinExpressions):
 
     def _declare_property(self, node: Node, place: Node, variable: Node) -> None:
         sources = [] if node == variable else [after(node, "="), *(child(node, it) for it in _PROPERTY_PARTS)]
-        source, *others = [each for each in sources if each] or [None]
+        written = [each for each in sources if each]
+        source = written[0] if written else None
         name, is_public = self.word(place), not self._is_marked(node, "private")
 
         def declared() -> Expr:
             tables.read_field(self, self._annotate(node))
-            for other in others:
+            for other in written[1:]:
                 self.later(partial(self.value, other))
             if source and self._is_marked(node, "const") and b'"' in self.source[source.start_byte : source.end_byte]:
                 self.later(partial(self.keep_constant, self.scope.key, source))

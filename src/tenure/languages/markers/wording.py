@@ -8,7 +8,7 @@ MAX_MESSAGE = 400
 _NAME = r"[A-Za-z_$][\w$]*"
 _DOTTED = rf"{_NAME}(?:(?:\.|#|::){_NAME})*"
 _MARKUP = (
-    (re.compile(r"\{@(?:link(?:code|plain)?|code|see)\s+([^\s|}]+)[^}]*\}"), r"`\1`"),
+    (re.compile(r"\{@(?:link(?:code|plain)?|code|see)\s+((?:\([^(){}]*\)|[^\s|}])++)[^}]*\}"), r"`\1`"),
     (re.compile(r"\[\[([^\]|]+)[^\]]*\]\]"), r"`\1`"),
     (re.compile(r"\[([^\]\[]+)\]\((?:https?:|[#./])[^)]*\)"), r"\1"),
     (re.compile(r"(?::\w+){1,2}:`(?:[^`<]*<)?[~.!]*([^`>]+)>?`"), r"`\1`"),
