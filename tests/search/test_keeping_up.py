@@ -72,7 +72,8 @@ def test_secrets_are_never_stored_and_lines_keep_their_numbers(repo, tenure, sto
             "README.md": f"# Launch\n\nThe password is {password} today.\n",
             ".env": f"LAUNCH={key}\n",
             "config/.env.production": f"LAUNCH={key}\n",
-            "keys/id_rsa": f"launch {key}\n",
+            **dict.fromkeys((".env-local", ".dev.vars", "prod.env.bak", "keys/id_rsa", "id_rsa_old"), f"launch {key}"),
+            "app.properties": "spring.datasource.password=swordfish\n",
             "keys/server.PEM": f"launch {key}\n",
         }
     )
@@ -82,7 +83,7 @@ def test_secrets_are_never_stored_and_lines_keep_their_numbers(repo, tenure, sto
     assert "[REDACTED]" in tenure.search("password").render()
     kept = b"".join(content for path, content in stored().items() if path.name.startswith("search")).lower()
     assert b"launch" in kept
-    assert not any(secret.lower().encode() in kept for secret in (token[4:12], password[:6], key[:10]))
+    assert not any(secret.lower().encode() in kept for secret in (token[4:12], password[:6], key[:10], "swordfish"))
 
 
 def test_a_link_is_not_followed(repo, found, tmp_path):

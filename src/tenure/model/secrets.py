@@ -44,6 +44,7 @@ _SHAPES = (
     rf"""(?i:{_NAME}\\?["']? {{0,3}}(?:=>|:=|[:=]) {{0,3}}|{_PASSWORD_IS}|(?:identified by|with password) ){_QUOTED}""",
     rf"(?i:{_NAME}(?: {{0,3}}[:=] {{0,3}}| is )|{_PASSWORD_IS}|--[\w-]{{0,20}}{_NAME} ){_MIXED}{_bare(7)}",
     rf"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|_KEY|--password)={_bare(6)}",
+    rf"^[\w.-]{{0,100}}\.(?i:password|secret)={_bare(6)}",  # a line of a properties file
     rf"(?i:<{_NAME}>){_NO_PLACEHOLDER}([^<\n]{{3,200}})</",
     # Commands that take a password by a short flag.
     *(
@@ -66,9 +67,11 @@ dop_v1_ shpat_ lin_api_ dckr_pat_ sbp_ pypi- sg. hvs. eyj slack.com /webhooks my
 curl"""
 _CUES = _CUE_WORDS.split()
 _SECRET_FILE = (
-    r"(?i)(?:^|/)(?:\.env(?:\.(?!example$|sample$|template$|dist$)[^/]+)?|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass"
-    r"|\.htpasswd|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519)|credentials(?:\.json)?|service-?account[^/]*\.json"
-    r"|secrets?\.(?:json|ya?ml|toml)|[^/]+\.(?:env|pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars))$"
+    r"(?i)(?:^|/)(?:\.env(?:[._-](?!example$|sample$|template$|dist$)[^/]+)?|\.envrc|\.flaskenv|\.dev\.vars"
+    r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][\w-]+)?"
+    r"|credentials(?:\.json)?|(?:service[_-]?account|client_secret)[^/]*\.json|secrets?\.(?:json|ya?ml|toml)"
+    r"|[^/]+\.(?:env|pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfvars))"
+    r"(?:\.(?:bak|backup|old|orig|local)|~)?$"
 )
 
 
