@@ -33,6 +33,24 @@ DECISION = "we decided to use Postgres for the queue"
         ("fix", "The root cause was a missing index. The fix was to add one on orders.user_id."),
         ("preference", "I prefer small functions over comments."),
         ("deprecation", "We moved from requests to httpx because of HTTP/2."),
+        ("rejected", "We considered caching tax rates but rejected it because they change at noon."),
+        ("rejected", "We're not going to use GraphQL, it's too much for three endpoints."),
+        ("rejected", "Tried raising the statement timeout, didn't help."),
+        ("rejected", "Celery didn't work for us because it loses tasks."),
+        ("decision", "We switched to pnpm because npm was too slow."),
+        ("decision", "Let's use Valkey for the session cache."),
+        ("decision", "Agreed, we'll keep the REST API and not move to gRPC."),
+        ("convention", "Please don't use floats for money."),
+        ("convention", "API responses should always be camelCase."),
+        ("convention", "Use `logger.exception` instead of `print` in error handlers."),
+        ("fix", "Root cause was a missing index on cart_items."),
+        ("fix", "Turned out the memory leak came from an unbounded cache."),
+        ("preference", "I'd rather we use pytest fixtures than setUp methods."),
+        ("preference", "I prefer short commit messages."),
+        ("preference", "Prefer composition over inheritance."),
+        (None, "Don't use a loop for this."),
+        (None, "We won't use that."),
+        (None, "I prefer the second of these names."),
         (None, "Have we decided to use Postgres?"),
         (None, "Maybe we should always store money as cents."),
         (None, "If we decided to use Postgres, that would be simpler."),
@@ -48,6 +66,11 @@ DECISION = "we decided to use Postgres for the queue"
 )
 def test_only_what_is_stated_outright_is_kept(kind, sentence):
     assert [(each.kind, each.quote) for each in claims_in(sentence)] == [(kind, sentence)] * bool(kind)
+
+
+def test_minutes_list_decisions_under_a_heading():
+    minutes = "## Decisions\n\n- Kafka carries the audit stream\n- Maybe drop Redis\n\nActions:\n- Ann writes the RFC\n"
+    assert [each[:3] for each in claims_in(minutes)] == [("decision", "Kafka carries the audit stream", 2)]
 
 
 def test_who_speaks_matters():

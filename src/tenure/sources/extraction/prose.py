@@ -23,6 +23,7 @@ _SPEAKER = re.compile(
 _END = re.compile(
     r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.!?\s])(?:\.{3}(?= [A-Z])|\.|[!?]++)[)"'*]*+(?=\s|$)"""
 )
+_LABEL = re.compile(r"#{1,6} +\**([^*:]{1,40})[*:\s]*|\**([^\W\d][^*:.]{1,40})[*:\s]*")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _SHORT_LINE = 50
 """A line shorter than this was not wrapped: its author ended it."""
@@ -36,24 +37,27 @@ class Sentence(NamedTuple):
     speaker: str
     follows: bool
     """Only space parts it from the sentence before, so the two can be quoted as one."""
+    listed_under: str = ""
+    """The heading or label above the list, if this sentence opens one of its outermost items."""
 
 
 def sentences(text: str) -> Iterator[Sentence]:
     text = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), text.replace("\xa0", " "))
     previous = 0
-    for start, end, speaker in _paragraphs(text):
+    for start, end, speaker, label in _paragraphs(text):
         stops = [stop.end() for stop in _END.finditer(text, start, end)]
         for left, right in zip([start, *stops], [*stops, end], strict=True):
             if words := text[left:right].split():
                 left += len(text[left:right]) - len(text[left:right].lstrip())
-                yield Sentence(left, right, " ".join(words), speaker, bool(previous) and text[previous:left].isspace())
-                previous = right
+                follows = bool(previous) and text[previous:left].isspace()
+                yield Sentence(left, right, " ".join(words), speaker, follows, label)
+                previous, label = right, ""
 
 
-def _paragraphs(text: str) -> Iterator[tuple[int, int, str]]:
+def _paragraphs(text: str) -> Iterator[tuple[int, int, str, str]]:
     fence, speaker, at = "", "", 0
     opened: int | None = None
-    above = ""
+    above = label = listed_under = ""
     for line in text.split("\n"):
         marker = _FENCE.match(line)
         is_code = fence or marker or (opened is None and _CODE.match(line))
@@ -65,14 +69,18 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int, str]]:
             named = None
         is_apart = bullet or named or (len(above) < _SHORT_LINE and line[:1].isupper())
         if opened is not None and (not is_prose or is_apart):
-            yield opened, at - 1, speaker
+            yield opened, at - 1, speaker, listed_under
             opened = None
         if is_prose and opened is None:
             lead = named or bullet
             opened = at + (lead.end() if lead else 0)
             speaker = named["nick"] or named["name"] if named else speaker
+            listed_under = label if bullet and not line[0].isspace() else ""
+        if line[:1].strip() and not bullet:
+            labelled = _LABEL.fullmatch(line)
+            label = (labelled[1] or labelled[2]).strip() if labelled else ""
         if marker and fence in ("", marker[1]):
             fence = "" if fence else marker[1]
         at, above = at + len(line) + 1, line.rstrip()
     if opened is not None:
-        yield opened, len(text), speaker
+        yield opened, len(text), speaker, listed_under

@@ -68,6 +68,9 @@ _CODE_NAME = r"(?-i:NAME|\w_\w|\w\(\)|[a-z][A-Z])"
 _CHOICE = (
     r"(?:use|support|allow|accept|depend on|rely on|expose|store|keep|ship|require|mock|commit|log|call|import|run)"
 )
+_ADOPT = r"(?:us(?:e|ing)|adopt(?:ing)?|support(?:ing)?|(?:mov|migrat)(?:e|ing) to|switch(?:ing)? to)"
+_NAMED = r"(?!(?:th(?:is|at|e|ese|ose|em)|it|any\w*)\b)"
+"""What follows is called by its own name, and so can be understood away from the discussion."""
 
 # The first that matches gives the kind. An opening such as "OK, so" has been taken off.
 _RULES: Sequence[tuple[Kind, str]] = (
@@ -76,7 +79,13 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ("rejected", rf"^{_I_OR_WE} (?:tried|evaluated|experimented with) (?!to ).*(?:[,;:]| but| and) .*\b{_FAILED}\b"),
     ("rejected", rf"^{_I_OR_WE} (?:tried|considered|evaluated|looked at) (?!to ).*\b(?:but|however)\b{_BECAUSE}"),
     ("rejected", rf"^(?:unfortunately,? )?we (?:can't|cannot|won't|will not) (?:just |ever )?{_CHOICE}\b{_BECAUSE}"),
-    ("rejected", r"\b(?:does|did|will|wo)(?:n't| not) (?:work|help|scale),? because\b"),
+    ("rejected", r"\b(?:does|did|will|wo)(?:n't| not) (?:work|help|scale)(?: for us| here)?,? because\b"),
+    ("rejected", rf"^tried (?!to ).*(?:[,;:]| but| and) .*\b(?:{_FAILED}|made no difference)\b"),
+    ("rejected", rf"^we(?:(?:'re| are) not going to| won't| will not) (?:be )?{_ADOPT} {_NAMED}"),
+    (
+        "rejected",
+        rf"^(?:we(?:'re| are) not going with|let's not {_ADOPT}) {_NAMED}" rf"(?:{_BECAUSE}|.*[,;:] (?:it|they)\b)",
+    ),
     (
         "rejected",
         rf"^{_I_OR_WE} (?:tried|considered|evaluated|looked at) .*\b(?:rejected|ruled it out|decided against)",
@@ -90,6 +99,18 @@ _RULES: Sequence[tuple[Kind, str]] = (
         "decision",
         r"^we(?:'ll| will) use (?!th(?:is|at|e)\b|it\b).{2,40} (?:for|as) |^we(?:'re| are) moving from .+ to ",
     ),
+    ("decision", rf"^(?:{_WE}|we(?:'re| are)) (?:switch|migrat|mov)(?:ed|ing) (?:over )?to {_NAMED}{_BECAUSE}"),
+    (
+        "decision",
+        rf"^let's (?:use|adopt|switch to|standardi[sz]e on) {_NAMED}"
+        rf"(?:[^,;]{{2,40}} for (?:the|all|our) |{_BECAUSE})",
+    ),
+    (
+        "decision",
+        rf"^we(?:'re| are) going to use {_NAMED}.{{2,40}} (?:for|as) "
+        r"|^the (?:final )?decision (?:is|was) to\b",
+    ),
+    ("decision", r"^we(?:'ll| will) keep (?!th(?:is|at)\b|it\b).{2,60}(?: and not|, not| instead of| rather than) "),
     ("decision", rf"^i(?:'ve| have)? (?:decided|chose|opted|went with)\b{_BECAUSE}"),
     ("decision", rf"^(?!i\b).*\b(?:deliberately|intentionally|on purpose|by design)\b{_BECAUSE}"),
     ("decision", rf"^we (?:now |only |don't |do not )?{_CHOICE}\b{_BECAUSE}"),
@@ -110,12 +131,14 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ),
     (
         "fix",
-        r"^(?:root cause|solution|(?-i:Fix|FIX)(?=.*\.$))\**:|\bthe root cause (?:of .{1,80} )?(?:was|is|turned out)\b",
+        r"^(?:root cause|solution|(?-i:Fix|FIX)(?=.*\.$))\**:"
+        r"|(?:^|\bthe )root cause (?:of .{1,80} )?(?:was|is|turned out)\b",
     ),
     ("fix", r"^the (?:fix|workaround) (?:for .{1,80} )?(?:was|is)(?: to\b|:| \w+ing\b)|^the solution was to\b"),
     ("fix", r"^(?:we |i )?(?:fix|fixed|solved|resolved|worked around)(?: (?:this|it|that|the .{1,60}))? by \w+ing\b"),
     ("fix", r"^the (?:\w+ )?(?:bug|problem|issue|cause|culprit) was(?::| (?:that|because|an?|the|in|NAME)\b)"),
     ("fix", rf"\b(?:{_TROUBLE}|this|it|problem|issue)\b.* (?:was|were|is|are) caused by\b"),
+    ("fix", rf"^the (?:\S+ ){{0,3}}{_TROUBLE} (?:(?:came|was coming) from|(?:was|were) due to) "),
     ("fix", rf"^(?!i\b).*\b(?:caus(?:ed|ing)|(?:led|leading) to|result(?:ed|ing) in)\b.{{0,80}}\b{_TROUBLE}\b"),
     ("fix", rf"\b(?:{_WENT_WRONG}|(?:was|were) (?:failing|flaky))\b.* because\b"),
     ("fix", rf"\b{_TROUBLE}\b.* (?:happen|occur)\w* because\b|^{_FORMERLY}.{{25,}}\b{_TROUBLE}\b"),
@@ -137,12 +160,24 @@ _RULES: Sequence[tuple[Kind, str]] = (
     ),
     ("convention", r"^in this (?:repo\w*|project|code ?base),? (?:we|all|use|don't|do not)\b"),
     ("convention", r"^(?:all|every|new) [^,]{1,60} must\b|^[^,]{3,60} must (?:always|never)\b"),
+    ("convention", rf"^{_NAMED}(?!you\b)[\w -]{{2,40}}s should (?:always|never)\b"),
     ("convention", r"^we use [^,]{1,60}(?:, not|, never| instead of| rather than| everywhere| for (?:all|every))\b"),
     ("preference", r"^(?:we (?:generally |usually )?|i (?:always|generally|usually|strongly) )prefer\b"),
     (
         "preference",
         r"^i prefer (?!th(?:is|at|e)\b|it\b|NAME and)[^;]{1,60} (?:over|to|rather than|instead of) |^preference\**:",
     ),
+    ("preference", rf"^i (?:personally )?prefer {_NAMED}(?!to |not |\w+ing |an? |your )[\w -]{{2,40}}s(?: btw)?\W*$"),
+    ("preference", rf"^i'd rather we (?:always )?use {_NAMED}.{{2,40}} than "),
+)
+# Advice that goes beyond one line. From the author of a change, the same words only say what it does.
+_ADVICE: Sequence[tuple[Kind, str]] = (
+    ("convention", rf"^(?:don't|do not) (?:ever )?(?:use|call) {_NAMED}[^,;]{{2,40}} (?:for|without) {_NAMED}"),
+    (
+        "convention",
+        rf"^use {_NAMED}[^,;]{{2,40}} (?:instead of|rather than) [^,;]{{2,40}} (?:in|for) {_NAMED}[\w ]+s\W*$",
+    ),
+    ("preference", rf"^prefer {_NAMED}[^,;]{{2,40}} over "),
 )
 # Said to an agent, these are standing orders. Said in a review, they are about one line.
 _ORDERS: Sequence[tuple[Kind, str]] = (
@@ -164,7 +199,11 @@ _EXPLANATIONS: Sequence[tuple[Kind, str]] = (
     ("decision", rf"^(?!{_FORMERLY})(?:.*\b{_CHANGED}\b.*|(?=.*{_CODE_NAME}).{{15,}})\bbecause\b.{{20}}"),
     ("decision", r"(?:^|, )decided to\b|\bthe decision was to\b|\b(?:stays?|is|are) deliberately\b"),
 )
-_MORE_RULES = {"user": _ORDERS, "author": _EXPLANATIONS}
+_HEADINGS: Sequence[tuple[Kind, str]] = (
+    ("decision", r"(?:key )?decisions?(?: made| taken)?|decided|agreed"),
+    ("convention", r"conventions"),
+)
+_MORE_RULES = {"person": _ADVICE, "user": (*_ORDERS, *_ADVICE), "author": _EXPLANATIONS}
 
 _UNSETTLED = re.compile(
     r"(?i)\b(?:maybe|perhaps|possibly|probably|presumably|likely|might|may|could(?!n't| not)|would\w*|if|unless|whether"
@@ -197,8 +236,9 @@ _CURE = re.compile(
     r"|this (?:commit |change |PR )?fixes)\b.{20}"
 )
 _VAGUE = re.compile(
-    r"(?i)\b(?:it|this|that|these|those|them|here|there)\W*$|\b(?:this|that) (?:one|approach|way|option|layout"
-    r"|case)\b|\b(?:do|make|keep|use|of|tried(?: \w+ing)?) (?:it|this|that)\b"
+    r"(?i)(?<!but rejected )(?<!but decided against )\b(?:it|this|that|these|those|them|here|there)\W*$"
+    r"|\b(?:this|that) (?:one|approach|way|option|layout|case)\b"
+    r"|\b(?:do|make|keep|use|of|tried(?: \w+ing)?) (?:it|this|that)\b"
 )
 _PLAIN_WORD = re.compile(
     r"a|about|after|against|agreed|all|also|always|an|and|any|are|as|at|be|because|been|but|by|can|decided|decision"
@@ -216,7 +256,7 @@ def claims_in(text: str, voice: Voice = "person") -> list[Claim]:
 
 def _claims(text: str, said: Sequence[Sentence], voice: Voice) -> Iterator[Claim]:
     speakers = {sentence.speaker.lower() for sentence in said} - {""}
-    kinds = [_kind(sentence.text, _voice(sentence, voice, speakers)) for sentence in said]
+    kinds = [_kind(each.text, _voice(each, voice, speakers), _listed_as(each)) for each in said]
     line = counted = free = 0
     for at, kind in enumerate(kinds):
         if not kind or at < free or (at + 1 < len(said) and _TAKEN_BACK.match(said[at + 1].text)):
@@ -250,6 +290,11 @@ def _voice(sentence: Sentence, voice: Voice, speakers: set[str]) -> Voice:
     return "agent" if sentence.speaker.lower() in _AGENTS else "user"
 
 
+def _listed_as(sentence: Sentence) -> Kind | None:
+    """Minutes list what was settled under a heading that says so."""
+    return next((kind for kind, heading in _HEADINGS if re.fullmatch(heading, sentence.listed_under, re.I)), None)
+
+
 def _leans(sentence: Sentence) -> bool:
     """Whether it makes sense only after the sentence before it."""
     return bool(_POINTS_BACK.match(sentence.text) or _VAGUE.search(_REASON.split(sentence.text)[0]))
@@ -263,7 +308,7 @@ def _is_context(said: Sequence[Sentence], at: int) -> bool:
     return said[at + 1].follows and len(said[at].text.split()) > 3 and not _PASSING.search(said[at].text)
 
 
-def _kind(sentence: str, voice: Voice) -> Kind | None:
+def _kind(sentence: str, voice: Voice, listed_as: Kind | None) -> Kind | None:
     if len(sentence) > _LONGEST_SENTENCE:
         return None
     # What stands in quotes or code marks is mentioned, not said.
@@ -275,6 +320,7 @@ def _kind(sentence: str, voice: Voice) -> Kind | None:
         claim = re.split(r" (?:if|unless|whether) ", claim)[0]
     if re.match(rf"(?i){_FORMERLY}", claim):
         claim = claim.replace(" would ", " ")
+    claim = re.sub(r"(?i)\bi'd rather we\b", "", claim)
     if _PASSING.search(words) or _UNSETTLED.search(claim):
         return None
     telling = {word for word in re.findall(r"\w+", words.lower()) if not _PLAIN_WORD.fullmatch(word)}
@@ -283,7 +329,7 @@ def _kind(sentence: str, voice: Voice) -> Kind | None:
     is_aside = voice == "author" and _ASIDE.search(words)
     rules = (*_RULES, *(() if is_aside else _MORE_RULES.get(voice, ())))
     said = words[_OPENING.match(words).end() :]  # type: ignore[union-attr]
-    kind = next((kind for kind, rule in rules if re.search(rule, said, re.IGNORECASE)), None)
+    kind = next((kind for kind, rule in rules if re.search(rule, said, re.IGNORECASE)), listed_as)
     if voice == "agent":
         return kind if kind in ("fix", "rejected") else None
     is_announced = voice == "user" or re.match(r"(?i)we\b|.* (?:is|are|been) (?:now )?deprecated\b", words)
