@@ -16,6 +16,7 @@ from scratch import print_table, progress, run
 from search import PlainBM25
 
 from tenure import Tenure
+from tenure.graph import open_graph
 from tenure.memory.reader import open_memory
 from tenure.operations.search import SearchRequest
 from tenure.operations.searching import look
@@ -45,10 +46,14 @@ def main() -> None:
     progress(tenure.embed().render())
     project = find_project(arguments.folder)
     # Nothing changes from here on, so the queries skip the freshness check.
-    with closing(open_index(project.tree_folder / INDEX)) as index, open_memory(project) as memory:
+    with (
+        open_graph(project) as graph,
+        closing(open_index(project.tree_folder / INDEX)) as index,
+        open_memory(project) as memory,
+    ):
 
         def search(query: str) -> list[int]:
-            hits = look(project, index, memory, SearchRequest(query, in_=["code"], limit=DEPTH)).hits
+            hits = look(project, graph, index, memory, SearchRequest(query, in_=["code"], limit=DEPTH)).hits
             return list(dict.fromkeys(int(hit.path.partition("/")[0]) for hit in hits))
 
         rows = [[f"CoSQA, {arguments.set} set", "MRR", "First", "Top 5", "Top 10"]]

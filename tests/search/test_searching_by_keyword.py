@@ -72,6 +72,23 @@ def test_live_code_comes_before_deprecated_code(repo, tenure, found):
     assert "a.py:1 format_money DEPRECATED: use b.py::format_money" in result.render()
 
 
+def test_a_test_or_deprecated_code_with_the_very_words_gives_way_to_what_it_stands_for(repo, tenure, found):
+    repo.write(
+        {
+            "mail.py": "def send_invoice_email(user):\n    pass\n\ndef post_bill(user):\n    return user.invoice\n",
+            "hooks.py": "def resend(event):\n    return event.failed\n",
+            "tests/test_hooks.py": "from hooks import resend\n\ndef test_retry_failed_webhooks():\n    resend(1)\n",
+        }
+    )
+    old, new = "mail.py::send_invoice_email", "mail.py::post_bill"
+    test = "tests/test_hooks.py::test_retry_failed_webhooks"
+    tenure.remember("Use the new one", kind="deprecation", about=[old], replacement=new)
+    assert found("send invoice email") == [new, old]
+    assert found("send_invoice_email")[0] == old
+    assert found("retry failed webhooks") == ["hooks.py::resend", test]
+    assert found("tests that retry failed webhooks")[0] == test
+
+
 def test_each_area_can_be_asked_alone(repo, tenure):
     repo.write({"quota.py": "def quota():\n    pass\n", "README.md": "# Limits\n\nEach tenant has a quota.\n"})
     commit = repo.commit("Add a quota\n\nOne tenant starved the others.")
@@ -90,9 +107,9 @@ def test_each_area_can_be_asked_alone(repo, tenure):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_a_language_without_a_parser_is_searched_as_text_however_it_was_saved(repo, tenure, capfd, encoding, ending):
     source = "package main\n\n// Café opening hours.\nfunc parseOpeningHours() {}\n"
-    repo.write({"main.go": source.replace("\n", ending).encode(encoding), "empty.go": b"", "blob": b"\0\x81cafe"})
+    repo.write({"main.odin": source.replace("\n", ending).encode(encoding), "empty.odin": b"", "blob": b"\0\x81cafe"})
     [hit] = tenure.search("cafe").hits
-    assert (hit.source, hit.path, hit.line, hit.symbol) == ("code", "main.go", 1, None)
+    assert (hit.source, hit.path, hit.line, hit.symbol) == ("code", "main.odin", 1, None)
     assert hit.text == source.replace("\n\n", "\n").strip()
     assert capfd.readouterr().err == ""
 

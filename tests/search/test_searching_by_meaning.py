@@ -44,6 +44,14 @@ def test_a_question_finds_code_and_prose_that_have_none_of_its_words(shop, tenur
     assert found(RETRY) == []
 
 
+def test_one_rare_word_finds_the_passage_that_has_it_before_one_that_looks_like_it(repo, found):
+    prose = (
+        "# Refunds\n\nA refund takes five working days, and the quokkapay ledger is told of it by the nightly job.\n"
+    )
+    repo.write({"docs/refunds.md": prose, "docs/names.md": "quokkaplay\n"})
+    assert found("quokkapay")[0] == "docs/refunds.md"
+
+
 def test_a_query_does_not_wait_for_a_backlog_and_embed_goes_on_where_it_stopped(shop, tenure, found, embedded):
     shop.write(BACKLOG)
     result = tenure.search("thumbnail")

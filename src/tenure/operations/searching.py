@@ -1,12 +1,13 @@
 """Put a search together: the feeds, the two retrievers, and what memory knows of the passages found."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import starmap
 from math import inf
 from typing import TYPE_CHECKING, get_args
 
-from tenure.graph import open_graph
+from tenure.graph import Graph, open_graph
 from tenure.learning.deprecations.names import Deprecated, deprecated_names
 from tenure.learning.learn import open_learned_memory
 from tenure.memory.citations import Citations, Ending, covers, sources
@@ -25,7 +26,7 @@ from tenure.search.indexing import with_index
 from tenure.search.model import absence, chosen_model
 from tenure.search.passages import Passages, meaning_of
 from tenure.search.query import Query
-from tenure.search.ranking import Found, Ranking, varied
+from tenure.search.ranking import Found, Ranking, lifted, varied
 from tenure.store.search_index import Entry, SearchIndex
 
 if TYPE_CHECKING:
@@ -44,15 +45,16 @@ def answer(workspace: Workspace, request: SearchRequest) -> SearchResult:
         open_learned_memory(project, workspace.warn, progress, graph) as memory,
         open_feeds(workspace, graph) as feeds,
     ):
-        return with_index(project, graph, feeds, progress, lambda index: look(project, index, memory, request))
+        return with_index(project, graph, feeds, progress, lambda index: look(project, graph, index, memory, request))
 
 
-def look(project: Project, index: SearchIndex, memory: Memory, request: SearchRequest) -> SearchResult:
+def look(project: Project, graph: Graph, index: SearchIndex, memory: Memory, request: SearchRequest) -> SearchResult:
     """Search an index that has caught up."""
     query, deprecated = Query(request.query), deprecated_names(memory)
     near, notices = _by_meaning(project, index, query)
     ranking = Ranking(index, query, near, request.in_ or get_args(Area), deprecated.__contains__)
-    best = _under_successors(ranking.best(request.limit), request.limit, ranking, index, memory)
+    candidates = lifted(ranking.best(request.limit), lambda entry: _stood_for(entry, query, graph, deprecated))
+    best = _under_successors(candidates, request.limit, ranking, index, memory)
     return SearchResult([_hit(entry, ending, ranking, deprecated) for entry, ending in best], notices)
 
 
@@ -73,6 +75,17 @@ def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple["Si
         return near, []
     lacking = f"{pending:,} of {Passages(index).count():,} passages have no vector yet"
     return near, [f"{'Partly by keyword' if near else 'By keyword only'}: {lacking}. `tenure embed` makes them."]
+
+
+def _stood_for(entry: Entry, query: Query, graph: Graph, deprecated: Deprecated) -> list[str]:
+    """What a test calls, or what replaces deprecated code, unless the query asks for the test or names the code."""
+    if not entry.symbol or (entry.leaf and re.search(rf"\b{re.escape(entry.leaf)}\b", query.text)):
+        return []
+    if entry.shelf == shelves.TESTS:
+        edges = [] if query.asks_for_tests else graph.edges_from(entry.symbol)
+        return [edge.target for edge in edges if edge.kind == "calls"]
+    replacement = deprecated.replacements.get(entry.symbol)
+    return [replacement] if replacement else []
 
 
 def _under_successors(

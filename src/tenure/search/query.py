@@ -37,6 +37,7 @@ class Query:
         self.terms = list(terms)[:_MOST_TERMS]
         self.names = list(dict.fromkeys(names))[:_MOST_NAMES] or ["_".join(telling[:_MOST_TERMS])]
         """What may be the name of a symbol. "Settle the invoice" may be `settle_invoice`."""
+        self.is_word = len(words) == 1
         self._phrase = self.text.strip("\"'`?. ").casefold().split() if len(words) > 1 else []
         self.asks_for_reasons = _FOR_REASONS.search(self.text) is not None
         self.asks_for_code = not self.asks_for_reasons and _FOR_CODE.search(self.text) is not None

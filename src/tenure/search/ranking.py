@@ -42,8 +42,12 @@ _SIDESHOW = -0.12
 _DEPRECATED = -0.15
 _NAMED, _NAMED_ALONE, _OTHER_STYLE = 0.2, 0.5, 0.7
 _QUOTED = 0.2
+_SOLE_WORD = 0.4
+"""To the model, a rare word is nearer to one that is spelt like it than to a long passage that has the word itself."""
 _SAME_DOCUMENT, _SAME_FILE, _SAME_AREA = -0.03, -0.02, -0.005
 """For each hit already given, so that one long document or one area does not fill the list."""
+_LEADING, _MATCHING, _AHEAD = 5, 30, 0.01
+"""How many hits may give way, among how many their source must be, and by how much it then leads."""
 
 _SIDESHOW_FOLDER = re.compile(rf"{ANY_FOLDER}(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations)/")
 
@@ -111,6 +115,7 @@ class Ranking:
         for number, entry in entries.items():
             keyword = self._keyword.get(number, 0) / whole
             score = near.get(number, _UNEMBEDDED[0] + _UNEMBEDDED[1] * keyword) + _KEYWORD * keyword
+            score += _SOLE_WORD * (self._query.is_word and keyword > 0)
             is_deprecated = bool(entry.kind) and self._is_deprecated(entry.symbol or entry.path)
             score += self._bias[entry.shelf] + _standing(entry) + self._exactness(entry) + _DEPRECATED * is_deprecated
             found.append(Found(entry, score))
@@ -135,6 +140,18 @@ def _standing(entry: Entry) -> float:
         return standing
     is_nested = entry.kind == "function" and "." in entry.name
     return standing + (_NESTED if is_nested else _KINDS.get(entry.kind, 0))
+
+
+def lifted(found: Iterable[Found], stood_for: Callable[[Entry], Iterable[str]]) -> list[Found]:
+    """A leading hit that only stands for some source gives way to the best of that source, if that matches too."""
+    ordered = sorted(found, key=_order)
+    source = {each.entry.symbol: each for each in ordered[:_MATCHING] if each.entry.shelf == shelves.SOURCE}
+    scores: dict[Entry, float] = {}
+    for each in ordered[:_LEADING]:
+        if meant := [source[id] for id in stood_for(each.entry) if id in source]:
+            best = min(meant, key=_order)
+            scores.setdefault(best.entry, max(best.score, each.score + _AHEAD))
+    return [Found(each.entry, scores.get(each.entry, each.score)) for each in ordered]
 
 
 def varied(found: Iterable[Found], limit: int) -> list[Found]:
