@@ -158,10 +158,5 @@ class JsonSettings:
         return item.start if follows_comment and is_followed else line_end
 
 
-def with_entry(path: str, saved: str | None, keys: Sequence[str], value: Any) -> str:
-    """The file's text with `value` below `keys`. An entry that is already there is the user's, and is kept."""
-    return JsonSettings(path, saved).with_value(keys, value).text
-
-
 def _blanked(match: re.Match[str]) -> str:
     return re.sub(r"[^\r\n]", " ", match[0]) if match[1] else match[0]

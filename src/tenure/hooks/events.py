@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tenure.hooks.hook import Hook
 from tenure.model.sessions import NOTED
-from tenure.sessions.recorder import storable
+from tenure.model.text import storable
 from tenure.store.session_journal import JournalError, is_damage
 
 _MEMORY_FOLDER = ".tenure/memory"

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from tenure.model.text import clipped
 from tenure.model.times import day
 
 Kind = Literal["convention", "architecture", "decision", "deprecation", "rejected", "fix", "preference", "note"]
@@ -139,9 +140,7 @@ def printable(text: str) -> str:
 
 def quoted(text: str, width: int | None = None) -> str:
     """Stored text as data: nothing in it can close the quotes."""
-    if width and len(text) > width:
-        text = text[: width - 1].rstrip() + "…"
-    return printable(json.dumps(text, ensure_ascii=False))
+    return printable(json.dumps(clipped(text, width) if width else text, ensure_ascii=False))
 
 
 def plain(text: str, width: int | None = None) -> str:

@@ -172,10 +172,6 @@ def _count_users(ids: Sequence[str]) -> str:
     return f"{len(ids) - tests:,}" + (f" (+{tests:,} in tests)" if tests else "")
 
 
-def facts_about(workspace: Workspace, graph: Graph, names: Sequence[str] | None) -> list[Fact]:
-    return known_about(workspace, graph, names, ())[0]
-
-
 def marks_on(workspace: Workspace, graph: Graph, shown: Iterable[str]) -> list[DeprecatedCode]:
     return known_about(workspace, graph, (), shown)[1]
 

@@ -3,7 +3,6 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from tenure.model.errors import GitError, ProjectError
 from tenure.model.secrets import is_secret_file
 from tenure.repo import git
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
+from tenure.repo.trees import whole_blobs
 
 REFS = "refs/tenure/snapshots"
 _LINK, _EXECUTABLE, _PLAIN = "120000", "100755", "100644"
@@ -93,7 +93,9 @@ def differences(present: Files, wanted: Files) -> tuple[list[str], list[str]]:
 def restore(project: Project, present: Files, wanted: Files) -> list[str]:
     """Make the tree hold `wanted`. Gives the paths left alone, because something that no checkpoint has is there."""
     written, deleted = differences(present, wanted)
-    contents = dict(zip(written, _contents(project, (wanted[path].id for path in written)), strict=True))
+    blobs = whole_blobs(project, (wanted[path].id for path in written))
+    if any(wanted[path].id not in blobs for path in written):
+        raise GitError("A file of the checkpoint is missing from git's objects.", "No file was changed.")
     for path in (*deleted, *(path for path in written if path in present)):
         (project.root / path).unlink(missing_ok=True)
     for path in deleted:
@@ -101,8 +103,8 @@ def restore(project: Project, present: Files, wanted: Files) -> list[str]:
             for folder in Path(path).parents[:-1]:
                 (project.root / folder).rmdir()
     blocked = []
-    for path, content in contents.items():
-        target = project.root / path
+    for path in written:
+        target, content = project.root / path, blobs[wanted[path].id]
         is_under_file = any(os.path.isfile(project.root / folder) for folder in Path(path).parents)
         if os.path.lexists(target) or is_under_file or _is_behind_link(project, path):
             blocked.append(path)
@@ -114,15 +116,3 @@ def restore(project: Project, present: Files, wanted: Files) -> list[str]:
             target.touch(mode=0o777 if wanted[path].mode == _EXECUTABLE else 0o666)
             target.write_bytes(content)
     return blocked
-
-
-def _contents(project: Project, ids: Iterable[str]) -> Iterable[bytes]:
-    output = git.run(project.root, "cat-file", "--batch", stdin="".join(f"{name}\n" for name in ids).encode())
-    at = 0
-    while at < len(output):
-        start = output.index(b"\n", at) + 1
-        size = output[at:start].split()[-1]
-        if not size.isdigit():
-            raise GitError("A file of the checkpoint is missing from git's objects.", "No file was changed.")
-        at = start + int(size) + 1
-        yield output[start : at - 1]

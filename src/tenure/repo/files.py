@@ -151,18 +151,6 @@ def decoded(content: bytes) -> str:
     return UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
 
 
-def modified_at(project: Project, path: str) -> str:
-    """When a file was last written, as an instant, and never later than now."""
-    from datetime import UTC, datetime
-
-    from tenure.model.times import instant
-
-    seconds = time.time()
-    with suppress(OSError):
-        seconds = min(seconds, max(0, os.lstat(os.path.join(project.root, path)).st_mtime))
-    return instant(datetime.fromtimestamp(seconds, UTC))
-
-
 def blob_id(content: bytes) -> str:
     """The id that git gives to this content."""
     return sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -51,7 +52,7 @@ def last_mention_changed(project: Project, word: str, paths: list[str]) -> str:
 def modified_at(project: Project, path: str) -> str:
     """When a file was last written, and no later than now."""
     with suppress(OSError):
-        return min(_from_epoch(os.path.getmtime(project.root / path)), clock())
+        return _from_epoch(min(max(os.path.getmtime(project.root / path), 0), time.time()))
     return clock()
 
 

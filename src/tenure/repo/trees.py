@@ -52,13 +52,19 @@ def read_blobs(project: Project, ids: Iterable[str]) -> dict[str, bytes]:
     sizes = map(
         bytes.split, git.run(project.root, "cat-file", "--batch-check", stdin=asked).splitlines() if asked else ()
     )
-    small = [(row[0], int(row[2])) for row in sizes if len(row) == 3 and int(row[2]) <= MAX_FILE_BYTES]
-    printed = (
-        git.run(project.root, "cat-file", "--batch", stdin=b"".join(id + b"\n" for id, _ in small)) if small else b""
-    )
+    return whole_blobs(project, (row[0].decode() for row in sizes if len(row) == 3 and int(row[2]) <= MAX_FILE_BYTES))
+
+
+def whole_blobs(project: Project, ids: Iterable[str]) -> dict[str, bytes]:
+    """The content of each blob that is here, whatever its size."""
+    asked = "".join(f"{id}\n" for id in set(ids)).encode()
+    printed = git.run(project.root, "cat-file", "--batch", stdin=asked) if asked else b""
     blobs, at = {}, 0
-    for id, size in small:
-        at = printed.index(b"\n", at) + 1
-        blobs[id.decode()] = printed[at : at + size]
-        at += size + 1
+    while at < len(printed):
+        start = printed.index(b"\n", at) + 1
+        id, *_, size = printed[at:start].split()
+        at = start
+        if size.isdigit():
+            at += int(size) + 1
+            blobs[id.decode()] = printed[start : at - 1]
     return blobs

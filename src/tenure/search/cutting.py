@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from tenure.model.graph import Symbol
 from tenure.model.passages import Area, Passage
 from tenure.model.secrets import redact
+from tenure.model.text import storable
 from tenure.search import shelves
 from tenure.store.search_index import Entry
 
@@ -60,16 +61,16 @@ def _owned(lines: Sequence[str], symbols: Sequence[Symbol]) -> dict[Symbol | Non
 
 
 def cut_prose(passage: Passage, area: Area) -> Iterator[Entry]:
-    lines = [line.rstrip() for line in redact(_storable(passage.text), keep_lines=True).split("\n")]
+    lines = [line.rstrip() for line in redact(storable(passage.text), keep_lines=True).split("\n")]
     whole = Entry(
         shelves.OF_AREA[passage.area or area],
-        redact(_storable(passage.path)),
+        redact(storable(passage.path)),
         "",
         passage.line,
         passage.page,
-        " ".join(redact(_storable(passage.title)).split())[-_LONGEST_TITLE:],
+        " ".join(redact(storable(passage.title)).split())[-_LONGEST_TITLE:],
         passage.time,
-        redact(_storable("\n".join(passage.cited_as))),
+        redact(storable("\n".join(passage.cited_as))),
     )
     runs = list(_runs(lines, [at for at, line in enumerate(lines) if line], _PROSE))
     if not runs and whole.title:
@@ -101,7 +102,3 @@ def _runs(lines: Sequence[str], places: Sequence[int], width: int) -> Iterator[S
 def _joined(lines: Sequence[str], run: Sequence[int]) -> str:
     """The lines of a run. Those between them are left blank, so that each keeps its number."""
     return "".join("\n" * (at - before) + lines[at] for before, at in zip((run[0], *run), run, strict=False))
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode().replace("\0", " ")

@@ -8,10 +8,10 @@ from zlib import crc32
 
 from tenure.model.errors import NewerFormatError, StorageError
 from tenure.model.sessions import Session
+from tenure.model.text import clipped
 from tenure.model.times import instant
 from tenure.repo import session_files
 from tenure.repo.place import Place
-from tenure.sessions.speech import clipped
 from tenure.sessions.threads import Thread
 
 FORMAT = 1

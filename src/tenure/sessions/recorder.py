@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from tenure.model.secrets import is_secret_file, redact
 from tenure.model.sessions import Entry, Session
-from tenure.sessions.speech import clipped, sentences, spoken
+from tenure.model.text import clipped, storable
+from tenure.sessions.speech import sentences, spoken
 from tenure.store.session_journal import Journal
 
 LONGEST_NOTE = 10_000
@@ -115,11 +116,6 @@ class Recorder:
         if text and self.is_on:
             now = self.time or time.time()
             self._added.append(Entry(kind, clipped(text, LIMITS[kind][1]), detail, weight, now, now))
-
-
-def storable(text: str) -> str:
-    """JSON can carry half of a character, and SQLite cannot."""
-    return text.encode(errors="replace").decode().replace("\0", " ")
 
 
 def _safe(text: str, most: int) -> str:

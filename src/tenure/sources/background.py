@@ -6,6 +6,7 @@ from dataclasses import replace
 from tenure.memory.resources import open_if_usable
 from tenure.model.facts import Evidence, Fact
 from tenure.model.resources import Background, Resource
+from tenure.model.text import clipped
 from tenure.repo.project import Project
 
 _MOST = 5
@@ -60,6 +61,5 @@ def _background(resource: Resource, facts: list[str]) -> Background:
         [each.ref for each in resource.links if each.type == kind][:_MOST_LINKS]
         for kind in ("commit", "file", "ticket")
     )
-    excerpt = excerpt if len(excerpt) <= _EXCERPT else f"{excerpt[: _EXCERPT - 1].rstrip()}…"
     head = (resource.id, resource.name, resource.kind, resource.title, resource.state, resource.url)
-    return Background(*head, excerpt, commits, files, tickets, facts)
+    return Background(*head, clipped(excerpt, _EXCERPT), commits, files, tickets, facts)

@@ -13,15 +13,8 @@ PATIENCE = 120
 """Seconds to wait for another process that is writing."""
 
 
-class DurableFile:
-    """A database that cannot be rebuilt. It is created by the first write, and until then reads as empty."""
-
-    what: str
-    """What messages call it."""
-    if_damaged: str
-
-    def _migrations(self) -> Sequence[Sequence[str]]:
-        raise NotImplementedError
+class LazyFile:
+    """A database that is opened when it is first needed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -31,6 +24,17 @@ class DurableFile:
         if self._connection:
             self._connection.close()
             self._connection = None
+
+
+class DurableFile(LazyFile):
+    """A database that cannot be rebuilt. It is created by the first write, and until then reads as empty."""
+
+    what: str
+    """What messages call it."""
+    if_damaged: str
+
+    def _migrations(self) -> Sequence[Sequence[str]]:
+        raise NotImplementedError
 
     @contextmanager
     def writing(self) -> Iterator[None]:

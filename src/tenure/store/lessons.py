@@ -4,10 +4,9 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
-from tenure.store.durable import PATIENCE, prefer_wal, unusable
+from tenure.store.durable import PATIENCE, LazyFile, prefer_wal, unusable
 from tenure.store.projection import discard, is_damage
 
 _SCHEMA = """
@@ -25,17 +24,8 @@ class LessonRow(NamedTuple):
     """Packed, one to a line."""
 
 
-class LessonStore:
+class LessonStore(LazyFile):
     """The file is created by the first write. Until then, or if it is damaged, the store reads as empty."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._connection: sqlite3.Connection | None = None
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
 
     def stamps(self) -> dict[str, str]:
         return dict(self._rows("SELECT name, stamp FROM sources"))

@@ -1,13 +1,11 @@
 """Vectors, by model and by the digest of what was embedded. The file is a cache: a damaged one is thrown away."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from tenure.store import index_file
-from tenure.store.durable import prefer_wal, scrub
+from tenure.store.durable import LazyFile, prefer_wal, scrub
 
 _TABLE = """
 CREATE TABLE IF NOT EXISTS vectors (
@@ -18,17 +16,8 @@ CREATE TABLE IF NOT EXISTS vectors (
 _CHOSEN = "FROM json_each(?) CROSS JOIN vectors ON digest = value AND model = ?"
 
 
-class VectorFile:
+class VectorFile(LazyFile):
     """The file is made by the first `add`."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._connection: sqlite3.Connection | None = None
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
 
     def revision(self) -> int:
         """Changes when a vector is added. Zero if there is none."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tenure.model.errors import ProjectError, UnknownNameError
 from tenure.model.facts import plain
+from tenure.model.front_matter import split_front_matter
 from tenure.model.generated import FILE_MARK
 from tenure.repo import edits
 from tenure.repo.project import Project
@@ -17,7 +18,6 @@ TASK = "$ARGUMENTS"
 
 _MOST_FILES = 200
 _NAME = re.compile(r"(\w[\w.-]{0,63})\.md")
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _DIGEST = re.compile(r"(?m)^tenure-digest: *(\w*)\n")
 _SLOT = re.compile(r"\{\{(\w+)(?:\|([^{}]*))?\}\}")
 
@@ -30,13 +30,12 @@ class Prompt(NamedTuple):
     """Whether it is the project's own: changed, or written from nothing."""
 
     def field(self, key: str) -> str:
-        front = _FRONT_MATTER.match(self.text)
-        found = re.search(rf"(?m)^{key}:(.*)", front[1]) if front else None
+        found = re.search(rf"(?m)^{key}:(.*)", split_front_matter(self.text)[0])
         return found[1].strip().strip("\"'") if found else ""
 
     @property
     def body(self) -> str:
-        return _FRONT_MATTER.sub("", self.text).replace(FILE_MARK, "").strip()
+        return split_front_matter(self.text)[1].replace(FILE_MARK, "").strip()
 
     @property
     def description(self) -> str:

@@ -17,7 +17,7 @@ from tenure.model.facts import Evidence, Kind
 from tenure.model.history import Commit, Version
 from tenure.model.lessons import Lesson, lesson_id
 from tenure.model.times import NEVER, clock, day, shifted
-from tenure.repo import files
+from tenure.repo import files, refs
 from tenure.repo.paths import existing_path
 
 _MOST_VERSIONS = 30
@@ -48,7 +48,7 @@ class _File:
 
     @cached_property
     def recorded_at(self) -> str:
-        return self.source.time if self.source else files.modified_at(self.study.project, self.path)
+        return self.source.time if self.source else refs.modified_at(self.study.project, self.path)
 
     @cached_property
     def start(self) -> str:
@@ -89,7 +89,7 @@ class _File:
         history = self.study.history
         is_committed = history.blob(history.blob_at_head(self.path)) == files.read_file(self.study.project, self.path)
         commit = history.last_commit(self.path) if is_committed else None
-        return commit.time if commit else files.modified_at(self.study.project, self.path)
+        return commit.time if commit else refs.modified_at(self.study.project, self.path)
 
     @cached_property
     def _versions(self) -> Sequence[Version]:

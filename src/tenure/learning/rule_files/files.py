@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from tenure.model.errors import ProjectError
+from tenure.model.front_matter import split_front_matter
 from tenure.model.generated import without_generated
 from tenure.repo.files import read_file
 from tenure.repo.paths import linked_path
@@ -21,7 +22,6 @@ _RULE_FILE = re.compile(
 )
 _ENDINGS = (".md", ".mdc", "rules")
 _SPECIMEN = re.compile(r"(?:^|/)(?:_*fixtures_*|testdata|templates?|evals?)/")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+ ?:|#|(?=---)).*?)^---[ \t]*$", re.MULTILINE | re.DOTALL)
 _GLOBS = re.compile(r"^(?:globs|paths|applyTo) ?:(.*(?:\n[ \t\]-].*)*)", re.MULTILINE)
 _ALWAYS = re.compile(r"^(?:alwaysApply ?: *['\"]?true|trigger ?: *['\"]?always_on)", re.MULTILINE | re.IGNORECASE)
 _GLOB = re.compile(r"""(?:\{[^{}]*\}|\[[^\]\["',\n]*\](?=/|\.)|[^\s,"'\[\]])+""")
@@ -89,11 +89,6 @@ def _read(project: Project, path: str, warn: Callable[[str], None]) -> str:
 def decoded(content: bytes) -> str:
     text = content.decode("utf-8-sig", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-
-
-def split_front_matter(text: str) -> tuple[str, str]:
-    front = _FRONT_MATTER.match(text)
-    return (front[1], "\n" * front[0].count("\n") + text[front.end() :]) if front else ("", text)
 
 
 def _scope(front: str, folder: str) -> tuple[str, ...]:

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
+from tenure.model.front_matter import split_front_matter
 from tenure.model.generated import without_generated
 from tenure.model.resources import Resource
 from tenure.sources.content import Content
 from tenure.sources.formats.outline import Heading, cut, document
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=(?:#.*\n|\n){0,20}[\w-]+ ?:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t]*(?=\n|\Z)")
 _TITLE = re.compile(r"(?m)^title: (.*)")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _ANCHOR = re.compile(r"\{ ?#[\w-]+ ?\}|</?[a-z][^<>]*[\"/]>|</\w+>")
@@ -24,11 +24,10 @@ def _parser() -> MarkdownIt:
 
 
 def read(content: Content) -> Iterator[Resource]:
-    text = body = without_generated(content.text)
-    title = None
+    text = without_generated(content.text)
     # The line that closes front matter would make a heading of the line above it.
-    if front := _FRONT_MATTER.match(text):
-        body, title = "\n" * front[0].count("\n") + text[front.end() :], _TITLE.search(front[0])
+    front, body = split_front_matter(text)
+    title = _TITLE.search(front)
     headings = [
         Heading(opening.map[0], int(opening.tag[1]), _ANCHOR.sub("", _LINK.sub(r"\1", inline.content)))
         for opening, inline in pairwise(_parser().parse(body))
