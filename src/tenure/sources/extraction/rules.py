@@ -111,6 +111,7 @@ _RULES: Sequence[tuple[Kind, str]] = (
         r"|^the (?:final )?decision (?:is|was) to\b",
     ),
     ("decision", r"^we(?:'ll| will) keep (?!th(?:is|at)\b|it\b).{2,60}(?: and not|, not| instead of| rather than) "),
+    ("decision", rf"^we no longer (?:use|support) {_NAMED}"),
     ("decision", rf"^i(?:'ve| have)? (?:decided|chose|opted|went with)\b{_BECAUSE}"),
     ("decision", rf"^(?!i\b).*\b(?:deliberately|intentionally|on purpose|by design)\b{_BECAUSE}"),
     ("decision", rf"^we (?:now |only |don't |do not )?{_CHOICE}\b{_BECAUSE}"),
@@ -168,7 +169,7 @@ _RULES: Sequence[tuple[Kind, str]] = (
         r"^i prefer (?!th(?:is|at|e)\b|it\b|NAME and)[^;]{1,60} (?:over|to|rather than|instead of) |^preference\**:",
     ),
     ("preference", rf"^i (?:personally )?prefer {_NAMED}(?!to |not |\w+ing |an? |your )[\w -]{{2,40}}s(?: btw)?\W*$"),
-    ("preference", rf"^i'd rather we (?:always )?use {_NAMED}.{{2,40}} than "),
+    ("preference", rf"^i(?:'d rather we (?:always )?use| like(?=.* better than )) {_NAMED}.{{2,40}} than "),
 )
 # Advice that goes beyond one line. From the author of a change, the same words only say what it does.
 _ADVICE: Sequence[tuple[Kind, str]] = (
@@ -214,7 +215,7 @@ _UNSETTLED = re.compile(
 _PASSING = re.compile(
     r"(?i)\?(?:\s|\W*$)|:\W*$|\b(?:nit|n?ack|utack|lgtm|thanks?|sorry|todo|rebas\w+|squash\w*|force.push\w*|typo"
     r"|follow.?up|(?:separate|another|next|future) (?:pr|pull request)|for now|for the moment|right now|this time"
-    r"|today|tomorrow|tonight|temporar\w+|for this (?:task|one|test|change)|i'll|i will|kidding|lol|haha|jk|lunch"
+    r"|today(?!'s)|tomorrow|tonight|temporar\w+|for this (?:task|one|test|change)|i'll|i will|kidding|lol|haha|jk|lunch"
     r"|meet(?:ing)? (?:at|on|again)|unrelated|incidentally|postpone|reschedule|(?:above|below)(?! \d)|your)\b"
 )
 # What "I" did is a story, and what "you" should do a request. The rest is about the change's form, not its content.
@@ -236,7 +237,7 @@ _CURE = re.compile(
     r"|this (?:commit |change |PR )?fixes)\b.{20}"
 )
 _VAGUE = re.compile(
-    r"(?i)(?<!but rejected )(?<!but decided against )\b(?:it|this|that|these|those|them|here|there)\W*$"
+    r"(?i)(?<!(?:but|and) rejected )(?<!(?:but|and) decided against )\b(?:it|this|that|these|those|them|here|there)\W*$"
     r"|\b(?:this|that) (?:one|approach|way|option|layout|case)\b"
     r"|\b(?:do|make|keep|use|of|tried(?: \w+ing)?) (?:it|this|that)\b"
 )
@@ -314,6 +315,9 @@ def _kind(sentence: str, voice: Voice, listed_as: Kind | None) -> Kind | None:
     # What stands in quotes or code marks is mentioned, not said.
     words = re.sub(r'`[^`]*`|"[^"]*"|\u201c[^\u201d]*\u201d|https?://\S+', "NAME", sentence)
     words = words.replace("\u2019", "'").lstrip("*_")
+    # Manners, and the "your" of a standing rule, do not make a remark a passing one.
+    words = re.sub(r"(?i)^thanks(?: all| everyone| folks)?, (?=we\b)", "", words)
+    words = words.replace(" your ", " the ") if re.match(r"(?i)(?:please )?(?:always|never) ", words) else words
     # A reason may speak of what would happen, and a rule have a condition; the claim itself may not.
     claim = _REASON.split(words)[0]
     if re.match(r"(?i)(?:please |we )?(?:always|never|decided)\b", claim):
