@@ -49,6 +49,7 @@ def broken_by(graph: Graph, gone: str) -> list[BrokenUse]:
         ends = [end for end in graph.missing("") if _may_lead_to(end.detail, path)]
         if not has_namespaces:  # or else no import names the file
             ends += _taken_for_outside(graph, path)
+        if not has_namespaces or (language and language.front_files):
             ends += [end for end in graph.missing(stem) if end.detail != end.path and module_name(end.detail) == parent]
     return _uses(graph, ends, gone)
 
@@ -150,7 +151,7 @@ def _behind_imports(graph: Graph, path: str, ends: list[LooseEnd]) -> Iterator[t
     imports = {
         expr
         for kind, _, line, expr in uses
-        if kind == "imports" and expr[0] == IMPORT and line in names and expr[2] in (names[line], "")
+        if kind == "imports" and expr[0] in (IMPORT, MEMBER) and line in names and expr[2] in (names[line], "")
     }
     yield from ((owner, line) for _, owner, line in _uses_of(imports, entries, uses))
 
@@ -178,7 +179,7 @@ def _uses_of(imports: set[Expr], entries: Mapping[str, Entry], uses: list[Use]) 
     for kind, owner, line, expr in uses if imports else ():
         root = _root(expr)
         bound = options(entries[root[1]][0]) if root[0] == NAME and root[1] in entries else options(root)
-        if kind not in ("imports", MARK) and not imports.isdisjoint(map(_root, bound)):
+        if kind not in ("imports", MARK) and not imports.isdisjoint((*bound, *map(_root, bound))):
             yield kind, owner, line
 
 

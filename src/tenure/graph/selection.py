@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tenure.graph.neighbours import DISPATCH, Neighbours
 from tenure.graph.view import MEMBERS, PATHS_KEPT, guessed_names, module_name
-from tenure.languages import language_of
+from tenure.languages import is_inline_test, language_of
 from tenure.store.index_reader import Node
 
 MOST_EDGES = 5_000
@@ -67,6 +67,8 @@ class _Selector:
         self._near = near
         self._graph = graph = near.graph
         self._tests = {key: path for key, path in graph.test_files().items() if graph.holds_tests(path)}
+        self._self_tested: set[str] = set()
+        """The source files with tests inside them."""
         self._waiting: defaultdict[int, dict[int, _State]] = defaultdict(dict)
         self._done: dict[int, bool] = {}
         self._found: dict[int, NearTest] = {}
@@ -76,6 +78,11 @@ class _Selector:
         self._edges = 0
 
     def select(self, changed: Sequence[Node], guessed: Sequence[Node]) -> Selection:
+        languages = filter(None, {language_of(node.path) for node in changed})
+        for name in {name for language in languages for name in language.test_modules}:
+            self._self_tested |= {
+                each.path for each in self._graph.named(name) if each.kind == "module" and not each.is_test
+            }
         self._reach([node.key for node in guessed], _WEAK, _State(True, False))
         for node in changed:
             self._waiting[0][node.key] = _State(True, True)
@@ -113,8 +120,9 @@ class _Selector:
         reached = sorted(self._found.values(), key=lambda test: (test.distance, not test.resolved, likeness(test.path)))
         languages = set(map(language_of, paths))
         rest = [path for key, path in self._tests.items() if key not in self._found] if self._waiting else []
+        rest += self._self_tested.difference(test.path for test in reached) if self._waiting else []
         others = sorted((path for path in rest if language_of(path) in languages), key=likeness)
-        return Selection(reached, others, len(self._tests))
+        return Selection(reached, others, len(self._tests) + len(self._self_tested))
 
     def _reach(self, keys: Collection[int], distance: int, state: _State) -> None:
         # A test file is run whole, so only the files that import it can add anything.
@@ -131,6 +139,10 @@ class _Selector:
 
     def _expand(self, nodes: list[Node], states: dict[int, _State], distance: int) -> None:
         near = self._near
+        for node in nodes if self._self_tested else ():
+            if node.path in self._self_tested and is_inline_test(node.path, node.name):
+                test = NearTest(node.path, distance, states[node.key].resolved)
+                self._found.setdefault(self._graph.key_beside(node.key), test)
         users: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
         for source, target, kind, _ in near.uses(nodes):
             users[target, kind].append(source)

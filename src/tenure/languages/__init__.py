@@ -7,6 +7,7 @@ from tenure.languages.kotlin import KOTLIN
 from tenure.languages.language import Language
 from tenure.languages.prisma import PRISMA
 from tenure.languages.python import PYTHON
+from tenure.languages.rust import RUST
 from tenure.languages.sql import SQL
 from tenure.languages.swift import SWIFT
 from tenure.languages.typescript import TYPESCRIPT
@@ -19,6 +20,7 @@ LANGUAGES: tuple[Language, ...] = (
     KOTLIN,
     CSHARP,
     SWIFT,
+    RUST,
     SQL,
     PRISMA,
 )
@@ -30,6 +32,12 @@ _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.
 def language_of(path: str) -> Language | None:
     """The language that a source file is written in."""
     return _BY_SUFFIX.get(path[path.rfind(".") :].lower())
+
+
+def is_inline_test(path: str, name: str) -> bool:
+    """Whether a symbol is among the tests that a source file holds."""
+    language = language_of(path)
+    return language is not None and any(part in language.test_modules for part in name.split(".")[:-1])
 
 
 def reader_of(path: str) -> tuple[Language, str] | None:

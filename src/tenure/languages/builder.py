@@ -51,12 +51,16 @@ def parts(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra] if node else []
 
 
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
 
 
-def one_line(words: str, limit: int) -> str:
-    joined = " ".join(words[: limit * 8].split())
+def one_line(written: str, limit: int) -> str:
+    joined = " ".join(written[: limit * 8].split())
     return joined if len(joined) <= limit else joined[: limit - 1] + "…"
 
 

@@ -107,6 +107,8 @@ class Language:
     """Whether the file at a path is a test, or exists to support tests."""
     holds_tests: Callable[[str], bool] = lambda path: False
     """Whether a test runner would run the file at a path."""
+    test_modules: tuple[str, ...] = ()
+    """The names of the modules that hold a source file's own tests."""
     constructor: str = ""
     """The member that runs when a class is called."""
     call_member: str = ""

@@ -16,7 +16,7 @@ An entry's key says what it is:
     function(name)   a parameter                 function()   what a function returns, or what an alias stands for
     function#name    a local                     name~2       a second definition under one name
     function##name   a local that may depend on itself
-    *                the modules whose names this one takes over, as EITHER of IMPORT
+    *                the modules whose names this one takes over, as EITHER of IMPORT or of dotted names
     calls name       the calls of anything called `name`, as EITHER of CALL
     calls            (with its space) the calls of what a variable holds
     hands on name    present if the file uses something called `name` as a value, so that a variable may hold it

@@ -200,6 +200,11 @@ class Names:
             return frozenset([value for value in seen if unit.is_test or not value.origin.is_test])
         inner = NOTHING
         for star in reversed(options(stars[0])):
+            if star[0] != IMPORT or star[2]:  # a path, which may pass through imports and end at a class
+                within = [each for each in self.static(unit, star, in_classes=True) or () if each.kind != OUTSIDE]
+                if found := union([self._static_member(unit, each, name, True) or NOTHING for each in within]):
+                    return found
+                continue
             for module in self.modules(unit, star[1]):
                 if self._is_public(module, name) and (found := self._seen_from(unit, module, name)):
                     if not module.language.has_namespaces or next(iter(found)).kind != MODULE:

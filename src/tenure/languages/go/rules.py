@@ -11,11 +11,9 @@ from tenure.languages.go import modules
 from tenure.languages.go.tables import GoTables
 from tenure.languages.language import Tree
 from tenure.languages.walker.rules import WalkedRules, decoded
-from tenure.model.summary import DEFINITION, IS_CLASS, IS_TUPLE, Shape, Summary
+from tenure.model.summary import Summary
 
 _NEW_OF_A_VALUE = re.compile(rb"\bnew\((?![\w.*]+\)|\[\w*\][\w.*]+\)|(?:map|chan|struct|func|interface)\b)")
-_TUPLE = ((DEFINITION, "Tuple"), "Tuple", tuple(Shape(IS_CLASS | IS_TUPLE, type_parameters=("T",))))
-"""Several results, which Go has no type for."""
 
 
 class GoRules(WalkedRules):
@@ -29,8 +27,7 @@ class GoRules(WalkedRules):
     def extract(self, source: bytes, dialect: str) -> Summary:
         if dialect in ("go.mod", "go.work"):
             return Summary([], modules.settings(decoded(source)), [])
-        summary = super().extract(source, dialect)
-        return summary if dialect else summary._replace(entries=summary.entries | {"Tuple": _TUPLE})
+        return super().extract(source, dialect)
 
     def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
         return modules.locate(specifier, importer, tree)

@@ -14,10 +14,13 @@ from tenure.languages.language import Tree
 from tenure.languages.walker.declarations import Declarations
 from tenure.languages.walker.notes import Notes
 from tenure.model.errors import ProjectError
-from tenure.model.summary import Summary
+from tenure.model.summary import DEFINITION, IS_CLASS, IS_TUPLE, Shape, Summary
 
 if TYPE_CHECKING:
     from tenure.languages.markers.signs import MarkedSource
+
+_TUPLE = ((DEFINITION, "Tuple"), "Tuple", tuple(Shape(IS_CLASS | IS_TUPLE, type_parameters=("T",))))
+"""A class that no prelude could write: it takes one type argument for each place."""
 
 
 def decoded(source: bytes) -> str:
@@ -63,7 +66,8 @@ class WalkedRules:
 
     @cached_property
     def _built_in(self) -> Summary:
-        return self.extract(self._prelude.read_bytes(), "")
+        summary = self.extract(self._prelude.read_bytes(), "")
+        return summary._replace(entries={"Tuple": _TUPLE} | summary.entries)
 
     def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
         return [specifier] if tree.has_namespace(specifier) else []

@@ -1,0 +1,45 @@
+"""Rust."""
+
+import re
+from importlib import import_module
+
+from tenure.languages.language import Language, Support
+
+MANIFEST = "Cargo.toml"
+
+_TEST = re.compile(r"(^|/)(tests/|(\w+_)?tests?\.rs$)")
+_SUPPORT = re.compile(r"(^|/)tests/(.*/)?(common|support|helpers?|utils?|macros|fixtures|ui|\w+_utils?)(/|\.rs$)")
+_CALLED_BY_THE_LANGUAGE = """fmt drop deref deref_mut from try_from from_str default clone eq cmp partial_cmp hash next
+into_iter from_iter extend index index_mut add sub mul div neg not as_ref borrow source poll read write flush serialize
+deserialize into_response from_request from_request_parts"""
+
+RUST = Language(
+    name="rust",
+    suffixes=(".rs",),
+    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    is_test=lambda path: bool(_TEST.search(path)),
+    holds_tests=lambda path: bool(_TEST.search(path)) and not _SUPPORT.search(path),
+    test_modules=("tests", "test"),
+    package_files=(MANIFEST,),
+    front_files=("mod", "lib", "main"),
+    configures=lambda name: name == MANIFEST,
+    has_namespaces=True,
+    has_parts=True,
+    is_static=True,
+    special_methods=frozenset(_CALLED_BY_THE_LANGUAGE.split()),
+    support=Support(
+        "Rust",
+        "typed",
+        blind_spots=(
+            "what macros generate or call",
+            "operators, `into`, `Drop` and the project's own `Deref`",
+            "methods of an `impl` for a type parameter, a primitive or an outside type",
+            "a type that only a later line settles, as after `Vec::new()`",
+            "`cfg` is not weighed, so a call reaches each twin",
+        ),
+        frameworks=("axum", "sqlx"),
+    ),
+)

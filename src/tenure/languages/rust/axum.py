@@ -1,0 +1,58 @@
+"""The routes of axum's `Router`."""
+
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from tenure.languages.walker.annotations import mark
+from tenure.languages.walker.expressions import Expressions
+from tenure.model import marks
+from tenure.model.summary import CALL, FIRST, IMPORT, MEMBER, NAME, ROUTER, UNKNOWN, Expr, either
+
+_METHODS = {name: name.upper() for name in ("get", "post", "put", "patch", "delete", "head", "options", "trace", "any")}
+_LAYERS = ("layer", "route_layer")
+_SAME_ROUTER = ("route", "nest", "merge", "with_state", "fallback", "fallback_service", "nest_service", "route_service")
+
+
+def routed(walker: Expressions, receiver: Expr, place: Node, arguments: Sequence[Expr]) -> Expr | None:
+    """What a method gives, if it may be one of a router."""
+    name = walker.word(place)
+    if name not in _SAME_ROUTER and name not in _LAYERS:
+        return None
+    if name in _LAYERS and any(link in _METHODS for link, _ in _chain(receiver)):  # it is on one route
+        return None
+    router = result = walker.share(receiver)
+    if name == "route" and len(arguments) == 2:
+        served = list(_chain(arguments[1]))
+        middleware = either(*(_middleware(given) for link, given in served if link in _LAYERS))
+        for link, handler in served:
+            if link in _METHODS:
+                route = marks.route(
+                    router, (_METHODS[link],), arguments[0], handler, middleware=middleware, is_sure=True
+                )
+                mark(walker, place, route)
+    elif name in ("nest", "merge") and arguments:
+        mark(walker, place, marks.mount(router, arguments[-1], *arguments[:-1][:1]))
+    elif name in _LAYERS and arguments and (guard := _middleware(arguments[0])) != UNKNOWN:
+        # A layer covers only the routes that were added before it.
+        result = walker.out.router(walker.scope.key)
+        mark(walker, place, marks.guard(router, guard))
+        mark(walker, place, marks.mount(result, router))
+    if router[0] == ROUTER:
+        return result
+    return (FIRST, walker.call((MEMBER, router, name), place, arguments), result)
+
+
+def _chain(value: Expr) -> Iterator[tuple[str, Expr]]:
+    """The name and last argument of each call in `get(list).post(create)`."""
+    while value[0] == CALL:
+        callee, arguments = value[1], value[2]
+        while callee[0] == FIRST:
+            callee = callee[-1]
+        if arguments and callee[0] in (NAME, MEMBER, IMPORT):
+            yield callee[-1].rpartition(".")[2], arguments[-1]
+        value = callee[1] if callee[0] == MEMBER else UNKNOWN
+
+
+def _middleware(layer: Expr) -> Expr:
+    return either(*(given for name, given in _chain(layer) if name.startswith("from_fn")))
