@@ -1,5 +1,6 @@
 """One folder per language. Each turns a file's bytes into a summary, and says where an import leads."""
 
+from tenure.languages.c import C_AND_CPP
 from tenure.languages.csharp import CSHARP
 from tenure.languages.go import GO
 from tenure.languages.java import JAVA
@@ -21,6 +22,7 @@ LANGUAGES: tuple[Language, ...] = (
     CSHARP,
     SWIFT,
     RUST,
+    C_AND_CPP,
     SQL,
     PRISMA,
 )

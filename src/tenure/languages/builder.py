@@ -82,6 +82,7 @@ class Builder:
         self._root = root
         self._code = bytearray(source.translate(_SAME_QUOTES))  # the source, less what fingerprints ignore
         self._declared: dict[str, tuple[str, Node, Node, str, str]] = {}
+        self._forward: set[str] = set()
         self._more_spans: dict[str, list[Node]] = {}
         self._options: dict[str, list[Expr]] = {}
         self._symbols: dict[str, str] = {}
@@ -97,10 +98,19 @@ class Builder:
         """Add a symbol. Definitions that share a name are one symbol, placed at the first that is no mere variable."""
         earlier = self._declared.get(name)
         is_data = kind in ("variable", "field")
+        if earlier and name in self._forward:
+            self._forward.remove(name)
+            self._more_spans.setdefault(name, []).append(earlier[2])
+            earlier, doc = None, doc or earlier[4]
         if earlier is None or (earlier[0] in ("variable", "field") and not is_data):
             self._declared[name] = (kind, name_node, whole, one_line(signature, MAX_SIGNATURE), first_paragraph(doc))
         elif not is_data:
             self._more_spans.setdefault(name, []).append(whole)
+
+    def forward(self, name: str, whole: Node) -> None:
+        """Say that `whole` only announced a symbol. The next definition of that name takes its place."""
+        if self._declared[name][2] == whole:
+            self._forward.add(name)
 
     def unique(self, key: str) -> str:
         """`key` the first time, then `key~2` and so on."""

@@ -1,0 +1,50 @@
+"""C and C++. They are one language here, since they share headers and call each other."""
+
+import re
+from importlib import import_module
+
+from tenure.languages.language import Language, Support
+
+CONSTRUCTOR = "<init>"
+DESTRUCTOR = "<destructor>"
+HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp")
+
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|unit_?tests?)/")
+_NAMED_AS_TEST = re.compile(r"(^|/)(tests?([_-][\w-]+)?|[\w-]+([_-](unit)?tests?|Tests?))\.\w+$")
+_SUPPORT = re.compile(r"(util|helper|common|support|harness)s?\.\w+$")
+
+
+def _is_test(path: str) -> bool:
+    return bool(_TEST_FOLDER.search(path) or _NAMED_AS_TEST.search(path))
+
+
+C_AND_CPP = Language(
+    name="c-cpp",
+    suffixes=(".c", ".cc", ".cpp", ".cxx", *HEADERS),
+    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").reader(content, dialect).marked(content),
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    is_test=_is_test,
+    holds_tests=lambda path: _is_test(path) and not path.endswith(HEADERS) and not _SUPPORT.search(path),
+    constructor=CONSTRUCTOR,
+    call_member="operator()`",
+    has_namespaces=True,
+    has_parts=True,
+    is_static=True,
+    special_methods=frozenset(
+        [DESTRUCTOR, "begin", "end", "what"]
+        + [f"operator{sign}" for sign in ("", "()", "[]", "->", "=", "==", "!=", "<", "<<", "*", "+", "-", "++", "+=")]
+    ),
+    support=Support(
+        "C and C++",
+        "scoped",
+        blind_spots=(
+            "macros are not expanded, so what they define is missed, and a file that needs them is read in part",
+            "`#if` is not weighed, so a call reaches each twin",
+            "a call through a function pointer reaches only the field or the variable",
+            "operators, implicit conversions and argument-dependent lookup",
+            "members of a template's parameter",
+        ),
+    ),
+)

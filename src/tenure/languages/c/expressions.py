@@ -1,0 +1,229 @@
+"""The expressions and statements of C and C++."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from tenure.languages.builder import Builder, parts, words
+from tenure.languages.c.names import GLOBAL, PROTOTYPE, CNames
+from tenure.languages.walker.declarations import Parameter
+from tenure.languages.walker.expressions import overload
+from tenure.languages.walker.scopes import first
+from tenure.languages.walker.texts import MAY_BE_QUERY, mark_query
+from tenure.model.summary import (
+    BUILTIN,
+    CLASS_OF,
+    ELEMENT,
+    FIRST,
+    IMPORT,
+    MEMBER,
+    PRIMITIVE,
+    SELF,
+    UNKNOWN,
+    Expr,
+    builtin,
+    call,
+    either,
+)
+
+_LITERALS = words("number_literal char_literal true false")
+_BLOCKS = words("for_statement if_statement while_statement switch_statement catch_clause")
+_NAMES = words("identifier qualified_identifier template_function")
+_CASTS = words("static_cast dynamic_cast reinterpret_cast const_cast")
+_MAKERS = words("make_unique make_shared")
+
+
+class Declarator(NamedTuple):
+    place: Node | None
+    function: Node | None
+    """The declarator with the parameters, if it declares a function and not a pointer to one."""
+    value: Node | None
+    is_plain: bool
+    """Whether it is the name alone, and so makes an object of the type."""
+
+
+def read_declarator(node: Node | None) -> Declarator:
+    function, value, is_plain = None, None, True
+    while node is not None and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
+        if node.type == "init_declarator":
+            value = node.child_by_field_name("value")
+        elif node.type == "function_declarator":
+            function = node
+        elif node.type not in ("parenthesized_declarator", "attributed_declarator"):
+            function, is_plain = None, False
+        inner = [] if node.type.startswith("abstract") else parts(node)
+        node = node.child_by_field_name("declarator") or next(iter(inner), None)
+    return Declarator(node, function, value, is_plain)
+
+
+class CExpressions(CNames):
+    def __init__(self, out: Builder, *, is_cpp: bool, is_header: bool) -> None:
+        super().__init__(out, is_cpp=is_cpp, is_header=is_header)
+        self.has_overloads = is_cpp
+        self.handlers |= {
+            **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
+            **dict.fromkeys(_BLOCKS, self._statements),
+            **dict.fromkeys(("string_literal", "concatenated_string"), self._string),
+            **dict.fromkeys(("qualified_identifier", "template_function"), self._qualified),
+            **dict.fromkeys(("cast_expression", "compound_literal_expression", "assignment_expression"), self._first),
+            "compound_statement": self._compound,
+            "identifier": self.name,
+            "this": lambda node: self.this(),
+            "parenthesized_expression": self._first,
+            "conditional_expression": lambda node: either(*[self.value(part) for part in parts(node)][1:]),
+            "pointer_expression": self._pointer,
+            "subscript_expression": lambda node: self._through("operator[]", self._first(node)),
+            "field_expression": self._member,
+            "call_expression": self._call,
+            "new_expression": self._new,
+            "lambda_expression": self._lambda,
+            "for_range_loop": self._for_each,
+            "parameter_declaration": self._caught,
+            "return_statement": self.returning,
+        }
+
+    def _statements(self, node: Node) -> Expr:
+        self.block(node)
+        return UNKNOWN
+
+    def _compound(self, node: Node) -> Expr:
+        """Outside a function, it is the body of one that a macro declares."""
+        return self._statements(node) if self.scope.is_function else self.closure((), node)
+
+    def _first(self, node: Node) -> Expr:
+        return next(iter([self.value(part) for part in parts(node)]), UNKNOWN)
+
+    def _string(self, node: Node) -> Expr:
+        if MAY_BE_QUERY.match(self.source, node.start_byte):
+            strings = parts(node) if node.type == "concatenated_string" else [node]
+            pieces = [part for each in strings for part in each.named_children or [each]]
+            written = [self.word(part) if part.type == "string_content" else " " for part in pieces]
+            mark_query(self.out, self.scope.owner, node, written)
+        return PRIMITIVE
+
+    # Members
+
+    def _through(self, operator: str, value: Expr) -> Expr:
+        """What a smart pointer or a container gives. A plain pointer is already what it points to."""
+        if not self.is_cpp or value == UNKNOWN or value[0] == SELF:
+            return value
+        value = self.share(value)
+        return (FIRST, call((MEMBER, value, overload(operator, None))), value)
+
+    def _pointer(self, node: Node) -> Expr:
+        value = self.field(node, "argument")
+        return self._through("operator*", value) if self.source[node.start_byte] == ord("*") else value
+
+    def _receiver(self, node: Node) -> Expr:
+        value, operator = self.field(node, "argument"), node.child_by_field_name("operator")
+        return self._through("operator->", value) if operator and operator.type == "->" else value
+
+    def _member(self, node: Node) -> Expr:
+        return self.member(self._receiver(node), node.child_by_field_name("field") or node)
+
+    def _qualified(self, node: Node) -> Expr:
+        names, place, arguments = self.path(node)
+        self.value(arguments)
+        if len(names) == 1:
+            return self.name(place)
+        owner = self.share(self.named(names[:-1]))
+        return self.mention(place, first((MEMBER, owner, names[-1]), (MEMBER, owner, overload(names[-1], None))))
+
+    # Calls
+
+    def arguments(self, listed: Node | None) -> list[Expr]:
+        return [self.value(each) for each in parts(listed)]
+
+    def _call(self, node: Node) -> Expr:
+        function = node.child_by_field_name("function") or node.named_children[0]
+        is_member = function.type == "field_expression"
+        if not is_member and function.type not in _NAMES:
+            return call(self.value(function), *self.arguments(node.child_by_field_name("arguments")))
+        owner = self._receiver(function) if is_member else None
+        names, place, written = self.path((is_member and function.child_by_field_name("field")) or function)
+        name, types = names[-1], self.arguments(written)
+        arguments = self.arguments(node.child_by_field_name("arguments"))
+        if types and name in _CASTS:
+            return types[0]
+        if types and name in _MAKERS:
+            self.call((CLASS_OF, types[0]), place, arguments)
+            return builtin("unique_ptr", types[0])
+        if names[0] == "std":
+            return call((BUILTIN, name), *arguments)
+        if len(names) > 1:
+            owner = self.named(names[:-1])
+        return self.call(self.callee(owner, name, place, len(arguments)), place, arguments, (), types)
+
+    def callee(self, owner: Expr | None, name: str, place: Node, count: int) -> Expr:
+        """Where the definition may be. The prototype is mentioned, since it holds the documentation and attributes."""
+        if owner is None and (local := self.local(name) or self.local_type(name)):
+            return local
+        owners, holder = [self.share(owner)] if owner else [], self.scope.holder
+        while holder and not owner:
+            owners.append((SELF, holder.key))
+            holder = holder.outer
+        # Only the prototype has the default values, so a definition may take more arguments than are given.
+        members = (overload(name, count), overload(name, None), name) if self.is_cpp else (name,)
+        options: list[Expr] = [(MEMBER, each, member) for each in owners for member in members]
+        if self.is_cpp or not owner:
+            prototypes: list[Expr] = [(MEMBER, each, name + PROTOTYPE) for each in owners]
+            self.mention(place, first(*prototypes, *([] if owner else self.prototypes(name))))
+        return first(*options, *([] if owner else self.outermost(name)))
+
+    def prototypes(self, name: str) -> Sequence[Expr]:
+        return self.outermost(name + PROTOTYPE) if self.is_cpp else [(IMPORT, GLOBAL, name + PROTOTYPE)]
+
+    def construct(self, written: Node, arguments: Sequence[Expr]) -> None:
+        if written.type in ("type_identifier", "template_type", "qualified_identifier"):
+            path = self.path(written)
+            self.call(self.named(path.names), path.place, arguments)
+
+    def _new(self, node: Node) -> Expr:
+        written = node.child_by_field_name("type") or node.named_children[0]
+        self.field(node, "placement")
+        self.field(node, "declarator")
+        self.construct(written, self.arguments(node.child_by_field_name("arguments")))
+        return self.type_of(written)
+
+    # Locals
+
+    def parameters(self, function: Node | None) -> list[Parameter]:
+        listed = function.child_by_field_name("parameters") if function else None
+        found = []
+        for each in listed.children if listed else ():
+            if each.type in ("...", "variadic_parameter"):
+                found.append(Parameter("rest", is_rest=True))
+            elif each.type.endswith("parameter_declaration") and self.word(each) != "void":
+                place = read_declarator(each.child_by_field_name("declarator")).place
+                name = self.word(place) if place else f"_{len(found)}"
+                self.field(each, "default_value")
+                declared = self.type_of(each.child_by_field_name("type"))
+                found.append(Parameter(name, declared, each.type[0] == "o", each.type[0] == "v"))
+        return found
+
+    def _lambda(self, node: Node) -> Expr:
+        listed = self.parameters(node.child_by_field_name("declarator"))
+        return self.closure([each[:2] for each in listed], node.child_by_field_name("body"))
+
+    def declare_local(self, place: Node | None, declared: Expr, value: Expr) -> None:
+        if place and place.type == "structured_binding_declarator":
+            pair = self.share(value)
+            for at, each in enumerate(parts(place)):
+                self.let(self.word(each), (MEMBER, pair, ("first", "second")[at]) if at < 2 else UNKNOWN)
+        elif place:
+            self.variable(self.word(place), declared, value)
+
+    def _caught(self, node: Node) -> Expr:
+        place = read_declarator(node.child_by_field_name("declarator")).place
+        self.declare_local(place, self.type_of(node.child_by_field_name("type")), UNKNOWN)
+        return UNKNOWN
+
+    def _for_each(self, node: Node) -> Expr:
+        mark = self.mark()
+        self.field(node, "initializer")
+        place = read_declarator(node.child_by_field_name("declarator")).place
+        self.declare_local(place, self.type_of(node.child_by_field_name("type")), (ELEMENT, self.field(node, "right")))
+        self.field(node, "body")
+        self.unwind(mark)
+        return UNKNOWN

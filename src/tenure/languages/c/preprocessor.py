@@ -1,0 +1,87 @@
+"""Make source parse without running the preprocessor. Every byte keeps its place, and every line its number."""
+
+import re
+from dataclasses import dataclass, field
+
+_LINE = rb"(?:[^\n\\/]++|\\[\s\S]|/\*[\s\S]*?(?:\*/|\Z)|/)*+"
+_CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|el|endif)\w*+(%b)" % _LINE, re.MULTILINE)
+_NEVER = re.compile(rb"\s*0\s*(?:/[/*]|$)")
+_NOT_CODE = re.compile(rb"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])'""")
+_BLANKS = bytes(code if code == ord("\n") else ord(" ") for code in range(256))
+_LONGEST_BRANCH = 2_000
+
+_ARGUMENTS = rb"(?:\((?:[^()]|\([^()]{0,200}+\)){0,400}+\))"
+_ANNOTATION = (
+    rb"(?:[A-Z][A-Z\d_]{0,40}_)?(?:API|EXPORTS?|EXTERN|PUBLIC|INLINE|CONSTEXPR\d*|NOEXCEPT|NOTHROW|NORETURN|NODISCARD"
+    rb"|UNUSED|OVERRIDE|GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|UNLOCK_FUNCTION|PRINTF_LIKE"
+    rb"|ATTRIBUTE\w*|ATTR_\w+|DEPRECATED\w*)\b"
+)
+# Each option has one group: a macro that stands where the grammar has no room for a name.
+_MISPLACED = re.compile(
+    rb"""
+    ^[ \t]*+\#%(line)b
+    | \b(?:class|struct)[ \t]++ ([A-Z][A-Z\d_]{2,60}+%(arguments)b?) (?=\s++\w++\s*+(?:final\s*+)?[:{])
+    | ^[ \t]*+ ((?:\w{0,40}_)?(?:BEGIN|END)_(?:DECLS|NAMESPACE\w*|EXTERN_C)|Q_OBJECT) [ \t]*$
+    | ^ ([A-Z][A-Z\d_]{2,60}+) (?=[ \t]++(?!const\b)[\w:]++[ \t*&]++\w)
+    | \b(?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s++[A-Za-z_])
+    | (?<=[\w)])(?<!return)(?<!else)\s++ (?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s*+[;{=])
+    """
+    % {b"line": _LINE, b"arguments": _ARGUMENTS, b"annotation": _ANNOTATION},
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+@dataclass(slots=True)
+class _Branches:
+    """An `#if` that is being read."""
+
+    start: int
+    is_dead: bool
+    live: list[tuple[int, int]] = field(default_factory=list)
+
+
+def without_conditions(source: bytes) -> bytes:
+    """Keep every branch of each `#if`, unless they only make sense one at a time. Then the first stays."""
+    code, opened = bytearray(source), list[_Branches]()
+
+    def blank(start: int, end: int) -> None:
+        code[start:end] = code[start:end].translate(_BLANKS)
+
+    for line in _CONDITIONAL.finditer(source):
+        blank(*line.span())
+        if line[1] == b"if":
+            opened.append(_Branches(line.end(), bool(_NEVER.match(line[2]))))
+        elif opened:
+            branches = opened[-1]
+            if branches.is_dead:
+                blank(branches.start, line.start())
+            else:
+                branches.live.append((branches.start, line.start()))
+            branches.start, branches.is_dead = line.end(), False
+            if line[1] == b"endif" and len(live := opened.pop().live) > 1 and not _is_whole(code, *live[0]):
+                blank(live[1][0], live[-1][1])
+    return bytes(code)
+
+
+def _is_whole(code: bytearray, start: int, end: int) -> bool:
+    if end - start > _LONGEST_BRANCH:
+        return True
+    text = _NOT_CODE.sub(b"", bytes(code[start:end])).rstrip()
+    is_ended = not text or text.endswith((b";", b"}", b",")) or b"#" in text
+    return is_ended and text.count(b"{") == text.count(b"}") and text.count(b"(") == text.count(b")")
+
+
+def without_annotations(source: bytes) -> bytes:
+    """Blank such macros as the one in `class SHOP_API Cart`."""
+    return _MISPLACED.sub(_blanked, source)
+
+
+def _blanked(found: re.Match[bytes]) -> bytes:
+    if found.lastindex is None:
+        return found[0]
+    start, end = (at - found.start() for at in found.span(found.lastindex))
+    macro = found[found.lastindex]
+    blank = macro.translate(_BLANKS)
+    if b"DEPRECATED" in macro:  # as an attribute, it stays inside its declaration
+        blank = b"[[a]]" + blank[5:]
+    return found[0][:start] + blank + found[0][end:]
