@@ -32,8 +32,10 @@ def broken_by(graph: Graph, gone: str) -> list[BrokenUse]:
     language = language_of(path)
     has_namespaces = bool(language and language.has_namespaces)
     if holder:
-        classes = _with_heirs(graph, graph.classes_for(f"{path}::{holder}"))
+        classes = _with_heirs(graph, graph.classes_for(f"{path}::{holder.removesuffix('.self')}"))
         ends = [end for end in graph.missing(leaf) if end.detail in classes]
+        if language and language.has_class_side and leaf[:1].isupper():  # a constant is found without its module
+            ends += [end for end in graph.missing(leaf) if end.detail == end.path and language_of(end.path) is language]
     elif name and has_namespaces:
         # It was looked for from each file that used it, or in a namespace.
         ends = [end for end in graph.missing(name) if end.detail == end.path or "::" not in end.detail]

@@ -6,8 +6,10 @@ from tenure.languages.go import GO
 from tenure.languages.java import JAVA
 from tenure.languages.kotlin import KOTLIN
 from tenure.languages.language import Language
+from tenure.languages.php import PHP
 from tenure.languages.prisma import PRISMA
 from tenure.languages.python import PYTHON
+from tenure.languages.ruby import RUBY
 from tenure.languages.rust import RUST
 from tenure.languages.sql import SQL
 from tenure.languages.swift import SWIFT
@@ -23,6 +25,8 @@ LANGUAGES: tuple[Language, ...] = (
     SWIFT,
     RUST,
     C_AND_CPP,
+    PHP,
+    RUBY,
     SQL,
     PRISMA,
 )

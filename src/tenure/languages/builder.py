@@ -55,6 +55,10 @@ def words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
+def first_part(node: Node) -> Node | None:
+    return node.named_child(0) if node.named_child_count else None
+
+
 def line_of(node: Node) -> int:
     return node.start_point[0] + 1
 

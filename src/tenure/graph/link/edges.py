@@ -228,7 +228,11 @@ class _FileLinker:
                 outcome.loose.append(("missing", expr[1].removeprefix(EXTENSION).partition(ARITY)[0], self.unit.path))
             return self._places(found, kind, outcome)
         if operator == IMPORT:
-            return self._places(self.names.imported(self.unit, expr[1], expr[2]), kind, outcome)
+            found, language = self.names.imported(self.unit, expr[1], expr[2]), self.unit.language
+            is_in_place = language.has_namespaces and not language.is_static  # no import stands for such a name
+            if not found and is_in_place and self.names.modules(self.unit, expr[1]):
+                outcome.loose.append(("missing", expr[2], self.unit.path))
+            return self._places(found, kind, outcome)
         if operator == DEFINITION:
             return dict.fromkeys(_symbols(self.inference.values(self.unit, expr)), _OTHER)
         declared: dict[Target, int] = {}

@@ -27,7 +27,7 @@ _PLAINLY_SQL = re.compile(
 )
 _DOWN = re.compile(r"^--\s*(?:\+goose down|\+migrate down|migrate:down)", re.I | re.M)
 _NAME = re.compile(r"[^\W\d][\w$ -]*")
-_BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral"}
+_BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral", "low_priority"}
 _NOT_TABLES = {"select", "set", "values", "of", "on", "where", "dual", "stdin", "skip", "nowait", "to", "order"}
 _FROM_IS_AN_ARGUMENT = {"extract", "substring", "trim", "overlay"}
 _CATALOGUES = ("information_schema.", "pg_", "sqlite_")

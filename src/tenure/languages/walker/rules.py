@@ -35,7 +35,7 @@ class WalkedRules:
     deprecating: re.Pattern[bytes] | None = None
     """Matches an attribute that deprecates, up to its arguments."""
 
-    def __init__(self, grammar: object, walker: Callable[[Builder], Declarations], prelude: Path) -> None:
+    def __init__(self, grammar: object, walker: Callable[[Builder], Declarations], prelude: Path | Summary) -> None:
         self._grammar = Language(grammar)
         self._walker = walker
         self._prelude = prelude
@@ -66,7 +66,7 @@ class WalkedRules:
 
     @cached_property
     def _built_in(self) -> Summary:
-        summary = self.extract(self._prelude.read_bytes(), "")
+        summary = self.extract(self._prelude.read_bytes(), "") if isinstance(self._prelude, Path) else self._prelude
         return summary._replace(entries={"Tuple": _TUPLE} | summary.entries)
 
     def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:

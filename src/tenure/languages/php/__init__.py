@@ -1,0 +1,41 @@
+"""PHP."""
+
+from importlib import import_module
+
+from tenure.languages.language import Language, Support
+
+_CALLED_BY_PHP = """__toString __get __set __isset __unset __call __callStatic __clone __destruct __serialize
+__unserialize jsonSerialize getIterator count offsetGet offsetSet offsetExists offsetUnset"""
+
+
+def _is_test(path: str) -> bool:
+    return "/tests/" in f"/{path}".lower() or path.startswith("test/")
+
+
+PHP = Language(
+    name="php",
+    suffixes=(".php",),
+    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    is_test=_is_test,
+    holds_tests=lambda path: path.endswith("Test.php") and _is_test(path),
+    constructor="__construct",
+    call_member="__invoke",
+    iterator_methods=("getIterator",),
+    next_methods=("current",),
+    has_namespaces=True,
+    special_methods=frozenset(_CALLED_BY_PHP.split()),
+    support=Support(
+        "PHP",
+        "scoped",
+        blind_spots=(
+            "`__call`, `__get`, and names held in variables",
+            "a name written in another case than its declaration",
+            "`insteadof`",
+            "the container's bindings, events, and Blade's directives",
+        ),
+        frameworks=("Laravel", "Eloquent"),
+    ),
+)

@@ -1,0 +1,48 @@
+"""Ruby."""
+
+from importlib import import_module
+
+from tenure.languages.language import Language, Support
+
+_CALLED_BY_RUBY = """to_s to_str to_a to_h to_proc to_json as_json to_param inspect each hash eql? == <=> call
+method_missing respond_to_missing? included extended inherited prepended initialize_copy"""
+
+
+def _is_test(path: str) -> bool:
+    above = f"/{path}".partition("/lib/")[0].partition("/app/")[0] + "/"  # lib/rack/test/ is a part of a library
+    return "/test/" in above or "/spec/" in above or path.endswith("_spec.rb")
+
+
+def _holds_tests(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    is_named = name.endswith(("_spec.rb", "_test.rb")) or name.startswith(("test_", "spec_"))
+    return is_named and not name.endswith(("_helper.rb", "_helpers.rb")) and _is_test(path)
+
+
+RUBY = Language(
+    name="ruby",
+    suffixes=(".rb", ".rake"),
+    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    is_test=_is_test,
+    holds_tests=_holds_tests,
+    constructor="initialize",
+    has_namespaces=True,
+    has_parts=True,
+    has_class_side=True,
+    special_methods=frozenset(_CALLED_BY_RUBY.split()),
+    support=Support(
+        "Ruby",
+        "scoped",
+        blind_spots=(
+            "`method_missing`, and `send` or `define_method` with a computed name",
+            "operators such as `+` and `[]`",
+            "a prepended module counts as an included one, so the class's own method hides it",
+            "blocks that run with another `self`",
+            "ERB and other templates",
+        ),
+        frameworks=("Rails", "Active Record"),
+    ),
+)

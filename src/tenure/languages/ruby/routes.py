@@ -1,0 +1,188 @@
+"""The routes of a Rails application."""
+
+import re
+from typing import NamedTuple
+
+import inflection
+
+from tenure.languages.builder import Builder, first_part, parts
+from tenure.languages.ruby.expressions import Call
+from tenure.languages.ruby.tables import RubyTables, controller
+from tenure.languages.walker.annotations import mark
+from tenure.model import marks
+from tenure.model.summary import INSTANCE, JOINED, MEMBER, PLACED, TEXT, UNKNOWN, Expr
+
+IN_ROUTES = "<routes>"
+"""A template of PLACED: empty in a file that `draw` loads, and meaningless in any other."""
+
+_VERBS = ("get", "post", "put", "patch", "delete", "options", "match")
+_GROUPS = ("namespace", "scope", "controller", "member", "collection", "shallow")
+# Each action's methods, whether it is about one record, and the end of its path.
+_ACTIONS = {
+    "index": (("GET",), False, ""),
+    "new": (("GET",), False, "new"),
+    "create": (("POST",), False, ""),
+    "show": (("GET",), True, ""),
+    "edit": (("GET",), True, "edit"),
+    "update": (("PATCH", "PUT"), True, ""),
+    "destroy": (("DELETE",), True, ""),
+}
+_OPTIONAL = re.compile(r"\([^()]*\)")
+_PARAMETER = re.compile(r"[:*]([a-zA-Z_]\w*)")
+_MAX_ROUTES = 20_000
+
+
+class Group(NamedTuple):
+    path: str = ""
+    module: str = ""
+    controller: str = ""
+    member: str = ""
+    """Inside a resource: the path of one record."""
+    collection: str = ""
+    outside: str = ""
+    """The path without the resources in it, where shallow routes go."""
+    is_shallow: bool = False
+
+
+class RubyRoutes(RubyTables):
+    def __init__(self, out: Builder) -> None:
+        super().__init__(out)
+        self._group = Group()
+        self._is_drawing = False
+        self._concerns: dict[str, Call] = {}
+        self._steps = 0
+        self._in_classes = self.macros["scope"]
+        self.macros |= dict.fromkeys(
+            (*_VERBS, *_GROUPS, "root", "resources", "resource", "concern", "concerns"), self._routing
+        )
+        self.macros |= dict.fromkeys(("draw", "append", "prepend"), self._draw)
+
+    def _draw(self, call: Call) -> Expr | None:
+        if not call.block or not call.receiver or not self.word(call.receiver).endswith("routes"):
+            return None
+        before, self._is_drawing = self._is_drawing, True
+        self.run_block(call.block)
+        self._is_drawing = before
+        return UNKNOWN
+
+    def _routing(self, call: Call) -> Expr | None:
+        if call.receiver or (self.scope.holder and not self._is_drawing):
+            return self._in_classes(call) if call.name == "scope" else None
+        self._steps += 1  # concerns that use each other could multiply without end
+        if self._steps > _MAX_ROUTES:
+            return UNKNOWN
+        names = self.literals(*call.arguments)
+        if call.name in _GROUPS:
+            if not call.block:
+                return None
+            self._inside(self._grouped(call, "".join(names[:1])), call)
+        elif call.name == "concern":
+            self._concerns |= dict.fromkeys(names, call)
+        elif call.name == "concerns":
+            self._use_concerns(self._group, names)
+        elif call.name.startswith("resource"):
+            for name in names:
+                self._resource(call, name)
+        else:
+            self._route(call, names)
+            return None
+        return UNKNOWN if self._is_drawing or call.block else None
+
+    def _option(self, call: Call, key: str, default: str = "") -> str:
+        given = self.literal(call.options.get(key))
+        return default if given is None else given
+
+    def _inside(self, group: Group, call: Call) -> None:
+        outer, self._group = self._group, group
+        self.run_block(call.block)
+        self._group = outer
+
+    def _use_concerns(self, group: Group, names: list[str]) -> None:
+        for name in names:
+            if concern := self._concerns.pop(name, None):
+                self._inside(group, concern)
+                self._concerns[name] = concern
+
+    def _is_shallow(self, call: Call) -> bool:
+        given = call.options.get("shallow")
+        return given.type == "true" if given else self._group.is_shallow or call.name == "shallow"
+
+    def _grouped(self, call: Call, name: str) -> Group:
+        group = self._group
+        if call.name in ("member", "collection"):
+            return group._replace(path=group.member if call.name == "member" else group.collection)
+        if call.name == "controller":
+            return group._replace(controller=name)
+        path = self._option(call, "path", name)
+        return group._replace(
+            path=_path(group.path, path),
+            outside=_path(group.outside, self._option(call, "shallow_path", path)),
+            module=_path(group.module, self._option(call, "module", name * (call.name == "namespace"))),
+            controller=self._option(call, "controller", group.controller),
+            is_shallow=self._is_shallow(call),
+        )
+
+    def _resource(self, call: Call, name: str) -> None:
+        outer, is_many, is_shallow = self._group, call.name == "resources", self._is_shallow(call)
+        segment, key = self._option(call, "path", name), self._option(call, "param", "id")
+        many = _path(outer.path, segment)
+        start = _path(outer.outside, segment) if is_shallow and is_many else many
+        group = Group(
+            _path(start, f":{inflection.singularize(name)}_{key}") if is_many else many,
+            _path(outer.module, self._option(call, "module")),
+            self._option(call, "controller", name if is_many else inflection.pluralize(name)),
+            _path(start, f":{key}") if is_many else many,
+            many,
+            outer.outside,
+            is_shallow,
+        )
+        only, excepted = (self.literals(call.options.get(key)) for key in ("only", "except"))
+        for action, (methods, is_one, end) in _ACTIONS.items():
+            is_wanted = action not in excepted and ("only" not in call.options or action in only)
+            if is_wanted and (is_many or action != "index"):
+                path = _path(group.member if is_one else many, end)
+                self._add(call, methods, path, _handler(group, group.controller, action))
+        self._use_concerns(group, self.literals(call.options.get("concerns")))
+        self._inside(group, call)
+
+    def _route(self, call: Call, paths: list[str]) -> None:
+        group, to, option = self._group, self._option(call, "to"), self._option(call, "on")
+        if call.name == "root":
+            to, paths = to or "".join(paths), [""]
+        elif not call.arguments:  # `get "path" => "users#show"`
+            for pair in parts(call.node.child_by_field_name("arguments"))[:1]:
+                paths = self.literals(first_part(pair)) if pair.children[0].type != "hash_key_symbol" else []
+                to = self.literal(pair.child_by_field_name("value")) or "#"
+        elif self.literal(call.arguments[0]) == "":
+            paths = [""]
+        if "to" in call.options and not to:  # a redirect, or a Rack application
+            to = "#"
+        listed = self.literals(call.options.get("via")) if call.name == "match" else [call.name.replace("root", "get")]
+        methods = tuple(marks.ANY if each == "all" else each.upper() for each in listed) or (marks.ANY,)
+        start = {"member": group.member, "collection": group.collection, "new": _path(group.collection, "new")}
+        for path in paths:
+            # With nothing else to go by, `get "photos/search"` names its own controller and action.
+            above, _, last = _OPTIONAL.sub("", path).strip("/").rpartition("/")
+            cls, is_given, action = to.rpartition("#")
+            if not is_given:
+                cls = self._option(call, "controller", group.controller or above)
+                action = action or self._option(call, "action", last.replace("-", "_"))
+            whole = _path(start.get(option, group.path), self._option(call, "path", path))
+            self._add(call, methods, whole, _handler(group, cls, action))
+
+    def _add(self, call: Call, methods: tuple[str, ...], path: str, handler: Expr) -> None:
+        while (shorter := _OPTIONAL.sub("", path)) != path:
+            path = shorter
+        text: Expr = (TEXT, "/" + _PARAMETER.sub(r"{\1}", _path(*path.split("/"))))
+        if not self._is_drawing:
+            text = (JOINED, (PLACED, IN_ROUTES), text)
+        mark(self, call.place, marks.route(UNKNOWN, methods, text, handler, is_sure=True))
+
+
+def _handler(group: Group, name: str, action: str) -> Expr:
+    path = name[1:] if name.startswith("/") else _path(group.module, name)
+    return (MEMBER, (INSTANCE, controller(path), ()), action) if name and action else UNKNOWN
+
+
+def _path(*pieces: str) -> str:
+    return "/".join(filter(None, (piece.strip("/") for piece in pieces)))

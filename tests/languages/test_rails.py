@@ -1,0 +1,150 @@
+"""Routes, tables and deprecations in a Rails application."""
+
+import pytest
+
+from tenure import Tenure
+from tenure.graph import open_graph
+from tenure.languages.ruby import RUBY
+from tenure.repo.project import find_project
+
+FILES = {
+    "config/routes.rb": """
+Rails.application.routes.draw do
+  root "posts#index"
+  concern(:likeable) { post :like, on: :member }
+  resources :posts, only: %i[index create], concerns: :likeable do
+    collection { get "search(/:page)" }
+    resources :replies, only: [:create, :destroy], shallow: true
+  end
+  namespace :api do
+    scope "v1" do
+      resource :user_profile, only: :show
+    end
+  end
+  match "old/*rest" => "posts#index", via: [:get, :put]
+  get "gone", to: redirect("/")
+  draw :more
+end
+""",
+    "config/routes/more.rb": 'get "more", to: "posts#index"\n',
+    "lib/client.rb": 'get "not/a/route", to: "posts#index"\n',
+    "app/controllers/posts_controller.rb": """
+class PostsController < ApplicationController
+  before_action :load_post, only: :like
+
+  def index = Post.where(a: 1).visible.each(&:excerpt)
+  def create = PublishJob.perform_later
+  def search = run("SELECT 1 FROM searches")
+  def like = @post.replies.create!
+
+  private
+
+  def load_post
+    @post = Post.find(params[:id])
+  end
+end
+
+class RepliesController < ApplicationController
+  def create; end
+  def destroy; end
+end
+
+class API::UserProfilesController < ApplicationController
+  def show; end
+end
+""",
+    "app/jobs/publish_job.rb": "class PublishJob < ApplicationJob\n  def perform = Story.new.save\nend\n",
+    "app/models/post.rb": """
+class ApplicationRecord < ActiveRecord::Base
+  self.abstract_class = true
+end
+
+class Post < ApplicationRecord
+  has_many :replies
+  scope :visible, -> { where(hidden: false) }
+  def excerpt; end
+end
+
+class Story < Post; end
+class Post::Draft < ApplicationRecord; end
+class Person < ApplicationRecord; end
+class NoModel < StandardError; end
+
+class Reply < ApplicationRecord
+  self.table_name = "comments"
+end
+
+module Billing
+  def self.table_name_prefix = "billing_"
+  class Plan < ApplicationRecord; end
+end
+""",
+    "db/schema.rb": 'ActiveRecord::Schema[7.1].define do\n  create_table "jobs" do |t|\n  end\nend\n',
+    "db/migrate/1_make.rb": """
+class Make < ActiveRecord::Migration[7.1]
+  def up
+    create_table :old
+    rename_table :old, :new
+  end
+
+  def down = drop_table(:new)
+end
+""",
+}
+
+
+@pytest.fixture
+def edges(repo):
+    with open_graph(find_project(repo.write(FILES).root)) as graph:
+        return {
+            (edge.kind, *(id.rpartition("::")[2] for id in (edge.source, edge.target)))
+            for edge, _, _ in graph.all_edges()
+        }
+
+
+def test_routes_follow_resources_namespaces_and_scopes(edges):
+    listing = ("GET /", "GET /posts", "GET /old/{rest}", "PUT /old/{rest}", "GET /more")
+    assert {(route[6:], handler) for kind, route, handler in edges if kind == "handles"} == {
+        *((route, "PostsController.index") for route in listing),
+        ("POST /posts", "PostsController.create"),
+        ("POST /posts/{id}/like", "PostsController.like"),
+        ("GET /posts/search", "PostsController.search"),
+        ("POST /posts/{post_id}/replies", "RepliesController.create"),
+        ("DELETE /replies/{id}", "RepliesController.destroy"),
+        ("GET /api/v1/user_profile", "API.UserProfilesController.show"),
+    }
+
+
+def test_queries_reach_tables_through_scopes_associations_filters_and_jobs(edges, repo):
+    assert {edge for edge in edges if edge[0] in ("reads", "writes")} == {
+        *(("reads", name, "table:posts") for name in ("PostsController.index", "PostsController.load_post")),
+        ("reads", "Post.visible", "table:posts"),
+        ("reads", "PostsController.search", "table:searches"),
+        ("writes", "PostsController.like", "table:comments"),
+        ("writes", "PublishJob.perform", "table:posts"),
+    }
+    assert {edge[1:] for edge in edges if edge[0] == "calls" and edge[1].startswith("PostsController.")} == {
+        ("PostsController.index", "Post.visible"),
+        ("PostsController.index", "Post.excerpt"),
+        ("PostsController.create", "PublishJob.perform"),
+        ("PostsController.like", "PostsController.load_post"),
+        ("PostsController.like", "Post.replies"),
+    }
+    tables = {table.name for table in Tenure(repo.root).tables().tables}
+    assert tables == {"posts", "post_drafts", "people", "comments", "billing_plans", "jobs", "new", "searches"}
+
+
+def test_deprecate_is_read_in_both_of_its_forms():
+    source = b"""class A
+      def a; end
+      def b; end
+      def c; end
+      def d = 1
+      def e
+        ActiveSupport::Deprecation.warn("e goes away")
+      end
+      deprecate :a, :d, 2030, 1
+      deprecate :b, c: "it is slow", deprecator: Shop.deprecator
+    end"""
+    signs = {sign.holder.name: sign.message for sign in RUBY.read_markers(source, ".rb").signs()}
+    assert signs == {"A.a": "Use `d` instead.", "A.b": "", "A.c": "it is slow", "A.e": "e goes away"}
