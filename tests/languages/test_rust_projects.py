@@ -28,7 +28,9 @@ struct Db;
 impl Db { fn pool(&self) {} }
 /// Shows one.
 #[tracing::instrument]
-async fn show(State(db): State<Db>) { sqlx::query!(r#"select id as "id!" from users"#).fetch_one(db.pool()).await; }
+async fn show(State(db): State<Db>) {
+    sqlx::query!(r#"select id as "id!" from users where id = $1"#, 1).fetch_one(db.pool()).await;
+}
 async fn remove() { sqlx::query("DELETE FROM users WHERE id = $1"); }
 """,
 }

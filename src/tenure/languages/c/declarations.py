@@ -246,7 +246,9 @@ class CDeclarations(CExpressions):
             elif not self._has(node, "extern") or source:
                 declared = partial(first, known) if known else partial(self.type_of, written)
                 path = self.path(each.place)
-                declare = partial(self.declare_field, node, path.place, declared, source, is_public=self._is_linked(node))
+                declare = partial(
+                    self.declare_field, node, path.place, declared, source, is_public=self._is_linked(node)
+                )
                 self._inside(path.names[:-1], (), lambda declare=declare: declare() or UNKNOWN)  # type: ignore[misc]
         return UNKNOWN
 
@@ -293,11 +295,17 @@ class CDeclarations(CExpressions):
         if body is None and not any(part.type == "pure_virtual_clause" for part in node.children):
             self._prototype(node, place, declarator.function)
             return UNKNOWN
-        return self._function(node, declarator, body or next((p for p in parts(node) if p.type == "try_statement"), None))
+        return self._function(
+            node, declarator, body or next((p for p in parts(node) if p.type == "try_statement"), None)
+        )
 
     def _function(self, node: Node, declarator: Declarator, body: Node | None) -> Expr:
         names, place, _ = self.path(declarator.place or node)
         variables, function = self._variables(), declarator.function
+        is_of_template = (
+            len(names) > 1 and b">::" in self.source[(declarator.place or node).start_byte : place.start_byte]
+        )
+        of_class, variables = (variables, ()) if is_of_template else ((), variables)
         listed = parts(function.child_by_field_name("parameters")) if function else []
         is_macro = len(names) == 1 and names[0].isupper() and not self.scope.holder
         if is_macro and listed and node.child_by_field_name("type") is None and len(listed) <= 2:
@@ -317,7 +325,7 @@ class CDeclarations(CExpressions):
                 before_body=partial(self._enter_body, node, place, name),
             )
 
-        value = self._inside(names[:-1], variables, declare)
+        value = self._inside(names[:-1], of_class, declare)
         if len(names) > 1 and names[-2][:1].islower():  # the qualifier may as well be a namespace
             key = self.out.unique(f"<{names[-1]}>")
             self.out.bind(key, value)

@@ -18,6 +18,7 @@ from tenure.model.summary import (
     FIRST,
     IMPORT,
     MEMBER,
+    NAME,
     PRIMITIVE,
     SELF,
     UNKNOWN,
@@ -100,7 +101,7 @@ class CExpressions(CNames):
             pieces = [part for each in strings for part in each.named_children or [each]]
             written = [self.word(part) if part.type == "string_content" else " " for part in pieces]
             mark_query(self.out, self.scope.owner, node, written)
-        return PRIMITIVE
+        return UNKNOWN  # any class may have a constructor that takes it
 
     # Members
 
@@ -169,7 +170,8 @@ class CExpressions(CNames):
         if self.is_cpp or not owner:
             prototypes: list[Expr] = [(MEMBER, each, name + PROTOTYPE) for each in owners]
             self.mention(place, first(*prototypes, *([] if owner else self.prototypes(name))))
-        return first(*options, *([] if owner else self.outermost(name)))
+        # The last option notes a name that is found nowhere, in case it was removed.
+        return first(*dict.fromkeys([*options, *([] if owner else [*self.outermost(name), (NAME, name)])]))
 
     def prototypes(self, name: str) -> Sequence[Expr]:
         return self.outermost(name + PROTOTYPE) if self.is_cpp else [(IMPORT, GLOBAL, name + PROTOTYPE)]

@@ -17,7 +17,9 @@ _TESTS = ("enable_testing", "add_test", "gtest_discover_tests", "catch_discover_
 def _read(folder: Folder) -> Manifest:
     name = _CMAKE if folder.has(_CMAKE) else _MESON
     path, text = folder.locate(name), _COMMENT.sub(r"\1", folder.text(name))
-    calls = [(called.lower(), ["".join(word) for word in _WORD.findall(given)]) for called, given in _CALL.findall(text)]
+    calls = [
+        (called.lower(), ["".join(word) for word in _WORD.findall(given)]) for called, given in _CALL.findall(text)
+    ]
     project = next((given for called, given in calls if called == "project" and given), None)
     if project is None:  # a folder of a project further up
         return Manifest(path)

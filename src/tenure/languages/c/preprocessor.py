@@ -14,7 +14,7 @@ _ARGUMENTS = rb"(?:\((?:[^()]|\([^()]{0,200}+\)){0,400}+\))"
 _ANNOTATION = (
     rb"(?:[A-Z][A-Z\d_]{0,40}_)?(?:API|EXPORTS?|EXTERN|PUBLIC|INLINE|CONSTEXPR\d*|NOEXCEPT|NOTHROW|NORETURN|NODISCARD"
     rb"|UNUSED|OVERRIDE|GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|UNLOCK_FUNCTION|PRINTF_LIKE"
-    rb"|ATTRIBUTE\w*|ATTR_\w+|DEPRECATED\w*)\b"
+    rb"|ASSERT_EXCLUSIVE_LOCK|ATTRIBUTE\w*|ATTR_\w+|DEPRECATED\w*)\b"
 )
 # Each option has one group: a macro that stands where the grammar has no room for a name.
 _MISPLACED = re.compile(

@@ -16,7 +16,9 @@ from tenure.languages.language import Tree
 from tenure.languages.walker.rules import WalkedRules
 from tenure.model.summary import Summary
 
-_ONLY_CPP = re.compile(rb"^[ \t]*(?:(?:class|namespace|using) +\w|template *<|#include <\w+>|public:)|\bstd::", re.MULTILINE)
+_ONLY_CPP = re.compile(
+    rb"^[ \t]*(?:(?:class|namespace|using) +\w|template *<|#include <\w+>|public:)|\bstd::", re.MULTILINE
+)
 _INCLUDE_FOLDERS = ("", "include", "inc", "src")
 
 
@@ -40,7 +42,7 @@ class CRules(WalkedRules):
         return WalkedRules.extract(reader(source, dialect), source, dialect)
 
     def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
-        if specifier.startswith("c:"):
+        if not specifier.startswith(('"', "<")):
             return super().locate(specifier, importer, tree)
         is_quoted, name = specifier[0] == '"', posixpath.normpath(specifier[1:].replace("\\", "/"))
         if is_quoted and tree.has_file(beside := posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))):
