@@ -1,6 +1,7 @@
 """Which methods stand in for which: through a base class, or by having the shape that a protocol asks for."""
 
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from tenure.graph.link.marks import Target
 from tenure.graph.link.names import Member, Names
@@ -16,8 +17,12 @@ def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, 
     own_parts = names.with_parts(cls)
     above = [known for known in names.lineage(cls) if known and known.unit.is_file and known not in own_parts]
     above = [] if cls.unit.language.embeds else above
+    fitting = cache(partial(_fits, names))
     for name in cls.methods():
-        for holder, _, (_, symbol, _) in (*_inherited(names, cls, above, name, fits), *_asked_for(names, cls, name)):
+        for holder, _, (_, symbol, _) in (
+            *_inherited(names, cls, above, name, fits),
+            *_asked_for(names, cls, name, fitting),
+        ):
             if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
                 yield own[1], (holder.unit.path, symbol)
 
@@ -44,16 +49,18 @@ def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name:
     ]
 
 
-def _asked_for(names: Names, cls: Definition, name: str) -> Iterator[Member]:
+def _asked_for(
+    names: Names, cls: Definition, name: str, fitting: Callable[[Definition, Definition], bool]
+) -> Iterator[Member]:
     embeds = cls.unit.language.embeds
     for protocol in _asking(names, cls, name):
         if not embeds:
-            fits = protocol not in names.lineage(cls) and _fits(names, cls, protocol)
+            fits = protocol not in names.lineage(cls) and fitting(cls, protocol)
         else:
             is_alike = not _is_protocol(cls) and _is_alike(
                 (cls, f"{cls.key}.{name}"), (protocol, f"{protocol.key}.{name}")
             )
-            fits = is_alike and any(_fits(names, each, protocol) for each in _borrowing(names, cls, name))
+            fits = is_alike and any(fitting(each, protocol) for each in _borrowing(names, cls, name))
         if fits:
             yield from names.members(protocol, name)[:1]
 

@@ -173,10 +173,9 @@ class GoExpressions(GoTypes):
         kind = written.type if written else ""
         is_keyed_by_values = kind in ("map_type", "slice_type", "array_type", "implicit_length_array_type")
         element = written.child_by_field_name("value" if kind == "map_type" else "element") if written else None
-        for each in parts(body):
-            inner = [
-                content for part in (parts(each) if each.type == "keyed_element" else [each]) for content in parts(part)
-            ]
+        for each in body.named_children if body else ():
+            sides = each.named_children if each.type == "keyed_element" else (each,)
+            inner = [content for side in sides for content in side.named_children if not content.is_extra]
             field = None
             if len(inner) == 2 and inner[0].type == "identifier" and not is_keyed_by_values:
                 field = self.member(made, inner.pop(0))

@@ -166,7 +166,7 @@ class GoRoutes(GoDeclarations):
     # Calls
 
     def invoke(self, function: Node, place: Node, callee: Expr, written: Sequence[Node], types: Sequence[Expr]) -> Expr:
-        name = self.word(place)
+        name = callee[2] if callee[0] == MEMBER else self.word(place)
         if callee[0] == MEMBER and name in _VERBS and (made := self._route(place, callee, written)):
             return made
         made = super().invoke(function, place, callee, written, types)
