@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tenure.graph import Graph
 from tenure.graph.view import module_name
-from tenure.languages import LANGUAGES
+from tenure.languages import LANGUAGES, language_of
+from tenure.languages.language import Language
 from tenure.learning.deprecations.reading import parsed
 from tenure.memory.scopes import holds, scope_key
 from tenure.model.deprecations import SOME, is_parameter, split_usage
@@ -235,25 +236,28 @@ class Uses:
     def _of_outside(self, name: str, paths: Paths, replacement: str) -> Iterator[Use]:
         """A package, or something in one. `datetime.utcnow` may leave out what stands between the two."""
         # A fork or a rebuild, such as psycopg2 for psycopg2-binary, is imported by the same name.
-        spellings = self._import_names(name) - self._import_names(replacement)
-        wanted = [_dotted(each) for each in spellings if _dotted(each)]
+        wanted: dict[Language | None, list[list[str]]] = {None: []}
+        for language in LANGUAGES:
+            spellings = self._import_names(name, language) - self._import_names(replacement, language)
+            wanted[language] = [_dotted(each) for each in spellings if _dotted(each)]
         users = paths
         if users is None:
-            starts = {each[0] for each in wanted}
+            starts = {each[0] for listed in wanted.values() for each in listed}
             packages = [each for each in self._graph.packages() if starts.intersection(_dotted(each)[:1])]
             users = {end.path for package in packages for end in self._graph.importers_of(package)}
         for user in users:
+            own = wanted[language_of(user)]
             for each in self._mentions(user):
                 if each.specifier is not None:
                     whole = [*_dotted(each.specifier), *each.names]
-                    if any(_names(whole, parts) for parts in wanted) and self._is_outside(user, each.specifier):
+                    if any(_names(whole, parts) for parts in own) and self._is_outside(user, each.specifier):
                         yield _use(user, each)
 
     @staticmethod
-    def _import_names(package: str) -> set[str]:
+    def _import_names(package: str, language: Language) -> set[str]:
+        """Each language has its own way from a package's name to its imports, which is wrong for the others."""
         normal = re.sub("[-_]+", "-", package.lower())
-        usages = [language.usage() for language in LANGUAGES if language.usage and package]
-        return {package, *(name for usage in usages for name in usage.import_names(normal))}
+        return {package, *(language.usage().import_names(normal) if language.usage and package else ())}
 
     def _read_mentions(self, path: str) -> list[_Mention]:
         if self._graph.symbol(path) is None:
