@@ -5,7 +5,7 @@ parameter. What is stored there, or passed for it, ties it to the others.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -111,7 +111,9 @@ class GoRoutes(GoDeclarations):
             if self._is_router(each.declared) and not each.is_rest:
                 self.let(each.name, (FIRST, (PASSED, self.scope.key, each.name), each.declared))
 
-    def closure(self, parameters: Sequence[tuple[str, Expr]], body: Node | None, returned: Expr = UNKNOWN) -> Expr:
+    def closure(
+        self, parameters: Sequence[tuple[str, Expr]], body: Node | Callable[[], Expr] | None, returned: Expr = UNKNOWN
+    ) -> Expr:
         self._awaited = {name for name, declared in parameters if self._is_router(declared)}
         return super().closure(parameters, body, returned)
 
