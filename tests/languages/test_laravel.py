@@ -37,6 +37,13 @@ use Illuminate\Support\Facades\DB;
 
 class Ping { public function __invoke() { return DB::select('SELECT 1 FROM pings'); } }
 
+class Meter { public function add() {} }
+class Meters extends Facade { protected static function getFacadeAccessor() { return Meter::class; } }
+/** @mixin Meter */
+class Gauge {}
+function by_facade() { Meters::add(); }
+function by_mixin(Gauge $gauge) { $gauge->add(); }
+
 class PostController {
     public function store(Post $post) { $post->replies()->create([]); }
     public function show() { return Post::where('a', 1)->visible()->first()->excerpt(); }
@@ -114,3 +121,13 @@ def test_attributes_and_warnings_deprecate_unless_they_depend_on_the_call():
     }"""
     signs = [(sign.holder.name, sign.message) for sign in PHP.read_markers(source, ".php").signs()]
     assert signs == [("A.a", "use b() instead"), ("A.c", "c is deprecated")]
+
+
+def test_facades_and_mixins_pass_calls_on(edges):
+    assert {edge[1] for edge in edges if edge[::2] == ("calls", "Meter.add")} == {"by_facade", "by_mixin"}
+
+
+def test_names_may_be_written_as_php_writes_them(repo):
+    tenure = Tenure(repo.write(FILES).root)
+    for name in (r"App\Http\Controllers\PostController::purge", "PostController->purge"):
+        assert [each.route for each in tenure.impact([name]).routes] == ["/admin/purge"]

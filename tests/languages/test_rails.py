@@ -33,7 +33,7 @@ class PostsController < ApplicationController
   before_action :load_post, only: :like
 
   def index = Post.where(a: 1).visible.each(&:excerpt)
-  def create = PublishJob.perform_later
+  def create = [PublishJob.perform_later, NewsMailer.with(a: 1).sent.deliver_later]
   def search = run("SELECT 1 FROM searches")
   def like = @post.replies.create!
 
@@ -54,6 +54,7 @@ class API::UserProfilesController < ApplicationController
 end
 """,
     "app/jobs/publish_job.rb": "class PublishJob < ApplicationJob\n  def perform = Story.new.save\nend\n",
+    "app/mailers/news_mailer.rb": "class NewsMailer < ApplicationMailer\n  def sent; end\nend\n",
     "app/models/post.rb": """
 class ApplicationRecord < ActiveRecord::Base
   self.abstract_class = true
@@ -129,6 +130,7 @@ def test_queries_reach_tables_through_scopes_associations_filters_and_jobs(edges
         ("PostsController.create", "PublishJob.perform"),
         ("PostsController.like", "PostsController.load_post"),
         ("PostsController.like", "Post.replies"),
+        ("PostsController.create", "NewsMailer.sent"),
     }
     tables = {table.name for table in Tenure(repo.root).tables().tables}
     assert tables == {"posts", "post_drafts", "people", "comments", "billing_plans", "jobs", "new", "searches"}
@@ -148,3 +150,9 @@ def test_deprecate_is_read_in_both_of_its_forms():
     end"""
     signs = {sign.holder.name: sign.message for sign in RUBY.read_markers(source, ".rb").signs()}
     assert signs == {"A.a": "Use `d` instead.", "A.b": "", "A.c": "it is slow", "A.e": "e goes away"}
+
+
+def test_names_may_be_written_as_ruby_writes_them(repo):
+    tenure = Tenure(repo.write(FILES).root)
+    for name in ("API::UserProfilesController#show", "UserProfilesController#show"):
+        assert [each.route for each in tenure.impact([name]).routes] == ["/api/v1/user_profile"]

@@ -21,6 +21,7 @@ _CANDIDATES = 12
 _RANKED_BY_USE = 300
 _ROUTE = re.compile(rf"route:\s*(.*)|((?:{'|'.join(METHODS)}|ANY) +/.*)", re.IGNORECASE)
 _PARAMETER = re.compile(r"(.+)\((\**[\w$]*)\)")
+_SCOPED = re.compile(r"/?(?:[A-Z]\w*+/)*+(\w++(?:(?:::|#|->)[\w$.#?!=]++)?)")
 _PLACE = re.compile(r"([^:]*(?::[^:]+)??):(\d{1,9})(?:[:-]\d+)?")
 
 
@@ -61,6 +62,7 @@ class Lookup:
         call = None if found else _PARAMETER.fullmatch(name)
         name = call[1] if call else name
         found = found or self._symbols(name) or self._partial_path(name) or self._declared_package(name)
+        found = found or self._as_in_code(name)
         if not found:
             from tenure.graph.suggestions import nearest
 
@@ -151,6 +153,12 @@ class Lookup:
             holder = f"{path}::{holder}" if path and holder else path or holder
             found = self._reached_through(holder, leaf) if self._graph.named(leaf) else []
         return list(map(_target, found)) or list(map(_target, self._graph.symbols_by_id([f"table:{name}"]).values()))
+
+    def _as_in_code(self, name: str) -> list[Target]:
+        """`Shop::Order#save`, `Order->save` or `App\\Order::save`. Ids hold no namespace, which `tidy` made a path."""
+        scoped = _SCOPED.fullmatch(name)
+        dotted = re.sub(r"::|#|->", ".", scoped[1]) if scoped else name
+        return self._symbols(dotted) if dotted != name else []
 
     def _reached_through(self, holder: str, leaf: str) -> list[Symbol]:
         """What a module passes on from another, or a class inherits."""

@@ -24,6 +24,8 @@ class PhpDeclarations(PhpExpressions):
         super().__init__(out)
         self._typed: set[str] = set()
         """The keys of the properties that have a type."""
+        self.mixins: list[Expr] = []
+        """The objects to which the class that is being read passes on the calls that it lacks."""
         self.handlers |= {
             **dict.fromkeys(_KINDS, self._type_declaration),
             **dict.fromkeys(("method_declaration", "function_definition"), self._function),
@@ -74,6 +76,7 @@ class PhpDeclarations(PhpExpressions):
             variables=self._variables(place, doc),
             bases=lambda: self._bases(node, body, doc),
         )
+        self.implied_bases = ()
         return UNKNOWN
 
     def _anonymous(self, node: Node) -> Expr:
@@ -100,11 +103,15 @@ class PhpDeclarations(PhpExpressions):
         return self.class_named(written)
 
     def _members(self, node: Node, body: Node, doc: str) -> None:
+        self.mixins = []
         self._annotate(node)
         self.children(body)
         for (tag, name), written in tags(doc).items():
             if tag == "property" and name and not self.out.is_bound(self.scope.key_for(name)):
                 self.add(name, self.documented(node.child_by_field_name("name") or node, written))
+            elif tag == "mixin":
+                self.mixins.append(self.documented(node.child_by_field_name("name") or node, written))
+        self.implied_bases = tuple(each for each in self.mixins if each[0] == INSTANCE)
         self.class_declared(node, body)
 
     def class_declared(self, node: Node, body: Node) -> None:

@@ -41,6 +41,7 @@ _ACCESS = {
 _RELATION = re.compile(
     rb"\breturn\s+\$this\s*->\s*(?:has|belongsTo|morph|morphed)(\w*)\(\s*(?:related:\s*)?([\w\\]+)::class"
 )
+_RETURNED_CLASS = re.compile(r"\breturn\s+([\w\\]+)::class")
 _ACCESSOR = re.compile(r"get(\w+)Attribute")
 
 
@@ -83,6 +84,10 @@ class PhpTables(PhpDeclarations):
         symbol = self.scope.symbol_for(name)
         if name.startswith("scope") and name[5:6].isupper():
             self.add(name[5].lower() + name[6:], self.function_type((), query(self.this())), symbol)
+        elif name == "getFacadeAccessor" and (found_class := _RETURNED_CLASS.search(self.word(node))):
+            self.mixins.append((INSTANCE, self.class_named(found_class[1]), ()))
+        elif b"Attribute::" in self.source[node.start_byte : node.end_byte]:
+            self.add(f"${inflection.underscore(name)}", UNKNOWN, symbol)
         elif found := _ACCESSOR.fullmatch(name):
             self.add(f"${inflection.underscore(found[1])}", UNKNOWN, symbol)
         elif relation := _RELATION.search(self.source, node.start_byte, node.end_byte):
@@ -95,7 +100,7 @@ class PhpTables(PhpDeclarations):
         if name in ("app", "resolve", "make") and call.arguments:
             return self._from_container(call, result)
         if name in ("table", "create", "drop", "dropIfExists", "rename") and self._names_table(call):
-            return UNKNOWN
+            return query(UNKNOWN)
         if name in ("dispatch", "dispatchSync") and call.node.type == "scoped_call_expression":
             self.out.use("calls", self.scope.owner, line_of(call.place), (MEMBER, call.receiver, "handle"))
         if call.receiver != UNKNOWN and (access := _ACCESS.get(name)):

@@ -15,11 +15,13 @@ from tenure.languages.walker.records import ONE, RECORD, array, query
 from tenure.languages.walker.scopes import first
 from tenure.model import marks
 from tenure.model.summary import (
+    CLASS_OF,
     CLASS_SIDE,
     DECLARES,
     DEFINITION,
     IMPORT,
     JOINED,
+    LENDERS,
     MEMBER,
     NAME,
     TEXT,
@@ -99,6 +101,9 @@ class RubyTables(RubyConventions):
             self.out.bind(DECLARES + _CONTROLLERS, UNKNOWN)
             self.out.bind(DECLARES + _CONTROLLERS + controller(full.removesuffix("Controller"))[2], (NAME, cls[1]))
             return
+        if full.endswith("Mailer") and parent:  # its class passes calls on to a new instance
+            self.out.bind(self.scope.key_for(LENDERS), cls)
+            self.add(f"with{CLASS_SIDE}", self.function_type((), (CLASS_OF, self.this())))
         named, is_abstract = "", False
         for each in statements:
             if found := _TABLE_NAME.match(self.source, each.start_byte, each.end_byte):
