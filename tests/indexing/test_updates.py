@@ -51,6 +51,28 @@ SCRIPT_LINES = [
     "export class {a} extends {b} {{ {m}(x: {c}) {{ return x.{n}(this) }} }}",
     "{a}({b}).{m}()",
 ]
+WEB_LINES = {
+    "c.py": ["@app.get('/api/{m}')\ndef {a}(): ...", "@app.post('/{m}/{{id}}')\ndef {a}(): ...", "app = FastAPI()"],
+    "openapi.yaml": ["  /{m}: {{get: {{}}}}", "  /{m}/{{key}}: {{post: {{}}}}", "servers: [{{url: /api}}]\npaths:"],
+    "web/a.ts": [
+        "export const {a} = '/api'",
+        "export const {a} = axios.create({{ baseURL: {b} }})",
+        "export const {a} = (path) => fetch(`/api${{path}}`)",
+        "axios.defaults.baseURL = '/api'",
+    ],
+    "web/c.ts": [
+        "function {m}() {{ fetch({a} + '/{n}') }}",
+        "function {m}() {{ {a}.get('/{n}'); {b}('/{m}') }}",
+        "axios.post(`/{m}/${{id}}`)",
+        "fetch('/api/{m}')",
+    ],
+}
+WEB_HEADS = {
+    "c.py": "from fastapi import FastAPI\napp = FastAPI()",
+    "openapi.yaml": "openapi: 3.0.0\npaths:",
+    "web/a.ts": "import axios from 'axios'",
+    "web/c.ts": f"import axios from 'axios'\nimport {{ {', '.join(NAMES)} }} from './a'",
+}
 REWORDINGS = [("(x", "(y, x"), ("(y, x", "(x"), ("(self, x", "(self, y, x"), ("save", "load")]
 REWORDINGS += [("**rest", "y"), ("(x, ", "(*x, "), ("(x)", "(x: Gamma)"), ("x=None", "**x")]
 TSCONFIGS = ['{"compilerOptions": {"paths": {"@/*": ["./%s/*"]}}}' % folder for folder in ("web", "web/b")]  # noqa: UP031
@@ -117,6 +139,27 @@ def test_random_edits_give_the_graph_of_a_rebuild(repo, tmp_path, monkeypatch, s
         seen.update(updated[2])
         edit(chance, repo, paths)
     assert len(seen) > 20
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TENURE_TEST_SEEDS", "2"))))
+def test_random_edits_of_clients_and_routes_give_the_graph_of_a_rebuild(repo, seed):
+    chance, seen = random.Random(seed), set()
+
+    def rewritten(path):
+        words = dict(zip("abmn", [*chance.sample(NAMES, 2), *chance.choices(["save", "load"], k=2)], strict=True))
+        lines = [chance.choice(WEB_LINES[path]).format(**words) for _ in range(chance.randint(1, 5))]
+        return "\n".join([WEB_HEADS[path], *lines]).encode()
+
+    repo.write({path: rewritten(path) for path in WEB_LINES})
+    for step in range(12):
+        for path in chance.choices(list(WEB_LINES), k=3):
+            file, action = repo.root / path, chance.random()
+            kept = file.read_bytes() + b"\n" if file.exists() else b""  # linked again, with the same marks
+            repo.write({path: None if action < 0.1 and kept else kept if action < 0.35 else rewritten(path)})
+            updated = snapshot(repo.root)
+        assert updated == snapshot(repo.root, rebuild=True), f"after {step + 1} rounds"
+        seen.update((edge.kind, edge.source, edge.target) for edge, _, _ in updated[2] if "route:" in edge.target)
+    assert {kind for kind, _, _ in seen} == {"calls", "references"}
 
 
 def test_the_graph_is_the_same_on_any_number_of_cores(repo, monkeypatch):

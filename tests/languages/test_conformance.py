@@ -33,9 +33,9 @@ EDITS = 12
 
 
 class Project:
-    def __init__(self, language, repo):
+    def __init__(self, name, language, repo):
         self.language, self.repo = language, repo
-        self.data = tomllib.loads((HERE / "conformance" / f"{language.name}.toml").read_text(encoding="utf-8"))
+        self.data = tomllib.loads((HERE / "conformance" / f"{name}.toml").read_text(encoding="utf-8"))
         self.files = self.data["files"]
         self.sources = [path for path in self.files if language_of(path) is language]
         self.tenure = Tenure(repo.write(self.files).root, warn=pytest.fail)
@@ -59,9 +59,13 @@ class Project:
             return graph.files(), graph.symbols(), list(graph.all_edges(guesses=True)), loose
 
 
-@pytest.fixture(params=[each for each in LANGUAGES if not each.is_schema], ids=lambda language: language.name)
+PROJECTS = {each.name: each for each in LANGUAGES if not each.is_schema}
+PROJECTS |= {dialect: language_of(f"a.{dialect}") for dialect in ("vue", "svelte")}
+
+
+@pytest.fixture(params=PROJECTS)
 def project(request, repo):
-    return Project(request.param, repo)
+    return Project(request.param, PROJECTS[request.param], repo)
 
 
 def test_the_table_of_languages_is_up_to_date():

@@ -127,7 +127,7 @@ def _may_lead_to(specifier: str, path: str) -> bool:
     """Whether an import that leads nowhere ends as this file's name does."""
     words = [
         word
-        for word in re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$|/index$", "", specifier))
+        for word in re.split(r"[./]", re.sub(r"\.([cm]?[jt]sx?|vue|svelte)$|/index$", "", specifier))
         if word.isalnum() or len(word) > 1
     ]
     module = module_name(path).split(".")

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from tenure.graph.view import Graph
 from tenure.model.graph import Symbol
-
-METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+from tenure.model.marks import METHODS as METHODS
 
 _PARAMETER = re.compile(r"\{[^{}/]*\}|<[^<>/]*>|\[[^/]*\]|(?<=/):[^/.]+")
 _ANY = "{}"

@@ -217,11 +217,11 @@ class Indexer:
                 self._writer.put_links(rows)
             done += len(linked)
             self._progress("Linking", done, len(paths))
+        self._writer.finish()  # wiring needs the index of edges by target
         if self._writer.is_unwired():
             from tenure.graph.wiring import wire
 
             self._writer.put_wiring(*wire(self._writer.marks()))
-        self._writer.finish()
 
     def _pool(self, worth: int) -> tuple["Workers | None", int]:
         """The workers, and how many to use, if the work is worth more than one."""

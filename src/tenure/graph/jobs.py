@@ -23,7 +23,8 @@ def summarise(language: str, dialect: str, content: bytes) -> Summary:
     """One file's summary. The `problem` of a `ProjectError` is the reason to skip the file."""
     if b"\0" in content[:8000]:
         raise ProjectError("binary, or saved as UTF-16")
-    if len(content) > max(_MINIFIED_BYTES, _MINIFIED_LINE * content.count(b"\n")):
+    is_source = dialect in BY_NAME[language].suffixes  # programs write data on one line, and it is no less the truth
+    if is_source and len(content) > max(_MINIFIED_BYTES, _MINIFIED_LINE * content.count(b"\n")):
         raise ProjectError("minified")
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION))
     try:

@@ -23,6 +23,7 @@ _SHAPES_THE_INDEX = (
     "graph/jobs.py",
     "model/summary.py",
     "repo/files.py",
+    "graph/addresses.py",
     "graph/wiring.py",
     "store/index_file.py",
 )

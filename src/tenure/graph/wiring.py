@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from tenure.graph.addresses import RouteTable
 from tenure.model.marks import ANY, Router
 from tenure.model.summary import Declared
 
-Wired = tuple[str, str, tuple[str, str], int]
-"""An edge from a route: its kind, the route, the target's path and name, and a line."""
+Wired = tuple[str, tuple[str, str], tuple[str, str], int]
+"""An edge from or to a route: its kind, the path and name of each end, and a line. A route's path is empty."""
 
+_LABELS = ("prefix", "guard", "mount", "route", "methods", "table", "described", "request")
 _MAX_PREFIXES = 64
 _MAX_MOUNTS_DEEP = 16
 _PARAMETER = re.compile(
@@ -19,13 +21,41 @@ _RANK = {"model": 3, "create": 2, "use": 1}
 
 
 def wire(marks: Mapping[str, list[Any]]) -> tuple[list[tuple[str, Declared]], list[Wired]]:
-    """The routes and tables, each with its path, and the edges from the routes. `marks` are by path."""
-    by_label: dict[str, list[Any]] = {label: [] for label in ("prefix", "guard", "mount", "route", "methods", "table")}
+    """The routes and tables, each with its path, and the edges of the routes. `marks` are by path."""
+    by_label: dict[str, list[Any]] = {label: [] for label in _LABELS}
     for path, listed in marks.items():
         for owner, line, (label, *fields) in listed:
             by_label[label].append((path, owner, line, *fields))
     routes, edges = _routes(by_label)
+    if by_label["described"] or by_label["request"]:
+        table = RouteTable(route[0] for _, route in routes)
+        hosts = _describe(by_label["described"], table, routes, edges)
+        for path, owner, line, method, address, is_foreign in by_label["request"]:
+            if name := table.requested(method, address, hosts, may_be_foreign=is_foreign):
+                edges.append(("calls", (path, owner), ("", name), line))
     return [*routes, *_tables(by_label["table"])], edges
+
+
+def _describe(
+    marks: list[Any], table: RouteTable, routes: list[tuple[str, Declared]], edges: list[Wired]
+) -> dict[str, set[str]]:
+    """Add the described routes that are not there yet, and give those that each host serves."""
+    hosts: dict[str, set[str]] = {}
+    in_code = RouteTable(route[0] for _, route in routes) if marks else table
+    for path, _, line, method, text, servers, doc in marks:
+        urls = [_join(_join("", base), text) for _, base in servers]
+        names = [name for url in urls for name in table.same(method, url)]
+        # A proxy may strip the base path, and a description may leave it to its reader.
+        if not names and len(near := in_code.same(method, text, may_lack_start=not any(b for _, b in servers))) == 1:
+            names = near
+        edges += [("references", (path, ""), ("", name), line) for name in names]
+        if not names:
+            names = [f"route:{method} {urls[0]}"]
+            table.add(names[0])
+            routes.append((path, (names[0], "route", line, line, line, "", doc, "")))
+        for host, _ in servers:
+            hosts.setdefault(host, set()).update(names)
+    return hosts
 
 
 def _routes(marks: dict[str, list[Any]]) -> tuple[list[tuple[str, Declared]], list[Wired]]:
@@ -44,8 +74,8 @@ def _routes(marks: dict[str, list[Any]]) -> tuple[list[tuple[str, Declared]], li
                 name = f"route:{served} {url}"
                 home, _ = routes.setdefault(name, (path, _declared(name, "route", line)))
                 at = line if home == path else 0  # an edge lies in the file of its route
-                edges += [("handles", name, handler, at)] if handler else []
-                edges += [("calls", name, target, at) for target in middleware if target != handler]
+                edges += [("handles", ("", name), handler, at)] if handler else []
+                edges += [("calls", ("", name), target, at) for target in middleware if target != handler]
     return list(routes.values()), edges
 
 

@@ -6,6 +6,7 @@ from tenure.languages.go import GO
 from tenure.languages.java import JAVA
 from tenure.languages.kotlin import KOTLIN
 from tenure.languages.language import Language
+from tenure.languages.openapi import OPENAPI
 from tenure.languages.php import PHP
 from tenure.languages.prisma import PRISMA
 from tenure.languages.python import PYTHON
@@ -29,6 +30,7 @@ LANGUAGES: tuple[Language, ...] = (
     RUBY,
     SQL,
     PRISMA,
+    OPENAPI,
 )
 
 BY_NAME = {language.name: language for language in LANGUAGES}
@@ -54,4 +56,6 @@ def reader_of(path: str) -> tuple[Language, str] | None:
     for language in LANGUAGES:
         if language.configures(name):
             return language, name
+        if language.claims and language.claims(path):
+            return language, name[name.rfind(".") :]
     return None

@@ -133,6 +133,8 @@ class Language:
     """A folder with one of these is a package of its own. Each must be a source file, or one that it `configures`."""
     configures: Callable[[str], bool] = lambda name: False
     """Whether a file of this name affects module resolution."""
+    claims: Callable[[str], bool] | None = None
+    """Whether it reads the file at a path, though the suffix is not its own. The suffix is then the dialect."""
     read_calls: Callable[[bytes], WrittenSource] | None = None
     """Set if `impact` can tell the calls that a change of parameters has broken."""
     read_markers: Callable[[bytes, str], "MarkedSource"] | None = None

@@ -13,6 +13,10 @@ ANY: Final = "ANY"
 """The method of a route that takes every method."""
 TABLE: Final = "<table>"
 """The member of a model class that holds its table's name."""
+METHODS: Final = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+ADDRESS: Final = "<address>"
+"""The member of a value that holds its URL, or a client's base URL. As a file's entry: the URLs that its functions
+request, of which those that end in a part such as `{path}` are left to their callers to finish."""
 NO_TEXT: Final[Expr] = (TEXT, "")
 
 Router = tuple[str, str] | None
@@ -54,6 +58,20 @@ def route(
 def only_methods(methods: tuple[str, ...]) -> Expr:
     """The symbol that this mark is in refuses other methods, wherever it is routed."""
     return ("methods", methods)
+
+
+def described(method: str, path: str, servers: tuple[tuple[str, str], ...], doc: str) -> Expr:
+    """A route in a description of the API, which code may declare too. Each server is a host and a base path."""
+    return ("described", method, path, servers, doc)
+
+
+def request(method: str, path: Expr, base: Expr, callee: Expr, last: Expr, otherwise: str, is_foreign: bool) -> Expr:
+    """The mark's symbol may send a request, whose method is empty if unknown.
+
+    `path` follows `base`, or else the ADDRESS of the callee's file, or else `otherwise`. With none of these, or if the
+    `last` argument is a handler, it is no request. If the file `is_foreign`, an unknown base may be another's host.
+    """
+    return ("request", method, path, base, callee, last, otherwise, is_foreign)
 
 
 def table(name: Expr, event: str) -> Expr:

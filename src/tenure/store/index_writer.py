@@ -170,7 +170,9 @@ class IndexWriter(SummaryStore):
         return [path for (path,) in self._run("SELECT path FROM files WHERE NOT linked ORDER BY path")]
 
     def put_links(self, rows: LinkedRows) -> None:
-        self._run("DELETE FROM edges WHERE source BETWEEN ? AND ?", rows_of(rows.file))
+        # The edges into routes come from the marks, and last as long as those stay the same.
+        is_wired = f"target <= {rows_of(0)[1]} AND (SELECT kind FROM symbols WHERE id = target) IS 'route'"
+        self._run(f"DELETE FROM edges WHERE source BETWEEN ? AND ? AND NOT ({is_wired})", rows_of(rows.file))
         self._run("DELETE FROM loose WHERE source BETWEEN ? AND ?", rows_of(rows.file))
         self._run_all("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", rows.edges)
         self._run_all("INSERT OR IGNORE INTO loose VALUES (?, ?, ?, ?, ?)", rows.loose)
@@ -191,14 +193,18 @@ class IndexWriter(SummaryStore):
         return {path: unpack(marks) for path, marks in rows}
 
     def put_wiring(
-        self, symbols: Iterable[tuple[str, Declared]], edges: Iterable[tuple[str, str, tuple[str, str], int]]
+        self,
+        symbols: Iterable[tuple[str, Declared]],
+        edges: Iterable[tuple[str, tuple[str, str], tuple[str, str], int]],
     ) -> None:
-        """Replace the routes and tables, each with its path, and the edges from them to a path and a name."""
+        """Replace the routes and tables, each with its path, and the edges of the routes, between paths and names."""
         ids = self.file_ids() | {"": 0}
+        routes = "SELECT id FROM symbols WHERE id BETWEEN ? AND ? AND kind = 'route'"
+        self._run(f"DELETE FROM edges WHERE target IN ({routes})", rows_of(0))
         self.put_symbols(0, [])
         self._insert_symbols((row_id(0, symbol[0]), ids[path], symbol[0], *symbol) for path, symbol in symbols)
         self._run("DELETE FROM edges WHERE source BETWEEN ? AND ?", rows_of(0))
-        rows = [(row_id(0, source), row_id(ids[path], name), kind, line) for kind, source, (path, name), line in edges]
+        rows = [(*(row_id(ids[path], name) for path, name in ends), kind, line) for kind, *ends, line in edges]
         self._run_all("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", rows)
         self._run("DELETE FROM meta WHERE key = 'unwired'")
 

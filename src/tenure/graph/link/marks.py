@@ -1,13 +1,14 @@
 """Resolve one file's marks to plain names. `graph.wiring` puts those of all the files together."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, Value, Values
-from tenure.model.marks import ANY, Action, Router
-from tenure.model.summary import FIRST, JOINED, PLACED, Expr
+from tenure.model.marks import ADDRESS, ANY, Action, Router
+from tenure.model.summary import FIRST, JOINED, MEMBER, PLACED, Expr
 
 Target = tuple[str, str]
 """A path, and the name of a symbol in it; the empty name is the file, and the empty path is that of a table."""
@@ -16,6 +17,8 @@ Resolved = tuple[Any, ...]
 
 # A class on one of these serves only the methods that it defines. On any other outside base it may inherit more.
 _BARE_VIEWS = {"View", "APIView", "MethodView", "Resource", "ViewSet", "HTTPEndpoint"}
+_LEFT_OPEN = re.compile(r"(?i)\{\w*(?:path|url|uri|endpoint|route|resource|input)\}(?:\?.*|\{\w+\})?$")
+_ABSOLUTE = re.compile(r"([\w{}]+:)?//")
 
 
 class Marks:
@@ -39,10 +42,44 @@ class Marks:
                 yield from ((label, parent, child, text, mark[4]) for parent in parents or [None] if parent != child)
         elif label == "route":
             yield from self._routes(unit, *mark[1:])
+        elif label == "request":
+            yield from self._request(unit, *mark[1:])
         elif label == "table":
             yield from ((label, name, mark[2]) for _, name in self.tables(unit, mark[1]))
         else:
             yield mark
+
+    def _request(
+        self,
+        unit: Unit,
+        method: str,
+        path: Expr,
+        base: Expr,
+        callee: Expr,
+        last: Expr,
+        otherwise: str,
+        is_foreign: bool,
+    ) -> Iterator[Resolved]:
+        inference = self._inference
+        given = inference.texts(unit, base) or self._wrapped_bases(unit, callee)
+        bases = given or [otherwise]
+        if len(bases) > 1 or not bases[0] or any(value.kind == FUNCTION for value in inference.values(unit, last)):
+            return
+        if callee[0] == MEMBER and self._routers(unit, callee[1]):
+            return
+        for text in inference.texts(unit, path):
+            if _ABSOLUTE.match(text) or (text[0] == "{" and (not given or bases[0] == "/")):
+                yield ("request", method, text, is_foreign)
+            elif given or "/" in text:
+                yield ("request", method, f"{bases[0].rstrip('/')}/{text.lstrip('/')}", is_foreign)
+
+    def _wrapped_bases(self, unit: Unit, callee: Expr) -> list[str]:
+        """What the project's own function puts before the path that it is given."""
+        functions = [value for value in self._inference.values(unit, callee) if value.kind == FUNCTION]
+        homes = {value.origin.unit for value in functions if value.origin.unit.is_file}
+        texts = [value.name for home in homes for value in self._inference.held(home, ADDRESS)]
+        bases = {text[: end.start()].rstrip("/") or "/" for text in texts if (end := _LEFT_OPEN.search(text))}
+        return sorted(bases - {"/"} or bases)
 
     def _routes(
         self,

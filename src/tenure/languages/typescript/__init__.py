@@ -10,6 +10,8 @@ CONSTRUCTOR = "constructor"
 CALL_SIGNATURE = "<call>"
 INDEX_SIGNATURE = "<index>"
 """The method that stands for `object[key]`."""
+COMPONENTS = (".vue", ".svelte")
+"""Files of markup with scripts in it."""
 
 _TEST_FOLDER = re.compile(r"(^|/)(__tests__|tests?|e2e)/")
 _SUPPORT = re.compile(r"(^|/)(_*(fixtures|mocks|helpers|support|utils?|setup)_*)[/.]|\.d\.[cm]?ts$")
@@ -27,13 +29,15 @@ def _holds_tests(path: str) -> bool:
     """Mocha and Node run whatever is in a test folder; other runners go by the file's name."""
     if _NAMED_AS_TEST.search(path) or path in ("test.js", "test.ts"):
         return True
+    if path.endswith(COMPONENTS):
+        return False
     folder = _TEST_FOLDER.search(path)
     return folder is not None and not _SUPPORT.search(path, folder.end() - 1)
 
 
 TYPESCRIPT = Language(
     name="typescript",
-    suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+    suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", *COMPONENTS),
     rules=_rules,
     read_markers=lambda content, dialect: import_module(f"{__name__}.markers").Source(content, dialect),
     manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
@@ -55,6 +59,7 @@ TYPESCRIPT = Language(
             "proxies",
             "globals shared between script files, `declare global` and `declare module`",
             "narrowing by `typeof` or a discriminant, after which every side of a union gets an edge",
+            "in Vue and Svelte, components that are registered globally or imported by the build, and Pug templates",
         ),
         frameworks=("Express", "Hono", "NestJS", "Next.js", "Prisma"),
     ),

@@ -111,6 +111,7 @@ class Assignments(Calls):
         if not binding.key and declared == UNKNOWN and (not is_constant or kind in _EMPTY):
             self.give_entry(binding, is_data=kind not in _DEFINITIONS)
         value = held(declared, value) if self.is_typed else self._with_stated(whole, value)
+        value = self.stored(binding.name, source, value)
         if kind in _DEFINITIONS:
             symbol, binding.is_mentioned = slot.symbol, True
             if not binding.key and value[0] != DEFINITION:
@@ -130,6 +131,7 @@ class Assignments(Calls):
         if operator is not None and operator.type not in ("||=", "??=", "&&="):
             return self.primitive(node)
         if target.type == "member_expression":
+            self.assigning(target, source)
             return self._assign_member(node, target, source)
         if target.type == "subscript_expression":
             container = target.child_by_field_name("object")
@@ -144,6 +146,9 @@ class Assignments(Calls):
         value = value if self.holder_of(value) else self.share(value)
         self.take_apart(target, value, self.store)
         return value
+
+    def assigning(self, target: Node, source: Node) -> None:
+        """A member is about to be given a value."""
 
     def store(self, target: Node, value: Expr) -> None:
         """Assign to a name that is already declared."""

@@ -174,7 +174,11 @@ class Classes(Annotations):
         if declared != UNKNOWN:
             holder.declared.add(name)
         self.declare_data(slot, "field", slot.name or node)
-        self.out.bind(slot.key, held(declared, value), slot.symbol)
+        self.out.bind(slot.key, self.stored(name, source, held(declared, value)), slot.symbol)
+
+    def stored(self, name: str, source: Node | None, value: Expr) -> Expr:
+        """What a variable, field or property holds, once the frameworks have added what they know."""
+        return value
 
     def named_value(self, source: Node | None, slot: Slot) -> Expr:
         """The value of a variable or field. In `name = wrap(() => ...)`, the name also stands for that function."""
@@ -266,7 +270,8 @@ class Classes(Annotations):
             prefix = f"{home.symbol}.{name}".lstrip(".") if is_named and kind == "object" else ""
             this = holder.instance if kind in FUNCTIONS else None
             constant = place if home.name is not None and kind in ("string", "object") else None
-            return self.put(holder, name, self.value(source, Slot(expected, "", prefix, constant, this=this)))
+            value = self.value(source, Slot(expected, "", prefix, constant, this=this))
+            return self.put(holder, name, value if home.name is None else self.stored(name, source, value))
         marks = modifiers(node, place)
         twin = self._accessors.get((holder.key, name))
         symbol = twin or self.new_symbol(name, home.symbol if is_named else None)

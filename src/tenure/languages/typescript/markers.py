@@ -20,7 +20,8 @@ from tenure.languages.markers.signs import (
     run_around,
     word_pattern,
 )
-from tenure.languages.typescript import CONSTRUCTOR
+from tenure.languages.typescript import COMPONENTS, CONSTRUCTOR
+from tenure.languages.typescript.components import split
 from tenure.languages.typescript.declared import FUNCTIONS, declared_by, definition, parameter_names
 from tenure.languages.typescript.rules import decoded
 from tenure.languages.typescript.syntax import parse, property_name, string_value, unwrapped
@@ -42,6 +43,8 @@ _LEAVES = re.compile(rb"\breturn\b")
 class Source:
     def __init__(self, content: bytes, dialect: str) -> None:
         self._source = decoded(content).encode()
+        if dialect in COMPONENTS:
+            self._source, dialect, _ = split(self._source)
         self._root = parse(self._source, dialect)
         self._with_leaf = cache(self._find_definitions)
         self._constants = cache(self._find_constants)

@@ -6,6 +6,7 @@ from posixpath import commonprefix, dirname, join, normpath
 from typing import Any
 
 from tenure.languages.language import Tree
+from tenure.languages.typescript import COMPONENTS
 
 _TYPED = (".ts", ".tsx", ".js", ".jsx", ".d.ts")
 _UNTYPED = (".js", ".jsx", ".ts", ".tsx", ".d.ts")
@@ -19,7 +20,7 @@ _SOURCES = {
 _BUILT_SUFFIX = re.compile(r"(\.(esm?|cjs|umd|min))*(\.d\.[cm]?ts|\.[cm]?js)$")
 _BUILD_FOLDERS = re.compile(r"^((dist|build|lib|out|esm?|cjs|commonjs|types|umd)(-\w+)?/)+")
 _PACKAGE = re.compile(r"(@[\w.-]+/)?\w[\w.:-]*")
-_ASSET = re.compile(r"\.(json|node|wasm|s?css|less|svg|png|jpe?g|gif|webp|ico|html|mdx?|txt|vue|svelte|astro)$")
+_ASSET = re.compile(r"\.(json|node|wasm|s?css|less|svg|png|jpe?g|gif|webp|ico|html|mdx?|txt|astro)$")
 _MAX_CONFIGURATIONS = 16
 
 
@@ -65,8 +66,10 @@ def _file(path: str, suffixes: tuple[str, ...], tree: Tree) -> str | None:
         # TypeScript imports a source file by the name of its output.
         options = [stem + source for source in _SOURCES.get(dot + suffix, ())]
         options = [path, *options] if suffixes is _UNTYPED else [*options, path]
+    elif dot + suffix in COMPONENTS:
+        options = [path, f"{path}.ts", f"{path}.js"]  # Svelte keeps shared state in `name.svelte.ts`
     else:
-        options = [path + source for source in (*suffixes, *_RARE)]
+        options = [path + source for source in (*suffixes, *_RARE, ".vue")]
     return next(filter(tree.has_file, options), None)
 
 
@@ -97,6 +100,9 @@ def _matches(patterns: Sequence[tuple[str, Sequence[str]]], specifier: str) -> l
 
 def _aliases(specifier: str, importer: str, tree: Tree) -> Iterator[str]:
     """What `paths` and `baseUrl` make of a specifier, in the nearest configuration and those that it refers to."""
+    if specifier == "$lib" or specifier.startswith("$lib/"):  # SvelteKit states it in a file that git ignores
+        homes = (folder for folder in _folders_above(importer) if tree.has_file(join(folder, "package.json")))
+        yield join(next(homes, ""), "src", specifier[1:])
     names = (join(folder, name) for folder in _folders_above(importer) for name in ("tsconfig.json", "jsconfig.json"))
     nearest = next((path for path in names if tree.setting(path, "extends") is not None), None)
     if nearest is None:

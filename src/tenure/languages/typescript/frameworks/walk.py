@@ -7,9 +7,10 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, line_of, text
 from tenure.languages.prisma.models import table_of_client_member
 from tenure.languages.sql.statements import HOLE, QUERY_WORDS, query_marks
-from tenure.languages.typescript import EXPORT
+from tenure.languages.typescript import COMPONENTS, EXPORT
+from tenure.languages.typescript.components import split
 from tenure.languages.typescript.exports import Exports
-from tenure.languages.typescript.frameworks import nest, places, routers
+from tenure.languages.typescript.frameworks import clients, markup, nest, places, routers
 from tenure.languages.typescript.frameworks.site import option, paths, pieces
 from tenure.languages.typescript.scopes import Slot
 from tenure.languages.typescript.syntax import TYPED_DIALECTS, parse
@@ -17,7 +18,6 @@ from tenure.model import marks
 from tenure.model.marks import ANY
 from tenure.model.summary import IMPORT, INSTANCE, MEMBER, NAME, PLACED, PRIMITIVE, UNKNOWN, Expr, Summary, either
 
-_HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _READS = "findMany findFirst findUnique findFirstOrThrow findUniqueOrThrow aggregate groupBy count"
 _WRITES = "create createMany createManyAndReturn update updateMany updateManyAndReturn upsert delete deleteMany"
 _PRISMA = dict.fromkeys(_READS.split(), "reads") | dict.fromkeys(_WRITES.split(), "writes")
@@ -27,20 +27,26 @@ _QUERY = re.compile(rb"""(?i)["'`]\s*\(?(?:%b)\s""" % QUERY_WORDS.encode())
 
 
 def summarise(source: bytes, dialect: str) -> Summary:
+    suffix, component = dialect, split(source) if dialect in COMPONENTS else None
+    if component:
+        source, dialect = component.script, component.dialect
     root = parse(source, dialect)
     out = Builder(source, root, (b"//", b"/*"))
     walker = Walk(out, root, dialect in TYPED_DIALECTS)
     try:
         walker.walk()
+        if component:
+            markup.use_markup(walker, component, suffix)
     finally:
         vars(walker).clear()  # its handlers refer back to it, and the indexer runs with the cycle collector off
-    return out.finish()
+    return markup.with_component(out.finish(), component) if component else out.finish()
 
 
 class Walk(Exports):
     def __init__(self, out: Builder, root: Node, is_typed: bool) -> None:
         super().__init__(out, root, is_typed)
         self._routers = routers.Routers(self)
+        self._clients = clients.Clients(self)
         self.offers_arguments = self.offers_arguments or self._routers.are_imported
         self._query_end = 0
         if _QUERY.search(out.source):
@@ -50,17 +56,23 @@ class Walk(Exports):
     def walk(self) -> None:
         super().walk()
         # Whether these are routes of Next.js depends on where the file is.
-        served = [(method, method, places.HANDLER) for method in _HTTP_METHODS]
+        served = [(method, method, places.HANDLER) for method in marks.METHODS]
         for name, method, place in (*served, ("default", ANY, places.API), ("default", "GET", places.PAGE)):
             if name in self.exported:
                 mark = marks.route(UNKNOWN, (method,), (PLACED, place), (NAME, EXPORT + name), is_sure=True)
                 self.out.mark("", line_of(self.exported[name]), mark)
 
     def named_type(self, node: Node) -> Expr:
-        """A router's type says nothing about which router it is, so its value is left to say."""
+        """The type of a router or an HTTP client says nothing about which one it is, so its value is left to say."""
         value = super().named_type(node)
         is_router = self._routers.are_imported and value[0] == INSTANCE and routers.is_router_type(value[1])
-        return UNKNOWN if is_router else value
+        return UNKNOWN if is_router or clients.is_client_type(value) else value
+
+    def stored(self, name: str, source: Node | None, value: Expr) -> Expr:
+        return self._clients.stored(name, source, value) if source else value
+
+    def assigning(self, target: Node, source: Node) -> None:
+        self._clients.assigned(target, source)
 
     def constant(self, node: Node) -> Expr:
         """A path that is put together from other constants."""
@@ -91,6 +103,10 @@ class Walk(Exports):
             router = self._routers.called(node, receiver, made, written) if receiver else None
             if router is not None and (self._routers.are_imported or name == "basePath"):
                 return either(self.share(value), router)
+        if written:
+            self._clients.called(function, name, made, written)
+            if (client := self._clients.made(written)) != UNKNOWN:
+                return either(value, client)
         return value
 
     def _prisma(self, function: Node, operation: str, written: list[Node]) -> None:

@@ -1,0 +1,106 @@
+"""Find the route that an address means. In both, `{name}` is a part that is not known."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from tenure.model.marks import ANY
+from tenure.model.words import HUMP
+
+_HOLE = "{}"
+_HOLES = re.compile(r"\{[^{}/]*\}|(?<=/):\w+")
+_HOST = re.compile(r"(?:[\w{}]+:)?//([^/]*)")
+_LOCAL = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(:.*)?")
+_SETTINGS = re.compile(r"(?::?\{[\w$]+\})+")
+_QUERY = re.compile(r"[?#].*|(?<=[^/])\{\w*(?i:query|param|search|qs|filter)\w*\}$", re.DOTALL)
+_GATEWAY = re.compile(r"api|rest|v\d[\w.]*")
+_MAX_GATEWAY = 3
+_OURS = """agent ajax api app auth axios backend base client config custom default delete dev endpoint env expo fetch
+fetcher get host hostname http instance internal json ky local next nuxt origin patch path port post prefix public put
+react request requests rest root server site uri url use vite vue with"""
+_OUR_WORDS = frozenset(_OURS.split())
+"""A setting whose name has any other word, such as STRIPE_URL, may be another service's address."""
+
+
+class _Route(NamedTuple):
+    id: str
+    method: str
+    path: str
+
+
+class _Branch:
+    """The routes whose paths start alike."""
+
+    def __init__(self) -> None:
+        self.next: dict[str, _Branch] = {}
+        self.ending: list[tuple[_Route, bool]] = []
+        """Each with whether its whole path leads here, and not only what follows a start such as `/api/v1`."""
+
+
+class RouteTable:
+    def __init__(self, ids: Iterable[str] = ()) -> None:
+        self._root = _Branch()
+        for id in ids:
+            self.add(id)
+
+    def add(self, id: str) -> None:
+        route = _Route(id, *id.removeprefix("route:").split(" ", 1))
+        segments = _segments(route.path)
+        for skipped in range(min(len(segments), _MAX_GATEWAY) + 1):
+            if skipped and not _GATEWAY.fullmatch(segments[skipped - 1]):
+                break
+            branch = self._root
+            for segment in segments[skipped:]:
+                branch = branch.next.get(segment) or branch.next.setdefault(segment, _Branch())
+            branch.ending.append((route, not skipped))
+
+    def same(self, method: str, path: str, *, may_lack_start: bool = False) -> list[str]:
+        """The routes that differ from this one in the names of parameters or a closing slash, if at all."""
+        branch: _Branch | None = self._root
+        for segment in _segments(path):
+            branch = branch and branch.next.get(segment)
+        found = [route for route, is_whole in (branch.ending if branch else ()) if is_whole or may_lack_start]
+        return [route.id for route in found if route.method == method] or [r.id for r in found if r.method == ANY]
+
+    def requested(
+        self, method: str, address: str, hosts: Mapping[str, Collection[str]], *, may_be_foreign: bool
+    ) -> str:
+        """The one route that fits a request best, if any. `hosts` has the routes that each is known to serve."""
+        path, among = _QUERY.sub("", address), None
+        if host := _HOST.match(path):
+            path = path[host.end() :]
+            if _SETTINGS.fullmatch(host[1]):
+                path = host[1] + path
+            elif not _LOCAL.fullmatch(host[1]):
+                among = hosts.get(host[1].lower(), ())
+        settings = _SETTINGS.match(path)
+        if settings:
+            words = {word.lower() for name in re.findall(r"\w+", settings[0]) for word in HUMP.split(name) if word}
+            if may_be_foreign or not words <= _OUR_WORDS:
+                return ""
+            path = path[settings.end() :]
+        fits: dict[tuple[int, bool, bool], list[str]] = {}
+        for route, is_whole, fixed in self._fitting(_segments(path)):
+            is_telling = fixed or (not settings and _segments(route.path) == _segments(path))
+            is_served = route.method in (method, ANY) or not method
+            if is_telling and is_served and (is_whole or settings) and (among is None or route.id in among):
+                rank = (fixed, route.method == method, bool(method) and route.path.endswith("/") == path.endswith("/"))
+                fits.setdefault(rank, []).append(route.id)
+        best = fits[max(fits)] if fits else []
+        return best[0] if len(best) == 1 else ""
+
+    def _fitting(self, segments: list[str]) -> list[tuple[_Route, bool, int]]:
+        """Each with how many fixed parts it shares with the address. An unknown part fits only a parameter."""
+        level = [(self._root, 0)]
+        for segment in segments:
+            level = [
+                (branch.next[key], fixed + (key != _HOLE))
+                for branch, fixed in level
+                for key in {segment, _HOLE}
+                if key in branch.next
+            ]
+        return [(route, is_whole, fixed) for branch, fixed in level for route, is_whole in branch.ending]
+
+
+def _segments(path: str) -> list[str]:
+    return [segment for segment in _HOLES.sub(_HOLE, path).split("/") if segment]
