@@ -19,6 +19,7 @@ from tenure.model.errors import StorageError
 from tenure.model.graph import SourceFile
 from tenure.model.nouns import counted
 from tenure.model.progress import Progress
+from tenure.repo.files import readable
 from tenure.repo.project import Project
 
 # Shares of the budget. What is short and cannot be found by looking at the code comes first.
@@ -122,7 +123,7 @@ def _work(
 
 def _readme(project: Project, graph: Graph) -> str:
     path = min(filter(README.fullmatch, graph.listing.paths), default=None)
-    return ((path and focus.readable(project, path)) or b"").decode("utf-8-sig", errors="replace")
+    return ((path and readable(project, path)) or b"").decode("utf-8-sig", errors="replace")
 
 
 def _extent(graph: Graph, files: Sequence[SourceFile]) -> str:

@@ -18,10 +18,10 @@ from tenure.graph.requests import with_requests
 from tenure.graph.selection import select_tests
 from tenure.languages import language_of
 from tenure.learning.deprecations.names import Deprecated
-from tenure.model.errors import InvalidInputError, ProjectError
+from tenure.model.errors import InvalidInputError
 from tenure.model.graph import Edge, SourceFile, Symbol
 from tenure.model.nouns import counted
-from tenure.repo.files import read_file
+from tenure.repo.files import readable
 from tenure.repo.project import Project
 
 _MATCHES_SHOWN, _MATCHES_BESIDE_GUIDES = 6, 2
@@ -37,14 +37,6 @@ def relative_path(project: Project, written: str) -> str:
     if not path.is_relative_to(project.root):
         raise InvalidInputError(f"{written} is outside the project {project.root}.", "Give a path inside it.")
     return path.relative_to(project.root).as_posix()
-
-
-def readable(project: Project, path: str) -> bytes | None:
-    """A file's bytes, or None if it is a link, too large or gone."""
-    try:
-        return read_file(project, path)
-    except ProjectError:
-        return None
 
 
 def matches_for(

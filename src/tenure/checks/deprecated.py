@@ -16,6 +16,7 @@ from tenure.learning.deprecations.uses import Use, Uses
 from tenure.model.facts import Fact, plain
 from tenure.model.findings import Finding, Level
 from tenure.model.lessons import LEARNED
+from tenure.model.manifest import package_key
 
 
 def deprecated_uses(inspection: Inspection) -> Iterator[Hit]:
@@ -131,14 +132,14 @@ def deprecated_dependencies(inspection: Inspection) -> Iterator[Hit]:
     """A manifest that asks again for what the project has left. A tool is used in no other way."""
     diff = inspection.diff
     wanted = [
-        (_package_key(name), fact)
+        (package_key(name), fact)
         for fact in inspection.enforced.bans
         if fact.kind == "deprecation"
         for name in fact.about
         if "::" not in name
     ]
     paths = inspection.paths(_is_manifest)
-    if not any(key in _package_key(diff.after(path)) for path in paths for key, _ in wanted):
+    if not any(key in package_key(diff.after(path)) for path in paths for key, _ in wanted):
         return
     from tenure.graph.manifests import project_manifests
 
@@ -147,7 +148,7 @@ def deprecated_dependencies(inspection: Inspection) -> Iterator[Hit]:
         {(each.path, each.name) for one in manifests for each in one.dependencies if each.path in paths}
     ):
         spelled = re.compile(r"(?im)(?:^|['\"]|^require )[ \t]*" + re.sub(r"\W|_", ".", name) + r"(?![\w./-])")
-        for fact in (fact for key, fact in wanted if key == _package_key(name) and applies(fact, path)):
+        for fact in (fact for key, fact in wanted if key == package_key(name) and applies(fact, path)):
             if found := spelled.search(diff.after(path)):
                 before = map(diff.before, (path, *diff.changed_among(_is_manifest)))
                 line = diff.after(path).count("\n", 0, found.end()) + 1
@@ -158,7 +159,3 @@ def deprecated_dependencies(inspection: Inspection) -> Iterator[Hit]:
 def _is_manifest(path: str) -> bool:
     """A quick first test."""
     return path.endswith((".toml", ".txt", ".in", ".cfg", "setup.py", "Pipfile")) or bool(manifest_language(path))
-
-
-def _package_key(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name.lower())

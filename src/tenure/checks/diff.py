@@ -86,13 +86,8 @@ class Diff:
 
     def id(self, path: str) -> str | None:
         """The blob id of the working tree's file."""
-        content = self._read(path)
+        content = files.readable(self.project, path) or b""
         return files.blob_id(content) if content or files.stamps(self.project, [path]) else None
-
-    def _read(self, path: str) -> bytes:
-        with suppress(ProjectError):
-            return files.read_file(self.project, path)
-        return b""
 
     def _load(self, paths: Iterable[str]) -> None:
         ids = {path: self.old_id(path) or "" for path in paths if path not in self._before}
@@ -113,7 +108,7 @@ class Diff:
 
     def read(self, path: str) -> str:
         """As `after`, for a text that is not worth keeping."""
-        return _text(self._read(path))
+        return _text(files.readable(self.project, path) or b"")
 
     def lines(self, path: str) -> list[str]:
         """Those of the working tree's file, by their numbers: the first is empty."""

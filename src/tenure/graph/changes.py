@@ -97,7 +97,7 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress, only: Col
     headers: list[tuple[str, bytes, int]] = []
     for done, path in enumerate(paths, 1):
         progress("Comparing files", done, len(paths))
-        before, after = blobs.get(old.get(path, "")), _read(project, path)
+        before, after = blobs.get(old.get(path, "")), files.readable(project, path)
         if _plain(before) == _plain(after) or (before or b"").startswith(_LARGE_FILE_POINTER):
             continue
         was, now = _version(path, before), _version(path, after) if path in indexed else None
@@ -148,14 +148,8 @@ def _new_headers(was: _Version, now: _Version) -> Iterator[str]:
 def _digest(project: Project, path: str, indexed: Mapping[str, str]) -> str | None:
     if path in indexed:
         return indexed[path]
-    content = _read(project, path)
+    content = files.readable(project, path)
     return None if content is None else files.blob_id(content)
-
-
-def _read(project: Project, path: str) -> bytes | None:
-    with suppress(ProjectError):
-        return files.read_file(project, path)
-    return None
 
 
 def _plain(content: bytes | None) -> bytes | None:

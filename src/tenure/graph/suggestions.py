@@ -2,13 +2,11 @@
 
 import posixpath
 import re
-from contextlib import suppress
 from difflib import SequenceMatcher, get_close_matches
 
 from tenure.graph.view import Graph
 from tenure.languages.manifests import read_manifests
-from tenure.model.errors import ProjectError
-from tenure.model.manifest import Manifest
+from tenure.model.manifest import Manifest, package_key
 from tenure.repo import files
 from tenure.repo.project import Project
 
@@ -63,15 +61,11 @@ def _folded(name: str) -> str:
 
 
 def manifests_of(graph: Graph, project: Project) -> list[Manifest]:
-    def read(path: str) -> bytes | None:
-        with suppress(ProjectError):
-            return files.read_file(project, path)
-        return None
 
-    return read_manifests(graph.listing.paths, read)
+    return read_manifests(graph.listing.paths, lambda path: files.readable(project, path))
 
 
 def is_declared(graph: Graph, project: Project, package: str) -> bool:
     """Whether a manifest asks for this package."""
-    wanted = {package, re.sub(r"[-_.]+", "-", package).lower()}
+    wanted = {package, package_key(package)}
     return any(each.name in wanted for manifest in manifests_of(graph, project) for each in manifest.dependencies)

@@ -1,12 +1,12 @@
 """The dependencies that the manifests declare, for facts that are tied to one."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from tenure.memory.fold import OBSERVED
 from tenure.memory.projector import PINNED, Seen
 from tenure.model.events import PACKAGE, Event
+from tenure.model.manifest import package_key
 from tenure.repo import refs
 from tenure.repo.project import Project
 from tenure.store.projection import Projection
@@ -28,15 +28,11 @@ class Packages:
         self.paths = sorted(declaring | {manifest.path for manifest in manifests})
         # Only a manifest that is there, and can be read, can say that a package is no longer wanted.
         self.is_complete = any(each.language for each in manifests) and not any(each.problems for each in manifests)
-        self._by_key = {_key(name): name for name in declared}
+        self._by_key = {package_key(name): name for name in declared}
 
     def named(self, spellings: Iterable[str]) -> str | None:
         """The declared dependency that goes by any of these spellings."""
-        return next((self._by_key[key] for key in sorted(map(_key, spellings)) if key in self._by_key), None)
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name.lower())
+        return next((self._by_key[key] for key in sorted(map(package_key, spellings)) if key in self._by_key), None)
 
 
 def observe(project: Project, view: Projection, read: Callable[[], Packages]) -> Mapping[str, Seen | None]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from tenure.model.facts import Evidence, Kind
+from tenure.model.history import Commit
 
 LEARNED = "learned"
 """The origin of every learned fact."""
@@ -50,6 +51,13 @@ class Lesson:
     @property
     def id(self) -> str:
         return lesson_id(self.kind, self.subject)
+
+
+def cited(commit: Commit | None) -> list[Evidence]:
+    """A commit, and its pull request if it has one."""
+    if commit is None:
+        return []
+    return [Evidence("commit", commit.hash), *([Evidence("pr", commit.pr)] if commit.pr else [])]
 
 
 def lesson_id(kind: str, subject: str) -> str:

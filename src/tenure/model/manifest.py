@@ -1,6 +1,7 @@
 """What a project says about itself in its build files."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -122,6 +123,11 @@ class ManifestReader(NamedTuple):
     marks: str
     """A regular expression for a build file's path, relative to the folder that it describes."""
     read: Callable[[Folder], Manifest]
+
+
+def package_key(name: str) -> str:
+    """What all the spellings of a package's name share."""
+    return re.sub(r"[-_.]+", "-", name.lower())
 
 
 def dig(data: Any, kind: type[Parsed], *keys: str) -> Parsed:

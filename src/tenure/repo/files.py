@@ -135,6 +135,14 @@ def read_file(project: Project, path: str) -> bytes:
         raise ProjectError(f"cannot be read: {error.strerror}") from error
 
 
+def readable(project: Project, path: str) -> bytes | None:
+    """A file's bytes, or None if it is a link, too large or gone."""
+    try:
+        return read_file(project, path)
+    except ProjectError:
+        return None
+
+
 def read_text(project: Project, path: str) -> str:
     """As `read_file`, in whichever usual encoding the file was saved, with plain line ends."""
     text = decoded(read_file(project, path))

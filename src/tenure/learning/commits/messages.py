@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tenure.memory.evidence import citations_in
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
+from tenure.model.lessons import cited
 
 LONGEST_REASON = 400
 _MOST_CITED = 4
@@ -125,10 +126,10 @@ def clipped(text: str, length: int) -> str:
 def evidence(commit: Commit) -> list[Evidence]:
     """The commit, its pull request, and the tickets and pages that it names."""
     message = f"{title(commit.subject)}\n{commit.body}"
-    cited = [Evidence("ticket", number) for number in _ISSUE.findall(message) if number[1:] != commit.pr]
-    cited += [Evidence(**each) for each in citations_in(message) if each["type"] in ("ticket", "url")]
-    own = [Evidence("commit", commit.hash), *([Evidence("pr", commit.pr)] if commit.pr else [])]
-    return own + [each for each in dict.fromkeys(cited) if len(each.ref) < LONGEST_REASON][:_MOST_CITED]
+    named = [Evidence("ticket", number) for number in _ISSUE.findall(message) if number[1:] != commit.pr]
+    named += [Evidence(**each) for each in citations_in(message) if each["type"] in ("ticket", "url")]
+    own = cited(commit)
+    return own + [each for each in dict.fromkeys(named) if len(each.ref) < LONGEST_REASON][:_MOST_CITED]
 
 
 def _blocks(body: str) -> Iterator[tuple[str, bool]]:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -16,11 +15,10 @@ from tenure.learning.deprecations.successors import Successors
 from tenure.learning.deprecations.timeline import Spell, Timeline
 from tenure.learning.source import Study
 from tenure.model.deprecations import REMOVED_SINCE, SOME, Marker, is_parameter, split_usage, wider, with_usage
-from tenure.model.errors import ProjectError
 from tenure.model.facts import Evidence
 from tenure.model.graph import Symbol
 from tenure.model.history import Commit
-from tenure.model.lessons import Lesson
+from tenure.model.lessons import Lesson, cited
 from tenure.model.times import day, shifted
 from tenure.repo import files, refs
 
@@ -99,7 +97,7 @@ class _Teacher:
             about=[each.id for each in group[:_MOST_NAMES]],
             replacement=self._successors.of(first.id, best.successors),
             evidence=[
-                *_cited(start),
+                *cited(start),
                 *(Evidence("file", f"{each.placed.path}:{each.marker.line}") for each in group[:_MOST_NAMES]),
             ],
             recorded_at=start.time if start else refs.modified_at(self._study.project, first.placed.path),
@@ -144,7 +142,7 @@ class _Teacher:
                 text=f"{_spoken(id)} was deprecated, and that was withdrawn on {day(spell.end.time)}.",
                 why=spell.marker.message or None,
                 about=[id],
-                evidence=[*_cited(spell.start), *_cited(spell.end)],
+                evidence=[*cited(spell.start), *cited(spell.end)],
                 recorded_at=spell.start.time,
                 valid_to=spell.end.time,
                 background=True,
@@ -169,7 +167,7 @@ class _Teacher:
             why=best.message or None,
             about=ids[:_MOST_NAMES],
             replacement=self._successors.of(ids[0], best.successors),
-            evidence=list(dict.fromkeys([*_cited(start), *_cited(end)])),
+            evidence=list(dict.fromkeys([*cited(start), *cited(end)])),
             recorded_at=(start or end or head).time,
         )
         is_old = end is not None and end.time < shifted(head.time, days=-_RECENT_DAYS)
@@ -228,9 +226,7 @@ class _Teacher:
         return word.encode() in self._content(path)
 
     def _read(self, path: str) -> bytes:
-        with suppress(ProjectError):
-            return files.read_file(self._study.project, path) if self._graph.symbol(path) else b""
-        return b""
+        return (files.readable(self._study.project, path) or b"") if self._graph.symbol(path) else b""
 
 
 def _says_which(marker: Placed) -> bool:
@@ -285,12 +281,6 @@ def _same_thing(spells: Sequence[Spell]) -> list[list[Spell]]:
         else:
             groups.append([spell])
     return groups
-
-
-def _cited(commit: Commit | None) -> list[Evidence]:
-    if commit is None:
-        return []
-    return [Evidence("commit", commit.hash), *([Evidence("pr", commit.pr)] if commit.pr else [])]
 
 
 def _spoken(deprecated: str) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +13,6 @@ from tenure.languages.language import Language
 from tenure.learning.deprecations.reading import parsed
 from tenure.memory.scopes import holds, scope_key
 from tenure.model.deprecations import SOME, is_parameter, split_usage
-from tenure.model.errors import ProjectError
 from tenure.model.facts import Fact
 from tenure.model.graph import Edge, Symbol
 from tenure.model.summary import BUILTIN, IMPORT, MEMBER, NAME, Entry, Expr, options
@@ -69,7 +67,7 @@ class Uses:
         self._edges_from = cache(self._edges_by_target)
         self._mentions = cache(self._read_mentions)
         self._by_leaf = cache(self._mentions_by_leaf)
-        self._contents = cache(self._read)
+        self._contents = cache(lambda path: files.readable(self._project, path) or b"")
         self._source = cache(self._parse)
         self._doors = cache(self._find_doors)
 
@@ -337,11 +335,6 @@ class Uses:
                 # A parameter of that name is the function's own.
                 if source and not any(_has_own(each, key) for each in source.definitions(id.partition("::")[2])):
                     yield use._replace(word=key)
-
-    def _read(self, path: str) -> bytes:
-        with suppress(ProjectError):
-            return files.read_file(self._project, path)
-        return b""
 
     def _parse(self, path: str) -> "MarkedSource | None":
         return parsed(path, self._contents(path))

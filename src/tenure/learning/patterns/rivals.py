@@ -8,7 +8,7 @@ from tenure.learning import statements
 from tenure.learning.patterns.survey import Area, Place, Step, Survey
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
-from tenure.model.lessons import Lesson, lesson_id
+from tenure.model.lessons import Lesson, cited, lesson_id
 from tenure.model.nouns import counted
 from tenure.model.times import day
 
@@ -165,10 +165,6 @@ def dates(leader: Way, takeovers: Sequence[Takeover]) -> dict[str, object]:
     since = max(commits, key=lambda commit: commit.time, default=leader.first)
     home = [Evidence("file", str(leader.home))] if leader.home else []
     return {"recorded_at": since.time, "evidence": [*home, *cited(since)]} if since else {"evidence": home}
-
-
-def cited(commit: Commit) -> list[Evidence]:
-    return [Evidence("commit", commit.hash), *([Evidence("pr", commit.pr)] if commit.pr else [])]
 
 
 def past_lessons(
