@@ -72,8 +72,13 @@ def _order() -> list[str]:
     return list(dict.fromkeys(_LABELS.values()))
 
 
+def stated(fact: Fact) -> str:
+    """A fact's text, as the files have it."""
+    return quoted_text(fact.text, _FACT_WIDTH)
+
+
 def _line(fact: Fact) -> str:
-    line = f"- {_LABELS[fact.kind]}: {quoted_text(fact.text, _FACT_WIDTH)}"
+    line = f"- {_LABELS[fact.kind]}: {stated(fact)}"
     named = [("about", name) for name in fact.about[:1] if fact.kind in ("deprecation", "rejected")]
     named += [("use", fact.replacement or ""), ("now", fact.value or "" if fact.value != fact.replacement else "")]
     for word, name in named:

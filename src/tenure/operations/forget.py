@@ -1,8 +1,9 @@
 """Erase a fact."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from tenure.model.errors import UnknownNameError
+from tenure.model.errors import AmbiguousNameError, UnknownNameError
 from tenure.model.facts import Fact
 from tenure.model.nouns import counted
 from tenure.operations.declare import argument, operation
@@ -50,6 +51,9 @@ def forget(workspace: Workspace, request: ForgetRequest) -> ForgetResult:
     from tenure.memory.reader import open_memory
 
     with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        fact = None
+        with suppress(UnknownNameError, AmbiguousNameError):
+            fact = memory.find(request.id)[1].fact
         try:
             result = ForgetResult(**vars(eraser.forget(memory, request.id)))
         except UnknownNameError:
@@ -58,6 +62,10 @@ def forget(workspace: Workspace, request: ForgetRequest) -> ForgetResult:
             if not (gone := removal.forget(memory, request.id)):
                 raise
             result = ForgetResult(request.id, gone.events, [], [], gone.warnings, gone.resources)
+    if fact:
+        from tenure.agents import erasure
+
+        result.warnings.extend(erasure.erase(workspace.project, fact, workspace.warn))
     for warning in result.warnings:
         workspace.warn(warning)
     return result
