@@ -162,3 +162,21 @@ def test_only_a_strong_match_is_offered(tenure, agent, output, is_offered):
     tenure.remember("OperationalError: connection to server on port 5432 failed. Start the database first.", kind="fix")
     tenure.remember("For ERR_OSSL_EVP_UNSUPPORTED, use Node 16", kind="fix")
     assert bool(agent().run("make test | tail", output, status=2)) == is_offered
+
+
+def record(title, status, decision):
+    return f"# {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n"
+
+
+def test_decision_records_that_were_rejected_or_superseded_draw_a_warning(shop, agent):
+    records = {
+        "0001-mysql.md": record("1. Use MySQL", "Superseded by [2](0002-postgresql.md)", "We will use MySQL."),
+        "0002-postgresql.md": record("2. Use PostgreSQL", "Accepted", "We will use PostgreSQL."),
+        "0003-graphql.md": record("3. Adopt GraphQL for the public API", "Rejected", "Caching gets harder."),
+    }
+    shop.write({f"docs/adr/{name}": text for name, text in records.items()}).commit()
+    session = agent()
+    assert "Caching gets harder" in session.prompt("Let's add GraphQL")
+    assert "We will use PostgreSQL" in session.prompt("Let's switch to MySQL")
+    assert not session.prompt("Use PostgreSQL for the refunds")
+    assert not session.prompt("Add a proposal")

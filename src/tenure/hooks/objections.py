@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from tenure.hooks.hook import Hook
@@ -14,6 +15,7 @@ from tenure.memory.projector import last_name
 from tenure.memory.reader import Memory
 from tenure.memory.recall import Question, answer
 from tenure.memory.replacements import with_live_replacement
+from tenure.memory.sentences import recommends
 from tenure.memory.vocabulary import STOP_WORDS, Vocabulary
 from tenure.model.errors import TenureError
 from tenure.model.facts import IN_FORCE, Fact
@@ -23,6 +25,7 @@ _MOST = 3
 _SPEAKS = (*IN_FORCE, "pending")
 """What failed on an abandoned branch is worth hearing too."""
 _MOST_FETCHED = 200
+_MOST_LOOKED_UP = 4
 _MOST_REJECTIONS = 1_000
 _LEADING = 3
 """So many terms at the start of a rejection are its subject, however the sentence goes on."""
@@ -38,7 +41,8 @@ _FOLLOWS = {*STOP_WORDS, *_SORTS.split(), ",", "(", "like", "rather", "everywher
 # The words with which a rejection is told, as against those that say what was rejected.
 _TELLING = """try tried attempt attempted consider considered evaluate evaluated reject rejected revert reverted abandon
 abandoned decide decided against rule ruled out drop dropped roll rolled back use used using add added adding make
-move switch approach idea option team work worked feat fix chore refactor perf introduce enable go went"""
+move switch approach idea option team work worked feat fix chore refactor perf introduce enable go went
+proposal adopt"""
 _REASON = (
     r"(?i)[;(]|[.:,]\s| [-\u2013\u2014] "
     r"|\b(?:because|but|since|due to|as it|so that|in favou?r|instead|and (?:it|we))\b"
@@ -85,7 +89,20 @@ def objections(memory: Memory, proposals: Sequence[Proposal]) -> list[Fact]:
                     same = tuple(fact.about) if fact.kind == "deprecation" and fact.about else fact.id
                     if same not in found or found[same].origin == LEARNED:
                         found[same] = _with_replacement(base, fact, now)
-    return list(found.values())[:_MOST]
+    # A migration has said it already.
+    former = () if found else (fact for proposal in proposals for fact in _former_choices(memory, proposal))
+    return list((found or {fact.id: fact for fact in former}).values())[:_MOST]
+
+
+def _former_choices(memory: Memory, proposal: Proposal) -> Iterator[Fact]:
+    """A decision for the very thing that was superseded, if none in force is for it."""
+    key = memory.project.vocabulary.key
+    names = (written for name in proposal.names if name.cue != "place" for written, _ in _readings(name))
+    for written in islice(names, _MOST_LOOKED_UP):
+        found = answer(memory, Question(query=written, kinds=_DECIDING, history=True, limit=_MOST_FETCHED)).facts
+        chosen = [each for each in found if key(each.value or "") == key(written) or recommends(each.text, [written])]
+        if not any(each.status in IN_FORCE for each in chosen):
+            yield from [each for each in chosen if each.status == "superseded" and each.kind != "convention"][:1]
 
 
 def _has_namesake(memory: Memory, fact: Fact, proposal: Proposal) -> bool:
@@ -201,6 +218,13 @@ def _instead(memory: Memory, fact: Fact) -> list[Fact]:
     """What the team did instead, where the fact itself does not say."""
     if fact.replacement:
         return []
+    if fact.status == "superseded":
+        seen = set()
+        while fact.superseded_by and fact.id not in seen:
+            seen.add(fact.id)
+            base, record = memory.find(fact.superseded_by)
+            fact = record.at(base.now())
+        return [fact] if fact.status in IN_FORCE else []
     if fact.topic:
         question = Question(topic=fact.topic, limit=2)
     else:
