@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from tenure.learning.commits.trailers import is_outright
 from tenure.memory.anchors import Code
 from tenure.memory.base import Base
 from tenure.memory.projector import PATTERNED
@@ -91,7 +92,7 @@ def is_firm(fact: Fact) -> bool:
         return False
     # A deprecation that cites no file was worked out from history, and is marked nowhere in the code.
     is_marked = fact.kind == "deprecation" and any(item.type == "file" for item in fact.evidence)
-    return fact.origin != LEARNED or is_marked
+    return fact.origin != LEARNED or is_marked or is_outright(fact)
 
 
 def cited(fact: Fact) -> str:

@@ -10,6 +10,7 @@ from tenure.memory.messages import Message
 from tenure.memory.projector import searchable, spoken
 from tenure.memory.vocabulary import Vocabulary
 from tenure.model.facts import Fact
+from tenure.model.lessons import LEARNED
 from tenure.store.projection import Candidate, Projection
 
 # Words with which people ask. They help to rank, but a fact need not have them.
@@ -204,7 +205,9 @@ class Query:
 
     def overlap(self, fact: Fact) -> float:
         """How alike the query and a fact's own text are, from 0 to 1."""
-        words = set(self._vocabulary.words(f"{fact.text} {fact.topic or ''} {fact.value or ''}"))
+        # A learned pattern ends with the path of an example, which says nothing of its meaning.
+        text = fact.text.partition("; see ")[0] if fact.origin == LEARNED else fact.text
+        words = set(self._vocabulary.words(f"{text} {fact.topic or ''} {fact.value or ''}"))
         shared = self._needed & words
         return len(shared) / min(len(self._needed), len(words)) if shared else 0
 

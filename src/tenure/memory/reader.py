@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tenure.memory.anchors import Code
 from tenure.memory.base import Base
+from tenure.memory.outdated_rules import flagged
 from tenure.memory.recall import Question, answer
 from tenure.memory.records import Record
 from tenure.model.errors import AmbiguousNameError, StorageError, UnknownNameError
@@ -79,6 +80,8 @@ class Memory:
             fact = record.at(time)
             if fact.topic and topics.merges:
                 fact = replace(fact, topic=topics.name(fact.topic))
+            if check_code:
+                fact = flagged(fact, base, self.code, time)
             is_tied = check_code and record.anchors and record.start <= time < record.end
             facts.append(self.code.checked(fact, record.anchors) if is_tied else fact)
         return facts

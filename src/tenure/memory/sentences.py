@@ -126,6 +126,10 @@ _NEGATED = re.compile(
     r"(?i)\b(?:not|never|no|avoid|stop|stopped|without|used to|instead of|than|if|whether|could|might|tried)\b"
     r"|n['\u2019]t"
 )
+_NOT_A_MEANS = re.compile(
+    r"(?i)\b(?:careful|care|beware|compatib\w+|compar\w+|confus\w+|conflict\w*|deal\w*|issues?|problems?|when|where"
+    r"|that|which|remove|replace|migrate|rewrite|delete|still|old)\b"
+)
 _AFTER_NAME = (
     r"(?=$|[.,;:!)](?:\s|$)| \("
     r"| (?:for|to|in|as|when|everywhere|because|over|instead|rather|with|on|only|library|package|module|\d+)\b)"
@@ -143,9 +147,21 @@ def is_member(name: str, spellings: Iterable[str]) -> bool:
 
 def recommends(text: str, spellings: Iterable[str]) -> bool:
     """Whether a text tells its reader to use the thing, rather than just mentioning it."""
+    return _is_chosen(text, spellings, _CHOSEN)
+
+
+def advises(rule: str, spellings: Iterable[str]) -> bool:
+    """Likewise for a text that is known to be an order, such as "Format dates with moment"."""
+    if re.search("(?i)deprecated|legacy", rule):
+        return False
+    means = "" if _NOT_A_MEANS.search(rule) else r"|call|import|with|via|through"
+    return _is_chosen(rule, spellings, _CHOSEN + means)
+
+
+def _is_chosen(text: str, spellings: Iterable[str], verbs: str) -> bool:
     names = "|".join(re.escape(spelling) for spelling in spellings)
     name = rf"(?:the |an? )?`?(?:{names}){_MEMBER}*(?:\([^()]{{0,80}}\))?`?"
-    chosen = rf"\b(?:{_CHOSEN}) (?:only )?{name}{_AFTER_NAME}"
+    chosen = rf"\b(?:{verbs}) (?:only )?{name}{_AFTER_NAME}"
     named = (
         rf"^{name} is (?:our|the (?:standard|default|preferred))\b|^(?:our|the) [\w ]{{1,40}} is {name}{_AFTER_NAME}"
     )

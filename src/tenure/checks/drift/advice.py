@@ -10,7 +10,7 @@ from tenure.learning.rule_files.files import RuleFile, is_rule_file
 from tenure.learning.rule_files.rules import Rule, rules_in
 from tenure.memory.reader import Memory
 from tenure.memory.scopes import covers, scope_key
-from tenure.memory.sentences import recommends
+from tenure.memory.sentences import advises
 from tenure.model.facts import KINDS, Fact, plain
 from tenure.model.findings import Finding
 from tenure.model.lessons import LEARNED
@@ -82,9 +82,7 @@ def _dropped_by(memory: Memory, fact: Fact) -> Iterator[str]:
 
 def _advises(rule: Rule, names: Sequence[str]) -> bool:
     text = rule.text.casefold()
-    if not any(name.casefold() in text for name in names) or re.search(r"deprecated|legacy", text):
-        return False
-    return recommends(rule.text, names)
+    return any(name.casefold() in text for name in names) and advises(rule.text, names)
 
 
 def _runs(mention: Mention, command: str, name: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tenure.learning.source import ReadBlob, Source, Study
+from tenure.model.facts import Fact
 from tenure.model.history import Commit, FileChange
 from tenure.model.lessons import Lesson
 
@@ -117,6 +118,11 @@ def _deprecations(study: Study, lesson: Lesson, text: str, paths: Sequence[str])
             replacement=new and _resolved(study, new, paths)[0],
             proposed=not is_clear,
         )
+
+
+def is_outright(fact: Fact) -> bool:
+    """Whether a learned fact has the words that `_deprecations` gives. No inferred one has."""
+    return fact.kind == "deprecation" and re.fullmatch(r"\S+ is deprecated(?:; use .+)?", fact.text) is not None
 
 
 def _resolved(study: Study, name: str, paths: Sequence[str]) -> tuple[str, bool]:

@@ -45,7 +45,8 @@ def _move(ledger: Ledger, old: Thing, swaps: Sequence[Swap]) -> Move | None:
         return Move(old_id, new_id, commits_of(swaps), is_sure=True)
     users = ledger.users(symbols[0])
     # A type or a variable is often swapped for another where it was only the wrong one to name.
-    is_shown = symbols[0].kind == "function" and files >= max(_FILES_IF_USED, len(users)) and len(commits_of(swaps)) > 1
+    is_most = files >= max(_FILES_IF_USED if len(users) > 1 else _FILES_IF_UNUSED, len(users))
+    is_shown = symbols[0].kind == "function" and is_most and len(commits_of(swaps)) > 1
     is_sure = (is_shown or (is_stated and files > 1) or not users) and not _builds_on(ledger, new_id, symbols[0])
     return Move(old_id, new_id, commits_of(swaps), is_sure, is_gone=False)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from tenure.graph.parts import ASIDE
 from tenure.languages import LANGUAGES
 from tenure.learning import statements
+from tenure.learning.commits import messages
 from tenure.learning.migrations.helpers import helper_moves
 from tenure.learning.migrations.ledger import Ledger, Move
 from tenure.learning.migrations.packages import package_moves
@@ -52,14 +53,20 @@ def _lesson(chain: list[Move]) -> Lesson:
     later = "".join(f", and that by `{_spoken(each.new, each.old)}`" for each in chain[1:])
     old = f"{'The development dependency ' if move.is_tool else ''}`{move.old.rpartition('::')[2]}`"
     hashes = list(dict.fromkeys(commit.hash for commit in move.commits))[:_COMMITS_CITED]
+    is_explained = _explains(began.subject, move)
+    tickets = [each for each in messages.evidence(began) if each.type == "ticket" and is_explained]
     return Lesson(
         kind="deprecation",
         subject=move.old,
         text=f"{old} {'was' if move.is_gone else 'is being'} replaced by `{_spoken(move.new, move.old)}`{later}.",
-        why=began.subject if _explains(began.subject, move) else None,
+        why=(messages.reason(began.body).text or began.subject) if is_explained else None,
         about=[move.old],
         replacement=chain[-1].new,
-        evidence=[*(Evidence("commit", hash) for hash in hashes), *([Evidence("pr", began.pr)] if began.pr else [])],
+        evidence=[
+            *(Evidence("commit", hash) for hash in hashes),
+            *([Evidence("pr", began.pr)] if began.pr else []),
+            *tickets,
+        ],
         recorded_at=began.time,
         proposed=not all(each.is_sure for each in chain),
         background=move.is_gone and "::" in move.old,  # nobody can call it any more

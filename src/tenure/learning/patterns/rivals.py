@@ -147,7 +147,14 @@ def best_example(survey: Survey, way: Way, shunned: Sequence[Way], sizes: Mappin
         return place.path in tainted, -recency.get(place.path, -1), sizes.get(user, 0), place
 
     places = [way.users[user] for user in sorted(way.users.keys() - taken, key=rank)[:_EXAMPLES_TRIED]]
-    return next((place for place in places if not survey.is_in_marked_code(place)), None)
+    second_best = None
+    for place in (each for each in places if not survey.is_in_marked_code(each)):
+        lines = survey.marked_uses_around(place)
+        if not lines:
+            return place
+        if place.line not in lines:
+            second_best = second_best or place
+    return second_best
 
 
 def warning(takeovers: Sequence[Takeover], noun: str) -> str:

@@ -173,6 +173,21 @@ class Survey:
         marked = self.graph.symbols_by_id(self._marked(place.path)).values()
         return any(symbol.first_line <= (place.line or 1) <= symbol.last_line for symbol in marked)
 
+    def marked_uses_around(self, place: Place) -> set[int]:
+        """The lines on which the definition at a place uses deprecated code."""
+        around = {
+            each.id
+            for each in self.graph.symbols_in(place.path)
+            if each.first_line <= (place.line or 0) <= each.last_line and each.kind in ("function", "method")
+        }
+        edges = self.graph.edges_from_file(place.path) if place.line else ()
+        near = (edge for edge in edges if edge.source in around or edge.line == place.line)
+        return {
+            edge.line
+            for edge in near
+            if "::" in edge.target and edge.target in self._marked(edge.target.partition("::")[0])
+        }
+
     def _marked(self, path: str) -> list[str]:
         if path not in self._marks:
             markers = self._markers.of([path]).get(path, ())
