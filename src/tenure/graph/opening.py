@@ -32,7 +32,7 @@ _SHAPES_THE_INDEX = (
 @contextmanager
 def open_graph(project: Project, progress: Progress = silent, *, rebuild: bool = False) -> Iterator[Graph]:
     """The graph of the working tree as it is now, uncommitted and untracked files included."""
-    index = make_private_folder(project.tree_folder) / "index.db"
+    index = make_private_folder(project.tree_cache) / "index.db"
     connection, listing, work = _catch_up(project, index, progress, rebuild)
     graph = Graph(connection, index, lambda: _catch_up(project, index, progress, True)[0], listing, work)
     with closing(graph):
@@ -71,7 +71,7 @@ def _version(index: Path) -> str:
 
 def seed_index(project: Project, graph: Graph) -> None:
     """Start a new working tree's index from another's graph, so that only the files that differ are parsed."""
-    index = make_private_folder(project.tree_folder) / "index.db"
+    index = make_private_folder(project.tree_cache) / "index.db"
     graph.copy_to(index, _version(index))
 
 

@@ -34,7 +34,7 @@ def changes_since(hook: Hook, since: Since) -> str:
     project, moment = hook.place.project(), int(since.time * 1e9)
     arrived = Arrived([], []) if since.commit == hook.session.head else arrived_since(project, since.commit)
     committed = [path for path in arrived.paths if not path.startswith(f"{MEMORY_FOLDER}/")]
-    written = set(written_after(project.tree_folder / "index.db", moment)) - set(committed)
+    written = set(written_after(project.tree_cache / "index.db", moment)) - set(committed)
     edited = [path for path in sorted(written) if hook.place.changed_at(path) > moment]
     facts: list[Fact] = []
     with hook.part():

@@ -32,7 +32,7 @@ def open_history(
             lack = "This branch has no commits" if project.git_dir else "This is no git repository"
             yield _Unread(objects, [f"{lack}, so there is no history to learn from."])
             return
-        path = make_private_folder(project.clone_folder) / "history.db"
+        path = make_private_folder(project.clone_cache) / "history.db"
         version = _version(path, sources, objects)
 
         def opened() -> _Unread:

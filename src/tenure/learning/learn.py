@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import replace
 from hashlib import blake2b
 from importlib import import_module
 
@@ -19,6 +20,7 @@ from tenure.model.errors import InvalidInputError, TenureError
 from tenure.model.facts import plain
 from tenure.model.lessons import Lesson
 from tenure.model.progress import Progress, silent
+from tenure.repo.history_messages import without_addresses
 from tenure.repo.own_code import code_version
 from tenure.repo.project import Project, make_private_folder
 from tenure.store.lessons import LessonRow, LessonStore
@@ -40,6 +42,8 @@ FEW_COMMITS = 300
 """Before the first `learn`, a read goes through history by itself only if no more than this many commits are unread."""
 _FOLLOWING = "following-history"
 """A file that says that history was once read whole, so that reads keep up with it however much is new."""
+_PACKING = b"2"
+"""Raise it when the same lesson is to be stored differently."""
 
 Warn = Callable[[str], None]
 
@@ -54,7 +58,7 @@ def catch_up(
 ) -> Sequence[str]:
     """Learn what is new, for every later read of memory. Gives sentences that say what was not read, and why."""
     sources = _sources()
-    store = LessonStore(make_private_folder(project.tree_folder) / LESSONS)
+    store = LessonStore(make_private_folder(project.tree_cache) / LESSONS)
     with closing(store), open_history(project, sources, progress, most=most) as history:
         study, known = Study(project, graph, history, warn), store.stamps()
         for name in known.keys() - sources.keys():
@@ -67,7 +71,7 @@ def catch_up(
                 cited = examples.seal(project, lessons.values()) if source.cites_examples else ""
                 _keep(store, name, f"{stamp}\n{cited}", place, lessons, warn)
         if most is None:
-            (make_private_folder(project.clone_folder) / _FOLLOWING).touch()
+            (make_private_folder(project.clone_cache) / _FOLLOWING).touch()
         return list(history.gaps) if most is None or (history.gaps and history.head) else []
 
 
@@ -87,6 +91,7 @@ def _keep(store: LessonStore, name: str, stamp: str, place: int, lessons: dict[s
 
     def row(id: str) -> LessonRow | None:
         lesson = lessons[id]
+        lesson = replace(lesson, text=without_addresses(lesson.text), why=lesson.why and without_addresses(lesson.why))
         try:
             events = learned.packed(lesson, ended[id])
         except InvalidInputError as error:
@@ -100,7 +105,7 @@ def _keep(store: LessonStore, name: str, stamp: str, place: int, lessons: dict[s
 
 
 def _digest(content: object) -> str:
-    return blake2b(ascii(content).encode(), digest_size=12).hexdigest()
+    return blake2b(ascii(content).encode(), digest_size=12, person=_PACKING).hexdigest()
 
 
 @contextmanager
@@ -108,7 +113,8 @@ def open_learned_memory(
     project: Project, warn: Warn = lambda message: None, progress: Progress = silent, graph: Graph | None = None
 ) -> Iterator[Memory]:
     """Memory, once learning has caught up. If it cannot, what was written and what was learned before still answer."""
-    most = sys.maxsize if os.path.exists(project.clone_folder / _FOLLOWING) else FEW_COMMITS
+    is_following = any(os.path.exists(each / _FOLLOWING) for each in (project.clone_folder, project.clone_cache))
+    most = sys.maxsize if is_following else FEW_COMMITS
     with ExitStack() as stack:
         gaps: Sequence[str] = ()
         try:

@@ -63,7 +63,7 @@ class Base:
         self._aliases = read_aliases(project) if project else {}
         self.vocabulary = Vocabulary(self._aliases)
         self.files = EventFiles(project) if project else None
-        self.folder = project.tree_folder if project else personal_folder()
+        self.folder = project.tree_cache if project else personal_folder()
         self.log = EventLog((project.clone_folder if project else self.folder) / LOG)
         self.lessons = LessonStore(self.folder / LESSONS)
         self.view = Projection(None)

@@ -12,8 +12,9 @@ from tenure.memory.reader import SHORTEST_PREFIX, Memory, tidy_id
 from tenure.model.errors import UnknownNameError
 from tenure.model.events import Event, new_id, root_id
 from tenure.model.facts import Fact, printable
-from tenure.repo import refs
+from tenure.repo import refs, stand_ins
 from tenure.repo.event_files import path_of
+from tenure.repo.project import user_folder
 from tenure.store.projection import Projection, ProjectionError, discard
 
 
@@ -61,7 +62,7 @@ def forget(memory: Memory, written: str) -> Erased:
 
 def _still_said(lesson: Fact) -> str:
     source = printable(str(lesson.evidence[0])) if lesson.evidence else "the repository"
-    return f"It was learned from {source}, which still says it. It will not be shown again."
+    return f"It was learned from {source}, which still says it. It will not be learned again."
 
 
 def _locate(memory: Memory, written: str) -> tuple[Base, str]:
@@ -94,6 +95,8 @@ def _scrub(base: Base) -> None:
     base.catch_up()
     base.view.scrub()
     meaning.sweep(base)
+    if base.project:
+        stand_ins.discard(base.project.clone_folder, user_folder())
     for folder in refs.tree_folders(base.project) if base.project else [base.folder]:
         if os.path.exists(path := folder / PROJECTION) and path != base.view.path:
             try:

@@ -60,7 +60,7 @@ def _sentence(fact: Fact) -> str:
 
 
 def _vector_file(base: Base) -> VectorFile:
-    return VectorFile((base.project.clone_folder if base.project else base.folder) / _VECTORS)
+    return VectorFile((base.project.clone_cache if base.project else base.folder) / _VECTORS)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def may_have_memory(project: Project) -> bool:
     """False only if nothing was ever remembered or learned for this project, or remembered by this user."""
     folder = project.root / TENURE_FOLDER
     logs = (project.clone_folder / LOG, folder / "local" / LOG, personal_folder() / LOG)
-    if any(map(os.path.exists, (*logs, project.tree_folder / LESSONS))):
+    if any(map(os.path.exists, (*logs, project.tree_cache / LESSONS))):
         return True
     try:
         with os.scandir(folder / "memory") as entries:

@@ -43,7 +43,7 @@ def work_off(workspace: Workspace, threads: int, seconds: float | None = None) -
     ):
         indexing.with_index(project, graph, feeds, progress, lambda index: index.digests_after(0))
     with ExitStack() as stack:
-        index = stack.enter_context(closing(indexing.open_index(project.tree_folder / indexing.INDEX)))
+        index = stack.enter_context(closing(indexing.open_index(project.tree_cache / indexing.INDEX)))
         bases = [base for base in stack.enter_context(open_memory(project)).bases if base.view.path]
         meanings = [stack.enter_context(facts.meaning_of(base, model)) for base in bases]
         backlogs = [sorted(meaning.pending().items(), reverse=True) for meaning in meanings]
@@ -72,5 +72,5 @@ def work_off_unless_busy(workspace: Workspace) -> None:
     def give_up() -> None:
         raise _BusyError
 
-    with suppress(_BusyError), index_file.locked(make_private_folder(workspace.project.clone_folder) / "idle", give_up):
+    with suppress(_BusyError), index_file.locked(make_private_folder(workspace.project.clone_cache) / "idle", give_up):
         work_off(workspace, 1)

@@ -217,7 +217,7 @@ def _location(project: Project) -> list[str]:
     """Outside a repository, git is lent an empty one."""
     if project.git_dir is not None:
         return []
-    empty = make_private_folder(project.tree_folder) / "empty.git"
+    empty = make_private_folder(project.tree_cache) / "empty.git"
     if not (empty / "HEAD").exists():
         git.attempt(project.root, "init", "--quiet", "--bare", "--template=", str(empty))
     return [f"--git-dir={empty}", "--work-tree=."]

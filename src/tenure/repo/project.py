@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from tenure.model.errors import ProjectError, StorageError
-from tenure.repo import git
+from tenure.repo import git, stand_ins
 
 TENURE_FOLDER = ".tenure"
 _ROOT_MARKERS = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml")
@@ -28,6 +29,16 @@ class Project:
     def clone_folder(self) -> Path:
         """Holds what all the working trees of this clone share, such as its memory. May not exist yet."""
         return self.common_dir / "tenure" if self.common_dir else self.tree_folder
+
+    @cached_property
+    def tree_cache(self) -> Path:
+        """Holds what can be rebuilt: `tree_folder`, or where that is read-only a folder of the user's own."""
+        return stand_ins.writable(self.tree_folder, self.clone_folder, user_folder)
+
+    @cached_property
+    def clone_cache(self) -> Path:
+        """Likewise for `clone_folder`."""
+        return stand_ins.writable(self.clone_folder, self.clone_folder, user_folder)
 
     def inside(self, relative: str) -> Path:
         """The path of a project's file, unless a link or `..` leads it out of the project."""

@@ -85,7 +85,9 @@ def tree_identity(project: Project, *, create: bool) -> str:
 
 
 def tree_folders(project: Project) -> list[Path]:
-    """The private folder of each working tree of this clone."""
+    """The private folder of each working tree of this clone. While it is read-only, the one stand-in."""
+    if project.clone_cache != project.clone_folder:
+        return [project.tree_cache]
     linked = sorted(project.common_dir.glob("worktrees/*/tenure")) if project.common_dir else []
     return [project.clone_folder, *linked]
 

@@ -47,7 +47,7 @@ def _times(paths: list[str]) -> list[int]:
 
 def _folders_keep_time(project: Project, before: int) -> bool:
     """Some file systems, such as FAT, leave a folder's time alone when a file is made in it."""
-    probe = project.tree_folder / "probe"
+    probe = project.tree_cache / "probe"
     probe.unlink(missing_ok=True)
     probe.touch()
     return _times([str(probe.parent)])[0] > before

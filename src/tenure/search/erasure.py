@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from tenure.repo import refs
-from tenure.repo.project import Project
+from tenure.repo import refs, stand_ins
+from tenure.repo.project import Project, user_folder
 from tenure.search.indexing import INDEX, open_index
 from tenure.search.passages import vector_file
 from tenure.store import index_file
@@ -20,6 +20,7 @@ def erase(project: Project, feed: str, keys: Iterable[str] | None = None) -> Non
         index.scrub()
 
     sweep(project, drop)
+    stand_ins.discard(project.clone_folder, user_folder())
 
 
 def sweep(project: Project, first: Callable[[SearchIndex], None] = lambda index: None) -> None:

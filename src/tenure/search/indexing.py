@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tenure.model.errors import ProjectError
+from tenure.model.generated import without_generated
 from tenure.model.passages import Feed
 from tenure.model.progress import Progress
 from tenure.model.secrets import is_secret_file
@@ -68,7 +69,7 @@ def with_index(
     work: Callable[[SearchIndex], Answer],
 ) -> Answer:
     """Catch up, and do the work on the index as it then is. If the index proves damaged, do both on a new one."""
-    path = make_private_folder(project.tree_folder) / INDEX
+    path = make_private_folder(project.tree_cache) / INDEX
     supplies = {"code": _code(project, graph), "text": _text(project, graph, feeds.values())}
     supplies |= {name: _prose(feed) for name, feed in feeds.items()}
     try:
@@ -145,7 +146,7 @@ def _text(project: Project, graph: "Graph", feeds: Iterable[Feed]) -> _Supply:
     def entries(paths: Sequence[str]) -> Iterator[tuple[str, Iterable[Entry]]]:
         for path, text in _texts(project, paths):
             if len(text) < _MINIFIED * (text.count("\n") + 5):
-                yield path, cut_code(path, text, (), shelves.shelf_of_text(path))
+                yield path, cut_code(path, without_generated(text), (), shelves.shelf_of_text(path))
 
     return _Supply("", "", stamps, entries)
 

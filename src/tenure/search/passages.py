@@ -31,7 +31,7 @@ class Passages:
 
 def vector_file(project: Project) -> VectorFile:
     """One for all the working trees of a clone, so that a new tree or an old branch costs nothing to embed."""
-    return VectorFile(project.clone_folder / "vectors.db")
+    return VectorFile(project.clone_cache / "vectors.db")
 
 
 @contextmanager

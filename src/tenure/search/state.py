@@ -20,7 +20,7 @@ class SearchState(NamedTuple):
 
 
 def search_state(project: Project) -> SearchState:
-    model, path = chosen_model(), project.tree_folder / INDEX
+    model, path = chosen_model(), project.tree_cache / INDEX
     passages = pending = 0
     if path.exists():
         with suppress(index_file.DamagedIndexError), closing(open_index(path)) as index:

@@ -65,7 +65,7 @@ class Markers:
     def __init__(self, project: Project, graph: Graph) -> None:
         self._project = project
         self._graph = graph
-        self._cache = MarkerCache(project.tree_folder / _CACHE, graph.version)
+        self._cache = MarkerCache(project.tree_cache / _CACHE, graph.version)
 
     def of(self, paths: Iterable[str] | None = None) -> dict[str, list[Marker]]:
         """By path, for the files of the working tree that have any. With no paths, for all of them."""
