@@ -9,7 +9,7 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, parts
 from tenure.languages.c import CONSTRUCTOR, DESTRUCTOR
 from tenure.languages.c.expressions import CExpressions, Declarator, read_declarator
-from tenure.languages.c.names import GLOBAL, PROTOTYPE, within
+from tenure.languages.c.names import GLOBAL, PROTOTYPE, WRITTEN_TYPES, within
 from tenure.languages.walker.declarations import Base, Signature, Variables
 from tenure.languages.walker.scopes import Scope, first
 from tenure.model.summary import (
@@ -25,7 +25,6 @@ from tenure.model.summary import (
 )
 
 _CLASSES = ("class_specifier", "struct_specifier", "union_specifier")
-_BASES = ("type_identifier", "template_type", "qualified_identifier")
 _MAX_QUALIFIERS = 8
 
 
@@ -160,7 +159,7 @@ class CDeclarations(CExpressions):
 
     def _bases(self, node: Node) -> list[Base]:
         listed = [each for part in parts(node) if part.type == "base_class_clause" for each in parts(part)]
-        return [self.base(each) for each in listed if each.type in _BASES]
+        return [self.base(each) for each in listed if each.type in WRITTEN_TYPES]
 
     def _nested(self, body: Node) -> list[str]:
         places = []

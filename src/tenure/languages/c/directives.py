@@ -16,10 +16,10 @@ from tenure.model.summary import UNKNOWN, Expr
 _CALLED = re.compile(rb'"(?:\\.|[^"\\])*+"|/\*[\s\S]*?\*/|(?<![\w.>:#])(?<!# )([A-Za-z_]\w*+)\s*+\(')
 _KEYWORDS = words("if for while switch return sizeof defined typeof decltype void int char __attribute__ __declspec")
 _STANDARD = words(
-    """assert malloc calloc realloc free printf fprintf sprintf snprintf vsnprintf strdup strcasecmp strncasecmp strerror
+    """assert malloc calloc realloc free printf fprintf sprintf snprintf vsnprintf strdup strcasecmp strncasecmp
     memcpy memmove memset strlen open close read write lseek stat fstat unlink access fopen fileno isatty getcwd chdir
     socket connect bind accept send recv poll getsockopt setsockopt getaddrinfo freeaddrinfo gai_strerror alloca
-    isnan isinf va_copy offsetof errno NULL bool true false inline"""
+    strerror isnan isinf va_copy offsetof errno NULL bool true false inline"""
 )
 """A header that redefines one of these does so for some platform, and most callers mean the library's."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts, words
-from tenure.languages.c.names import GLOBAL, PROTOTYPE, CNames
+from tenure.languages.c.names import GLOBAL, PROTOTYPE, WRITTEN_TYPES, CNames
 from tenure.languages.walker.declarations import Parameter
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
@@ -177,7 +177,7 @@ class CExpressions(CNames):
         return self.outermost(name + PROTOTYPE) if self.is_cpp else [(IMPORT, GLOBAL, name + PROTOTYPE)]
 
     def construct(self, written: Node, arguments: Sequence[Expr]) -> None:
-        if written.type in ("type_identifier", "template_type", "qualified_identifier"):
+        if written.type in WRITTEN_TYPES:
             path = self.path(written)
             self.call(self.named(path.names), path.place, arguments)
 

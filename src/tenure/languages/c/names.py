@@ -11,12 +11,28 @@ from tree_sitter import Node
 
 from tenure.languages.builder import MAX_NESTING, Builder, parts
 from tenure.languages.walker.declarations import Base, Declarations
+from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
-from tenure.model.summary import ARITY, BUILTIN, FIRST, IMPORT, MEMBER, PRIMITIVE, STARS, UNKNOWN, NAME, Expr
+from tenure.model.summary import (
+    ARITY,
+    BUILTIN,
+    FIRST,
+    IMPORT,
+    INSTANCE,
+    MEMBER,
+    NAME,
+    PRIMITIVE,
+    STARS,
+    UNKNOWN,
+    Expr,
+    call,
+)
 
 GLOBAL = "c:/"
 PROTOTYPE = f"{ARITY}?"
 """After the name of a function: its declaration, which a call refers to, and does not run."""
+
+WRITTEN_TYPES = ("type_identifier", "template_type", "qualified_identifier")
 
 _TEMPLATES = ("template_type", "template_function", "template_method")
 _MAX_VISIBLE = 16
@@ -101,6 +117,18 @@ class CNames(Declarations):
         """A value of a written type. A pointer, a reference or an array counts as what it leads to."""
         if node is None or node.type == "placeholder_type_specifier":
             return UNKNOWN
-        if node.type in ("type_identifier", "template_type", "qualified_identifier"):
-            return self.instance(*self.base(node))
-        return self.value(node)
+        if node.type not in WRITTEN_TYPES:
+            return self.value(node)
+        base = self.base(node)
+        if node.type == "qualified_identifier" and self.word(base.place).endswith("iterator"):
+            return (FIRST, self.instance(*base), self._iterator(node))
+        return self.instance(*base)
+
+    def _iterator(self, node: Node) -> Expr:
+        """`vector<Item>::iterator` is what such a vector's `begin` gives."""
+        names, inner = self.path(node).names, node
+        while (rest := inner.child_by_field_name("name")) and rest.type == "qualified_identifier":
+            inner = rest
+        scope = inner.child_by_field_name("scope") or inner
+        arguments = tuple(map(self.value, parts(scope.child_by_field_name("arguments"))))
+        return call((MEMBER, (INSTANCE, self.named(names[:-1] or names), arguments), overload("begin", None)))
