@@ -139,7 +139,12 @@ class Calls:
 
     def constructors(self, definition: Definition) -> Values:
         plain = frozenset([self._table.make(OBJECT, definition)])
-        return self._inference.members.of(plain, definition.unit.language.constructor)
+        members, name = self._inference.members, definition.unit.language.constructor
+        if definition.unit.language.has_parts:  # each part may add some
+            [made], found = plain, self._names.members(definition, name)
+            own = self._names.with_parts(found[0][0]) if found else []
+            return union([members.read(made, made, member) for member in found if member[0] in own])
+        return members.of(plain, name)
 
     def functions(self, callees: Values) -> list[Value]:
         """What receives the arguments: for a class, its constructor."""

@@ -208,7 +208,9 @@ class _FileLinker:
             for cls in called:
                 if cls.kind == CLASS and cls.origin.unit.is_file:
                     constructors = self.names.members(cls.origin, cls.origin.unit.language.constructor)
-                    outcome.edges.extend(("references", target) for target in _first_declared(constructors))
+                    outcome.edges.extend(
+                        ("references", target) for target in (self._counting(constructors) if constructors else ())
+                    )
         return reached
 
     def _declared(self, expr: Expr, kind: str, outcome: Outcome) -> dict[Target, int]:
