@@ -148,11 +148,23 @@ class Lookup:
         found = self._graph.find(f"{path}::{dotted}" if path else dotted)
         if path and self._graph.symbol(path):
             found = [symbol for symbol in found if symbol.path == path]
+        found = self._without_prototypes(found)
         if not found and (path or "." in dotted):
             holder, _, leaf = dotted.rpartition(".")
             holder = f"{path}::{holder}" if path and holder else path or holder
             found = self._reached_through(holder, leaf) if self._graph.named(leaf) else []
         return list(map(_target, found)) or list(map(_target, self._graph.symbols_by_id([f"table:{name}"]).values()))
+
+    def _without_prototypes(self, found: list[Symbol]) -> list[Symbol]:
+        """A function's name means its definition."""
+        announced = {
+            edge.target
+            for symbol in (found if len(found) > 1 else ())
+            if (language := language_of(symbol.path)) and language.has_prototypes
+            for edge in self._graph.edges_from(symbol.id)
+            if edge.kind == "references" and edge.line == symbol.line and edge.target.endswith(f"::{symbol.name}")
+        }
+        return [symbol for symbol in found if symbol.id not in announced] or found
 
     def _as_in_code(self, name: str) -> list[Target]:
         """`Shop::Order#save`, `Order->save` or `App\\Order::save`. Ids hold no namespace, which `tidy` made a path."""

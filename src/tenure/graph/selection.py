@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from tenure.graph.neighbours import DISPATCH, Neighbours
 from tenure.graph.view import MEMBERS, PATHS_KEPT, guessed_names, module_name
-from tenure.languages import is_inline_test, language_of
+from tenure.languages import language_of
+from tenure.model.summary import INLINE_TEST
 from tenure.store.index_reader import Node
 
 MOST_EDGES = 5_000
@@ -78,11 +79,8 @@ class _Selector:
         self._edges = 0
 
     def select(self, changed: Sequence[Node], guessed: Sequence[Node]) -> Selection:
-        languages = filter(None, {language_of(node.path) for node in changed})
-        for name in {name for language in languages for name in language.test_modules}:
-            self._self_tested |= {
-                each.path for each in self._graph.named(name) if each.kind == "module" and not each.is_test
-            }
+        if any(language and language.has_inline_tests for language in {language_of(node.path) for node in changed}):
+            self._self_tested = self._graph.sources_with(INLINE_TEST)
         self._reach([node.key for node in guessed], _WEAK, _State(True, False))
         for node in changed:
             self._waiting[0][node.key] = _State(True, True)
@@ -140,7 +138,7 @@ class _Selector:
     def _expand(self, nodes: list[Node], states: dict[int, _State], distance: int) -> None:
         near = self._near
         for node in nodes if self._self_tested else ():
-            if node.path in self._self_tested and is_inline_test(node.path, node.name):
+            if node.path in self._self_tested and node.kind == INLINE_TEST:
                 test = NearTest(node.path, distance, states[node.key].resolved)
                 self._found.setdefault(self._graph.key_beside(node.key), test)
         users: defaultdict[tuple[int, str], list[int]] = defaultdict(list)

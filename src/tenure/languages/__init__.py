@@ -42,12 +42,6 @@ def language_of(path: str) -> Language | None:
     return _BY_SUFFIX.get(path[path.rfind(".") :].lower())
 
 
-def is_inline_test(path: str, name: str) -> bool:
-    """Whether a symbol is among the tests that a source file holds."""
-    language = language_of(path)
-    return language is not None and any(part in language.test_modules for part in name.split(".")[:-1])
-
-
 def reader_of(path: str) -> tuple[Language, str] | None:
     """The language that reads a source or configuration file, and the dialect to read it in."""
     name = path[path.rfind("/") + 1 :]

@@ -107,8 +107,8 @@ class Language:
     """Whether the file at a path is a test, or exists to support tests."""
     holds_tests: Callable[[str], bool] = lambda path: False
     """Whether a test runner would run the file at a path."""
-    test_modules: tuple[str, ...] = ()
-    """The names of the modules that hold a source file's own tests."""
+    has_inline_tests: bool = False
+    """Whether a source file may hold tests. They are symbols of the kind INLINE_TEST."""
     constructor: str = ""
     """The member that runs when a class is called."""
     call_member: str = ""
@@ -145,6 +145,8 @@ class Language:
     """Whether files find each other's names without importing each other. A use then counts as an import."""
     has_parts: bool = False
     """Whether a class can get members outside its own definition."""
+    has_prototypes: bool = False
+    """Whether a function may be declared apart from its definition, which then refers to that declaration."""
     is_static: bool = False
     """Whether a compiler checks its types, so that a member is always declared on the receiver's type, and a name that
     the project lacks is from outside."""

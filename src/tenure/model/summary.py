@@ -100,6 +100,9 @@ PRIMITIVE: Final[Expr] = (TEXT, "")
 MAX_ARGUMENTS: Final = 64
 """Inference ignores the arguments of a call, and the parameters of a function, after this many."""
 
+INLINE_TEST: Final = "test"
+"""The kind of a symbol that a test runner runs, whatever file it is in."""
+
 STARS: Final = "*"
 PUBLIC: Final = "*public"
 """An entry that limits what a star import takes, as EITHER of TEXT."""

@@ -276,6 +276,11 @@ class IndexReader:
         """The path of each file that is a test or supports tests, by its key."""
         return dict(self._rows(f"SELECT id << {NAME_BITS}, path FROM files WHERE is_test"))
 
+    def sources_with(self, kind: str) -> set[str]:
+        """The files, tests aside, that have a symbol of this kind."""
+        query = "SELECT DISTINCT f.path FROM symbols s JOIN files f ON f.id = s.file WHERE s.kind = ? AND NOT f.is_test"
+        return {path for (path,) in self._rows(query, [kind])}
+
     def file_keys(self, folder: str) -> list[int]:
         return [key for (key,) in self._rows(f"SELECT id << {NAME_BITS} FROM files f WHERE {_below('f')}", [folder])]
 

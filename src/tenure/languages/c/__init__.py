@@ -31,6 +31,7 @@ C_AND_CPP = Language(
     call_member="operator()`",
     has_namespaces=True,
     has_parts=True,
+    has_prototypes=True,
     is_static=True,
     special_methods=frozenset(
         [DESTRUCTOR, "begin", "end", "what"]

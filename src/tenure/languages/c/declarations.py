@@ -26,6 +26,7 @@ from tenure.model.summary import (
 
 _CLASSES = ("class_specifier", "struct_specifier", "union_specifier")
 _MAX_QUALIFIERS = 8
+_LONG_LIST = 16
 
 
 class CDeclarations(CExpressions):
@@ -233,23 +234,36 @@ class CDeclarations(CExpressions):
         written = node.child_by_field_name("type")
         is_once = self.scope.is_function or (written is not None and written.type.endswith("_specifier"))
         known = self.type_of(written) if is_once else None
-        for each in map(read_declarator, node.children_by_field_name("declarator")):
-            source = each.value or node.child_by_field_name("default_value") or node.child_by_field_name("value")
+        is_extern, is_linked = self._has(node, "extern"), self._is_linked(node)
+        given = node.child_by_field_name("default_value") or node.child_by_field_name("value")
+        declarators = node.children_by_field_name("declarator")
+        for declarator in declarators:
+            each, whole = read_declarator(declarator), node if len(declarators) < _LONG_LIST else declarator
+            source = each.value or given
             if each.place is None:
                 continue
             if self.scope.is_function:
                 self._local(written, known or UNKNOWN, each, source)
             elif each.function or self.path(each.place).place.type == "operator_cast":
-                is_pure = source is not None and self.word(source) == "0"
-                self._function(node, each, None) if is_pure else self._prototype(node, each.place, each.function)
-            elif not self._has(node, "extern") or source:
+                if source is not None and self.word(source) == "0":  # pure virtual, so this is all that there is
+                    self._function(node, each, None)
+                else:
+                    self._prototype(node, each.place, each.function)
+            elif not is_extern or source:
                 declared = partial(first, known) if known else partial(self.type_of, written)
-                path = self.path(each.place)
-                declare = partial(
-                    self.declare_field, node, path.place, declared, source, is_public=self._is_linked(node)
-                )
-                self._inside(path.names[:-1], (), lambda declare=declare: declare() or UNKNOWN)  # type: ignore[misc]
+                self._variable(whole, each.place, declared, source, is_linked)
         return UNKNOWN
+
+    def _variable(
+        self, whole: Node, written: Node, declared: Callable[[], Expr], source: Node | None, is_linked: bool
+    ) -> None:
+        path = self.path(written)
+
+        def declare() -> Expr:
+            self.declare_field(whole, path.place, declared, source, is_public=is_linked)
+            return UNKNOWN
+
+        self._inside(path.names[:-1], (), declare)
 
     def _local(self, written: Node | None, declared: Expr, local: Declarator, source: Node | None) -> None:
         is_listed = source is not None and source.type in ("argument_list", "initializer_list")

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from tenure.languages.builder import MAX_NESTING
+
 _LINE = rb"(?:[^\n\\/]++|\\[\s\S]|/\*[\s\S]*?(?:\*/|\Z)|/)*+"
 _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|el|endif)\w*+(%b)" % _LINE, re.MULTILINE)
 _NEVER = re.compile(rb"\s*0\s*(?:/[/*]|$)")
@@ -49,6 +51,8 @@ def without_conditions(source: bytes) -> bytes:
 
     for line in _CONDITIONAL.finditer(source):
         blank(*line.span())
+        if len(opened) > MAX_NESTING:
+            break
         if line[1] == b"if":
             opened.append(_Branches(line.end(), bool(_NEVER.match(line[2]))))
         elif opened:

@@ -22,7 +22,7 @@ RUST = Language(
     usage=lambda: import_module(f"{__name__}.usage").USAGE,
     is_test=lambda path: bool(_TEST.search(path)),
     holds_tests=lambda path: bool(_TEST.search(path)) and not _SUPPORT.search(path),
-    test_modules=("tests", "test"),
+    has_inline_tests=True,
     package_files=(MANIFEST,),
     front_files=("mod", "lib", "main"),
     configures=lambda name: name == MANIFEST,

@@ -16,6 +16,7 @@ from tenure.model.summary import (
     DECLARES,
     DEFINITION,
     IMPORT,
+    INLINE_TEST,
     INSTANCE,
     NAME,
     PRIMITIVE,
@@ -29,6 +30,7 @@ from tenure.model.summary import (
 
 _TYPES = {"struct_item": "class", "union_item": "class", "enum_item": "enum", "trait_item": "interface"}
 _PATH = re.compile(r'\bpath\s*=\s*"([^"]+)"')
+_TEST = re.compile(r"#\[\s*(?:\w+::)*(?:test|rstest|test_case|quickcheck|\w+_test)\s*[](]")
 _FILE_DOC = re.compile(rb"(?:^//!.*\n)+|^/\*![^*]*", re.MULTILINE)
 _DOC_WINDOW = 4_000
 _OBJECT = builtin("Object")
@@ -76,6 +78,13 @@ class RustDeclarations(RustExpressions):
         self.pass_comment_over(node)
         return UNKNOWN
 
+    def _attributes(self, item: Node) -> Iterator[str]:
+        before = item.prev_named_sibling
+        while before and (before.is_extra or before.type == "attribute_item"):
+            if not before.is_extra:
+                yield self.word(before)
+            before = before.prev_named_sibling
+
     # Modules
 
     def _survey(self, body: Node) -> None:
@@ -101,11 +110,8 @@ class RustDeclarations(RustExpressions):
         module.roots |= children
 
     def _child(self, item: Node, name: str) -> Expr:
-        before = item.prev_named_sibling
-        while before and before.type == "attribute_item":
-            if stated := _PATH.search(self.word(before)):
-                return (IMPORT, AT_PATH + stated[1], "")
-            before = before.prev_named_sibling
+        if stated := next(filter(None, map(_PATH.search, self._attributes(item))), None):
+            return (IMPORT, AT_PATH + stated[1], "")
         return (IMPORT, CHILD + self.module.named(name)[1].replace(".", "/"), "")
 
     def _module(self, node: Node) -> Expr:
@@ -124,7 +130,9 @@ class RustDeclarations(RustExpressions):
             self._survey(body)
             self.children(body)
 
-        self.declare_class(node, place, members, kind="module", body=body)
+        # Macros may make tests that are no symbols, and whose uses are credited to their module.
+        is_for_tests = "#[cfg(test)]" in self._attributes(node)
+        self.declare_class(node, place, members, kind=INLINE_TEST if is_for_tests else "module", body=body)
         return UNKNOWN
 
     def _extern_crate(self, node: Node) -> Expr:
@@ -301,10 +309,15 @@ class RustDeclarations(RustExpressions):
             node.child_by_field_name("body"),
             variables=self.variables(node),
             flags=TAKES_RECEIVER if has_receiver else 0,
-            kind="function" if self.scope.key == self.module.key else "",
+            kind=self._kind(node),
             before_body=bind,
         )
         return UNKNOWN
+
+    def _kind(self, function: Node) -> str:
+        if self.scope.key != self.module.key:
+            return ""
+        return INLINE_TEST if any(map(_TEST.match, self._attributes(function))) else "function"
 
     def _is_router(self, written: Node) -> bool:
         return self.word(self.segments(written)[-1]) == "Router" and b"axum" in self.source

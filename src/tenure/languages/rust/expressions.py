@@ -181,7 +181,9 @@ class RustExpressions(RustPaths):
         if name in _NO_CODE or not (root_node := self._parsed(tokens)):
             return UNKNOWN
         if not self.scope.is_function:
-            return UNKNOWN if root_node.has_error else self.macro_items(root_node)
+            if not root_node.has_error and tokens.children[0].type == "{":
+                return self.macro_items(root_node)
+            return UNKNOWN if root_node.has_error else self.closure((), root_node)
         inner = [part for statement in parts(root_node) for part in parts(statement)]
         if name.endswith("matches") and inner:  # the rest is a pattern
             return self.value(inner[0].named_child(0))

@@ -36,6 +36,8 @@ from tenure.model.summary import (
 
 _COMMENT_SIGNS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|#|\*(?!/))|\*+/[ \t]*$|</?summary>", re.MULTILINE)
 _LONGEST_DOC = 4_000
+_CLASS_DEPTH = 3
+"""A class takes as much of the stack as several nested expressions do."""
 _NO_COMMENT = (0, 0, -2)
 
 
@@ -260,7 +262,9 @@ class Declarations(Expressions):
             self.out.subclass(self.word(base.place), holder.key)
             self.out.use("inherits" if symbol else "references", symbol or outer.owner, line_of(base.place), base.cls)
         holder.is_open = bool(written or whole) or self.any_class_is_open()
+        self.depth += _CLASS_DEPTH
         members()
+        self.depth -= _CLASS_DEPTH
         shape = Shape(
             IS_CLASS | (IS_CLOSURE if outer.is_function else 0),
             type_parameters=tuple(name for name, _ in variables),
