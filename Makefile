@@ -13,7 +13,7 @@ brief: $(VENV)/installed
 	@$(BIN)/tenure -C "$$PROJECT" brief
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -127,3 +127,12 @@ def test_the_diff_that_deprecates_a_thing_may_rename_it_and_serve_its_old_name(p
 def test_reverted_lines_that_the_project_has_elsewhere_are_only_its_habit(reverted):
     reverted.repo.write({"other.py": CACHED}).commit()
     assert reverted.found({"third.py": CACHED}) == []
+
+
+def test_editing_code_that_a_commit_explained_draws_no_note(project):
+    project.repo.write({"hooks.py": "RETRIES = 3\n"}).commit()
+    project.repo.write({"hooks.py": "RETRIES = 7\n"})
+    project.repo.commit("Retry seven times\n\nThe provider restarts every night, so three tries were not enough.")
+    assert [fact.status for fact in project.tenure.recall(about="RETRIES").facts] == ["current"]
+    assert project.found({"hooks.py": "RETRIES = 9\n"}) == []
+    assert [fact.status for fact in project.tenure.recall(about="RETRIES").facts] == ["stale"]

@@ -19,7 +19,8 @@ from tenure.repo.event_files import path_of
 def stale_facts(diff: Diff, memory: Memory) -> Iterator[Finding]:
     """Those that fitted the commit's code, and do not fit the working tree's."""
     base = memory.project
-    records = in_force(base, ANCHORED, TROUBLED)
+    # A commit's reason for some lines goes with those lines, and nobody has to settle it.
+    records = [record for record in in_force(base, ANCHORED, TROUBLED) if not record.background]
     for record, fact in zip(records, memory.present(base, records, base.now()), strict=True):
         if fact.status == "stale":
             places = [*(_edited(diff, memory, anchor) for anchor in record.anchors), *_dropped(diff, base, record)]
