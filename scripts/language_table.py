@@ -21,7 +21,7 @@ def _cells(language: Language) -> tuple[str, ...]:
     support = language.support
     if support is None:
         raise SystemExit(f"The language {language.name} declares no `support`.")
-    extras = {"deprecations": language.read_markers, "manifests": language.manifests, "migrations": language.usage}
+    extras = {"deprecations": language.read_markers, "manifests": language.read_manifest, "migrations": language.usage}
     return (
         support.title,
         " ".join(f"`{suffix}`" for suffix in language.suffixes),

@@ -126,7 +126,7 @@ def test_a_deprecation_is_learned_and_a_new_use_is_caught(project):
 
 
 def test_the_manifest_gives_dependencies_and_the_test_command(project):
-    assert bool(project.language.manifests) == ("manifest" in project.data)
+    assert bool(project.language.read_manifest) == ("manifest" in project.data)
     expected = project.scenario("manifest")
     [manifest] = [each for each in project_manifests(find_project(project.repo.root)) if each.path == expected["path"]]
     assert (manifest.name, manifest.problems) == (expected["name"], ())

@@ -10,7 +10,7 @@ from tenure.model.summary import Summary
 if TYPE_CHECKING:
     from tenure.languages.markers.signs import MarkedSource
     from tenure.languages.usage import Usage
-    from tenure.model.manifest import ManifestReader
+    from tenure.model.manifest import Folder, Manifest
 
 
 class Tree(Protocol):
@@ -161,8 +161,10 @@ class Language:
     """The names of functions that run before any other code of their folder."""
     is_schema: bool = False
     """Whether it only describes tables."""
-    manifests: Callable[[], "ManifestReader"] | None = None
-    """Gives the reader of its build files."""
+    build_files: str = ""
+    """A regular expression for a build file's path, relative to the folder that it describes."""
+    read_manifest: Callable[["Folder"], "Manifest"] | None = None
+    """Reads a folder that has one."""
     usage: Callable[[], "Usage"] | None = None
     """Set if its migrations and patterns can be learned."""
     support: Support | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from tenure.languages import LANGUAGES, task_runners
-from tenure.model.manifest import Folder, Manifest, ManifestReader
+from tenure.model.manifest import Folder, Manifest
 
 # Build files below these describe something other than the project.
 _ASIDE = re.compile(
@@ -13,6 +13,11 @@ _ASIDE = re.compile(
     r"|_?examples?|samples?|templates?)/"
 )
 _DEEPEST = 8
+_READERS = [
+    ("", task_runners.BUILD_FILES, task_runners.read_manifest),
+    *((each.name, each.build_files, each.read_manifest) for each in LANGUAGES if each.read_manifest),
+]
+_ANY = re.compile(rf"/(?:{'|'.join(marks for _, marks, _ in _READERS)})$", re.MULTILINE)
 
 
 def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) -> list[Manifest]:
@@ -22,11 +27,11 @@ def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) ->
     """
     files = frozenset(paths)
     read_once = cache(read)
-    manifests = []
-    for reader in (task_runners.MANIFESTS, *(language.manifests() for language in LANGUAGES if language.manifests)):
-        for path, marks in _claimed(reader, files).items():
+    found, manifests = _build_files(sorted(files)), []
+    for _, build_files, read_manifest in _READERS:
+        for path, marks in _claimed(build_files, found).items():
             folder = Folder(path, files, read_once, sorted(marks))
-            manifest = reader.read(folder)._replace(problems=tuple(dict.fromkeys(folder.problems)))
+            manifest = read_manifest(folder)._replace(problems=tuple(dict.fromkeys(folder.problems)))
             if manifest.language or manifest.commands or manifest.problems:
                 manifests.append(manifest)
     return sorted(manifests, key=lambda manifest: (manifest.path.count("/"), manifest.folder))
@@ -34,22 +39,26 @@ def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) ->
 
 def manifest_language(path: str) -> str:
     """The language whose build file this is. Empty if it is none, or describes something other than the project."""
-    return next((name for name, pattern in _patterns() if pattern.search(path) and not _ASIDE.search(path)), "")
+    if not _ANY.search(f"/{path}") or _ASIDE.search(path):
+        return ""
+    return next((name for name, marks, _ in _READERS if name and _pattern(marks).search(path)), "")
 
 
 @cache
-def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    return [(each.name, _pattern(each.manifests())) for each in LANGUAGES if each.manifests]
+def _pattern(marks: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^|/)({marks})$")
 
 
-def _pattern(reader: ManifestReader) -> re.Pattern[str]:
-    return re.compile(rf"(?:^|/)({reader.marks})$")
+def _build_files(paths: Iterable[str]) -> list[str]:
+    """One pass over all the paths is several times quicker than one for each language."""
+    text = "".join([f"\n/{path}" for path in paths])
+    return [text[text.rfind("\n", 0, found.start() + 1) + 2 : found.end()] for found in _ANY.finditer(text)]
 
 
-def _claimed(reader: ManifestReader, files: frozenset[str]) -> dict[str, list[str]]:
-    """Each folder that the reader knows, with the files that mark it."""
+def _claimed(marks: str, paths: Iterable[str]) -> dict[str, list[str]]:
+    """Each folder that has such build files, with those files."""
     folders: dict[str, list[str]] = {}
-    for match in filter(None, map(_pattern(reader).search, files)):
+    for match in filter(None, map(_pattern(marks).search, paths)):
         folder = match.string[: match.start()]
         if folder.count("/") < _DEEPEST and not _ASIDE.search(f"{folder}/"):
             folders.setdefault(folder, []).append(match[1])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tenure.model.manifest import Command, Folder, Manifest, ManifestReader, Purpose
+from tenure.model.manifest import Command, Folder, Manifest, Purpose
 
 _NAMES: dict[Purpose, tuple[str, ...]] = {
     "test": ("test", "tests"),
@@ -12,10 +12,10 @@ _NAMES: dict[Purpose, tuple[str, ...]] = {
     "build": ("build",),
 }
 _RUNNERS = {"GNUmakefile": "make", "makefile": "make", "Makefile": "make", "justfile": "just", "Justfile": "just"}
-_MARKS = "|".join([*_RUNNERS, r"scripts?/(?:test|lint|typecheck|build)(?:\.sh)?"])
+BUILD_FILES = "|".join([*_RUNNERS, r"scripts?/(?:test|lint|typecheck|build)(?:\.sh)?"])
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     commands: dict[Purpose, Command] = {}
     for command in (*_targets(folder), *_scripts(folder)):
         commands.setdefault(command.purpose, command)
@@ -52,6 +52,3 @@ def _scripts(folder: Folder) -> Iterator[Command]:
         for script in folder.marks:
             if script.partition("/")[2].removesuffix(".sh") == purpose:
                 yield Command(purpose, f"bash {script}" if script.endswith(".sh") else script)
-
-
-MANIFESTS = ManifestReader(_MARKS, _read)

@@ -16,7 +16,8 @@ from tenure.model.progress import Progress, silent
 from tenure.store.projection import UNLISTED, EventRow, FactRow, Link, Projection
 
 # What an agent most needs to be told unasked comes first.
-_RANKS = {"convention": 0, "deprecation": 0, "architecture": 1, "decision": 1, "rejected": 1, "preference": 2, "note": 3}
+_RANKS = {"convention": 0, "deprecation": 0, "architecture": 1, "decision": 1, "rejected": 1}
+_RANKS |= {"preference": 2, "note": 3}
 _LAST_RANK = 4
 PINNED = "pinned:"
 """Starts a link's source that names a package and the version that some event saw."""

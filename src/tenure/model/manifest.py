@@ -117,14 +117,6 @@ class Folder:
         return self.parse(name, str) or ""
 
 
-class ManifestReader(NamedTuple):
-    """How one language's build files are found and read."""
-
-    marks: str
-    """A regular expression for a build file's path, relative to the folder that it describes."""
-    read: Callable[[Folder], Manifest]
-
-
 def package_key(name: str) -> str:
     """What all the spellings of a package's name share."""
     return re.sub(r"[-_.]+", "-", name.lower())

@@ -2,7 +2,7 @@
 
 import re
 
-from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, ManifestReader
+from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest
 
 _CMAKE, _MESON = "CMakeLists.txt", "meson.build"
 _COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*+')|#\[\[[\s\S]*?(?:\]\]|\Z)|#.*""")
@@ -14,7 +14,7 @@ _FINDS = ("find_package", "fetchcontent_declare", "dependency")
 _TESTS = ("enable_testing", "add_test", "gtest_discover_tests", "catch_discover_tests", "test")
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     name = _CMAKE if folder.has(_CMAKE) else _MESON
     path, text = folder.locate(name), _COMMENT.sub(r"\1", folder.text(name))
     calls = [
@@ -55,6 +55,3 @@ def _dependency(called: str, given: list[str], path: str) -> Dependency:
 
 def _after(keyword: str, given: list[str]) -> str:
     return given[given.index(keyword) + 1] if keyword in given[:-1] else ""
-
-
-MANIFESTS = ManifestReader(r"CMakeLists\.txt|meson\.build", _read)

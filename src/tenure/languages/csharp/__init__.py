@@ -40,7 +40,8 @@ CSHARP = Language(
     has_namespaces=True,
     has_parts=True,
     is_static=True,
-    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    build_files=r"[^/]+\.(?:csproj|slnx?)|Directory\.Packages\.props",
+    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
     usage=lambda: import_module(f"{__name__}.usage").USAGE,
     support=Support(
         "C#",

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 from tenure.languages.csharp import PROJECT_SUFFIX, SHARED_PROPERTIES
 from tenure.languages.csharp.projects import elements
-from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, ManifestReader, Purpose
+from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, Purpose
 
 _VERSIONS = "Directory.Packages.props"
 _PROPERTY = re.compile(r"\$\((\w+)\)")
@@ -14,7 +14,7 @@ _VERBS: dict[Purpose, str] = {"test": "test", "lint": "format", "build": "build"
 _TEST_PACKAGES = ("Microsoft.NET.Test.Sdk", "xunit", "xunit.v3", "NUnit", "MSTest", "MSTest.TestFramework", "TUnit")
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     projects = [name for name in folder.marks if name.endswith(PROJECT_SUFFIX)]
     solutions = sorted((name for name in folder.marks if name not in (*projects, _VERSIONS)), key=len)
     main = [*projects, *solutions, _VERSIONS][0]
@@ -85,6 +85,3 @@ def _commands(folder: Folder, solutions: list[str], projects: list[str], is_test
     for purpose, verb in _VERBS.items() if targets and re.fullmatch(r'[\w ".-]*', named) else ():
         if {"test": has_tests, "lint": bool(solutions) and folder.has(".editorconfig")}.get(purpose, True):
             yield Command(purpose, f"dotnet {verb}{named}{' --verify-no-changes' * (purpose == 'lint')}")
-
-
-MANIFESTS = ManifestReader(r"[^/]+\.(?:csproj|slnx?)|Directory\.Packages\.props", _read)

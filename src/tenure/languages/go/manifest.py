@@ -4,13 +4,13 @@ import posixpath
 import re
 
 from tenure.languages.go.modules import Directive, directives, likely_name
-from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, ManifestReader
+from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest
 
 _GOLANGCI = tuple(f".golangci.{suffix}" for suffix in ("yml", "yaml", "toml", "json"))
 _PROGRAM = re.compile(r"cmd/([^/]+)/main\.go")
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     if not folder.has("go.mod"):
         used = [each.words[0] for each in _directives(folder, "go.work") if each.verb == "use"]
         # At the top of a workspace, `./...` names no module.
@@ -48,6 +48,3 @@ def _commands(folder: Folder, packages: str) -> tuple[Command, ...]:
         Command("lint", f"{'golangci-lint run' if has_linter else 'go vet'} {packages}"),
         Command("build", f"go build {packages}"),
     )
-
-
-MANIFESTS = ManifestReader(r"go\.(?:mod|work)", _read)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from tenure.model.manifest import Command, Dependency, Folder, Manifest, ManifestReader, dig
+from tenure.model.manifest import Command, Dependency, Folder, Manifest, dig
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -38,7 +38,7 @@ _GRADLE_JAVA = re.compile(
 _GRADLE_KOTLIN = re.compile(r"""kotlin\(["'](?:jvm|android|multiplatform)|kotlin[.-](?:jvm|android|multiplatform)""")
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     return _maven(folder) if folder.has(_POM) else _gradle(folder)
 
 
@@ -171,6 +171,3 @@ def _catalog(top: Folder) -> dict[str, tuple[str, str]]:
         return _coordinates(group, artifact), version or dig(entry, str, "version") or named
 
     return {re.sub("[-_]", ".", alias): library(entry) for alias, entry in dig(catalog, dict, "libraries").items()}
-
-
-MANIFESTS = ManifestReader(r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?", _read)

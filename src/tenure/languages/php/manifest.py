@@ -9,7 +9,6 @@ from tenure.model.manifest import (
     EntryPoint,
     Folder,
     Manifest,
-    ManifestReader,
     Purpose,
     dig,
     strings,
@@ -33,7 +32,7 @@ _WAYS: dict[Purpose, tuple[tuple[str, ...], dict[str, str]]] = {
 }
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     path, data = folder.locate("composer.json"), folder.parse("composer.json", json.loads)
     dependencies = tuple(
         Dependency(name.lower(), version if isinstance(version, str) else "", key == "require-dev", path)
@@ -65,6 +64,3 @@ def _commands(scripts: dict[str, Any], installed: set[str]) -> tuple[Command, ..
         elif tool := next((line for package, line in tools.items() if package in installed), None):
             commands.append(Command(purpose, f"vendor/bin/{tool}"))
     return tuple(commands)
-
-
-MANIFESTS = ManifestReader(r"composer\.json", _read)

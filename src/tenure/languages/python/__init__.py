@@ -6,6 +6,7 @@ from importlib import import_module
 from tenure.languages.headers import without_type_arguments
 from tenure.languages.language import Language, Rules, Support
 
+REQUIREMENTS = r"(?:[\w.-]*[-_.])?requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)"
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
 _TEST_SUPPORT = re.compile(r"(^|/)(tests/|conftest\.py$)|^(test|testing)/")
 _CALL_NOTHING = ("", "object", "Generic", "Protocol", "ABC", "NamedTuple", "TypedDict")
@@ -30,7 +31,8 @@ PYTHON = Language(
     read_calls=lambda content: import_module(f"{__name__}.signatures").Source(content),
     read_markers=lambda content, dialect: import_module(f"{__name__}.markers").Source(content),
     marker_words=(b"deprecat", b"removedin"),
-    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    build_files=rf"pyproject\.toml|setup\.cfg|setup\.py|Pipfile|tox\.ini|manage\.py|{REQUIREMENTS}",
+    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
     usage=lambda: import_module(f"{__name__}.usage").USAGE,
     is_test=lambda path: bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path)),
     holds_tests=lambda path: bool(_TEST_FILE.search(path)),

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tenure.model.manifest import Dependency, EntryPoint, Folder, Manifest, ManifestReader, dig, strings
+from tenure.languages.python import REQUIREMENTS
+from tenure.model.manifest import Dependency, EntryPoint, Folder, Manifest, dig, strings
 
 _MAIN_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "Pipfile")
-_REQUIREMENTS = r"(?:[\w.-]*[-_.])?requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)"
-_MARKS = rf"pyproject\.toml|setup\.cfg|setup\.py|Pipfile|tox\.ini|manage\.py|{_REQUIREMENTS}"
 _FOR_DEVELOPMENT = re.compile(r"(?<![a-z])(dev(el\w*)?|test\w*|lint\w*|docs?|typ(es|ing)|build|ci|style|mypy)(?![a-z])")
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     import tomllib
 
     from tenure.languages.python.commands import commands_of, parse_ini
@@ -101,7 +100,7 @@ def _from_requirements(folder: Folder) -> Iterator[Dependency]:
     for name in folder.marks:
         # A compiled file pins the dependencies of dependencies too.
         is_compiled = name.endswith(".txt") and folder.has(name.removesuffix(".txt") + ".in")
-        if re.fullmatch(_REQUIREMENTS, name) and not is_compiled:
+        if re.fullmatch(REQUIREMENTS, name) and not is_compiled:
             path = folder.locate(name)
             yield from _from_lines(folder.text(name), _is_for_development(path), path)
 
@@ -145,6 +144,3 @@ def _is_for_development(name: str) -> bool:
 
 def _normalised(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
-
-
-MANIFESTS = ManifestReader(_MARKS, _read)

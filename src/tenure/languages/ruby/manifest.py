@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, ManifestReader
+from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest
 
 _GEM = re.compile(r"""(?:gem|\w+\.add_(\w*)dependency)[ (]+(?:["']|%q<)([\w.-]+)["'>](.*)""")
 _RANGE = re.compile(r"""["']([~<>=!]*\s*\d[\w.]*)["']""")
@@ -12,7 +12,7 @@ _OPENS = re.compile(r"(?:if|unless|case|begin|def)\b|.*\bdo(?:\s*\|[^|]*\|)?$")
 _COMMENT = re.compile(r"(?:^|\s)#(?!\{).*")
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     specs = [name for name in folder.marks if name.endswith(".gemspec")]
     files = {name: folder.text(name) for name in (*specs, "Gemfile")}
     spec = files[specs[0]] if specs else ""
@@ -73,6 +73,3 @@ def _commands(folder: Folder, gems: set[str]) -> Iterator[Command]:
         yield Command("typecheck", f"{run}srb tc")
     elif folder.has("Steepfile"):
         yield Command("typecheck", f"{run}steep check")
-
-
-MANIFESTS = ManifestReader(r"Gemfile|[^/]+\.gemspec", _read)

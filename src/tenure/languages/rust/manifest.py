@@ -5,10 +5,10 @@ from typing import Any
 
 from tenure.languages.rust import MANIFEST
 from tenure.languages.rust.crates import SECTIONS, dependency_tables
-from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, ManifestReader, dig
+from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, dig
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     cargo = _cargo(folder)
     workspace = next(filter(None, (dig(_cargo(above), dict, "workspace") for above in folder.upwards())), {})
 
@@ -54,6 +54,3 @@ def _dependencies(cargo: Any, workspace: Any, path: str) -> Iterator[Dependency]
                 seen.add(name)
                 version = dig(wanted, str) or dig(wanted, str, "version")
                 yield Dependency(name, version, section != SECTIONS[0], path, dig(written, bool, "optional"))
-
-
-MANIFESTS = ManifestReader(r"Cargo\.toml", _read)

@@ -33,7 +33,8 @@ SWIFT = Language(
     has_parts=True,
     is_static=True,
     special_methods=frozenset(("body", "deinit", "description", "encode", "hash", "subscript", "==", "<")),
-    manifests=lambda: import_module(f"{__name__}.manifest").MANIFESTS,
+    build_files=r"Package\.swift",
+    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
     usage=lambda: import_module(f"{__name__}.usage").USAGE,
     support=Support(
         "Swift",

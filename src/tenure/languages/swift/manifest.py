@@ -2,14 +2,14 @@
 
 import re
 
-from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, ManifestReader
+from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest
 
 _NAME = "Package.swift"
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*[\s\S]*?(?:\*/|\Z)')
 _PACKAGE = re.compile(r'\.package\s*\(\s*(?:name:\s*"[^"]*"\s*,\s*)?(url|id|path):\s*"([^"]*)"\s*,?([^)]{0,200})')
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     text, path = folder.text(_NAME), folder.locate(_NAME)
     code = _COMMENT.sub(r"\1", text)
     name = re.search(r'\bPackage\s*\(\s*name:\s*"([^"]*)"', code)
@@ -36,6 +36,3 @@ def _read(folder: Folder) -> Manifest:
         entry_points=tuple(EntryPoint(each, each) for each in dict.fromkeys(programs)),
         commands=tuple(commands),
     )
-
-
-MANIFESTS = ManifestReader(r"Package\.swift", _read)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, ManifestReader, Purpose, dig
+from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, Purpose, dig
 
 _LOCK_FILES = {
     "pnpm": ("pnpm-lock.yaml", "pnpm-workspace.yaml"),
@@ -23,7 +23,7 @@ _SCRIPTS: dict[Purpose, tuple[str, ...]] = {
 _SECTIONS = {"dependencies": False, "peerDependencies": False, "optionalDependencies": False, "devDependencies": True}
 
 
-def _read(folder: Folder) -> Manifest:
+def read_manifest(folder: Folder) -> Manifest:
     package = _package(folder)
     path = folder.locate("package.json")
     name = dig(package, str, "name")
@@ -83,6 +83,3 @@ def _package_manager(folder: Folder) -> str:
             if above.has(*files):
                 return manager
     return "npm"
-
-
-MANIFESTS = ManifestReader(r"package\.json", _read)
