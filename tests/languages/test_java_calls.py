@@ -56,6 +56,7 @@ CASES = [
     ("void run() { Bean.builder().open(true).build().getCart(); }", "Bean.open Bean Bean.cart"),
     ("void run(List<Order> all) { all.stream().map(Order::cart).findFirst().get().save(); }", "Cart.save"),
     ("void run(Map<String, Cart[][]> all) { all.forEach((type, c) -> c[0][1].save()); }", "Cart.save"),
+    ("void run(Order o) { o.new Line(); }", "Order.Line"),
     ("void run() { shop.Order.make(); }", "Order.make"),
     ("void run(Cart c) { assertNotNull(c); c.toString(); c.save(); }", "Cart.save"),
     (

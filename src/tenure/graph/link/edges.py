@@ -141,6 +141,10 @@ class _FileLinker:
 
     def _picked(self, call: Expr, plain: Outcome) -> list[tuple[str, Target]]:
         """`plain` is what the callee comes to, whatever the arguments."""
+        callee = call[1]
+        is_by_position = callee[0] == MEMBER and not call[3] and len(plain.edges) == 1
+        if is_by_position and self.inference.overloads.is_one_symbol(self._values(callee[1]), callee[2]):
+            return plain.edges
         callees = self._callees(call, Arguments(self.inference, self.unit, call))
         is_built_in = callees and all(each.kind == FUNCTION and not each.origin.unit.is_file for each in callees)
         # Overloads in several parts of a class are all in `plain`, though only the first part's are its value.
@@ -186,10 +190,12 @@ class _FileLinker:
     def _values(self, expr: Expr) -> Values:
         """Each link of a chain of calls is a use of its own, and needs the values of all the links before it."""
         operator = expr[0]
-        if operator != MEMBER and operator != CALL:
+        if operator != MEMBER and operator != CALL and operator != FIRST:
             return self.inference.values(self.unit, expr)
         values = self._known_values.get(id(expr))
-        if values is None:
+        if values is None and operator == FIRST:
+            values = self._known_values[id(expr)] = self.inference.values(self.unit, expr)
+        elif values is None:
             values = self._values(expr[1])
             if values and operator == MEMBER:
                 values = self.inference.members.of(values, expr[2], self.unit)

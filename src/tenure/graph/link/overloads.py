@@ -56,6 +56,13 @@ class Overloads:
         found, _ = self._cheapest(functions, arguments)
         return NOTHING if is_extension and len({value.origin.unit for value in found}) > 1 else frozenset(found)
 
+    def is_one_symbol(self, receivers: Values, name: str) -> bool:
+        """Whether a call of this method has the same edge whatever its arguments are, which spares inferring them."""
+        if len(receivers) != 1 or ARITY not in name:
+            return False
+        rivals, is_open = self._known_rivals(next(iter(receivers)), name)
+        return not is_open and len({_class_of(rival.origin) for rival in rivals}) == 1
+
     def may_override(self, own: Member, other: Member) -> bool:
         """False if no method of one takes the same types as one of the other."""
         if ARITY not in own[1]:

@@ -17,11 +17,12 @@ PRELUDE_MODULES = frozenset(f"jvm:{package}/" for package in _IN_PRELUDE.split()
 SPECIAL_METHODS = frozenset({"equals", "hashCode", "toString", "compareTo", "compare", "iterator", "close", "run"})
 
 _TEST_FOLDER = re.compile(r"(^|/)(src/(test|it|\w+Test|testFixtures)|tests?)/")
+_SOURCE_FOLDER = re.compile(r"src/(main|\w+Main)/")
 _NAMED_AS_TEST = re.compile(r"(^|/)(Test[A-Z]\w*|\w+(Tests?|IT|ITCase|TestCase|Spec))\.(java|kt)$")
 
 
 def is_test(path: str) -> bool:
-    return bool(_TEST_FOLDER.search(path)) and "src/main/" not in path
+    return bool(_TEST_FOLDER.search(path)) and not _SOURCE_FOLDER.search(path)
 
 
 def holds_tests(path: str) -> bool:

@@ -183,6 +183,8 @@ class JavaExpressions(JvmWalker):
 
     def _creation(self, node: Node) -> Expr:
         base = self.base(node.child_by_field_name("type") or node.named_children[0])
+        if (outer := node.children[0]).is_named:  # `order.new Line()`
+            base = base._replace(cls=(MEMBER, self.value(outer), self.word(base.place)))
         made = self.call(base.cls, base.place, self._arguments(node), (), base.arguments)
         body = node.named_children[-1]
         return (

@@ -95,10 +95,10 @@ class KotlinDeclarations(KotlinExpressions):
     # Modifiers
 
     def _is_marked(self, node: Node, modifier: str) -> bool:
-        return any(self.word(each) == modifier for each in parts(child(node, "modifiers", "parameter_modifiers")))
+        return any(self.word(each) == modifier for each in _modifiers(node))
 
     def _annotations(self, node: Node) -> list[Node]:
-        return [each for each in parts(child(node, "modifiers", "parameter_modifiers")) if each.type == "annotation"]
+        return [each for each in _modifiers(node) if each.type == "annotation"]
 
     def _start(self, node: Node) -> int:
         """Where a declaration begins, after its annotations."""
@@ -282,8 +282,10 @@ class KotlinDeclarations(KotlinExpressions):
         self, node: Node, place: Node, listed: Node | None, returned: Node | None, body: Node | None, ending: str = ""
     ) -> Expr:
         """A function, or an extension property, which is one in all but its spelling."""
-        extended = _extended(node, place)
-        member = EXTENSION + self.word(place) + ending if extended else ""
+        name, extended = self.word(place), _extended(node, place)
+        member = EXTENSION + name + ending if extended else ""
+        # Callers reach the `expect` declaration, which that of each platform overrides.
+        is_actual = not self.scope.holder and self._is_marked(node, "actual")
 
         def signature() -> Signature:
             receiver = [Parameter(EXTENDED, self.value(extended), is_optional=True)] if extended else []
@@ -292,13 +294,15 @@ class KotlinDeclarations(KotlinExpressions):
         def before_body() -> None:
             if extended:
                 receiver = (NAME, f"{self.scope.key}({EXTENDED})")
-                self.add_receiver(receiver, self.word(place))
+                self.add_receiver(receiver, name)
             if annotations := self._annotate(node):
                 routes.read_method(self, annotations)
             if body is None:
                 tables.read_abstract_method(self, place, annotations)
             self._defaults(listed)
             self.value(child(node, "setter"))
+            if is_actual:
+                self.out.use("overrides", self.scope.owner, line_of(place), (IMPORT, self.namespace, member or name))
 
         return self.declare_function(
             node,
@@ -307,7 +311,7 @@ class KotlinDeclarations(KotlinExpressions):
             body,
             start=self._start(node),
             variables=self._variables(node),
-            is_public=not self._is_marked(node, "private"),
+            is_public=not is_actual and not self._is_marked(node, "private"),
             before_body=before_body,
             member=member,
         )
@@ -371,6 +375,11 @@ class KotlinDeclarations(KotlinExpressions):
         """A delegate is not the value, but the prelude's `lazy` stands for it."""
         values = [self.value(each) for each in parts(node)]
         return values[0] if values and self.word(parts(node)[0]).startswith("lazy") else UNKNOWN
+
+
+def _modifiers(node: Node) -> list[Node]:
+    found = node.child(0) if node.child_count else None
+    return found.named_children if found and found.type == "modifiers" else []
 
 
 def _extended(node: Node, place: Node) -> Node | None:

@@ -40,7 +40,10 @@ _MOST_RECEIVERS = 4
 
 def child(node: Node | None, *types: str) -> Node | None:
     """This grammar names few of a node's children."""
-    return next((each for each in node.children if each.type in types), None) if node else None
+    for each in node.children if node else ():
+        if each.type in types:
+            return each
+    return None
 
 
 def after(node: Node, token: str) -> Node | None:
