@@ -57,7 +57,9 @@ def controller(walker: Declarations, place: Node, annotations: Sequence[Annotati
             walker.later(lambda key=key, node=node: walker.out.bind(key, walker.value(node)))  # type: ignore[misc]
 
 
-def action(walker: Declarations, place: Node, annotations: Sequence[Annotation], returns: Node | None, handler: Expr) -> None:
+def action(
+    walker: Declarations, place: Node, annotations: Sequence[Annotation], returns: Node | None, handler: Expr
+) -> None:
     cls, name = walker.scope.owner.rpartition(".")[2], walker.word(place)
     verbs = [each for each in annotations if each.name in _ATTRIBUTES]
     # A verb with a template is a route of its own. One without limits the routes that `[Route]` gives.

@@ -41,6 +41,7 @@ SWIFT = Language(
         "scoped",
         blind_spots=(
             "macros, key paths and Objective-C selectors",
+            "a protocol's default method in another file than its requirement, which gets the calls",
             "operators and subscripts as calls",
             "associated types, and the `where` clause of an extension",
             "which module a file is in: of two types with one name, the nearer is taken",

@@ -161,16 +161,15 @@ class SwiftDeclarations(SwiftStatements):
         label = ""
         for each in parts(listed):
             if each.type.endswith("_type"):
-                declared = self.value(each)
-                self.add(f"{name}:{len(taken)}", declared)
-                taken[label or f"_{sum(known[0] == '_' for known in taken)}:"] = declared
+                taken[label or f"_{sum(known[0] == '_' for known in taken)}:"] = self.value(each)
             label = f"{self.word(each)}:" if each.type == "simple_identifier" else ""
         key, symbol = self.out.unique(self.scope.key_for(f"<{name}>")), self.scope.symbol_for(name)
         for label, declared in taken.items():
             self.out.bind(f"{key}({label})", declared)
         self.out.bind(f"{key}()", own)
         function = self.out.define(key, Shape(IS_CLOSURE, self.scope.key, tuple(taken), tuple(taken)), symbol)
-        self.add(overload(name, len(taken)), function, symbol)
+        for count in (len(taken), None):
+            self.add(overload(name, count), function, symbol)
 
     # Properties
 

@@ -245,7 +245,7 @@ class SwiftExpressions(SwiftTypes):
 
     def attribute(self, node: Node) -> Expr:
         """A property wrapper is made from the attribute's arguments."""
-        written, labelled, label = child(node, "user_type"), [], ""
+        written, labelled, label = child(node, "user_type"), list[tuple[str, Node]](), ""
         if written is None or not self.word(written)[:1].isupper():
             return UNKNOWN
         for each in parts(node)[1:]:

@@ -7,8 +7,9 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, parts
 from tenure.languages.swift.expressions import SwiftExpressions
 from tenure.languages.swift.types import child
-from tenure.languages.walker.expressions import CLOSURE, typed
-from tenure.model.summary import ELEMENT, MEMBER, NAME, UNKNOWN, Expr
+from tenure.languages.walker.expressions import CLOSURE, overload, typed
+from tenure.languages.walker.scopes import first
+from tenure.model.summary import ELEMENT, MEMBER, NAME, PARAMETER, UNKNOWN, Expr
 
 _MAX_PATTERN_DEPTH = 32
 _BINDS = "value_binding_pattern"
@@ -62,18 +63,20 @@ class SwiftStatements(SwiftExpressions):
             value = self.value(tokens[-1])
             tokens, kinds = tokens[:-1], kinds[:-1]
         opening = kinds.index("(") if "(" in kinds else len(kinds)
-        case, position = "", 0
+        case: Expr = ()
+        position = 0
         for at, each in enumerate(tokens):
             if each.type == "pattern":
-                inner = (MEMBER, value, f"{case}{position}") if at > opening else value
+                taken = (PARAMETER, case, position) if case else (MEMBER, value, str(position))
+                inner = taken if at > opening else value
                 self.bind(each.children, inner, binds, depth + 1)
                 position += 1
             elif each.type != "simple_identifier":
                 if each.is_named and each.type != _BINDS:
                     self.given(each, value)
             elif at and kinds[at - 1] == ".":
-                self.member(value, each)
-                case = f"{self.word(each)}:"
+                case = (MEMBER, value, overload(self.word(each), None))
+                self.mention(each, first(case, (MEMBER, value, self.word(each))))
             elif at < opening and binds and "." not in kinds:
                 self.let(self.word(each), value)
             elif at < opening:

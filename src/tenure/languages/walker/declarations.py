@@ -355,6 +355,9 @@ class Declarations(Expressions):
         key, symbol = self.out.unique(self.scope.key_for(f"<{name}>")), self.scope.symbol_for(name)
         required = sum(not (each.is_optional or each.is_rest) for each in signature.parameters)
         written = {f"{'*' * each.is_rest}{each.name}": each.declared for each in signature.parameters}
+        if self.notes:  # calls are written without the receiver
+            noted = self.notes.declarations[-1]
+            noted.parameters, noted.required = tuple(written), required
         written[EXTENDED] = receiver
         for each, declared in written.items():
             self.out.bind(f"{key}({each})", declared)

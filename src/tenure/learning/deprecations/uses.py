@@ -381,7 +381,11 @@ def _passed(arguments: "Arguments", parameter: str, definitions: Sequence["Defin
 
 
 def _picks_overload(arguments: "Arguments", usage: str, definitions: Sequence["Definition"]) -> bool:
-    """Only if the number of arguments fits no other overload: types are not checked."""
+    """Only if the number and the names of the arguments fit no other overload: types are not checked."""
+    labelled = [each for each in definitions if arguments.named and set(arguments.named) <= set(each.parameters)]
+    if labelled and not arguments.is_open:
+        count = len(arguments.positional) + len(arguments.named)
+        return [each.overload for each in labelled if each.fits(count)] == [usage]
     fitting = [each.overload for each in definitions if each.fits(len(arguments.positional))]
     is_plain = not arguments.is_open and not (arguments.named and not arguments.positional)
     return is_plain and fitting == [usage]
