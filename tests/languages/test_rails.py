@@ -156,3 +156,8 @@ def test_names_may_be_written_as_ruby_writes_them(repo):
     tenure = Tenure(repo.write(FILES).root)
     for name in ("API::UserProfilesController#show", "UserProfilesController#show"):
         assert [each.route for each in tenure.impact([name]).routes] == ["/api/v1/user_profile"]
+
+
+def test_resources_that_multiply_are_cut_short():
+    source = "Rails.application.routes.draw do\n" + "resources :a, :b, :c do\n" * 12 + "end\n" * 13
+    assert RUBY.rules().extract(source.encode(), ".rb").problem == "more than 10,000 routes"

@@ -1,6 +1,7 @@
 """The routes of a Rails application."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 import inflection
@@ -29,7 +30,7 @@ _ACTIONS = {
 }
 _OPTIONAL = re.compile(r"\([^()]*\)")
 _PARAMETER = re.compile(r"[:*]([a-zA-Z_]\w*)")
-_MAX_ROUTES = 20_000
+_MAX_ROUTES = 10_000
 
 
 class Group(NamedTuple):
@@ -68,8 +69,9 @@ class RubyRoutes(RubyTables):
     def _routing(self, call: Call) -> Expr | None:
         if call.receiver or (self.scope.holder and not self._is_drawing):
             return self._in_classes(call) if call.name == "scope" else None
-        self._steps += 1  # concerns that use each other could multiply without end
+        self._steps += 1  # a block is walked for each resource or concern that has it, so nesting multiplies
         if self._steps > _MAX_ROUTES:
+            self.out.problem = self.out.problem or f"more than {_MAX_ROUTES:,} routes"
             return UNKNOWN
         names = self.literals(*call.arguments)
         if call.name in _GROUPS:
@@ -81,7 +83,7 @@ class RubyRoutes(RubyTables):
         elif call.name == "concerns":
             self._use_concerns(self._group, names)
         elif call.name.startswith("resource"):
-            for name in names:
+            for name in takewhile(lambda _: self._steps <= _MAX_ROUTES, names):
                 self._resource(call, name)
         else:
             self._route(call, names)
@@ -171,6 +173,7 @@ class RubyRoutes(RubyTables):
             self._add(call, methods, whole, _handler(group, cls, action))
 
     def _add(self, call: Call, methods: tuple[str, ...], path: str, handler: Expr) -> None:
+        self._steps += 1
         while (shorter := _OPTIONAL.sub("", path)) != path:
             path = shorter
         text: Expr = (TEXT, "/" + _PARAMETER.sub(r"{\1}", _path(*path.split("/"))))

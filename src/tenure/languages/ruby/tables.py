@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from typing import NamedTuple
 
 import inflection
 from tree_sitter import Node
@@ -58,6 +59,15 @@ _TABLE_NAME = re.compile(rb"""self\.table_name\s*=\s*["':]([\w.]+)["']?$""")
 _TABLE_PREFIX = re.compile(rb"""def self\.table_name_prefix[\s=;]+["'](\w+)["']""")
 _PREFIX = "TablePrefix!"
 _CONTROLLERS = namespace("<controllers>")
+_MAX_FILTERS = 32
+
+
+class Filter(NamedTuple):
+    """A controller's methods that run around its actions."""
+
+    names: list[str]
+    only: list[str] | None
+    excepted: list[str]
 
 
 def prelude() -> Summary:
@@ -81,7 +91,7 @@ def controller(path: str) -> Expr:
 class RubyTables(RubyConventions):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
-        self._filters: dict[str, list[Call]] = {}
+        self._filters: dict[str, list[Filter]] = {}
         """By the key of the controller."""
         self.macros |= {
             **dict.fromkeys(("create_table", "create_join_table", "drop_table", "rename_table"), self._migration),
@@ -191,15 +201,16 @@ class RubyTables(RubyConventions):
         for name in self.literals(*made.arguments, *conditions):
             self.out.use("calls", self.scope.owner, line_of(made.place), (MEMBER, self.this(), name))
         if made.name in _FILTERS:
-            self._filters.setdefault(self.scope.key, []).append(made)
+            only, excepted = (self.literals(made.options.get(key)) for key in ("only", "except"))
+            found = Filter(self.literals(*made.arguments), only if "only" in made.options else None, excepted)
+            self._filters.setdefault(self.scope.key, []).append(found)
         return self._walk_rest(made)
 
     def method_entered(self, place: Node, name: str) -> None:
-        for made in self._filters.get(self.scope.holder.key, ()) if self.scope.holder else ():
-            only, excepted = (self.literals(made.options.get(key)) for key in ("only", "except"))
-            names = self.literals(*made.arguments)
-            if name not in (*excepted, *names) and ("only" not in made.options or name in only):
-                for each in names:
+        filters = self._filters.get(self.scope.holder.key, []) if self.scope.holder else []
+        for names, only, excepted in filters[:_MAX_FILTERS]:
+            if name not in excepted and name not in names and (only is None or name in only):
+                for each in names[:_MAX_FILTERS]:
                     self.out.use("calls", self.scope.owner, line_of(place), (MEMBER, self.this(), each))
 
     def _job(self, made: Call) -> Expr | None:
