@@ -7,7 +7,7 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, parts
 from tenure.languages.java import CONSTRUCTOR
 from tenure.languages.java.frameworks import tables
-from tenure.languages.java.walker import BOOLEAN, STRING, JvmWalker, first_class, namespace, qualified
+from tenure.languages.java.walker import BOOLEAN, STRING, JvmWalker, first_class, namespace, operator_of, qualified
 from tenure.languages.walker.declarations import Base
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
@@ -103,16 +103,16 @@ class JavaExpressions(JvmWalker):
     def _binary(self, node: Node) -> Expr:
         operands = _operands(node)
         values = [STRING if each.type == "string_literal" else self.value(each) for each in operands]
-        if STRING in values and _operator(node) == "+":
+        if STRING in values and operator_of(node) == "+":
             return self._string(node)
-        if _operator(node) in _TESTS:
+        if operator_of(node) in _TESTS:
             return BOOLEAN
         # A sum may be a string, if its parts are.
-        return PRIMITIVE if _operator(node) == "+" or not values else self.share(values[0])
+        return PRIMITIVE if operator_of(node) == "+" or not values else self.share(values[0])
 
     def pieces(self, node: Node) -> list[Piece]:
         found: list[Piece] = []
-        for each in _operands(node) if _operator(node) == "+" else [node]:
+        for each in _operands(node) if operator_of(node) == "+" else [node]:
             if each.type == "string_literal":
                 written = [(part.type == "escape_sequence", self.word(part)) for part in each.named_children]
                 found.append("".join([_ESCAPES.get(text, text[1:]) if escapes else text for escapes, text in written]))
@@ -270,15 +270,10 @@ def with_dimensions(declarator: Node, declared: Expr) -> Expr:
     return declared
 
 
-def _operator(node: Node) -> str:
-    found = node.child_by_field_name("operator") if node.type == "binary_expression" else None
-    return found.type if found else ""
-
-
 def _operands(node: Node) -> list[Node]:
     """Those of a run of one operator, which may be far longer than a walk may go deep."""
-    operator, found = _operator(node), []
-    while _operator(node) == operator and (left := node.child_by_field_name("left")):
+    operator, found = operator_of(node), []
+    while operator_of(node) == operator and (left := node.child_by_field_name("left")):
         found.append(node.child_by_field_name("right"))
         node = left
     return [each for each in (node, *reversed(found)) if each] if found else []

@@ -43,6 +43,16 @@ def capitalised(name: str) -> str:
     return name[:1].upper() + name[1:]
 
 
+def starts_with_is(name: str) -> bool:
+    """Such a property's getter has the same name."""
+    return name.startswith("is") and name[2:3].isupper()
+
+
+def operator_of(node: Node) -> str:
+    found = node.child_by_field_name("operator") if node.type == "binary_expression" else None
+    return found.type if found else ""
+
+
 class JvmWalker(Declarations):
     has_overloads = True
     inherits_types = True

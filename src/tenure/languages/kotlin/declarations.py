@@ -8,7 +8,7 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, line_of, parts
 from tenure.languages.java import CALL, CONSTRUCTOR
 from tenure.languages.java.frameworks import routes, tables
-from tenure.languages.java.walker import PACKAGE, STRING, capitalised, first_class, namespace, qualified
+from tenure.languages.java.walker import PACKAGE, STRING, capitalised, first_class, namespace, qualified, starts_with_is
 from tenure.languages.kotlin.expressions import KotlinExpressions
 from tenure.languages.kotlin.names import PROPERTY, TYPES, after, child
 from tenure.languages.walker.annotations import Annotation
@@ -358,7 +358,7 @@ class KotlinDeclarations(KotlinExpressions):
         self.declare_field(node, place, declared, source, start=self._start(node), is_public=is_public)
         if is_public:  # as Java reads and writes it
             held, symbol = (NAME, self.scope.key_for(name)), self.scope.symbol_for(name)
-            is_question = name.startswith("is") and name[2:3].isupper()
+            is_question = starts_with_is(name)
             self.add_accessor(name if is_question else f"get{capitalised(name)}", [], held, symbol)
             if child(node, "var"):
                 self.add_accessor(f"set{name[2:] if is_question else capitalised(name)}", [held], UNKNOWN, symbol)

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
 from tenure.languages.java.frameworks import tables
-from tenure.languages.java.walker import BOOLEAN, STRING, first_class, qualified
+from tenure.languages.java.walker import BOOLEAN, STRING, first_class, operator_of, qualified
 from tenure.languages.kotlin.names import TYPES, KotlinNames, after, child
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
@@ -109,14 +109,14 @@ class KotlinExpressions(KotlinNames):
         return self.value(node) if is_name else UNKNOWN
 
     def _binary(self, node: Node) -> Expr:
-        if _operator(node) == "+":
+        if operator_of(node) == "+":
             terms = _terms(node)
             values = [self.value(each) for each in terms]
             if MAY_BE_QUERY.match(self.source, node.start_byte):
                 tables.read_query(self, node, self.pieces(node))
             return self.share(values[0])
         values = [self.value(each) for each in parts(node)]
-        return BOOLEAN if _operator(node) in _TESTS else first(*values) if _operator(node) == "?:" else PRIMITIVE
+        return BOOLEAN if operator_of(node) in _TESTS else first(*values) if operator_of(node) == "?:" else PRIMITIVE
 
     def _index(self, node: Node) -> Expr:
         held, *keys = [self.share(self.value(each)) for each in parts(node)] or [UNKNOWN]
@@ -308,15 +308,10 @@ class KotlinExpressions(KotlinNames):
         return either(*values)
 
 
-def _operator(node: Node) -> str:
-    found = node.child_by_field_name("operator") if node.type == "binary_expression" else None
-    return found.type if found else ""
-
-
 def _terms(node: Node) -> list[Node]:
     """Those of a sum, which may be far longer than a walk may go deep."""
     found = []
-    while _operator(node) == "+" and len(inner := parts(node)) == 2:
+    while operator_of(node) == "+" and len(inner := parts(node)) == 2:
         node = inner[0]
         found.append(inner[1])
     return [node, *reversed(found)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
-from tenure.languages.java.walker import JvmWalker, capitalised, first_class, qualified
+from tenure.languages.java.walker import JvmWalker, capitalised, first_class, qualified, starts_with_is
 from tenure.languages.walker.declarations import Base
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
@@ -133,7 +133,7 @@ class KotlinNames(JvmWalker):
         plain = [(MEMBER, each, name) for each in holders]
         if name[:1].isupper():
             return self.mention(place, first(*plain) if receiver else first(*plain, self.unqualified(name)))
-        is_question = accessor == "get" and name.startswith("is") and name[2:3].isupper()
+        is_question = accessor == "get" and starts_with_is(name)
         method = overload(name if is_question else accessor + capitalised(name), int(accessor == "set"))
         accessors = [(MEMBER, each, method) for each in holders]
         if receiver is None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tenure.languages.java.walker import BOOLEAN, JvmWalker, capitalised
+from tenure.languages.java.walker import BOOLEAN, JvmWalker, capitalised, starts_with_is
 from tenure.languages.walker.annotations import Annotation, named
 from tenure.model.summary import NAME, UNKNOWN, Expr
 
@@ -23,7 +23,7 @@ def add_methods(walker: JvmWalker, annotations: Sequence[Annotation], fields: Se
         symbol, held, title = scope.symbol_for(field.name), (NAME, scope.key_for(field.name)), capitalised(field.name)
         getters, setters = [f"get{title}"], [f"set{title}"]
         if field.declared == BOOLEAN:
-            is_question = field.name.startswith("is") and field.name[2:3].isupper()
+            is_question = starts_with_is(field.name)
             getters.append(field.name if is_question else f"is{title}")
             setters += [f"set{field.name[2:]}"] * is_question
         accessors = named(around, "Accessors")
