@@ -81,8 +81,12 @@ class Overloads:
 
     def _methods(self, unit: Unit, receiver: Value, name: str, arguments: Arguments) -> Values:
         rivals, is_open = self._known_rivals(receiver, name)
-        if rivals and not any(_takes_keywords(rival, arguments) for rival in rivals):
+        if rivals and not (rivals := tuple(rival for rival in rivals if _takes_keywords(rival, arguments))):
             return NOTHING
+        if len(rivals) == 1 and any(
+            isinstance(slot, str) and slot[0] != "_" and slot != EXTENDED for slot in arguments.slots
+        ):
+            return frozenset(rivals)  # the names have settled it, and types are dearer to work out
         is_open = is_open or EXTENDED in arguments.slots
         if rivals and len(rivals) + is_open > 1:
             found, cost = self._cheapest(rivals, arguments)
