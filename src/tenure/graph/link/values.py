@@ -103,6 +103,7 @@ class ValueTable:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Any, ...], Value] = {}
+        self._filled: dict[tuple[frozenset[tuple[str, Values]], bool], dict[Values, Values]] = {}
         self._shallow = cache(self._cut)
         self.primitive = frozenset([self.make(STRING)])
 
@@ -127,6 +128,12 @@ class ValueTable:
         """Replace type variables. With `close`, those not given become their bounds, except the receiver."""
         if not any(map(_FREE, values)):
             return values
+        return self._fill(values, given, close, self._filled.setdefault((frozenset(given.items()), close), {}))
+
+    def _fill(self, values: Values, given: Mapping[str, Values], close: bool, known: dict[Values, Values]) -> Values:
+        """Each overload of a generic function repeats the same types, so what has been filled in is `known`."""
+        if (found := known.get(values)) is not None:
+            return found
         filled: set[Value] = set()
         for value in values:
             if not value.free:
@@ -134,11 +141,12 @@ class ValueTable:
             elif value.kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
                 filled |= self._fill_placeholder(value, given, close)
             elif value.given:
-                inner = {name: self.fill(part, given, close) for name, part in value.given.items()}
+                inner = {name: self._fill(part, given, close, known) for name, part in value.given.items()}
                 filled.add(self.make(value.kind, value.origin, "", inner))
             else:
                 filled.add(self.make(value.kind, value.origin, "", given))
-        return frozenset(filled)
+        found = known[values] = frozenset(filled)
+        return found
 
     def settled(self, values: Values) -> Values:
         """The values with every type variable as its bound, for use far from where those variables mean anything."""
