@@ -1,7 +1,7 @@
 """Calls: what they return, with generics inferred from their arguments."""
 
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING, Any
 
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import (
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
 
 _MAX_UNIFY_DEPTH = 4
+_FEW_OVERLOADS = 4
 
 
 class Arguments:
@@ -80,6 +81,9 @@ class Calls:
         self._names = inference.names
         self._table = inference.table
         self._known_result = inference.memo.remembering(self._whatever_the_arguments, 0, None)
+        self._known_expected = inference.memo.remembering(self._expected_among, 0, NOTHING)
+        self._known_returns: Callable[[Value, tuple[Values, int]], dict[str, Values]]
+        self._known_returns = inference.memo.remembering(self._unified_return, 0, {})
 
     def result(self, callees: Values, arguments: Arguments) -> Values:
         found = NOTHING
@@ -119,11 +123,23 @@ class Calls:
                 arguments.hide(later)  # a callback's own type waits on this answer
         found = []
         for function in self.functions(self._inference.callees(unit, call, arguments)):
-            for fit in self._fits(function, arguments):
-                name, is_typed = parameter_at(function, fit, slot)
-                if is_typed:
-                    declared = self._inference.held(fit.unit, f"{fit.key}({name})")
-                    found.append(self._table.fill(declared, self._infer(function, fit, arguments), close=True))
+            if len(function.origin.shape.overloads) > _FEW_OVERLOADS and not call[3] and not call[4]:
+                found.append(self._known_expected(function, (slot, *map(arguments.at, arguments.slots))))
+            else:
+                found.append(self._expected(function, slot, arguments))
+        return union(found)
+
+    def _expected_among(self, function: Value, question: tuple[Any, ...]) -> Values:
+        """With their callbacks hidden, most calls of a function look alike. `question` is the slot and the values."""
+        return self._expected(function, question[0], Arguments(self._inference, given=question[1:]))
+
+    def _expected(self, function: Value, slot: Slot, arguments: Arguments) -> Values:
+        found = []
+        for fit in self._fits(function, arguments):
+            name, is_typed = parameter_at(function, fit, slot)
+            if is_typed:
+                declared = self._inference.held(fit.unit, f"{fit.key}({name})")
+                found.append(self._table.fill(declared, self._infer(function, fit, arguments), close=True))
         return union(found)
 
     def parameter(self, types: Values, position: int) -> Values:
@@ -233,8 +249,8 @@ class Calls:
             name, is_typed = parameter_at(function, fit, slot)
             if is_typed:
                 declared = self._inference.held(fit.unit, f"{fit.key}({name})")
-                if free_in(declared):
-                    self._unify(self._table.fill(declared, function.given), arguments.at(slot), found, 0)
+                if free_in(declared) and (actual := arguments.at(slot)):
+                    self._unify(self._table.fill(declared, function.given), actual, found, 0)
             elif f"({name})" in wanted:
                 found[f"({name})"] = arguments.at(slot)
 
@@ -246,10 +262,10 @@ class Calls:
         for pattern in self._as_functions(declared, actual):
             if pattern.kind == FUNCTION:
                 callbacks = frozenset([value for value in actual if value.kind in (FUNCTION, CLASS, CLASS_PLACEHOLDER)])
-                returned = self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")
-                if callbacks and free_in(returned):
+                if callbacks and free_in(self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")):
                     result = self.result(callbacks, Arguments(self._inference))
-                    self._unify(self._table.fill(returned, pattern.given), result, found, depth + 1)
+                    for name, part in self._known_returns(pattern, (result, depth + 1)).items() if result else ():
+                        found[name] = found.get(name, NOTHING) | part
                 rest -= callbacks
             elif pattern.kind == OBJECT and pattern.free and ANY_VARIABLE not in pattern.free:
                 rest -= {value for value in actual if self._unify_object(pattern, value, found, depth)}
@@ -260,6 +276,13 @@ class Calls:
                 if pattern.kind == CLASS_PLACEHOLDER:
                     values = self._inference.instances(values, [])
                 found[pattern.name] = found.get(pattern.name, NOTHING) | values
+
+    def _unified_return(self, pattern: Value, question: tuple[Values, int]) -> dict[str, Values]:
+        """What the result of a callback, met at some depth, tells of the type variables in a function type."""
+        found: dict[str, Values] = {}
+        returned = self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")
+        self._unify(self._table.fill(returned, pattern.given), question[0], found, question[1])
+        return found
 
     def _as_functions(self, declared: Values, actual: Values) -> Collection[Value]:
         """A lambda that is given for an interface with one method stands for that method."""
