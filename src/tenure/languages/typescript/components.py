@@ -53,10 +53,12 @@ class Mention(NamedTuple):
 
 def split(source: bytes) -> Component:
     script, markup, dialect, at = bytearray(source.translate(_BLANK)), bytearray(source), ".js", 0
+    is_balanced = True
     while found := _OPENING.search(source, at):
         start = found.end()
         if found[1] == b"template":
-            at = _template_end(source, found.start())
+            closed = _template_end(source, found.start()) if is_balanced else 0
+            at, is_balanced = closed or start, bool(closed)
             continue
         end = source.find(b"</" + found[1] if found[1] else b"-->", start)
         at = end = len(source) if end < 0 else end
@@ -69,12 +71,13 @@ def split(source: bytes) -> Component:
 
 
 def _template_end(source: bytes, start: int) -> int:
+    """0 if it is never closed."""
     depth = 0
     for tag in _TEMPLATE_TAG.finditer(source, start):
         depth += -1 if tag[1] else not tag[2]
         if depth <= 0:
             return tag.end()
-    return start + 1
+    return 0
 
 
 def mentions(markup: str, suffix: str) -> list[Mention]:
