@@ -75,6 +75,7 @@ CASES = {
     "axios.post('/api/orders', body)": CREATE,
     "axios({ url: '/api/orders', method: 'POST' })": CREATE,
     "shop.delete(`/orders/${id}`)": REMOVE,
+    "shop.post('/orders', { url: '/profile', baseUrl })": CREATE,
     "shop('/orders')": LIST,
     "kyShop.post('orders')": CREATE,
     "wrapper.get(`orders/${id}`)": ONE,
@@ -98,6 +99,7 @@ CASES = {
     "githubClient.get('/api/orders')": None,
     # Several routes fit equally.
     "fetch('/api/orders', options)": None,
+    "apiRequest('/api/orders', { quantity: 1 })": None,
     "fetch('/api/staff/members')": None,
     "fetch(`${process.env.API_URL}/health`)": None,
     # No request.

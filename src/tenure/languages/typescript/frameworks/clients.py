@@ -38,6 +38,7 @@ _VERB_IN_NAME = re.compile(r"(?:^|(?<=[a-z])(?=[A-Z]))(?i:(get|post|put|patch|de
 _TARGETS = ("string", "template_string", "binary_expression", "identifier", "member_expression")
 _TARGETS_TOO = ("new_expression", "call_expression")
 _BASE_KEYS = ("baseURL", "baseUrl", "prefixUrl")
+_PLAIN_OPTIONS = frozenset({"headers", "signal", "params", "query", "searchParams", "credentials", "cache"})
 _AXIOS_DEFAULT = "axios baseURL"
 _UNKNOWN_BASE = "{base}"
 _OTHER_HOST = re.compile(rb"https?://(?!localhost|127\.)\w")
@@ -87,7 +88,9 @@ class Clients:
 
     def called(self, function: Node, name: str, made: Expr, written: list[Node]) -> None:
         first, last = written[0], written[-1]
-        holder = last if last.type == "object" and len(written) <= 2 else first
+        # In `request(settings, { url })` the object is the request. In `post(path, { url })` it is the body.
+        is_second = len(written) == 2 and name not in _VERBS and first.type in ("identifier", "member_expression")
+        holder = last if is_second and last.type == "object" and name not in _FETCHERS else first
         if holder.type == "object" and self._has_options and self._described(function, name, made, holder):
             return
         if first.type not in _TARGETS and not (first.type in _TARGETS_TOO and name in _FETCHERS):
@@ -100,7 +103,8 @@ class Clients:
             self._direct(function, made, stated, written[1], written, is_sure=name == "open")
         elif is_library or method or _is_sender(name) or (made[1][0] in (IMPORT, NAME) and self._is_rooted(first)):
             in_name = None if is_library or method else _VERB_IN_NAME.search(name)
-            method = method or (in_name[1].upper() if in_name else _method(written[1] if written[1:] else None))
+            given = written[1] if written[1:] else None
+            method = method or (in_name[1].upper() if in_name else _method(given, may_be_body=not is_library))
             self._direct(function, made, method, first, written, is_sure=is_library)
 
     def _direct(
@@ -115,7 +119,8 @@ class Clients:
             return
         if is_sure and any(not isinstance(piece, str) for piece in found):
             walker.out.bind(ADDRESS, address(walker, target))
-        base = self._base(options_of(written[-1]) if self._sets_base else {}, callee)
+        may_be_body = method.startswith("P") and len(written) == 2
+        base = self._base(options_of(written[-1]) if self._sets_base and not may_be_body else {}, callee)
         last = made[2][-1] if len(made[2]) > 1 and not is_sure else UNKNOWN
         self._mark(target, method, base, callee, otherwise, last)
 
@@ -160,13 +165,14 @@ def _is_sender(name: str) -> bool:
     return bool(_SENDER.search(name))
 
 
-def _method(node: Node | None) -> str:
+def _method(node: Node | None, *, may_be_body: bool = False) -> str:
     """The method that a request's options state. Empty if they may state any."""
     if node is None:
         return "GET"
     options = options_of(unwrapped(node))
     stated = options.get("method") or options.get("type")
     if stated is None:
-        return "GET" if unwrapped(node).type == "object" and "..." not in options else ""
+        is_plain = options.keys() <= _PLAIN_OPTIONS if may_be_body else "..." not in options
+        return "GET" if unwrapped(node).type == "object" and is_plain else ""
     word = (string_value(unwrapped(stated)) or text(stated).partition(".")[2]).upper()
     return word if word in METHODS else ""
