@@ -19,6 +19,8 @@ fn app() -> Router {
 }
 async fn health() {}
 async fn auth() {}
+#[cfg(test)]
+mod tests { fn app() { axum::Router::new().route("/tried", axum::routing::get(super::health)); } }
 fn elsewhere(map: Map) { map.route("/not", health); }
 """,
     "src/users.rs": """//! The people who sign in.

@@ -221,6 +221,8 @@ class Names:
         found = self.exported(module, name)
         if module.is_file or not module.language.has_namespaces:
             return found
+        if len(found) < 2 and not any(value.kind == PLACE and value.origin.is_test for value in found):
+            return found
         nearness = {
             value: len(commonpath([dirname(unit.path), dirname(value.origin.path)])) if value.kind == PLACE else 0
             for value in found

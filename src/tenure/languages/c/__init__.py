@@ -42,7 +42,7 @@ C_AND_CPP = Language(
         "C and C++",
         "scoped",
         blind_spots=(
-            "macros are not expanded, so what they define is missed, and a file that needs them is read in part",
+            "macros are not expanded, so the definitions and namespaces that they make are missed",
             "`#if` is not weighed, so a call reaches each twin",
             "a call through a function pointer reaches only the field or the variable",
             "operators, implicit conversions and argument-dependent lookup",

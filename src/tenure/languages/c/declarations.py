@@ -34,6 +34,8 @@ class CDeclarations(CExpressions):
         super().__init__(out, is_cpp=is_cpp, is_header=is_header)
         self._is_hidden = False
         """Whether this is inside a namespace with no name."""
+        self._keeps_next = False
+        """Whether other files are not to see the next name that is declared."""
         self._template: Variables = ()
         """The parameters of the `template` before the next declaration."""
         self._parts: dict[tuple[str, ...], tuple[Scope, Shape]] = {}
@@ -58,7 +60,9 @@ class CDeclarations(CExpressions):
         return super().summarise(root)
 
     def add(self, name: str, value: Expr, symbol: str = "", *, is_public: bool = True) -> None:
-        super().add(name, value, symbol, is_public=is_public and (self.is_header or not self._is_hidden))
+        is_kept, self._keeps_next = self._keeps_next, False
+        is_public = is_public and not is_kept and (self.is_header or not self._is_hidden)
+        super().add(name, value, symbol, is_public=is_public)
         if not self.scope.is_function and not self.scope.holder:
             self.own[self.namespace, name] = (NAME, name)
 
@@ -142,6 +146,8 @@ class CDeclarations(CExpressions):
         path, variables = self.path(written), self._variables()
 
         def declare() -> Expr:
+            # Other files mean the template, not one specialisation. In C, a header may name what a source defines.
+            self._keeps_next = path.arguments is not None or (self.is_cpp and not self.is_header)
             return self.declare_class(
                 (named_by and node.parent) or node,
                 path.place,

@@ -160,6 +160,8 @@ class CExpressions(CNames):
         """Where the definition may be. The prototype is mentioned, since it holds the documentation and attributes."""
         if owner is None and (local := self.local(name) or self.local_type(name)):
             return local
+        if owner is None and "_" in name and name.isupper():  # a macro, which has no class, namespace or prototype
+            return (FIRST, (IMPORT, GLOBAL, name), (NAME, name)) if not self.out.is_bound(name) else (NAME, name)
         owners, holder = [self.share(owner)] if owner else [], self.scope.holder
         while holder and not owner:
             owners.append((SELF, holder.key))

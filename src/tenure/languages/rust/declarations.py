@@ -71,6 +71,8 @@ class RustDeclarations(RustExpressions):
         super().add(name + suffix, value, symbol)
 
     def _declare(self, symbol: str, kind: str, place: Node, whole: Node, body: Node | None, start: int | None) -> None:
+        if kind == INLINE_TEST:
+            self.tests.add(symbol)
         rules = place.next_sibling if whole.type == "macro_definition" else None
         super()._declare(symbol, kind, place, whole, body or rules, start)
 

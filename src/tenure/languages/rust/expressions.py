@@ -12,7 +12,6 @@ from tenure.languages.walker.texts import MAY_BE_QUERY, mark_query
 from tenure.model.summary import (
     ARITY,
     ELEMENT,
-    FIRST,
     IMPORT,
     INSTANCE,
     ITEM,
@@ -43,6 +42,7 @@ _OUTSIDE_MACROS = words(
     """assert assert_eq assert_ne debug_assert debug_assert_eq format print println eprint eprintln write writeln vec
     panic unreachable todo unimplemented matches dbg cfg concat env"""
 )
+_OWN_ROOTS = ("", "crate", "self", "super")
 _NO_CODE = words("quote quote_spanned parse_quote stringify cfg env")
 _MAY_HOLD_CODE = re.compile(rb"[\w>] ?[({.]|::|[A-Z]|(?:from|into|set)\s")
 _LONGEST_MACRO = 100_000
@@ -55,6 +55,8 @@ class RustExpressions(RustPaths):
     def __init__(self, out: Builder, parser: Parser) -> None:
         super().__init__(out)
         self._parser = parser
+        self.tests: set[str] = set()
+        """The symbols that are tests, or modules of them."""
         self._has_routes = b"Router" in self.source
         self.handlers |= {
             **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
@@ -134,7 +136,11 @@ class RustExpressions(RustPaths):
         if function.type == "field_expression":
             receiver, place = self.field(function, "value"), function.child_by_field_name("field") or function
             name, arguments = self.word(place), [self.value(each) for each in written]
-            if self._has_routes and (router := axum.routed(self, receiver, place, arguments)):
+            if (
+                self._has_routes
+                and not self._is_in_test()
+                and (router := axum.routed(self, receiver, place, arguments))
+            ):
                 return router
             made = self.call((MEMBER, receiver, name), place, arguments, (), types)
             return types[0] if types and name == "collect" else made
@@ -151,6 +157,11 @@ class RustExpressions(RustPaths):
             return self.out.router(self.scope.key)
         return arguments[0] if owner in POINTERS and arguments else made
 
+    def _is_in_test(self) -> bool:
+        """The routes that tests make are not the project's."""
+        names = self.scope.owner.split(".")
+        return any(".".join(names[: at + 1]) in self.tests for at in range(len(names)))
+
     def _struct(self, node: Node) -> Expr:
         segments = self.segments(node.child_by_field_name("name") or node)
         cls = self._qualified(segments)
@@ -165,19 +176,8 @@ class RustExpressions(RustPaths):
     def _macro(self, node: Node) -> Expr:
         segments, tokens = self.segments(node.named_children[0]), node.named_children[-1]
         name = self.word(segments[-1])
-        if len(segments) > 1:
-            found = self.path(segments)
-            if (root := self.path(segments[:1], is_prefix=True))[0] == IMPORT and root[1] == "crate":
-                found = (FIRST, (IMPORT, MACROS, f"{name}!"), found)
-            self.call(found, segments[-1], ())
-        elif local := self.local(f"{name}!"):
-            self.call(local, segments[-1], ())
-        elif self.out.is_bound(f"{name}!"):
-            self.call((NAME, f"{name}!"), segments[-1], ())
-        elif name not in _OUTSIDE_MACROS:
-            imported = self.item(name) if name in self.module.names else UNKNOWN
-            is_from_crate = imported != UNKNOWN and name not in self.module.roots
-            self.call(imported if is_from_crate else (IMPORT, MACROS, f"{name}!"), segments[-1], ())
+        if macro := self._macro_named(self.word(segments[0]) if len(segments) > 1 else "", name):
+            self.call(macro, segments[-1], ())
         if name in _NO_CODE or not (root_node := self._parsed(tokens)):
             return UNKNOWN
         if not self.scope.is_function:
@@ -191,6 +191,17 @@ class RustExpressions(RustPaths):
             return self.value(inner[0])
         self.block(root_node)
         return UNKNOWN
+
+    def _macro_named(self, root: str, name: str) -> Expr | None:
+        key = f"{name}!"
+        if not root and (local := self.local(key)):
+            return local
+        if not root and self.out.is_bound(key):
+            return (NAME, key)
+        crate = self.foreign.get(root or name, "" if root in _OWN_ROOTS or root in self.module.roots else root)
+        if crate:
+            return (IMPORT, crate, key)
+        return None if name in _OUTSIDE_MACROS else (IMPORT, MACROS, key)
 
     def macro_items(self, root: Node) -> Expr:
         return UNKNOWN

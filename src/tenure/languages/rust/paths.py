@@ -68,6 +68,8 @@ class RustPaths(Declarations):
         super().__init__(out)
         self.modules = {"": Module()}
         """By their keys."""
+        self.foreign: dict[str, str] = {}
+        """The names that a `use` takes from another crate, each with that crate."""
         self.handlers |= {
             **dict.fromkeys(("primitive_type", "unit_type", "never_type"), lambda node: PRIMITIVE),
             **dict.fromkeys(("type_identifier", "scoped_type_identifier", "generic_type"), self._type),
@@ -246,6 +248,7 @@ class RustPaths(Declarations):
             start, found = self.word(segments[0]), self.path(segments, is_prefix=True)
             if start != "crate" and (IMPORT, start, "") in options(self.path(segments[:1], is_prefix=True)):
                 self.imports(segments[0], start)
+                self.foreign[name] = start
             if len(segments) > 1 and start not in STANDARD:
                 self.out.use("imports", self.scope.owner, line_of(segments[-1]), found)
             if name == GLOB:
