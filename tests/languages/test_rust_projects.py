@@ -61,6 +61,12 @@ def test_routes_tables_and_docs(repo):
         assert graph.symbol("src/users.rs").doc == "The people who sign in."
 
 
+def test_a_renamed_function_breaks_the_calls_through_its_module(repo):
+    repo.write(FILES).commit()
+    repo.write({"src/users.rs": FILES["src/users.rs"].replace("fn router", "fn routes")})
+    assert [each.id for each in Tenure(repo.root).impact(diff="HEAD").broken] == ["src/main.rs::app"]
+
+
 def test_a_use_tree_is_read_without_a_parser():
     assert USAGE.imports("pub(crate) use a::{\n    self,\n    b::{c as d, *},\n    e,\n};\nextern crate f;") == [
         ("a", "", "a"),

@@ -130,7 +130,7 @@ class RustPaths(Declarations):
         else:
             found = self.item(names[0], is_root=is_prefix or len(names) > 1)
         for name in names[1:]:
-            found = (IMPORT, found[1], name) if found[0] == IMPORT and not found[2] else (MEMBER, found, name)
+            found = (MEMBER, found, name)
         return found
 
     def _relative(self, names: list[str]) -> tuple[Expr, list[str]]:
