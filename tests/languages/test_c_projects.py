@@ -16,10 +16,13 @@ def test_a_name_means_the_definition(repo):
             "cart.h": "/// Adds up.\nint total(void);\n",
             "cart.cc": "class Cart {\n  // Empties it.\n  void clear();\n};\nvoid Cart::clear() {}\nint total() {}\n",
             "main.c": "#include <time.h>\nint main(void) { return total(); }\n",
+            "till.hh": "struct Till { void open(); };",
+            "till.cc": "void Till::open() {}\nvoid shift(Till till) { till.open(); }",
             "util/time.h": "",
         }
     )
     assert "main.c::main" in [each.id for each in Tenure(repo.root).impact(["total"]).dependents]
+    assert [each.id for each in Tenure(repo.root).impact(["Till::open"]).dependents] == ["till.cc::shift"]
     with open_graph(find_project(repo.root)) as graph:
         clear = graph.symbol("cart.cc::Cart.clear")
         assert (clear.line, clear.doc) == (5, "Empties it.")

@@ -153,6 +153,9 @@ class Lookup:
             holder, _, leaf = dotted.rpartition(".")
             holder = f"{path}::{holder}" if path and holder else path or holder
             found = self._reached_through(holder, leaf) if self._graph.named(leaf) else []
+            if len(found) == 1 and (language := language_of(found[0].path)) and language.has_prototypes:
+                namesakes = self._without_prototypes(self._graph.find(found[0].name))
+                found = found if found[0] in namesakes else namesakes
         return list(map(_target, found)) or list(map(_target, self._graph.symbols_by_id([f"table:{name}"]).values()))
 
     def _without_prototypes(self, found: list[Symbol]) -> list[Symbol]:
