@@ -1,11 +1,8 @@
 """Routes, tables and deprecations in a Laravel application."""
 
-import pytest
 
 from tenure import Tenure
-from tenure.graph import open_graph
 from tenure.languages.php import PHP
-from tenure.repo.project import find_project
 
 FILES = {
     "routes/web.php": r"""<?php
@@ -75,17 +72,8 @@ return new class extends Migration {
 }
 
 
-@pytest.fixture
-def edges(repo):
-    with open_graph(find_project(repo.write(FILES).root)) as graph:
-        return {
-            (edge.kind, *(id.rpartition("::")[2] for id in (edge.source, edge.target)))
-            for edge, _, _ in graph.all_edges()
-        }
-
-
-def test_routes_take_the_prefixes_of_their_groups_and_files(edges):
-    assert {(route[6:], handler) for kind, route, handler in edges if kind == "handles"} == {
+def test_routes_take_the_prefixes_of_their_groups_and_files(named_edges):
+    assert {(route[6:], handler) for kind, route, handler in named_edges if kind == "handles"} == {
         ("GET /ping/{host}", "Ping.__invoke"),
         ("POST /ping/{host}", "Ping.__invoke"),
         ("GET /admin/old/posts/{post}", "PostController.show"),
@@ -100,15 +88,15 @@ def test_routes_take_the_prefixes_of_their_groups_and_files(edges):
     }
 
 
-def test_queries_reach_tables_scopes_and_the_methods_of_their_records(edges, repo):
-    assert {edge for edge in edges if edge[0] in ("reads", "writes")} == {
+def test_queries_reach_tables_scopes_and_the_methods_of_their_records(named_edges, repo):
+    assert {edge for edge in named_edges if edge[0] in ("reads", "writes")} == {
         ("reads", "Ping.__invoke", "table:pings"),
         ("writes", "PostController.store", "table:comments"),
         ("reads", "PostController.show", "table:posts"),
         ("writes", "PostController.purge", "table:drafts"),
         ("writes", "PostController.update", "table:comments"),
     }
-    assert {("calls", "PostController.show", f"Post.{name}") for name in ("scopeVisible", "excerpt")} <= edges
+    assert {("calls", "PostController.show", f"Post.{name}") for name in ("scopeVisible", "excerpt")} <= named_edges
     tables = {table.name for table in Tenure(repo.root).tables().tables}
     assert tables == {"posts", "comments", "post_categories", "jobs", "new", "drafts", "pings"}
 
@@ -123,8 +111,8 @@ def test_attributes_and_warnings_deprecate_unless_they_depend_on_the_call():
     assert signs == [("A.a", "use b() instead"), ("A.c", "c is deprecated")]
 
 
-def test_facades_and_mixins_pass_calls_on(edges):
-    assert {edge[1] for edge in edges if edge[::2] == ("calls", "Meter.add")} == {"by_facade", "by_mixin"}
+def test_facades_and_mixins_pass_calls_on(named_edges):
+    assert {edge[1] for edge in named_edges if edge[::2] == ("calls", "Meter.add")} == {"by_facade", "by_mixin"}
 
 
 def test_names_may_be_written_as_php_writes_them(repo):

@@ -1,11 +1,8 @@
 """Routes, tables and deprecations in a Rails application."""
 
-import pytest
 
 from tenure import Tenure
-from tenure.graph import open_graph
 from tenure.languages.ruby import RUBY
-from tenure.repo.project import find_project
 
 FILES = {
     "config/routes.rb": """
@@ -94,18 +91,9 @@ end
 }
 
 
-@pytest.fixture
-def edges(repo):
-    with open_graph(find_project(repo.write(FILES).root)) as graph:
-        return {
-            (edge.kind, *(id.rpartition("::")[2] for id in (edge.source, edge.target)))
-            for edge, _, _ in graph.all_edges()
-        }
-
-
-def test_routes_follow_resources_namespaces_and_scopes(edges):
+def test_routes_follow_resources_namespaces_and_scopes(named_edges):
     listing = ("GET /", "GET /posts", "GET /old/{rest}", "PUT /old/{rest}", "GET /more")
-    assert {(route[6:], handler) for kind, route, handler in edges if kind == "handles"} == {
+    assert {(route[6:], handler) for kind, route, handler in named_edges if kind == "handles"} == {
         *((route, "PostsController.index") for route in listing),
         ("POST /posts", "PostsController.create"),
         ("POST /posts/{id}/like", "PostsController.like"),
@@ -116,15 +104,15 @@ def test_routes_follow_resources_namespaces_and_scopes(edges):
     }
 
 
-def test_queries_reach_tables_through_scopes_associations_filters_and_jobs(edges, repo):
-    assert {edge for edge in edges if edge[0] in ("reads", "writes")} == {
+def test_queries_reach_tables_through_scopes_associations_filters_and_jobs(named_edges, repo):
+    assert {edge for edge in named_edges if edge[0] in ("reads", "writes")} == {
         *(("reads", name, "table:posts") for name in ("PostsController.index", "PostsController.load_post")),
         ("reads", "Post.visible", "table:posts"),
         ("reads", "PostsController.search", "table:searches"),
         ("writes", "PostsController.like", "table:comments"),
         ("writes", "PublishJob.perform", "table:posts"),
     }
-    assert {edge[1:] for edge in edges if edge[0] == "calls" and edge[1].startswith("PostsController.")} == {
+    assert {edge[1:] for edge in named_edges if edge[0] == "calls" and edge[1].startswith("PostsController.")} == {
         ("PostsController.index", "Post.visible"),
         ("PostsController.index", "Post.excerpt"),
         ("PostsController.create", "PublishJob.perform"),
@@ -145,11 +133,21 @@ def test_deprecate_is_read_in_both_of_its_forms():
       def e
         ActiveSupport::Deprecation.warn("e goes away")
       end
+      def f
+        warn "Shop::Other#f is deprecated"
+        warn "deprecated option" if x
+      end
       deprecate :a, :d, 2030, 1
       deprecate :b, c: "it is slow", deprecator: Shop.deprecator
     end"""
     signs = {sign.holder.name: sign.message for sign in RUBY.read_markers(source, ".rb").signs()}
-    assert signs == {"A.a": "Use `d` instead.", "A.b": "", "A.c": "it is slow", "A.e": "e goes away"}
+    assert signs == {
+        "A.a": "Use `d` instead.",
+        "A.b": "",
+        "A.c": "it is slow",
+        "A.e": "e goes away",
+        "A.f": "Shop::Other#f is deprecated",
+    }
 
 
 def test_names_may_be_written_as_ruby_writes_them(repo):

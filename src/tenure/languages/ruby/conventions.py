@@ -65,7 +65,5 @@ class RubyConventions(RubyDeclarations):
             is_meant = bool(call.receiver and _DEPRECATOR.search(self.word(call.receiver)))
             message = self.spelled(call.arguments[0], "{}")
             if self.notes and (is_meant or "deprecat" in message.lower()):
-                self.notes.deprecations.append(
-                    ("warning" if is_meant else "log", self.scope.owner, line_of(call.node), message)
-                )
+                self.notes.deprecations.append(("warning", self.scope.owner, line_of(call.node), message))
         return None

@@ -27,5 +27,5 @@ class Notes:
     declarations: list[Noted] = field(default_factory=list)
     calls: list[tuple[Node, int, list[str]]] = field(default_factory=list)
     """The name of what is called, the number of arguments by position, and the keywords."""
-    deprecations: list[tuple[Literal["tag", "warning", "log"], str, int, str]] = field(default_factory=list)
+    deprecations: list[tuple[Literal["tag", "warning"], str, int, str]] = field(default_factory=list)
     """Those that only the walk can tell: the kind of sign, the symbol, the line and the message."""
