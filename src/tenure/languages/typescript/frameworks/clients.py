@@ -119,8 +119,7 @@ class Clients:
             return
         if is_sure and any(not isinstance(piece, str) for piece in found):
             walker.out.bind(ADDRESS, address(walker, target))
-        may_be_body = method.startswith("P") and len(written) == 2
-        base = self._base(options_of(written[-1]) if self._sets_base and not may_be_body else {}, callee)
+        base = self._base(options_of(written[-1]) if self._sets_base else {}, callee)
         last = made[2][-1] if len(made[2]) > 1 and not is_sure else UNKNOWN
         self._mark(target, method, base, callee, otherwise, last)
 
