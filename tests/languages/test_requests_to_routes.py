@@ -46,6 +46,7 @@ SHARED = {
         function send(method: string, path: string) { const url = `/api/${path}`; return fetch(url, { method }) }
         export function get(path: string) { return send('GET', path) }
     """,
+    "web/elsewhere.ts": "$fetch('/api/orders', { method: 'POST', baseURL: 'https://example.com' })",
     "web/github.ts": "export const apiFetch = (path: string) => fetch(`https://api.github.com${path}`)",
 }
 HEADER = """
@@ -93,7 +94,6 @@ CASES = {
     "fetch('//example.com/api/orders')": None,
     "fetch(`${BASE_URL}/orders`)": None,
     "fetch(`${process.env.STRIPE_URL}/api/orders`)": None,
-    "$fetch('/api/orders', { method: 'POST', baseURL: 'https://example.com' })": None,
     "api.get('/api/orders')": None,
     "shop.get('https://example.com/api/orders')": None,
     "apiFetch('/api/orders')": None,
