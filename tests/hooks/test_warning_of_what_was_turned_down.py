@@ -128,7 +128,7 @@ def test_a_deprecation_that_has_ended_is_not_held_against_a_prompt(tenure, agent
 
 
 TRACEBACK = """Traceback (most recent call last):
-  File "/work/shop/run.py", line 3, in <module>
+  File "/srv/shop/run.py", line 3, in <module>
     import {0}
 ModuleNotFoundError: No module named '{0}'"""
 

@@ -1,6 +1,5 @@
 """Routes, tables and deprecations in a Laravel application."""
 
-
 from tenure import Tenure
 from tenure.languages.php import PHP
 

@@ -1,6 +1,5 @@
 """Routes, tables and deprecations in a Rails application."""
 
-
 from tenure import Tenure
 from tenure.languages.ruby import RUBY
 

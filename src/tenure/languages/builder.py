@@ -105,7 +105,8 @@ class Builder:
         if earlier and name in self._forward:
             self._forward.remove(name)
             self._more_spans.setdefault(name, []).append(earlier[2])
-            earlier, doc = None, doc or earlier[4]
+            doc = doc or earlier[4]
+            earlier = None
         if earlier is None or (earlier[0] in ("variable", "field") and not is_data):
             self._declared[name] = (kind, name_node, whole, one_line(signature, MAX_SIGNATURE), first_paragraph(doc))
         elif not is_data:
