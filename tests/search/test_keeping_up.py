@@ -18,9 +18,9 @@ WORDS = ["amber", "basalt", "cobalt", "dune", "ember", "fjord"]
 
 def test_edits_new_files_and_deletions_show_at_once(shop, found):
     assert found("thumbnail") == ["shop/pictures.py::make_thumbnail"]
-    shop.write({"shop/pictures.py": "def make_preview():\n    pass\n", "tool.rs": "fn thumbnail() {}\n"})
-    assert found("thumbnail") == ["tool.rs"]
-    shop.write({"tool.rs": "fn thumbnaix() {}\n"})
+    shop.write({"shop/pictures.py": "def make_preview():\n    pass\n", "tool.lua": "function thumbnail() end\n"})
+    assert found("thumbnail") == ["tool.lua"]
+    shop.write({"tool.lua": "function thumbnaix() end\n"})
     assert found("thumbnail") == []
     shop.write({"shop/pictures.py": None})
     assert found("preview") == []

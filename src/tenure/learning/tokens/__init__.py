@@ -39,7 +39,8 @@ def _stamp(study: Study) -> str:
     stamps = files.stamps(study.project, _candidates(study.graph))
     head = study.history.head if stamps else None
     # A file that is too new to have a stamp is read each time.
-    parts = [head.hash if head else "", *(f"{path} {stamp or os.urandom(4).hex()}" for path, stamp in stamps.items())]
+    parts = [f"{head.hash} {len(study.history.gaps)}" if head else ""]
+    parts += [f"{path} {stamp or os.urandom(4).hex()}" for path, stamp in stamps.items()]
     return blake2b("\n".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
 
 

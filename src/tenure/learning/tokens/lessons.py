@@ -10,12 +10,14 @@ from tenure.learning.tokens.definitions import Token, TokenFile, custom_properti
 from tenure.memory.scopes import enclosing
 from tenure.model.errors import ProjectError
 from tenure.model.facts import Evidence, Fact, plain
+from tenure.model.history import Commit
 from tenure.model.lessons import LEARNED, Lesson
 from tenure.repo import files, refs
 from tenure.repo.project import Project
 
 MOST_TOKENS = 2_000
 _EXAMPLES = 3
+_MOST_VERSIONS = 100
 _STATED = re.compile(r"The design token (.+) stands for (.+)\.")
 
 
@@ -52,13 +54,32 @@ def lessons(study: Study, paths: Sequence[str]) -> Iterator[Lesson]:
             yield whole
         if len(tokens) > room:
             study.warn(f"Only the first {MOST_TOKENS:,} design tokens are checked: not all of those in {path}.")
+        since = _unchanged_since(study, path) if commit else {}
         for token in tokens[:room]:
             subject = " ".join(["design token", token.name, *scope])
             if subject not in taken:
                 taken.add(subject)
-                evidence = [*cited, Evidence("file", f"{path}:{token.line}")]
-                yield _of_token(token, replace(whole, subject=subject, evidence=evidence, background=True))
+                own = replace(whole, subject=subject, background=True)
+                if first := since.get(token.line):
+                    own = replace(own, recorded_at=first.time)
+                origin = [Evidence("commit", first.hash)] if first else cited
+                yield _of_token(token, replace(own, evidence=[*origin, Evidence("file", f"{path}:{token.line}")]))
         room = max(room - len(tokens), 0)
+
+
+def _unchanged_since(study: Study, path: str) -> dict[int, Commit]:
+    """For each line of a committed file, the commit since which the file has had it, however it was indented."""
+    found: dict[int, Commit] = {}
+    waiting = dict(enumerate(_lines(study.history.blob(study.history.blob_at_head(path))), 1))
+    for version in reversed(study.history.versions(path)[-_MOST_VERSIONS:]):
+        had = set(_lines(study.history.blob(version.blob))) if version.blob and waiting else set()
+        waiting = {number: line for number, line in waiting.items() if line in had}
+        found |= dict.fromkeys(waiting, version.commit)
+    return found
+
+
+def _lines(content: bytes | None) -> list[bytes]:
+    return [line.strip().rstrip(b",") for line in (content or b"").splitlines()]
 
 
 def _of_token(token: Token, lesson: Lesson) -> Lesson:
