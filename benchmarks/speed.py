@@ -162,6 +162,8 @@ def measure(trial: Trial, parts: list[str], symbols: list[str]) -> None:
         trial.note(COLD, median(trial.cold_seconds() for _ in range(trial.runs)))
     trial.note(Work("Cold index: peak memory of all processes", 700, "MB"), peak)
     trial.note(Work("Cold index: size", 100, "MB"), trial.indexer.megabytes(trial.scratch))
+    if trial.indexer.answer:
+        trial.scratch.run(tenure_program(), "learn")  # as after `init`, so that each answer also reads memory
     if "unchanged" in parts:
         time_unchanged(trial, symbols)
     if "mcp" in parts and trial.indexer.answer:

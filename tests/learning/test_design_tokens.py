@@ -150,4 +150,7 @@ def test_a_token_dates_from_the_commit_that_gave_it_its_value(repo):
     first = repo.write({"src/theme.css": ":root {\n--brand: #0a66c2;\n--ink: #111111;\n}\n"}).commit()
     second = repo.write({"src/theme.css": ":root {\n  --brand: #0a66c2;\n  --ink: #222222;\n}\n"}).commit()
     facts = [fact for fact in Tenure(repo.root).export_facts().records if "stands for" in fact.text]
-    assert {fact.text.split()[3]: fact.evidence[0].ref for fact in facts} == {"--brand": first, "--ink": second}
+    assert {fact.text.split()[3]: fact.evidence[0].ref for fact in facts} == {
+        "var(--brand)": first,
+        "var(--ink)": second,
+    }
