@@ -137,14 +137,14 @@ class Knowledge:
     @property
     def _likeliest(self) -> list[Fact]:
         """What is still in use gets copied. After that, an agent reaches for a library that the project has left."""
-
         imported = self._graph.packages().keys()
-        usages = [language.usage() for language in LANGUAGES if language.usage]
+        present = {file.language for file in self._graph.files()}
+        readers = [language.usage for language in LANGUAGES if language.usage and language.name in present]
 
         def danger(fact: Fact) -> tuple[int, bool, bool]:
             is_package = fact.kind == "deprecation" and not any("::" in name for name in fact.about)
             successor = fact.replacement if is_package else None
-            is_library = successor and any(imported & set(usage.import_names(successor)) for usage in usages)
+            is_library = successor and any(imported & set(usage().import_names(successor)) for usage in readers)
             return -self._files_using(fact), not is_library, not successor
 
         return sorted(self._warnings[:_MOST_WEIGHED], key=danger)

@@ -120,7 +120,8 @@ def _spelt(path: str) -> str:
 
 def _test_folders(files: Sequence[SourceFile]) -> str:
     """The largest folders that hold tests alone, or else a test's path as an example."""
-    mixed = {file.path[: at + 1] for file in files if not file.is_test for at in _slashes(file.path)}
+    product = {file.path[: file.path.rfind("/") + 1] for file in files if not file.is_test}
+    mixed = {folder[: at + 1] for folder in product for at in _slashes(folder)}
     homes: dict[str, list[str]] = {}
     for file in (file for file in files if file.is_test):
         folders = (file.path[: at + 1] for at in _slashes(file.path))

@@ -32,4 +32,4 @@ def subject_of(task: str) -> str:
 
 
 def _has(words: str, task: str) -> bool:
-    return re.search(rf"(?i)\b(?:{words})\b", task[:_LONGEST]) is not None
+    return bool(task) and re.search(rf"(?i)\b(?:{words})\b", task[:_LONGEST]) is not None

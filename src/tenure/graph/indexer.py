@@ -85,14 +85,16 @@ class Indexer:
 
     def _list(self) -> tuple[files.Listing, list[str], bool]:
         """The project's files, those of them that a language reads, and whether this is the list that was kept."""
+        changed: int | None = 0
         if last := self._writer.last_listing():
             root, watched, paths, left_out, readable = last
-            if root == str(self._project.root) and watch.holds(watched):
+            if root == str(self._project.root) and (changed := watch.changed_at(watched)) is None:
                 return files.Listing(paths, [Skipped(*item) for item in left_out]), readable, True
         started = time.time_ns()
         listing = files.list_files(self._project)
         readable = [path for path in listing.paths if reader_of(path)]
-        if watched := watch.start(self._project, listing, started):
+        is_too_new = changed and changed > started - files.SETTLED_NS
+        if not is_too_new and (watched := watch.start(self._project, listing, started)):
             left_out = [tuple(item) for item in listing.left_out]
             self._writer.keep_listing((str(self._project.root), watched, listing.paths, left_out, readable))
         return listing, readable, False

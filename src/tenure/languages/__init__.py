@@ -1,5 +1,7 @@
 """One folder per language. Each turns a file's bytes into a summary, and says where an import leads."""
 
+from functools import lru_cache
+
 from tenure.languages.c import C_AND_CPP
 from tenure.languages.csharp import CSHARP
 from tenure.languages.go import GO
@@ -35,6 +37,7 @@ LANGUAGES: tuple[Language, ...] = (
 
 BY_NAME = {language.name: language for language in LANGUAGES}
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+_CLAIMING = [(language, language.claims) for language in LANGUAGES if language.claims]
 
 
 def language_of(path: str) -> Language | None:
@@ -45,11 +48,16 @@ def language_of(path: str) -> Language | None:
 def reader_of(path: str) -> tuple[Language, str] | None:
     """The language that reads a source or configuration file, and the dialect to read it in."""
     name = path[path.rfind("/") + 1 :]
-    if language := language_of(name):
-        return language, name[name.rfind(".") :].lower()
-    for language in LANGUAGES:
-        if language.configures(name):
-            return language, name
-        if language.claims and language.claims(path):
+    if found := _reader_of_name(name):
+        return found
+    for language, claims in _CLAIMING:
+        if claims(path):
             return language, name[name.rfind(".") :]
     return None
+
+
+@lru_cache(4096)  # most of a large project's files share a few names
+def _reader_of_name(name: str) -> tuple[Language, str] | None:
+    if language := language_of(name):
+        return language, name[name.rfind(".") :].lower()
+    return next(((language, name) for language in LANGUAGES if language.configures(name)), None)

@@ -17,7 +17,7 @@ _READERS = [
     ("", task_runners.BUILD_FILES, task_runners.read_manifest),
     *((each.name, each.build_files, each.read_manifest) for each in LANGUAGES if each.read_manifest),
 ]
-_ANY = re.compile(rf"/(?:{'|'.join(marks for _, marks, _ in _READERS)})$", re.MULTILINE)
+_ANY = re.compile(rf"/(?:{'|'.join(marks for _, marks, _ in _READERS)})$")
 
 
 def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) -> list[Manifest]:
@@ -27,7 +27,7 @@ def read_manifests(paths: Iterable[str], read: Callable[[str], bytes | None]) ->
     """
     files = frozenset(paths)
     read_once = cache(read)
-    found, manifests = _build_files(sorted(files)), []
+    found, manifests = _build_files(files), []
     for _, build_files, read_manifest in _READERS:
         for path, marks in _claimed(build_files, found).items():
             folder = Folder(path, files, read_once, sorted(marks))
@@ -50,9 +50,11 @@ def _pattern(marks: str) -> re.Pattern[str]:
 
 
 def _build_files(paths: Iterable[str]) -> list[str]:
-    """One pass over all the paths is several times quicker than one for each language."""
-    text = "".join([f"\n/{path}" for path in paths])
-    return [text[text.rfind("\n", 0, found.start() + 1) + 2 : found.end()] for found in _ANY.finditer(text)]
+    """A build file is told by its name and its folder's, and a large project has far fewer of those than paths."""
+    by_ending: dict[str, list[str]] = {}
+    for path in paths:
+        by_ending.setdefault(path[path.rfind("/", 0, max(path.rfind("/"), 0)) + 1 :], []).append(path)
+    return sorted(path for ending, same in by_ending.items() if _ANY.search(f"/{ending}") for path in same)
 
 
 def _claimed(marks: str, paths: Iterable[str]) -> dict[str, list[str]]:

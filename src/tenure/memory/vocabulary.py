@@ -8,7 +8,7 @@ from functools import lru_cache
 import Stemmer
 
 from tenure.model.events import PACKAGE
-from tenure.model.words import HUMP, TOKEN, unaccented
+from tenure.model.words import HUMP, token_matches, unaccented
 from tenure.model.words import STOP_WORDS as STOP_WORDS
 
 # Other names for exactly the same thing. These decide, so nothing that is merely related belongs here.
@@ -131,9 +131,9 @@ class Vocabulary:
         if not text.isascii():
             text = unaccented(text)
         text = self._phrases.sub(lambda match: self._spellings.get(match[0].casefold(), match[0]), text)
-        for match in TOKEN.finditer(text):
+        for match in token_matches(text):
             token = match[0]
-            if match[1]:
+            if match.lastindex:
                 yield from ((token[at : at + 2], []) for at in range(max(len(token) - 1, 1)))
             else:
                 yield from self._terms_of_token(token)
@@ -141,7 +141,7 @@ class Vocabulary:
     def _split(self, token: str) -> list[tuple[str, list[str]]]:
         folded = token.casefold()
         if folded in self._spellings:
-            return [(self.stem(word[0]), []) for word in TOKEN.finditer(self._spellings[folded])]
+            return [(self.stem(word[0]), []) for word in token_matches(self._spellings[folded])]
         if folded in STOP_WORDS or not (whole := folded.replace("_", "")):
             return []
         parts = [part.casefold() for part in HUMP.split(token) if part]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _STOP = """a about again all also am an and any anything are aren as at be because been before being but by can
 cannot could d did didn do does doesn don each ever everything for from had has hasn have haven here how i if in
@@ -12,9 +13,15 @@ will with would yet you your"""
 STOP_WORDS = frozenset(_STOP.split())
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that are matched by pairs of characters
-TOKEN = re.compile(rf"([{UNSPACED}]+)|[^\W{UNSPACED}]+(?:\+\+|#(?!\w))?")
+_TOKEN = rf"([{UNSPACED}]+)|[^\W{UNSPACED}]+(?:\+\+|#(?!\w))?"  # slow to compile, and seldom needed
+ASCII_TOKEN = re.compile(r"\w+(?:\+\+|#(?!\w))?", re.ASCII)
 HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def token_matches(text: str) -> Iterator[re.Match[str]]:
+    """Each word or identifier. A run of a script that has no spaces is one match, and the only kind with a group."""
+    return ASCII_TOKEN.finditer(text) if text.isascii() else re.finditer(_TOKEN, text)
 
 
 def unaccented(text: str) -> str:

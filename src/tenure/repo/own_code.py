@@ -2,21 +2,21 @@
 
 import os
 from functools import cache
-from pathlib import Path
 from zlib import crc32
 
 from tenure.model.version import __version__
 
 
-@cache
 def code_version(*parts: str) -> str:
     """Changes with any of these files and folders of the package."""
-    package, checksum = Path(__file__).parents[1], 0
-    for part in parts:
-        found = [package / part] if part.endswith(".py") else []
-        for folder, folders, names in os.walk(package / part):
-            folders[:] = set(folders) - {"__pycache__"}
-            found += [Path(folder, name) for name in names]
-        for path in sorted(found):
-            checksum = crc32(path.read_bytes(), checksum)
-    return f"{__version__} {checksum}"
+    package = os.path.dirname(os.path.dirname(__file__))
+    return f"{__version__} {crc32(repr([_checksum(os.path.join(package, part)) for part in parts]).encode())}"
+
+
+@cache
+def _checksum(path: str) -> int:
+    if os.path.isdir(path):
+        names = sorted(set(os.listdir(path)) - {"__pycache__"})
+        return crc32(repr([_checksum(f"{path}{os.sep}{name}") for name in names]).encode())
+    with open(path, "rb", buffering=0) as file:
+        return crc32(file.readall())

@@ -36,8 +36,10 @@ def start(project: Project, listing: files.Listing, listed_at: int) -> Watch | N
     return (paths, times) if max(times) <= settled else None
 
 
-def holds(watch: Watch) -> bool:
-    return _times(watch[0]) == watch[1]
+def changed_at(watch: Watch) -> int | None:
+    """None if the listing holds. Otherwise the `time_ns` of the last change to what is watched."""
+    times = _times(watch[0])
+    return None if times == watch[1] else max(times)
 
 
 def _times(paths: list[str]) -> list[int]:

@@ -6,11 +6,10 @@ from functools import lru_cache
 
 import Stemmer
 
-from tenure.model.words import HUMP, TOKEN, UNSPACED, unaccented
+from tenure.model.words import ASCII_TOKEN, HUMP, UNSPACED, token_matches, unaccented
 
 _LONGEST_WORD = 64
 _CACHED = 1 << 17
-_ASCII_TOKEN = re.compile(r"\w+(?:\+\+|#(?!\w))?", re.ASCII)
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _BEFORE_NUMBER = re.compile(r"(?<=[^\W\d]{3})(?=\d+$)")
 
@@ -21,8 +20,8 @@ _stemming = threading.Lock()
 def tokens(text: str) -> list[str]:
     """The words and identifiers, as they are written but for accents."""
     if text.isascii():
-        return _ASCII_TOKEN.findall(text)
-    return [match[0] for match in TOKEN.finditer(unaccented(text))]
+        return ASCII_TOKEN.findall(text)
+    return [match[0] for match in token_matches(unaccented(text))]
 
 
 @lru_cache(_CACHED)

@@ -87,6 +87,7 @@ class IndexReader:
         self._path = path
         self._rebuild = rebuild
         self._rebuilds = 0
+        self._files: list[SourceFile] | None = None
 
     def close(self) -> None:
         self._connection.close()
@@ -134,11 +135,16 @@ class IndexReader:
 
     def files(self) -> list[SourceFile]:
         """The source files, by path."""
-        rows = self._rows(
-            "SELECT path, language, last_line, is_test, digest, problem "
-            f"FROM files f CROSS JOIN symbols s ON s.id = f.id << {NAME_BITS} ORDER BY path"
-        )
-        return [SourceFile(path, name, lines, bool(test), *rest) for path, name, lines, test, *rest in rows]
+        if self._files is None:
+            rows = self._rows(
+                "SELECT path, language, last_line, is_test, digest, problem "
+                f"FROM files f CROSS JOIN symbols s ON s.id = f.id << {NAME_BITS} ORDER BY path"
+            )
+            self._files = [
+                SourceFile(path, name, lines, test == 1, digest, problem)
+                for path, name, lines, test, digest, problem in rows
+            ]
+        return list(self._files)
 
     def unread(self) -> list[Skipped]:
         """The files of a known language that could not be read."""
@@ -360,6 +366,7 @@ class IndexReader:
             self._connection.close()
             self._connection = self._rebuild()
             self._rebuilds += 1
+            self._files = None
         with translated(self._path):
             return self._connection.execute(query, values).fetchall()
 

@@ -126,6 +126,9 @@ class IndexWriter(SummaryStore):
         self._run("INSERT OR IGNORE INTO summaries VALUES (NULL, ?, ?, ?, ?)", [key, *summary])
 
     def prune_summaries(self) -> None:
+        surplus = self._run("SELECT (SELECT count(*) FROM summaries) - (SELECT count(*) FROM files)").fetchone()[0]
+        if surplus <= _SPARE_SUMMARIES:  # finding the spare ones takes longer than the rest of a small update
+            return
         spare = "SELECT id FROM summaries WHERE key NOT IN (SELECT summary FROM files) ORDER BY id DESC"
         self._run(f"DELETE FROM summaries WHERE id IN ({spare} LIMIT -1 OFFSET ?)", [_SPARE_SUMMARIES])
 
