@@ -119,7 +119,8 @@ def measure(folder, sizes, rounds, with_files):
         rows[size]["command-line recall, median ms"] = median(runs)
         workspace = Workspace(find_project(folder / str(size)))
         queries, statements = [{"query": corpus.query()} for _ in range(21)], [corpus.statement() for _ in range(21)]
-        for name, requests in (("recall", queries), ("remember", map(vars, statements))):
+        writes = [{name: value for name, value in vars(each).items() if value} for each in statements]
+        for name, requests in (("recall", queries), ("remember", writes)):
             runs = [timed(execute, load(name), workspace, request)[0] for request in requests]
             rows[size][f"whole {name}, median ms"] = median(runs)
     if hasattr(os, "sync"):
