@@ -12,7 +12,9 @@ export PROJECT
 brief: $(VENV)/installed
 	@$(BIN)/tenure -C "$$PROJECT" brief
 
+# Many tests start Tenure as a process, which is slow where Python is told not to keep bytecode.
 test: $(VENV)/installed-dev
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m pytest -q --numprocesses auto
 
 lint: $(VENV)/installed-dev

@@ -207,7 +207,7 @@ class Names:
                 continue
             for module in self.modules(unit, star[1]):
                 if self._is_public(module, name) and (found := self._seen_from(unit, module, name)):
-                    if not module.language.has_namespaces or next(iter(found)).kind != MODULE:
+                    if not module.language.has_namespaces or any(each.kind != MODULE for each in found):
                         return found
                     inner = inner or found  # importing a namespace does not let those within it hide a type
         return inner
