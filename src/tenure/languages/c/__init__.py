@@ -1,9 +1,9 @@
 """C and C++. They are one language here, since they share headers and call each other."""
 
 import re
-from importlib import import_module
 
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 CONSTRUCTOR = "<init>"
 DESTRUCTOR = "<destructor>"
@@ -18,14 +18,16 @@ def _is_test(path: str) -> bool:
     return bool(_TEST_FOLDER.search(path) or _NAMED_AS_TEST.search(path))
 
 
+_LOAD = Loader(__name__)
+
 C_AND_CPP = Language(
     name="c-cpp",
     suffixes=(".c", ".cc", ".cpp", ".cxx", *HEADERS),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").reader(content, dialect).marked(content),
+    rules=_LOAD.rules,
+    read_markers=lambda content, dialect: _LOAD.module("rules").reader(content, dialect).marked(content),
     build_files=r"CMakeLists\.txt|meson\.build",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     is_test=_is_test,
     holds_tests=lambda path: _is_test(path) and not path.endswith(HEADERS) and not _SUPPORT.search(path),
     constructor=CONSTRUCTOR,

@@ -1,9 +1,9 @@
 """C#."""
 
 import re
-from importlib import import_module
 
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 CONSTRUCTOR = "<init>"
 PROJECT_SUFFIX = ".csproj"
@@ -25,24 +25,26 @@ def _holds_tests(path: str) -> bool:
     return path.endswith("Tests.cs") or (_is_test(path) and (path.endswith("Test.cs") or not re.search(_SUPPORT, path)))
 
 
+_LOAD = Loader(__name__)
+
 CSHARP = Language(
     name="csharp",
     suffixes=(".cs",),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    rules=_LOAD.rules,
     is_test=lambda path: _is_test(path) or path.endswith("Tests.cs"),
     holds_tests=_holds_tests,
     constructor=CONSTRUCTOR,
     call_member="Invoke`",
     iterator_methods=("GetEnumerator`0",),
     configures=lambda name: name.endswith(PROJECT_SUFFIX) or name == SHARED_PROPERTIES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    read_markers=_LOAD.read_markers,
     marker_words=(b"obsolete", b"deprecat"),
     has_namespaces=True,
     has_parts=True,
     is_static=True,
     build_files=r"[^/]+\.(?:csproj|slnx?)|Directory\.Packages\.props",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     support=Support(
         "C#",
         "typed",

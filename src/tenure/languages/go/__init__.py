@@ -1,8 +1,7 @@
 """Go."""
 
-from importlib import import_module
-
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 CALL = "<call>"
 """What calling a value of a named function type runs."""
@@ -10,14 +9,16 @@ CALL = "<call>"
 _CALLED_BY_THE_LIBRARY = """ServeHTTP RoundTrip Error Unwrap Is As String GoString Format Read Write Close Flush Len
 Less Swap Push Pop MarshalJSON UnmarshalJSON MarshalText UnmarshalText MarshalYAML UnmarshalYAML Scan Value TableName"""
 
+_LOAD = Loader(__name__)
+
 GO = Language(
     name="go",
     suffixes=(".go",),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    rules=_LOAD.rules,
+    read_markers=_LOAD.read_markers,
     build_files=r"go\.(?:mod|work)",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     is_test=lambda path: path.endswith("_test.go") or "/testdata/" in f"/{path}",
     holds_tests=lambda path: path.endswith("_test.go") and "/testdata/" not in f"/{path}",
     call_member=CALL,

@@ -1,9 +1,9 @@
 """Java."""
 
 import re
-from importlib import import_module
 
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 CONSTRUCTOR = "<init>"
 CALL = "<call>"
@@ -30,10 +30,12 @@ def holds_tests(path: str) -> bool:
     return bool(_NAMED_AS_TEST.search(path)) and is_test(path)
 
 
+_LOAD = Loader(__name__)
+
 JAVA = Language(
     name="java",
     suffixes=(".java",),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    rules=_LOAD.rules,
     is_test=is_test,
     holds_tests=holds_tests,
     constructor=CONSTRUCTOR,
@@ -41,10 +43,10 @@ JAVA = Language(
     iterator_methods=("iterator`0",),
     special_methods=SPECIAL_METHODS,
     prelude_modules=PRELUDE_MODULES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    read_markers=_LOAD.read_markers,
     build_files=r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     has_namespaces=True,
     is_static=True,
     support=Support(

@@ -1,14 +1,15 @@
 """Kotlin. It shares Java's namespaces, so that each calls the other."""
 
-from importlib import import_module
-
 from tenure.languages.java import CALL, CONSTRUCTOR, PRELUDE_MODULES, SPECIAL_METHODS, holds_tests, is_test
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
+
+_LOAD = Loader(__name__)
 
 KOTLIN = Language(
     name="kotlin",
     suffixes=(".kt", ".kts"),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    rules=_LOAD.rules,
     is_test=is_test,
     holds_tests=holds_tests,
     constructor=CONSTRUCTOR,
@@ -16,8 +17,8 @@ KOTLIN = Language(
     iterator_methods=("iterator`0",),
     special_methods=SPECIAL_METHODS | {"invoke", "get", "set", "contains", "plus", "minus", "getValue", "setValue"},
     prelude_modules=PRELUDE_MODULES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_markers=_LOAD.read_markers,
+    usage=_LOAD.usage,
     has_namespaces=True,
     is_static=True,
     support=Support(

@@ -1,8 +1,7 @@
 """PHP."""
 
-from importlib import import_module
-
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 _CALLED_BY_PHP = """__toString __get __set __isset __unset __call __callStatic __clone __destruct __serialize
 __unserialize jsonSerialize getIterator count offsetGet offsetSet offsetExists offsetUnset"""
@@ -12,14 +11,16 @@ def _is_test(path: str) -> bool:
     return "/tests/" in f"/{path}".lower() or path.startswith("test/")
 
 
+_LOAD = Loader(__name__)
+
 PHP = Language(
     name="php",
     suffixes=(".php",),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    rules=_LOAD.rules,
+    read_markers=_LOAD.read_markers,
     build_files=r"composer\.json",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     is_test=_is_test,
     holds_tests=lambda path: path.endswith("Test.php") and _is_test(path),
     constructor="__construct",

@@ -1,10 +1,10 @@
 """Python."""
 
 import re
-from importlib import import_module
 
 from tenure.languages.headers import without_type_arguments
 from tenure.languages.language import Language, Rules, Support
+from tenure.languages.loader import Loader
 
 REQUIREMENTS = r"(?:[\w.-]*[-_.])?requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)"
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
@@ -24,16 +24,18 @@ def _written_bases(signature: str) -> list[str]:
     return [base for base in bases if base.rpartition(".")[2] not in _CALL_NOTHING]
 
 
+_LOAD = Loader(__name__)
+
 PYTHON = Language(
     name="python",
     suffixes=(".py", ".pyi"),
     rules=_rules,
-    read_calls=lambda content: import_module(f"{__name__}.signatures").Source(content),
-    read_markers=lambda content, dialect: import_module(f"{__name__}.markers").Source(content),
+    read_calls=lambda content: _LOAD.module("signatures").Source(content),
+    read_markers=lambda content, dialect: _LOAD.module("markers").Source(content),
     marker_words=(b"deprecat", b"removedin"),
     build_files=rf"pyproject\.toml|setup\.cfg|setup\.py|Pipfile|tox\.ini|manage\.py|{REQUIREMENTS}",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     is_test=lambda path: bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path)),
     holds_tests=lambda path: bool(_TEST_FILE.search(path)),
     constructor="__init__",

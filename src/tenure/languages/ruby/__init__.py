@@ -1,8 +1,7 @@
 """Ruby."""
 
-from importlib import import_module
-
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 _CALLED_BY_RUBY = """to_s to_str to_a to_h to_proc to_json as_json to_param inspect each hash eql? == <=> call
 method_missing respond_to_missing? included extended inherited prepended initialize_copy"""
@@ -19,14 +18,16 @@ def _holds_tests(path: str) -> bool:
     return is_named and not name.endswith(("_helper.rb", "_helpers.rb")) and _is_test(path)
 
 
+_LOAD = Loader(__name__)
+
 RUBY = Language(
     name="ruby",
     suffixes=(".rb", ".rake"),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    rules=_LOAD.rules,
+    read_markers=_LOAD.read_markers,
     build_files=r"Gemfile|[^/]+\.gemspec",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     is_test=_is_test,
     holds_tests=_holds_tests,
     constructor="initialize",

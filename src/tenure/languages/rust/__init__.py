@@ -1,9 +1,9 @@
 """Rust."""
 
 import re
-from importlib import import_module
 
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 MANIFEST = "Cargo.toml"
 
@@ -13,14 +13,16 @@ _CALLED_BY_THE_LANGUAGE = """fmt drop deref deref_mut from try_from from_str def
 into_iter from_iter extend index index_mut add sub mul div neg not as_ref borrow source poll read write flush serialize
 deserialize into_response from_request from_request_parts"""
 
+_LOAD = Loader(__name__)
+
 RUST = Language(
     name="rust",
     suffixes=(".rs",),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    rules=_LOAD.rules,
+    read_markers=_LOAD.read_markers,
     build_files=r"Cargo\.toml",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     is_test=lambda path: bool(_TEST.search(path)),
     holds_tests=lambda path: bool(_TEST.search(path)) and not _SUPPORT.search(path),
     has_inline_tests=True,

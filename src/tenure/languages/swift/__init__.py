@@ -1,9 +1,9 @@
 """Swift."""
 
 import re
-from importlib import import_module
 
 from tenure.languages.language import Language, Support
+from tenure.languages.loader import Loader
 
 CONSTRUCTOR = "init"
 NAMESPACE = "swift:/"
@@ -18,24 +18,26 @@ def _in_tests(path: str) -> bool:
     return bool(re.search(r"(^|/)([^/]*Tests|tests?)/", path))
 
 
+_LOAD = Loader(__name__)
+
 SWIFT = Language(
     name="swift",
     suffixes=(".swift",),
-    rules=lambda: import_module(f"{__name__}.rules").RULES,
+    rules=_LOAD.rules,
     is_test=lambda path: _in_tests(path) or _holds_tests(path),
     holds_tests=_holds_tests,
     constructor=CONSTRUCTOR,
     call_member="callAsFunction`",
     iterator_methods=("makeIterator`0",),
     next_methods=("next`0",),
-    read_markers=lambda content, dialect: import_module(f"{__name__}.rules").RULES.marked(content),
+    read_markers=_LOAD.read_markers,
     has_namespaces=True,
     has_parts=True,
     is_static=True,
     special_methods=frozenset(("body", "deinit", "description", "encode", "hash", "subscript", "==", "<")),
     build_files=r"Package\.swift",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     support=Support(
         "Swift",
         "scoped",

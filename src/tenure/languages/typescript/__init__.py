@@ -1,9 +1,9 @@
 """TypeScript and JavaScript."""
 
 import re
-from importlib import import_module
 
 from tenure.languages.language import Language, Rules, Support
+from tenure.languages.loader import Loader
 
 EXPORT = "export "
 CONSTRUCTOR = "constructor"
@@ -35,14 +35,16 @@ def _holds_tests(path: str) -> bool:
     return folder is not None and not _SUPPORT.search(path, folder.end() - 1)
 
 
+_LOAD = Loader(__name__)
+
 TYPESCRIPT = Language(
     name="typescript",
     suffixes=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", *COMPONENTS),
     rules=_rules,
-    read_markers=lambda content, dialect: import_module(f"{__name__}.markers").Source(content, dialect),
+    read_markers=lambda content, dialect: _LOAD.module("markers").Source(content, dialect),
     build_files=r"package\.json",
-    read_manifest=lambda folder: import_module(f"{__name__}.manifest").read_manifest(folder),
-    usage=lambda: import_module(f"{__name__}.usage").USAGE,
+    read_manifest=_LOAD.read_manifest,
+    usage=_LOAD.usage,
     is_test=lambda path: _holds_tests(path) or bool(_TEST_FOLDER.search(path)) or "__mocks__/" in path,
     holds_tests=_holds_tests,
     constructor=CONSTRUCTOR,
