@@ -35,6 +35,14 @@ class NewerFormatError(StorageError):
     """The memory was written by a later release. It is left untouched."""
 
 
+class UnavailableError(StorageError):
+    """A database or a server cannot be reached now. The same request may succeed later."""
+
+
+class AlreadyExistsError(InvalidInputError):
+    """What was to be made is already there."""
+
+
 class ModelError(TenureError):
     """The embedding model cannot be fetched or loaded."""
 

@@ -33,7 +33,7 @@ class BriefResult:
         return self.text
 
 
-@operation("brief", BriefRequest, tool="brief")
+@operation("brief", BriefRequest, tool="brief", reach="everywhere")
 def brief(workspace: Workspace, request: BriefRequest) -> BriefResult:
     from tenure.briefing.compose import compose
 

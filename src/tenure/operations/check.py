@@ -62,7 +62,7 @@ class CheckResult:
         return " ".join(parts)
 
 
-@operation("check", CheckRequest, tool="check")
+@operation("check", CheckRequest, tool="check", reach="tree")
 def check(workspace: Workspace, request: CheckRequest) -> CheckResult:
     from tenure.checks.trees import Check
 

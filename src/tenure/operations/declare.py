@@ -24,13 +24,20 @@ Request = TypeVar("Request")
 Returned = TypeVar("Returned", bound=Result)
 
 Effect = Literal["reads", "writes", "erases"]
+Role = Literal["read", "write", "admin"]
+Reach = Literal["everywhere", "tree", "local"]
+"""Where something is offered: on any base; also on a server, if it serves a working tree; or never on a server."""
 
+_ROLES: dict[Effect, Role] = {"reads": "read", "writes": "write", "erases": "admin"}
 LARGEST_NUMBER = 1_000_000_000
 
 
-def argument(help: str, default: Any = MISSING, *, name: str = "", metavar: str = "") -> Any:
+def argument(
+    help: str, default: Any = MISSING, *, name: str = "", metavar: str = "", reach: Reach = "everywhere"
+) -> Any:
     """A request's field that is positional on the command line. `name` replaces a name that Python reserves."""
-    return field(default=default, metadata={"help": help, "positional": True, "name": name, "metavar": metavar})
+    metadata = {"help": help, "positional": True, "name": name, "metavar": metavar, "reach": reach}
+    return field(default=default, metadata=metadata)
 
 
 def option(
@@ -44,15 +51,17 @@ def option(
     minimum: int = 0,
     maximum: int = LARGEST_NUMBER,
     longest: int | None = None,
+    reach: Reach = "everywhere",
+    role: Role | None = None,
 ) -> Any:
     """A request's field that is a flag on the command line, and keyword-only in Python.
 
     `flag` replaces the spelling made from the field's name. `bare` is the value when the flag is given without one.
     With `tool=False` the MCP tool leaves the field out. `minimum` and `maximum` bound a number, and `longest`
-    replaces the usual limit on a text.
+    replaces the usual limit on a text. `role` is what a token needs to give the field, beyond the operation's own.
     """
     metadata = {"help": help, "positional": False, "flag": flag, "metavar": metavar, "bare": bare, "tool": tool}
-    limits = {"minimum": minimum, "maximum": maximum, "longest": longest}
+    limits = {"minimum": minimum, "maximum": maximum, "longest": longest, "reach": reach, "role": role}
     return field(default=default, kw_only=True, metadata=metadata | limits)
 
 
@@ -69,6 +78,9 @@ class Operation(Generic[Arguments, Returned]):
     effect: Effect
     needs_project: bool = True
     """If false, the command runs in any folder, and that folder stands in for the project."""
+    reach: Reach = "local"
+    role: Role = "admin"
+    """What a token needs."""
 
     @property
     def description(self) -> str:
@@ -91,6 +103,8 @@ def operation(
     tool: str | None = None,
     effect: Effect = "reads",
     needs_project: bool = True,
+    reach: Reach = "local",
+    role: Role | None = None,
 ) -> Callable[[Callable[["Workspace", Request], Returned]], Operation[Arguments, Returned]]:
-    """Declare the decorated function as an operation."""
-    return lambda run: Operation(name, request, run, tool, effect, needs_project)
+    """Declare the decorated function as an operation. Unless it is given, the role follows from the effect."""
+    return lambda run: Operation(name, request, run, tool, effect, needs_project, reach, role or _ROLES[effect])

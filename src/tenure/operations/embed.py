@@ -36,7 +36,7 @@ class EmbedResult:
         return f"{done} Nothing is left to embed.".lstrip()
 
 
-@operation("embed", EmbedRequest, effect="writes")
+@operation("embed", EmbedRequest, effect="writes", reach="everywhere", role="admin")
 def embed(workspace: Workspace, request: EmbedRequest) -> EmbedResult:
     from tenure.operations.embedding import work_off
     from tenure.search.meaning import all_threads

@@ -219,7 +219,7 @@ def _heading(edge: str, *, inwards: bool, is_whole: bool) -> str:
     return _USERS.get(edge, "Used by") if inwards else _USES.get(edge, "Uses")
 
 
-@operation("explore", ExploreRequest, tool="explore")
+@operation("explore", ExploreRequest, tool="explore", reach="everywhere")
 def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
     with open_graph(workspace.project, workspace.progress) as graph:
         lookup = Lookup(graph, workspace.project)

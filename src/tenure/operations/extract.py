@@ -30,10 +30,14 @@ class ExtractRequest:
     nothing.
     """
 
-    file: str | None = argument("The discussion, an ingested resource or source, or - for standard input.", None)
+    file: str | None = argument(
+        "The discussion, an ingested resource or source, or - for standard input.", None, reach="local"
+    )
     evidence: Sequence[str] = option("Commit, #PR, ticket, path or URL for each fact to cite.", (), metavar="REF")
     rules: bool = option("Use the rules even if a model is set up.", False)
-    max_tokens: int | None = option("The most that a model may spend (20,000, or as configured).", minimum=1)
+    max_tokens: int | None = option(
+        "The most that a model may spend (20,000, or as configured).", minimum=1, reach="local"
+    )
     content: str | None = option("The discussion itself, in place of a file.", metavar="TEXT", longest=LONGEST_CONTENT)
     name: str | None = option("What to call that content or standard input; its ending tells the format.")
     base64: bool = option("The content is in base64, as a PDF must be.", False)
@@ -65,7 +69,7 @@ class ExtractResult:
         return "\n".join(lines + self.notices)
 
 
-@operation("extract", ExtractRequest, effect="writes")
+@operation("extract", ExtractRequest, effect="writes", reach="everywhere")
 def extract(workspace: Workspace, request: ExtractRequest) -> ExtractResult:
     from tenure.memory.drafts import cited
     from tenure.memory.reader import open_memory

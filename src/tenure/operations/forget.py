@@ -45,7 +45,7 @@ class ForgetResult:
         return "\n".join([erased, *listed("Affected", self.affected)])
 
 
-@operation("forget", ForgetRequest, effect="erases")
+@operation("forget", ForgetRequest, effect="erases", reach="everywhere")
 def forget(workspace: Workspace, request: ForgetRequest) -> ForgetResult:
     from tenure.memory import forget as eraser
     from tenure.memory.reader import open_memory

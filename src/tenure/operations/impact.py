@@ -41,7 +41,9 @@ class ImpactRequest:
     """
 
     names: Sequence[str] = argument("Symbols, files, folders or packages.", (), metavar="NAME")
-    diff: str | None = option("Use the changes since this git ref, such as HEAD.", bare="HEAD", metavar="REF")
+    diff: str | None = option(
+        "Use the changes since this git ref, such as HEAD.", bare="HEAD", metavar="REF", reach="tree"
+    )
     depth: int | None = option("Most steps to a dependent.", minimum=1, maximum=100)
     limit: int = option("Most dependents to list. Direct ones are never cut.", 1_000, minimum=1, tool=False)
     budget: int = text.budget_option()
@@ -160,7 +162,7 @@ def _broken_label(use: BrokenUse) -> str:
     return f"{'' if use.id == use.path else text.short(use.id)} ({why})".lstrip()
 
 
-@operation("impact", ImpactRequest, tool="impact_analysis")
+@operation("impact", ImpactRequest, tool="impact_analysis", reach="everywhere")
 def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
     if not request.names and request.diff is None:
         raise InvalidInputError("impact needs to know what changes.", "Give `names`, or `diff` for your edits.")

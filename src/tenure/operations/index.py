@@ -72,7 +72,7 @@ def _listed(title: str, items: list[Skipped]) -> list[str]:
     return lines
 
 
-@operation("index", IndexRequest, tool="generate_snapshot")
+@operation("index", IndexRequest, tool="generate_snapshot", reach="tree", role="write")
 def index(workspace: Workspace, request: IndexRequest) -> IndexResult:
     with open_graph(workspace.project, workspace.progress, rebuild=request.full) as graph:
         with ThreadPoolExecutor() as threads:  # git and SQLite each take a while
@@ -106,7 +106,7 @@ class ExportGraphRequest:
     guesses: bool = option('Add the edges that match by name alone, marked "guess": true.', False)
 
 
-@operation("export graph", ExportGraphRequest)
+@operation("export graph", ExportGraphRequest, reach="everywhere")
 def export_graph(workspace: Workspace, request: ExportGraphRequest) -> Export:
     def records() -> Iterator[dict[str, Any]]:
         with open_graph(workspace.project, workspace.progress) as graph:

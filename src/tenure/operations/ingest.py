@@ -31,12 +31,14 @@ class IngestRequest:
     repository's own docs are searched without this.
     """
 
-    sources: Sequence[str] = argument("What to read, or - for standard input.", (), metavar="SOURCE")
+    sources: Sequence[str] = argument("What to read, or - for standard input.", (), metavar="SOURCE", reach="local")
     list: bool = option("List the resources instead, of these sources or of all.", False)
     remove: bool = option("Remove these sources or resources instead.", False)
-    since: str | None = option("From GitHub, only what has changed since then.", metavar="TIME")
-    full: bool = option("Read everything again, and drop what was deleted on GitHub.", False)
-    wait: int = option("The most seconds to wait for a rate limit.", 60, metavar="SECONDS", maximum=86_400)
+    since: str | None = option("From GitHub, only what has changed since then.", metavar="TIME", reach="local")
+    full: bool = option("Read everything again, and drop what was deleted on GitHub.", False, reach="local")
+    wait: int = option(
+        "The most seconds to wait for a rate limit.", 60, metavar="SECONDS", maximum=86_400, reach="local"
+    )
     private: bool = option("Take Slack's private channels and direct messages too.", False)
     revive: bool = option("Take even what was forgotten.", False)
     content: str | None = option("The content itself, in place of a source.", metavar="TEXT", longest=LONGEST_CONTENT)
@@ -85,7 +87,7 @@ def _listing(resources: Sequence[Listed]) -> list[str]:
     return lines
 
 
-@operation("ingest", IngestRequest, effect="writes")
+@operation("ingest", IngestRequest, effect="writes", reach="everywhere")
 def ingest(workspace: Workspace, request: IngestRequest) -> IngestResult:
     from tenure.memory.resources import open_store
     from tenure.sources import removal

@@ -43,7 +43,7 @@ class LearnResult:
         return "\n".join(lines + self.gaps)
 
 
-@operation("learn", LearnRequest)
+@operation("learn", LearnRequest, reach="tree", role="write")
 def learn(workspace: Workspace, request: LearnRequest) -> LearnResult:
     from tenure.graph import open_graph
     from tenure.learning.learn import catch_up

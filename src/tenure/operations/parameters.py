@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, cast, get_args, get_origin, get_type_hints
 
 from tenure.model.errors import InvalidInputError
-from tenure.operations.declare import LARGEST_NUMBER, AnyOperation
+from tenure.operations.declare import LARGEST_NUMBER, AnyOperation, Reach, Role
 
 LONGEST_TEXT = 100_000
 LONGEST_LIST = 1_000
@@ -40,6 +40,8 @@ class Parameter(NamedTuple):
     minimum: int
     maximum: int
     longest: int
+    reach: Reach = "everywhere"
+    role: Role | None = None
 
     @property
     def required(self) -> bool:
@@ -80,6 +82,8 @@ def _parameter(field: Field[Any], hint: Any) -> Parameter:
         minimum=declared.get("minimum", 0),
         maximum=declared.get("maximum", LARGEST_NUMBER),
         longest=declared.get("longest") or LONGEST_TEXT,
+        reach=declared.get("reach", "everywhere"),
+        role=declared.get("role"),
     )
 
 

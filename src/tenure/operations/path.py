@@ -51,7 +51,7 @@ class PathResult:
         return text.reply([first], [text.listing("", lines, 1, text.BUDGET)], notes, text.BUDGET, can_raise=False)
 
 
-@operation("path", PathRequest, tool="find_path")
+@operation("path", PathRequest, tool="find_path", reach="everywhere")
 def find_path(workspace: Workspace, request: PathRequest) -> PathResult:
     with open_graph(workspace.project, workspace.progress) as graph:
         lookup = Lookup(graph, workspace.project)

@@ -67,7 +67,7 @@ class RecallResult:
         return "\n".join(lines + self.notices)
 
 
-@operation("recall", RecallRequest, tool="recall")
+@operation("recall", RecallRequest, tool="recall", reach="everywhere")
 def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
     from tenure.learning.learn import open_learned_memory
     from tenure.memory.moments import memory_at, moment

@@ -36,8 +36,8 @@ class RememberRequest:
     depends_on: Sequence[str] = option("Topics, or package:NAME, that it rests on.", (), metavar="TOPIC")
     then: str | None = option("Its value once that changes.", metavar="VALUE")
     when: str | None = option("Only if it changes to this.", metavar="VALUE")
-    personal: bool = option("For this user, in every project.", False)
-    session: bool = option("A working note; survives compaction.", False)
+    personal: bool = option("For this user, in every project.", False, reach="local")
+    session: bool = option("A working note; survives compaction.", False, reach="local")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class RememberResult:
         return "\n".join(lines + self.notices)
 
 
-@operation("remember", RememberRequest, tool="remember", effect="writes")
+@operation("remember", RememberRequest, tool="remember", effect="writes", reach="everywhere")
 def remember(workspace: Workspace, request: RememberRequest) -> RememberResult:
     if request.session:
         return _note(workspace, request)

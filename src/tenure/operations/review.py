@@ -30,10 +30,10 @@ class ReviewRequest:
     later value supersedes the earlier. Dismissing a merged pair parts it again.
     """
 
-    merge: str | None = option("Make this topic one with `into`.", metavar="TOPIC")
-    into: str | None = option("The topic whose name is kept.", metavar="TOPIC")
-    dismiss: str | None = option("Say that this topic is not a twin of `twin`.", metavar="TOPIC")
-    twin: str | None = option("The other topic of the dismissed pair.", metavar="TOPIC")
+    merge: str | None = option("Make this topic one with `into`.", metavar="TOPIC", role="write")
+    into: str | None = option("The topic whose name is kept.", metavar="TOPIC", role="write")
+    dismiss: str | None = option("Say that this topic is not a twin of `twin`.", metavar="TOPIC", role="write")
+    twin: str | None = option("The other topic of the dismissed pair.", metavar="TOPIC", role="write")
     limit: int = option("Most lines of text for each list.", 20, minimum=1)
 
 
@@ -65,7 +65,7 @@ class ReviewResult:
         return "\n".join(decided + (lines or ["Nothing awaits a decision."]))
 
 
-@operation("review", ReviewRequest, effect="writes")
+@operation("review", ReviewRequest, effect="writes", reach="everywhere", role="read")
 def review(workspace: Workspace, request: ReviewRequest) -> ReviewResult:
     from tenure.learning.learn import open_learned_memory
     from tenure.memory.review import awaiting, twin_topics

@@ -64,7 +64,7 @@ def _result(verb: str, done: "Outcome") -> ReviseResult:
     return ReviseResult(done.fact, done.superseded + done.affected, verb)
 
 
-@operation("retire", RetireRequest, tool="revise", effect="writes")
+@operation("retire", RetireRequest, tool="revise", effect="writes", reach="everywhere")
 def retire(workspace: Workspace, request: RetireRequest) -> ReviseResult:
     from tenure.memory import reader, revise
 
@@ -72,7 +72,7 @@ def retire(workspace: Workspace, request: RetireRequest) -> ReviseResult:
         return _result("Retired", revise.retire(memory, request.id, request.on, request.why))
 
 
-@operation("retract", RetractRequest, tool="revise", effect="writes")
+@operation("retract", RetractRequest, tool="revise", effect="writes", reach="everywhere")
 def retract(workspace: Workspace, request: RetractRequest) -> ReviseResult:
     from tenure.memory import reader, revise
 
@@ -80,7 +80,7 @@ def retract(workspace: Workspace, request: RetractRequest) -> ReviseResult:
         return _result("Retracted", revise.retract(memory, request.id, request.why))
 
 
-@operation("confirm", ConfirmRequest, tool="revise", effect="writes")
+@operation("confirm", ConfirmRequest, tool="revise", effect="writes", reach="everywhere")
 def confirm(workspace: Workspace, request: ConfirmRequest) -> ReviseResult:
     from tenure.memory import reader, revise
 

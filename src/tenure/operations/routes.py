@@ -31,7 +31,7 @@ class RoutesResult:
         return _render("route", [text.route_line(route, marked) for route in self.routes], self._request)
 
 
-@operation("routes", RoutesRequest, tool="explore")
+@operation("routes", RoutesRequest, tool="explore", reach="everywhere")
 def routes(workspace: Workspace, request: RoutesRequest) -> RoutesResult:
     with open_graph(workspace.project, workspace.progress) as graph:
         found = endpoints.routes_of(graph, graph.wired("route"))
@@ -59,7 +59,7 @@ class TablesResult:
         return _render("table", [text.table_line(table, marked) for table in self.tables], self._request)
 
 
-@operation("tables", TablesRequest, tool="explore")
+@operation("tables", TablesRequest, tool="explore", reach="everywhere")
 def tables(workspace: Workspace, request: TablesRequest) -> TablesResult:
     with open_graph(workspace.project, workspace.progress) as graph:
         wanted = [each for each in graph.wired("table") if _mentions(request.name, each.id, each.path)]

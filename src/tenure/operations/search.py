@@ -72,7 +72,7 @@ class SearchResult:
         return "\n".join([*(map(Hit.render, self.hits) if self.hits else ["Nothing found."]), *self.notices])
 
 
-@operation("search", SearchRequest, tool="search")
+@operation("search", SearchRequest, tool="search", reach="everywhere")
 def search(workspace: Workspace, request: SearchRequest) -> SearchResult:
     from tenure.operations.searching import answer
 

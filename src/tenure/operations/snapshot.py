@@ -20,7 +20,7 @@ class CreateRequest:
     """
 
     name: str = argument("What to call it.")
-    files: bool = option("Checkpoint the working tree too.", False)
+    files: bool = option("Checkpoint the working tree too.", False, reach="local")
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _line(snapshot: Snapshot) -> str:
     return f"{printable(snapshot.name)} ({snapshot.recorded_at[:19]}Z{', with files' if snapshot.commit else ''})"
 
 
-@operation("snapshot create", CreateRequest, effect="writes")
+@operation("snapshot create", CreateRequest, effect="writes", reach="everywhere")
 def create_snapshot(workspace: Workspace, request: CreateRequest) -> CreateResult:
     from tenure.memory import reader, snapshots
 
@@ -111,7 +111,7 @@ def create_snapshot(workspace: Workspace, request: CreateRequest) -> CreateResul
         return CreateResult(snapshots.create(memory.project, request.name, with_files=request.files))
 
 
-@operation("snapshot restore", RestoreRequest, effect="writes")
+@operation("snapshot restore", RestoreRequest, effect="writes", reach="everywhere", role="admin")
 def restore_snapshot(workspace: Workspace, request: RestoreRequest) -> RestoreResult:
     from tenure.memory import reader, snapshots
 
@@ -127,7 +127,7 @@ def restore_snapshot(workspace: Workspace, request: RestoreRequest) -> RestoreRe
     return run(request.dry_run)
 
 
-@operation("snapshot list", ListRequest)
+@operation("snapshot list", ListRequest, reach="everywhere")
 def list_snapshots(workspace: Workspace, request: ListRequest) -> ListResult:
     from tenure.memory import reader, snapshots
 

@@ -12,14 +12,14 @@ from tenure.operations.workspace import Workspace
 class FactsRequest:
     """Print every fact, of every status, as JSON Lines sorted by id."""
 
-    personal: bool = option("Your personal facts, instead of the project's.", False)
+    personal: bool = option("Your personal facts, instead of the project's.", False, reach="local")
 
 
 @dataclass(frozen=True)
 class EventsRequest:
     """Print every event as JSON Lines, in the order recorded. `import` reads it back."""
 
-    personal: bool = option("Your personal events, instead of the project's.", False)
+    personal: bool = option("Your personal events, instead of the project's.", False, reach="local")
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class ImportRequest:
     Events that are already here are skipped, and a file with a bad line imports nothing. `share` gives them files.
     """
 
-    file: str = argument("The file, or - for standard input.")
-    personal: bool = option("Into your personal memory, instead of the project's.", False)
+    file: str = argument("The file, or - for standard input.", reach="local")
+    personal: bool = option("Into your personal memory, instead of the project's.", False, reach="local")
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class ImportResult:
         return f"Imported {counted(self.imported, 'event')}{skipped}."
 
 
-@operation("export facts", FactsRequest)
+@operation("export facts", FactsRequest, reach="everywhere")
 def export_facts(workspace: Workspace, request: FactsRequest) -> Export:
     from tenure.learning.learn import open_learned_memory
     from tenure.memory import transfer
@@ -53,7 +53,7 @@ def export_facts(workspace: Workspace, request: FactsRequest) -> Export:
         return Export(transfer.export_facts(memory, memory.personal if request.personal else memory.project))
 
 
-@operation("export events", EventsRequest)
+@operation("export events", EventsRequest, reach="everywhere")
 def export_events(workspace: Workspace, request: EventsRequest) -> Export:
     from tenure.memory import reader, transfer
 
@@ -61,7 +61,7 @@ def export_events(workspace: Workspace, request: EventsRequest) -> Export:
         return Export(transfer.export_events(memory.personal if request.personal else memory.project))
 
 
-@operation("import", ImportRequest, effect="writes")
+@operation("import", ImportRequest, effect="writes", reach="everywhere")
 def import_events(workspace: Workspace, request: ImportRequest) -> ImportResult:
     from tenure.memory import reader, transfer
     from tenure.repo.event_files import read_export

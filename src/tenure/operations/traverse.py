@@ -65,7 +65,7 @@ class TraverseResult:
         return text.reply(head, sections, [advice(self.deprecated, [self.start]), end, *self.notes], budget)
 
 
-@operation("traverse", TraverseRequest, tool="traverse")
+@operation("traverse", TraverseRequest, tool="traverse", reach="everywhere")
 def traverse(workspace: Workspace, request: TraverseRequest) -> TraverseResult:
     inwards = request.direction == "in"
     with open_graph(workspace.project, workspace.progress) as graph:

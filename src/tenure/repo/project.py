@@ -1,7 +1,7 @@
 """Find the project that a folder belongs to, and the places where Tenure keeps its files."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +19,11 @@ class Project:
     root: Path
     git_dir: Path | None = None
     common_dir: Path | None = None
+    is_served: bool = field(default=False, kw_only=True)
+    """Its answers go to other people, so nothing that is this user's alone is read."""
+
+    has_tree = True
+    """False for a base on a server."""
 
     @property
     def tree_folder(self) -> Path:

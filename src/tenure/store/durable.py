@@ -68,10 +68,8 @@ class DurableFile(LazyFile):
             return self._connect_to(f"{self.path.as_uri()}?immutable=1")
 
     def _connect_to(self, place: Path | str) -> sqlite3.Connection:
-        connection = sqlite3.connect(place, uri=isinstance(place, str), timeout=PATIENCE, isolation_level=None)
+        connection = connect_durably(place)
         try:
-            for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
-                connection.execute(f"PRAGMA {pragma}")
             version = self._version(connection)
             prefer_wal(connection)
             if version < len(self._migrations()):
@@ -105,6 +103,20 @@ class DurableFile(LazyFile):
             raise unusable(self.path, error) from error
         except sqlite3.DatabaseError as error:
             raise StorageError(f"The {self.what} {self.path} is damaged: {error}.", self.if_damaged) from error
+
+
+def connect_durably(place: Path | str, *, check_same_thread: bool = True) -> sqlite3.Connection:
+    """A text is taken for a URI."""
+    connection = sqlite3.connect(
+        place, timeout=PATIENCE, isolation_level=None, check_same_thread=check_same_thread, uri=isinstance(place, str)
+    )
+    try:
+        for pragma in ("synchronous = EXTRA", "fullfsync = ON", "secure_delete = ON", "trusted_schema = OFF"):
+            connection.execute(f"PRAGMA {pragma}")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
 
 
 def prefer_wal(connection: sqlite3.Connection) -> None:

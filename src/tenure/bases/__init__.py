@@ -1,0 +1,1 @@
+"""A server's bases, as the layers above meet them."""

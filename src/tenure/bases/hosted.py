@@ -1,0 +1,56 @@
+"""A base on a server, standing in for a project.
+
+All that it holds is in the database. Its folder is a replica's cache: each request checks what is there against the
+base's row, so deleting the folder loses nothing and any replica gives the same answer.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tenure.repo.project import Project
+
+if TYPE_CHECKING:
+    from tenure.store.team.bases import BaseRow
+    from tenure.store.team.database import Database
+    from tenure.store.team.requests import Claim
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostedBase(Project):
+    """Made for one request. `root` is never created, and nothing is looked for under it."""
+
+    database: "Database"
+    row: "BaseRow"
+    cache: Path
+    claim: "Claim | None" = None
+    """The request's idempotency key, which a write takes in its own transaction."""
+    others: Callable[[], Sequence["HostedBase"]] = tuple
+    """The other bases that the caller may read."""
+
+    has_tree = False
+
+    @property
+    def tree_folder(self) -> Path:
+        return self.cache / self.row.identity
+
+    @property
+    def tree_cache(self) -> Path:
+        return self.tree_folder
+
+    @property
+    def clone_cache(self) -> Path:
+        return self.tree_folder
+
+
+def hosted(
+    database: "Database",
+    row: "BaseRow",
+    cache: Path,
+    *,
+    claim: "Claim | None" = None,
+    others: Callable[[], Sequence[HostedBase]] = tuple,
+) -> HostedBase:
+    root = cache / "no-tree"
+    return HostedBase(root, is_served=True, database=database, row=row, cache=cache, claim=claim, others=others)

@@ -1,0 +1,1 @@
+"""REST, remote MCP and the page, over HTTP."""

@@ -1,0 +1,33 @@
+"""Open a server's database by its URL."""
+
+from pathlib import Path
+
+from tenure.model.errors import InvalidInputError, StorageError
+from tenure.store.team.database import Database
+from tenure.store.team.sqlite import SqliteDatabase
+
+_SQLITE = "sqlite:///"
+
+
+def open_database(url: str) -> Database:
+    """With its schema up to date. The caller closes it."""
+    database = _connect(url.strip())
+    try:
+        database.migrate()
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _connect(url: str) -> Database:
+    if url.startswith(_SQLITE) and (path := url.removeprefix(_SQLITE)) not in ("", ":memory:"):
+        return SqliteDatabase(Path(path).expanduser().absolute())
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise InvalidInputError("`database` names no database.", "Give sqlite:///FILE or postgresql://HOST/NAME.")
+    try:
+        from tenure.store.team.postgres import PostgresDatabase
+    except ImportError as error:
+        remedy = 'Install Tenure with its extra: pip install ".[postgres]" in its folder.'
+        raise StorageError(f"The PostgreSQL driver cannot be loaded: {error}.", remedy) from error
+    return PostgresDatabase(url)

@@ -1,0 +1,63 @@
+import os
+from contextlib import closing
+
+import pytest
+from databases import VARIABLE, Postgres, find_programs
+
+from tenure.bases.hosted import hosted
+from tenure.operations import catalog
+from tenure.operations.execute import execute
+from tenure.operations.workspace import Workspace
+from tenure.store.team.bases import create_base, find_base
+from tenure.store.team.opening import open_database
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    programs, why_not = find_programs()
+    if not programs:
+        # Whoever names a PostgreSQL, as CI does, wants these tests run.
+        (pytest.fail if VARIABLE in os.environ else pytest.skip)(f"PostgreSQL was not tested: {why_not}.")
+    cluster = Postgres(programs, ["fsync=off"])
+    yield cluster
+    cluster.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'server.db'}"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def database(database_url):
+    with closing(open_database(database_url)) as opened:
+        yield opened
+
+
+class Replica:
+    """Runs operations on hosted bases as a server does, without HTTP. A base is made when it is first named."""
+
+    def __init__(self, database, cache):
+        self.database = database
+        self.cache = cache
+
+    def base(self, name, **options):
+        row = find_base(self.database, name) or create_base(self.database, name)
+        return hosted(self.database, row, self.cache, **options)
+
+    def __call__(self, base, operation, /, **arguments):
+        base = self.base(base) if isinstance(base, str) else base
+        return execute(catalog.load(operation), Workspace(base), arguments)
+
+
+@pytest.fixture
+def replica(database, tmp_path):
+    return Replica(database, tmp_path / "cache")
+
+
+@pytest.fixture
+def other_replica(database, tmp_path):
+    return Replica(database, tmp_path / "other-cache")
