@@ -36,7 +36,7 @@ class Enforced:
         """`code` is what is checked, if that is another tree's. The facts' subjects may have moved in it."""
         self.home = memory.code.project
         """The working tree that the facts are from."""
-        self._memory = Memory(memory.project, memory.personal, code) if code else memory
+        self._memory = memory.instead(code=code) if code else memory
         self._bases: dict[str, Base] = {}
         self.bans = self.having(*BANS)
 

@@ -113,6 +113,10 @@ def open_learned_memory(
     project: Project, warn: Warn = lambda message: None, progress: Progress = silent, graph: Graph | None = None
 ) -> Iterator[Memory]:
     """Memory, once learning has caught up. If it cannot, what was written and what was learned before still answer."""
+    if not project.has_tree:
+        with open_memory(project, warn, progress, graph) as memory:
+            yield memory
+        return
     is_following = any(os.path.exists(each / _FOLLOWING) for each in (project.clone_folder, project.clone_cache))
     most = sys.maxsize if is_following else FEW_COMMITS
     with ExitStack() as stack:

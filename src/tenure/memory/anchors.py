@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from tenure.bases.hosted import HostedBase
 from tenure.memory.projector import last_name
 from tenure.model.deprecations import split_usage
 from tenure.model.errors import AmbiguousNameError, UnknownNameError
@@ -49,6 +50,8 @@ class Code:
     def __init__(self, project: Project, graph: Callable[[], "Graph"]) -> None:
         self.project = project
         self.graph = graph
+        self.is_known = not isinstance(project, HostedBase) or bool(project.row.graph)
+        """False on a server's base with no graph, where names are taken as they are written."""
 
     def path(self, name: str) -> str | None:
         """A file or folder of the project, spelled the standard way, if that is what the name is."""
@@ -59,6 +62,8 @@ class Code:
 
     def resolve(self, name: str, *, must_exist: bool) -> tuple[str, Anchor | None]:
         """The standard name of a symbol or path, with its anchor. A name that is neither stays as it is."""
+        if not self.is_known:
+            return name, None
         if path := self.path(name):
             symbol = self.graph().symbol(path) if not self.is_folder(path) else None
             return path, self._anchor(symbol) if symbol else Anchor(name=path)
@@ -121,7 +126,7 @@ class Code:
     def locate(self, anchor: Anchor) -> Whereabouts:
         name, fingerprint = anchor["name"], anchor.get("fingerprint", "")
         is_path = ":" not in name
-        if anchor.get("gone") or (is_path and self.path(name)):
+        if anchor.get("gone") or not self.is_known or (is_path and self.path(name)):
             return Whereabouts(name, "same")
         if is_path and not fingerprint:
             return Whereabouts(name, "gone")

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tenure.memory import codec
 from tenure.memory.fold import TOPIC_EVENTS
@@ -32,9 +33,12 @@ from tenure.repo import refs
 from tenure.repo.config import is_initialised, read_aliases
 from tenure.repo.event_files import MEMORY_FOLDER, EventFiles, path_of
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
-from tenure.store.event_log import Entry, EventLog, Placement
+from tenure.store.event_log import Entry, EventLog, Log, Placement
 from tenure.store.lessons import LessonStore
 from tenure.store.projection import Projection, ProjectionError, discard
+
+if TYPE_CHECKING:
+    from tenure.bases.hosted import HostedBase
 
 _PROJECTION_VERSION = 5
 """Raise it when the fold, the words or the keys change."""
@@ -53,20 +57,39 @@ LESSON = "lesson"
 _PROBLEMS_SHOWN = 10
 
 
-class Base:
-    """A project's memory, or with no project the user's personal memory."""
+def built_by(aliases: Mapping[str, Sequence[str]]) -> str:
+    """What a projection must have been made with, to be believed."""
+    return json.dumps([__version__, _PROJECTION_VERSION, aliases])
 
-    def __init__(self, project: Project | None, warn: Callable[[str], None], progress: Progress = silent) -> None:
+
+class Base:
+    """A project's memory; or with no project that of another `log`, folded in `folder`; or else the user's own."""
+
+    host: "HostedBase | None" = None
+    """The base on a server that this is the memory of."""
+
+    def __init__(
+        self,
+        project: Project | None,
+        warn: Callable[[str], None],
+        progress: Progress = silent,
+        *,
+        log: Log | None = None,
+        folder: Path | None = None,
+        view: Projection | None = None,
+    ) -> None:
         self.project = project
         self.warn = warn
-        self.origin = "remembered" if project else "personal"
+        self.is_personal = not project and not log
+        self.origin = "personal" if self.is_personal else "remembered"
         self._aliases = read_aliases(project) if project else {}
         self.vocabulary = Vocabulary(self._aliases)
         self.files = EventFiles(project) if project else None
-        self.folder = project.tree_cache if project else personal_folder()
-        self.log = EventLog((project.clone_folder if project else self.folder) / LOG)
+        self.folder = folder or (project.tree_cache if project else personal_folder())
+        self._log_folder = project.clone_folder if project else self.folder
+        self.log = log or EventLog(self._log_folder / LOG)
         self.lessons = LessonStore(self.folder / LESSONS)
-        self.view = Projection(None)
+        self.view = view or Projection(None)
         self.projector = Projector(self.view, self.vocabulary, self.origin, progress)
         self._unwritten: list[Event] = []
         self._packages: Packages | None = None
@@ -77,6 +100,12 @@ class Base:
         self.lessons.close()
         self.view.close()
 
+    def scrub(self) -> None:
+        """Leave no byte of what was erased, in the log or in this projection."""
+        self.log.scrub()
+        self.catch_up()
+        self.view.scrub()
+
     # Catching up
 
     def catch_up(self) -> None:
@@ -85,7 +114,7 @@ class Base:
         self._adopt_log_from_before_git()
         stamps = self.files.stamps() if self.files else {}
         self._lessons_revision = self.lessons.revision()
-        is_empty = not stamps and not self._lessons_revision and not os.path.exists(self.log.path)
+        is_empty = not stamps and not self._lessons_revision and not self.log.state()[0]
         self._recovering(lambda: self._catch_up(stamps), None if is_empty else self.folder / PROJECTION)
         problems = self.view.problems()
         for problem in problems[:_PROBLEMS_SHOWN]:
@@ -130,18 +159,19 @@ class Base:
 
     def _expected_notes(self) -> dict[str, str]:
         identity, revision = self.log.state()
-        built_by = json.dumps([__version__, _PROJECTION_VERSION, self._aliases])
-        return {"built by": built_by, "log": identity, "revision": str(revision), "lessons": self._lessons_revision}
+        maker = built_by(self._aliases)
+        return {"built by": maker, "log": identity, "revision": str(revision), "lessons": self._lessons_revision}
 
     def _is_current(self) -> bool:
         return self.view.notes() == self._expected_notes()
 
     def _follow(self, stamps: Mapping[str, str] | None) -> None:
         """Apply what changed in the log and, given their stamps, in the files. The projection is locked."""
+        self.log.refresh()
         notes, expected = self.view.notes(), self._expected_notes()
         # A projection that was built before the log existed is still good.
         is_same = notes.get("built by") == expected["built by"] and notes.get("log") in ("", expected["log"])
-        if is_same and int(notes["revision"]) <= int(expected["revision"]):
+        if is_same and self.log.continues(int(notes["revision"])):
             with suppress(TombstoneGoneError):
                 self._apply(stamps, int(notes["revision"]), has_learned=notes["lessons"] != expected["lessons"])
                 self.view.note(expected)
@@ -208,7 +238,7 @@ class Base:
         try:
             return codec.from_log(entry.body)
         except NewerFormatError as error:
-            raise codec.newer_format(f"An event in {self.log.path}", error) from None
+            raise codec.newer_format(f"An event in {self.log.shown}", error) from None
 
     def _seen_in_log(self, entry: Entry) -> Seen:
         event, placement = self._logged(entry), entry.placement
@@ -253,7 +283,7 @@ class Base:
         if refs.is_tracked(project, f"{TENURE_FOLDER}/local") or os.path.islink(project.root / TENURE_FOLDER):
             return  # It came with the repository, so it is not this user's.
         earlier = EventLog(project.inside(relative))
-        make_private_folder(self.log.path.parent)
+        make_private_folder(self._log_folder)
         with self.log.writing():
             try:
                 self.log.append(earlier.changed_since(0))
@@ -312,7 +342,7 @@ class Base:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Read and write with no other writer in between. All of it is durable afterwards, or none of it."""
-        make_private_folder(self.log.path.parent)
+        make_private_folder(self._log_folder)
         self._unwritten = []
         is_durable = False
         with self.log.writing():

@@ -152,8 +152,8 @@ class Draft:
     def _tie_to_code(self) -> None:
         event, code = self.event, self.memory.code
         self._old: tuple[str, Anchor | None] = (self.migration.old if self.migration else "", None)
-        if not self.base.project:
-            return  # Personal memory is read in every project.
+        if not self.base.project and not (self.base.host and code.is_known):
+            return  # Such memory is read in many projects.
         must_exist = event.kind not in ("deprecation", "rejected")
         resolved = [self._resolve(name, must_exist) for name in event.about]
         event.about = list(dict.fromkeys(name for name, _ in resolved))
@@ -193,9 +193,11 @@ class Draft:
     def _dependency(self, written: str) -> str:
         if written.lower().startswith(PACKAGE):
             if not self.base.project:
-                raise InvalidInputError(
-                    "A personal fact cannot depend on one project's package.", "Leave out `personal`."
-                )
+                if self.base.is_personal:
+                    raise InvalidInputError(
+                        "A personal fact cannot depend on one project's package.", "Leave out `personal`."
+                    )
+                raise InvalidInputError("A fact on a server cannot depend on a package.", "Name a topic instead.")
             name = written[len(PACKAGE) :].strip()
             if not (package := self._package(name)):
                 raise InvalidInputError(f"No manifest declares {name}.", "Name one of the project's dependencies.")
@@ -239,9 +241,8 @@ def cited(memory: Memory, references: Sequence[str]) -> list[Citation]:
         for citation in [Citation(type="file", ref=path)] if path else citations(written):
             complete = _completed(memory, citation)
             if not complete:
-                raise InvalidInputError(
-                    f"This repository has no commit {citation['ref']}.", "Check it, or give the full hash."
-                )
+                where = "This repository" if memory.code.project.has_tree else "A server"
+                raise InvalidInputError(f"{where} has no commit {citation['ref']}.", "Check it, or give the full hash.")
             found.append(complete)
     return distinct(found)
 

@@ -34,13 +34,13 @@ def forget(memory: Memory, written: str) -> Erased:
     try:
         base, root = _locate(memory, written)
     except UnknownNameError:
-        if not (note := erasure.find_note(project, tidy_id(written))):
+        if project.is_served or not (note := erasure.find_note(project, tidy_id(written))):
             raise
         return Erased(note[0], [note[0]], [], [], erasure.erase(project, note[0], [note[1]]))
     # Sessions come first: once the fact is gone, nothing says which words to look for.
     facts = [record.fact for record in base.records([root])]
     said = [text for fact in facts for text in (fact.text, fact.why, fact.quote, *fact.also) if text]
-    in_sessions = erasure.erase(project, root, said)
+    in_sessions = erasure.erase(project, root, said) if project.has_tree else []
     lessons = [record.fact for record in base.records([root]) if record.is_learned]
     with base.writing():
         now, rows = base.now(), base.view.events_about([root])
@@ -91,9 +91,7 @@ def _keep_ended(base: Base, root: str, now: str) -> list[Event]:
 
 def _scrub(base: Base) -> None:
     """The projections of the other working trees are emptied, and rebuild on their next use."""
-    base.log.scrub()
-    base.catch_up()
-    base.view.scrub()
+    base.scrub()
     meaning.sweep(base)
     if base.project:
         stand_ins.discard(base.project.clone_folder, user_folder())

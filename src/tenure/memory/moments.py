@@ -26,9 +26,10 @@ class Moment(NamedTuple):
 
 
 def moment(base: Base, written: str, field: str) -> Moment:
-    assert base.project and base.files
     if exact := exact_time(written):
         return Moment(exact)
+    if not base.project or not base.files:
+        return Moment(parse_time(written, field))
     found = refs.find_commit(base.project, written.strip())
     if not found:
         try:
@@ -58,7 +59,7 @@ def memory_at(memory: Memory, *moments: Moment | None) -> Iterator[Memory]:
         with then.view.writing():
             then.view.reset({})
             then.projector.apply(seen)
-        yield Memory(then, memory.personal, memory.code)
+        yield memory.instead(project=then)
 
 
 def _events_at(base: Base, at: Moment) -> dict[str, Seen] | None:

@@ -50,8 +50,8 @@ def _alike(base: Base, statement: Statement, quote: str) -> list[Record]:
 def _id(base: Base, quote: str, attempt: int) -> str:
     """It follows from the quote, so a tombstone is enough to know it again; and from the log, so that two clones never
     write different files under one name."""
-    if not base.log.state()[0]:
+    if not base.log.salt():
         with base.writing():
             pass
-    seed = f"{base.log.state()[0]} {attempt} {sentence_key(quote)}"
+    seed = f"{base.log.salt()} {attempt} {sentence_key(quote)}"
     return id_from(blake2b(seed.encode(), digest_size=12).digest())

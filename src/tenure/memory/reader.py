@@ -5,12 +5,13 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from tenure.bases.hosted import HostedBase
 from tenure.memory.anchors import Code
 from tenure.memory.base import Base
 from tenure.memory.outdated_rules import flagged
 from tenure.memory.recall import Question, answer
 from tenure.memory.records import Record
-from tenure.model.errors import AmbiguousNameError, StorageError, UnknownNameError
+from tenure.model.errors import AmbiguousNameError, InvalidInputError, StorageError, UnknownNameError
 from tenure.model.facts import IN_FORCE, Fact, plain
 from tenure.model.progress import Progress, silent
 from tenure.repo.project import Project
@@ -25,13 +26,23 @@ SHORTEST_PREFIX = 4
 class Memory:
     """The two bases are folded apart, so nothing personal can alter, or be copied into, what is the project's."""
 
-    def __init__(self, project: Base, personal: Base, code: Code) -> None:
+    def __init__(self, project: Base, personal: Base | None, code: Code) -> None:
         self.project = project
-        self.personal = personal
-        self.bases = (project, personal)
+        self._personal = personal
+        self.bases = (project, personal) if personal else (project,)
         self.code = code
         self.gaps: Sequence[str] = ()
         """Sentences that say what has not been learned from, and why."""
+
+    @property
+    def personal(self) -> Base:
+        if not self._personal:
+            raise InvalidInputError("A server has no personal memory.", "Leave out `personal`.")
+        return self._personal
+
+    def instead(self, *, project: Base | None = None, code: Code | None = None) -> "Memory":
+        """The same, with the project's memory or its code as they were at another point."""
+        return Memory(project or self.project, self._personal, code or self.code)
 
     def in_force(self, limit: int = 30, task: str = "", paths: Sequence[str] = ()) -> list[Fact]:
         """The facts that count now, best first: those that bear on the task or the paths, then the rest."""
@@ -66,7 +77,9 @@ class Memory:
 
     def slips(self, written: str) -> list[str]:
         """A notice, if a name is not in the code and some that are come close to it."""
-        if " " in written or self.code.path(written) or not any(base.view.ids_starting("", 1) for base in self.bases):
+        if " " in written or not self.code.is_known or self.code.path(written):
+            return []
+        if not any(base.view.ids_starting("", 1) for base in self.bases):
             return []
         graph = self.code.graph()
         offer = "" if written in graph.packages() or graph.find(written.partition("(")[0]) else self.code.offer(written)
@@ -105,6 +118,14 @@ def tidy_id(written: str) -> str:
     return written.strip(" [],`'\"").lower()
 
 
+def _base_of(project: Project, warn: Callable[[str], None], progress: Progress) -> Base:
+    if not isinstance(project, HostedBase):
+        return Base(project, warn, progress)
+    from tenure.memory.hosted import ServerBase
+
+    return ServerBase(project, warn, progress)
+
+
 @contextmanager
 def open_memory(
     project: Project,
@@ -123,11 +144,13 @@ def open_memory(
                 graph = stack.enter_context(open_graph(project, progress))
             return graph
 
-        shared, personal = (stack.enter_context(closing(Base(each, warn, progress))) for each in (project, None))
-        shared.catch_up()
-        personal.catch_up()
+        own = stack.enter_context(closing(_base_of(project, warn, progress)))
+        personal = None if project.is_served else stack.enter_context(closing(Base(None, warn, progress)))
+        memory = Memory(own, personal, Code(project, opened_graph))
+        for base in memory.bases:
+            base.catch_up()
         try:
-            yield Memory(shared, personal, Code(project, opened_graph))
+            yield memory
         except ProjectionError as error:
             if not error.is_damaged or not error.path:
                 raise

@@ -16,6 +16,7 @@ from tenure.model.facts import Fact, Snapshot
 from tenure.model.secrets import redact
 from tenure.model.times import NEVER, shown
 from tenure.repo import checkpoints
+from tenure.repo.project import Project
 
 _LONGEST_NAME = 100
 _IDS_PER_UNDO = 500
@@ -54,11 +55,10 @@ def _events(base: Base) -> list[Event]:
 
 
 def create(base: Base, name: str, *, with_files: bool) -> Snapshot:
-    assert base.project
     name = redact(name.strip())
     if not name or not name.isprintable() or len(name) > _LONGEST_NAME:
         raise InvalidInputError(f"A snapshot's name is one line of 1 to {_LONGEST_NAME} characters.")
-    files = checkpoints.present_files(base.project, store=True) if with_files else None
+    files = checkpoints.present_files(_holder(base), store=True) if with_files else None
     with base.writing():
         if any(event.name == name for event in _events(base)):
             raise InvalidInputError(f"There is already a snapshot called {name}.", "Choose another name.")
@@ -66,18 +66,22 @@ def create(base: Base, name: str, *, with_files: bool) -> Snapshot:
     return snapshots(base)[-1]
 
 
+def _holder(base: Base) -> Project:
+    holder = base.project or base.host
+    assert holder
+    return holder
+
+
 def _mark(base: Base, name: str, files: checkpoints.Files | None) -> str:
-    assert base.project
     event = Event(id=new_id(), type="snapshot", recorded_at=base.now(), name=name)
     if files is not None:
-        event.commit = checkpoints.save(base.project, event.id, files)
+        event.commit = checkpoints.save(_holder(base), event.id, files)
     base.append([codec.checked(event)], shared=False)
     return event.id
 
 
 def _mark_resources(base: Base, snapshot: str) -> None:
-    assert base.project
-    with open_store(base.project) as store:
+    with open_store(_holder(base)) as store:
         if store.state():
             with store.writing():
                 store.mark(snapshot)
@@ -152,7 +156,7 @@ def _undo(base: Base, ids: list[str], name: str) -> Iterator[Revision]:
         chunks = (targets[at : at + _IDS_PER_UNDO] for at in range(0, len(targets), _IDS_PER_UNDO))
         why = f"back to the snapshot {name}"
         events = [Event(id=new_id(), type="undo", recorded_at=base.now(), undoes=chunk, why=why) for chunk in chunks]
-        yield from base.append(events, shared=is_shared)
+        yield from base.append(events, shared=is_shared) if events else ()
 
 
 def _describe(memory: Memory, revisions: list[Revision], done: Restoration) -> None:

@@ -25,7 +25,7 @@ _PENDING = "pending"
 class Imported:
     imported: int
     skipped: int
-    """Already here, or about a fact that was forgotten."""
+    """Already here, or about a fact that was forgotten. On a server, those pending on a branch too."""
 
 
 def export_events(base: Base) -> list[codec.Content]:
@@ -54,6 +54,7 @@ def import_events(base: Base, data: bytes, name: str) -> Imported:
             event.id: event
             for event in sorted(events, key=lambda event: (event.recorded_at, event.id))
             if event.id not in here and (event.type == "forget" or event.subject not in forgotten)
+            if event.pending is None or not base.host
         }
         base.take([(event, _placement(event)) for event in new.values()])
     return Imported(len(new), len(events) - len(new))

@@ -62,7 +62,7 @@ def forget(workspace: Workspace, request: ForgetRequest) -> ForgetResult:
             if not (gone := removal.forget(memory, request.id)):
                 raise
             result = ForgetResult(request.id, gone.events, [], [], gone.warnings, gone.resources)
-    if fact:
+    if fact and workspace.project.has_tree:
         from tenure.agents import erasure
 
         result.warnings.extend(erasure.erase(workspace.project, fact, workspace.warn))

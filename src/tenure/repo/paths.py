@@ -7,6 +7,8 @@ from tenure.repo.project import Project
 
 def existing_path(project: Project, written: str) -> str | None:
     """A file or folder of the project, spelled the standard way, if that is what `written` names."""
+    if not project.has_tree:
+        return None
     root = project.root
     tidy = os.path.normpath(root / written.replace("\\", "/"))
     for path in (tidy, os.path.realpath(tidy)):
@@ -16,7 +18,7 @@ def existing_path(project: Project, written: str) -> str | None:
 
 
 def is_folder(project: Project, path: str) -> bool:
-    return os.path.isdir(project.root / path)
+    return project.has_tree and os.path.isdir(project.root / path)
 
 
 def linked_path(project: Project, path: str) -> str:

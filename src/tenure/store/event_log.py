@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol
 
 from tenure.store.durable import DurableFile
 
@@ -41,6 +42,32 @@ class Entry(NamedTuple):
     placement: Placement
 
 
+class Log(Protocol):
+    """What memory needs of a log: this file's, or a base's on a server."""
+
+    @property
+    def shown(self) -> str:
+        """What messages call it."""
+
+    def close(self) -> None: ...
+    def writing(self) -> AbstractContextManager[None]: ...
+    def commit(self) -> None: ...
+    def scrub(self) -> None: ...
+    def state(self) -> tuple[str, int]: ...
+    def refresh(self) -> None: ...
+    def salt(self) -> str: ...
+    def continues(self, revision: int) -> bool: ...
+    def changed_since(self, revision: int) -> list[Entry]: ...
+    def entries(self, ids: Iterable[str]) -> list[Entry]: ...
+    def about(self, subject: str) -> list[Entry]: ...
+    def starting_with(self, prefix: str) -> list[Entry]: ...
+    def snapshots(self) -> list[Entry]: ...
+    def after(self, event_id: str) -> list[Entry]: ...
+    def append(self, entries: Iterable[Entry]) -> None: ...
+    def place(self, ids: Sequence[str], placement: Placement) -> None: ...
+    def erase(self, ids: Sequence[str]) -> None: ...
+
+
 _COLUMNS = "id, type, subject, body, tree, branch, head, committed"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -52,6 +79,10 @@ class EventLog(DurableFile):
     def _migrations(self) -> Sequence[Sequence[str]]:
         return MIGRATIONS
 
+    @property
+    def shown(self) -> str:
+        return str(self.path)
+
     def commit(self) -> None:
         """Make the writes durable, and release the lock, before `writing` ends."""
         self._rows("COMMIT")
@@ -59,6 +90,17 @@ class EventLog(DurableFile):
     def state(self) -> tuple[str, int]:
         """What tells this log from any other, and how many changes it has had."""
         return next(iter(self._rows("SELECT identity, revision FROM log")), ("", 0))
+
+    def refresh(self) -> None:
+        """Make `state` the latest, which here it always is."""
+
+    def salt(self) -> str:
+        """Differs from log to log, and never changes. Empty before the first write."""
+        return self.state()[0]
+
+    def continues(self, revision: int) -> bool:
+        """Whether a copy that was made at this revision is still a part of the log."""
+        return revision <= self.state()[1]
 
     def changed_since(self, revision: int) -> list[Entry]:
         return self._entries("revision > ?", revision)

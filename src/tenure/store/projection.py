@@ -103,7 +103,7 @@ class Subject(NamedTuple):
 
 
 class Projection:
-    """With no path, it is held in memory."""
+    """With no path, it is held in memory. One thread uses it at a time."""
 
     def __init__(self, path: Path | None) -> None:
         self.mend: Callable[[], None] | None = None
@@ -117,7 +117,9 @@ class Projection:
     def _open(self, path: Path | None) -> None:
         self.path = path
         with self._explained():
-            self._connection = sqlite3.connect(path or ":memory:", timeout=PATIENCE, isolation_level=None)
+            self._connection = sqlite3.connect(
+                path or ":memory:", timeout=PATIENCE, isolation_level=None, check_same_thread=False
+            )
         try:
             self._rows("PRAGMA trusted_schema = OFF")
             self._rows("PRAGMA synchronous = NORMAL")
@@ -159,6 +161,9 @@ class Projection:
             self._rows("INSERT INTO postings (postings) VALUES ('delete-all')")
             self._rows(_INDEX_FACTS, 0)
         scrub(self.path, self._rows)
+
+    def copy_to(self, path: Path) -> None:
+        self._rows("VACUUM INTO ?", str(path))
 
     def notes(self) -> dict[str, str]:
         if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'notes'"):

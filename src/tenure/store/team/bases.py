@@ -55,9 +55,17 @@ def all_bases(database: Database) -> list[BaseRow]:
 def lock_base(database: Database, id: int) -> BaseRow:
     """Keep the base's other writers out until this transaction ends, and give its latest row."""
     statement = f"UPDATE bases SET revision = revision WHERE id = ? RETURNING {', '.join(BaseRow._fields)}"
-    for row in database.rows(statement, id):
-        return BaseRow._make(row)
-    raise InvalidInputError("The base was deleted meanwhile.")
+    return _only(database.rows(statement, id))
+
+
+def read_base(database: Database, id: int) -> BaseRow:
+    return _only(database.rows(f"SELECT {COLUMNS} FROM bases WHERE id = ?", id))
+
+
+def _only(rows: list[tuple[object, ...]]) -> BaseRow:
+    if not rows:
+        raise InvalidInputError("The base was deleted meanwhile.")
+    return BaseRow._make(rows[0])
 
 
 def renew_identity(database: Database, id: int) -> None:

@@ -8,9 +8,8 @@ _MEMORY = (
         identity TEXT NOT NULL, revision BIGINT NOT NULL DEFAULT 0,
         resources BIGINT NOT NULL DEFAULT 0, graph TEXT NOT NULL DEFAULT '')""",
     f"""CREATE TABLE events (
-        position {{serial}}, {OF_A_BASE}, revision BIGINT NOT NULL,
-        id {{key}} NOT NULL, type TEXT NOT NULL, subject {{key}} NOT NULL, body TEXT NOT NULL, UNIQUE (base, id))""",
-    "CREATE INDEX events_by_revision ON events (base, revision)",
+        {OF_A_BASE}, revision BIGINT NOT NULL, id {{key}} NOT NULL, type TEXT NOT NULL, subject {{key}} NOT NULL,
+        body TEXT NOT NULL, PRIMARY KEY (base, revision), UNIQUE (base, id))""",
     "CREATE INDEX events_by_subject ON events (base, subject)",
     "CREATE INDEX snapshot_events ON events (base) WHERE type = 'snapshot'",
     f"""CREATE TABLE requests (
@@ -24,7 +23,26 @@ _MEMORY = (
 
 _ACCESS: tuple[str, ...] = ()
 
-_CONTENT: tuple[str, ...] = ("{enable_vectors}",)
+_CONTENT = (
+    f"CREATE TABLE resource_store ({OF_A_BASE}, revision BIGINT NOT NULL, PRIMARY KEY (base))",
+    # A version is there from the revision `added` until `removed`.
+    f"""CREATE TABLE resource_versions (
+        number {{serial}}, {OF_A_BASE}, added BIGINT NOT NULL, removed BIGINT,
+        id {{key}} NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL, title TEXT NOT NULL, source {{key}} NOT NULL,
+        file TEXT, sections INTEGER NOT NULL, ingested_at TEXT NOT NULL,
+        stamp TEXT NOT NULL, digest TEXT NOT NULL, body TEXT NOT NULL)""",
+    "CREATE INDEX resource_versions_by_id ON resource_versions (base, id)",
+    f"""CREATE TABLE resource_names (
+        {OF_A_BASE}, name {{key}} NOT NULL, version BIGINT NOT NULL REFERENCES resource_versions ON DELETE CASCADE,
+        PRIMARY KEY (base, name, version))""",
+    "CREATE INDEX resource_names_by_version ON resource_names (version)",
+    f"CREATE TABLE resource_cursors ({OF_A_BASE}, source {{key}} NOT NULL, cursor TEXT NOT NULL)",
+    "CREATE INDEX resource_cursors_by_base ON resource_cursors (base)",
+    f"""CREATE TABLE resource_snapshots (
+        {OF_A_BASE}, id {{key}} NOT NULL, revision BIGINT NOT NULL, PRIMARY KEY (base, id))""",
+    f"CREATE TABLE resource_forgotten ({OF_A_BASE}, id {{key}} NOT NULL, PRIMARY KEY (base, id))",
+    "{enable_vectors}",
+)
 
 _GRAPHS: tuple[str, ...] = ()
 
