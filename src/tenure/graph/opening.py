@@ -31,7 +31,16 @@ _SHAPES_THE_INDEX = (
 
 @contextmanager
 def open_graph(project: Project, progress: Progress = silent, *, rebuild: bool = False) -> Iterator[Graph]:
-    """The graph of the working tree as it is now, uncommitted and untracked files included."""
+    """The graph of the working tree as it is now, uncommitted and untracked files included.
+
+    For a base on a server, it is the graph that was last published.
+    """
+    if not project.has_tree:
+        from tenure.graph.hosted import published_graph
+
+        with closing(published_graph(project)) as graph:
+            yield graph
+        return
     index = make_private_folder(project.tree_cache) / "index.db"
     connection, listing, work = _catch_up(project, index, progress, rebuild)
     graph = Graph(connection, index, lambda: _catch_up(project, index, progress, True)[0], listing, work)
