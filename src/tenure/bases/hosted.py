@@ -6,6 +6,7 @@ base's row, so deleting the folder loses nothing and any replica gives the same 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tenure.store.team.bases import BaseRow
     from tenure.store.team.database import Database
     from tenure.store.team.requests import Claim
+    from tenure.store.team.resources import HostedResources
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,13 @@ class HostedBase(Project):
     """The other bases that the caller may read."""
 
     has_tree = False
+
+    @cached_property
+    def resources(self) -> "HostedResources":
+        """One for the request, so that it knows what the request has written."""
+        from tenure.store.team.resources import HostedResources
+
+        return HostedResources(self.database, self.row)
 
     @property
     def tree_folder(self) -> Path:

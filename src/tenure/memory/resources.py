@@ -1,17 +1,25 @@
-"""Open the store of ingested resources, which lies beside this clone's log."""
+"""Open the store of ingested resources, which lies beside this clone's log or in a server's database."""
 
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, cast
 
 from tenure.model.errors import StorageError
 from tenure.repo import refs
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
+from tenure.store.resource_tables import ResourceTables
 from tenure.store.resources import RESOURCES, ResourceStore
+
+if TYPE_CHECKING:
+    from tenure.bases.hosted import HostedBase
 
 
 @contextmanager
-def open_store(project: Project, *, to_write: bool = False) -> Iterator[ResourceStore]:
+def open_store(project: Project, *, to_write: bool = False) -> Iterator[ResourceTables]:
+    if not project.has_tree:
+        yield cast("HostedBase", project).resources
+        return
     _adopt_from_before_git(project)
     folder = make_private_folder(project.clone_folder) if to_write else project.clone_folder
     with closing(ResourceStore(folder / RESOURCES)) as store:
@@ -19,7 +27,7 @@ def open_store(project: Project, *, to_write: bool = False) -> Iterator[Resource
 
 
 @contextmanager
-def open_if_usable(project: Project, warn: Callable[[str], None]) -> Iterator[ResourceStore | None]:
+def open_if_usable(project: Project, warn: Callable[[str], None]) -> Iterator[ResourceTables | None]:
     """For a read that has an answer without the resources too. There is no store if it is empty or cannot be used."""
     with open_store(project) as store:
         try:

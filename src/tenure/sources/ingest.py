@@ -8,13 +8,13 @@ from hashlib import blake2b
 
 from tenure.model.errors import StorageError, TenureError
 from tenure.model.graph import Skipped
-from tenure.model.resources import Listed, Resource, resource_id
+from tenure.model.resources import Resource, resource_id
 from tenure.model.version import __version__
 from tenure.sources import formats
 from tenure.sources.cleaning import clean, clean_text
 from tenure.sources.content import Content
 from tenure.sources.visit import Item, Source, Visit
-from tenure.store.resources import ResourceStore
+from tenure.store.resource_tables import ResourceTables
 
 _BATCH = 500
 _BATCH_SECONDS = 2
@@ -40,7 +40,7 @@ class Ingestion:
 
     def __init__(
         self,
-        store: ResourceStore,
+        store: ResourceTables,
         source: Source,
         visit: Visit,
         tally: Tally,
@@ -144,20 +144,17 @@ class Ingestion:
         self._saved_at = time.monotonic()
 
     def _remove_unseen(self) -> None:
+        # A file that was read whole speaks for all that came from it, whichever source brought that.
         gone = [
             each.id
-            for each in self._store.listed()
-            if each.id not in self._seen and self._is_ours(each) and not self._was_unread(each.file or each.name)
+            for each in self._store.brought_by(self._name, self._files)
+            if each.id not in self._seen and not self._was_unread(each.file or each.name)
         ]
         if gone:
             with self._store.writing():
                 self._store.remove(gone)
                 self._store.set_cursor(self._name, self._cursor)
             self._tally.removed += gone
-
-    def _is_ours(self, resource: Listed) -> bool:
-        """A file that was read whole speaks for all that came from it, whichever source brought that."""
-        return resource.source == self._name or resource.file in self._files
 
     def _was_unread(self, name: str) -> bool:
         parts = name.split("/")
