@@ -21,7 +21,7 @@ from tenure.memory.packages import Packages, observe
 from tenure.memory.places import LESSONS, LOG, PROJECTION, personal_folder
 from tenure.memory.projector import ORIGIN, Projector, Revision, Seen, TombstoneGoneError, event_of
 from tenure.memory.records import Record
-from tenure.memory.vocabulary import Vocabulary
+from tenure.memory.vocabulary import Vocabulary, built_in
 from tenure.model.errors import InvalidInputError, NewerFormatError, ProjectError, StorageError
 from tenure.model.events import Event
 from tenure.model.facts import printable
@@ -40,7 +40,7 @@ from tenure.store.projection import Projection, ProjectionError, discard
 if TYPE_CHECKING:
     from tenure.bases.hosted import HostedBase
 
-_PROJECTION_VERSION = 5
+_PROJECTION_VERSION = 6
 """Raise it when the fold, the words or the keys change."""
 
 # Where a tree gets an event from.
@@ -83,7 +83,7 @@ class Base:
         self.is_personal = not project and not log
         self.origin = "personal" if self.is_personal else "remembered"
         self._aliases = read_aliases(project) if project else {}
-        self.vocabulary = Vocabulary(self._aliases)
+        self.vocabulary = Vocabulary(self._aliases) if self._aliases else built_in()
         self.files = EventFiles(project) if project else None
         self.folder = folder or (project.tree_cache if project else personal_folder())
         self._log_folder = project.clone_folder if project else self.folder

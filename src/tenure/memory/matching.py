@@ -8,7 +8,7 @@ from math import fsum, log
 
 from tenure.memory.messages import Message
 from tenure.memory.projector import searchable, spoken
-from tenure.memory.vocabulary import Vocabulary
+from tenure.memory.vocabulary import Vocabulary, built_in
 from tenure.model.facts import Fact
 from tenure.model.lessons import LEARNED
 from tenure.store.projection import Candidate, Projection
@@ -75,7 +75,7 @@ class Query:
         self._is_pasted = len(self._needed) > _PASTED
         self._is_lenient = lenient
         self._is_broad = _BROAD.search(text) is not None
-        self._stored: dict[str, str] = {}
+        self._stored: dict[str, Candidate] = {}
         clauses = [] if self._is_pasted else (set(self._terms(part)) & self._needed for part in _CLAUSES.split(text))
         self._clauses = [clause for clause in (self._needed, *clauses) if clause]
         self._runs = set(_runs(self._sequence))
@@ -143,7 +143,7 @@ class Query:
             if time and len(rows) == most and sum(_holds(row, time) for row in rows) < most / 2:
                 rows += self._view.containing(terms, most, time)
             found |= {row.id: row for row in rows}
-        self._stored |= {row.id: row.words for row in found.values()}
+        self._stored |= found
 
         def promise(row: Candidate) -> tuple[float, bool, int, str, str]:
             return self._weight(row.words.split()), not time or _holds(row, time), -len(row.words), row.start, row.id
@@ -151,21 +151,29 @@ class Query:
         return sorted(found.values(), key=promise, reverse=True)
 
     def _weight(self, words: Iterable[str]) -> float:
-        return fsum(self._weights[term] for term in self._weights.keys() & words)
+        return fsum(map(self._weights.__getitem__, self._weights.keys() & words))
+
+    def may_answer(self, candidate: str) -> bool:
+        """False if its stored words already show that it scores nothing, which spares reading the fact."""
+        row = self._stored[candidate]
+        sequence = row.words.split()
+        words = set(sequence)
+        is_quoted = self._runs and not self._runs.isdisjoint(_runs(sequence))
+        return bool(row.has_names or is_quoted or self._is_enough(self._needed & words, words, titled=True))
 
     def score(self, fact: Fact, *, as_stored: bool = True) -> float:
         """Zero if the fact is no answer. Otherwise higher is better, and about 1 means that it has every word."""
         if self.asks_only_for_kinds:
             return float(fact.kind in self.kinds)
         stored = self._stored.get(fact.id) if as_stored else None
-        sequence = stored.split() if stored else self._vocabulary.words(searchable(fact))
+        sequence = stored.words.split() if stored else self._vocabulary.words(searchable(fact))
         words = set(sequence)
         matched = self._needed & words
         if not matched:
             return 0
         quoted = len(self._runs.intersection(_runs(sequence))) if self._runs else 0
-        named = self._names(fact.about, fact.replacement)
-        titled = self._names([fact.topic or ""], None if _NOT_A_SUBJECT.fullmatch(fact.value or "") else fact.value)
+        named = self._names(*fact.about, fact.replacement)
+        titled = self._names(fact.topic, None if _NOT_A_SUBJECT.fullmatch(fact.value or "") else fact.value)
         if not (quoted or named or self._is_enough(matched, words, titled)):
             return 0
         if (fact.kind == "fix" or self._is_error) and self._is_another_error(fact):
@@ -183,10 +191,13 @@ class Query:
         asked = self._message
         return asked.names_something and asked.is_other_than(Message(_STACK_FRAME.sub("", searchable(fact))))
 
-    def _names(self, names: list[str], other: str | None) -> bool:
+    def _names(self, *names: str | None) -> bool:
         """Whether the query has the whole of any of these names."""
-        wanted = (set(self._terms(spoken(name))) for name in (*names, other) if name)
-        return any(terms & self._needed and terms <= self._weights.keys() for terms in wanted)
+        for name in filter(None, names):
+            terms = set(self._terms(spoken(name)))
+            if terms <= self._weights.keys() and terms & self._needed:
+                return True
+        return False
 
     def _is_enough(self, matched: set[str], words: set[str], titled: bool) -> bool:
         if self._is_lenient:
@@ -215,7 +226,7 @@ class Query:
 @cache
 def _stemmed() -> tuple[set[str], dict[str, set[str]]]:
     """The asking words, and the words for each kind."""
-    words = Vocabulary().words
+    words = built_in().words
     kinds = {kind: set(words(text)) for kind, text in _KIND_WORDS.items()}
     return set(words(_ASKING)).union(*kinds.values()), kinds
 

@@ -147,6 +147,7 @@ class _Search:
         self.unembedded = 0
         self._known: dict[str, Record | None] = {}
         self._candidates: list[Record] = []
+        self._passed_over: list[str] = []
         self._ends: dict[str, Record] = {}
         self._values_by_topic: dict[str, dict[Scope, list[Record]]] = {}
 
@@ -204,7 +205,10 @@ class _Search:
             return base.keyed(f"topic:{key}" for key in members) or base.keyed(f"under:{key}" for key in members)
         near = self.place.records(base) if self.place else []
         if self.query and not self.query.asks_only_for_kinds:
-            return near + base.records(self.query.candidates(None if question.history else self.time, question.limit))
+            ids = self.query.candidates(None if question.history else self.time, question.limit)
+            # A fact may have had other words at an earlier time.
+            self._passed_over = [] if question.known_at else [each for each in ids if not self.query.may_answer(each)]
+            return near + base.records(set(ids).difference(self._passed_over))
         if self.place:
             return near
         if kinds := question.kinds or (self.query.kinds if self.query else ()):
@@ -312,7 +316,7 @@ class _Search:
         records = (
             base.records(Query(topic, base.vocabulary, base.view).look_alikes(self.time, 4 * _MOST_TOPICS))
             if topic
-            else self._candidates
+            else self._candidates + base.records(self._passed_over)
         )
         alike = [each for each in records if asked.intersection(base.vocabulary.words(each.fact.topic or ""))]
         alike += base.keyed((f"twin:{key}" for key in base.projector.twin_keys.of(topic)), limit=_MOST_TOPICS)

@@ -1,6 +1,7 @@
 """Topics that are probably one, under two names. This only suggests: `merge` decides."""
 
 import re
+from functools import cached_property
 
 from tenure.memory.vocabulary import Vocabulary
 
@@ -15,7 +16,10 @@ class TwinKeys:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._generic = frozenset(vocabulary.words(_GENERIC))
+
+    @cached_property
+    def _generic(self) -> frozenset[str]:
+        return frozenset(self._vocabulary.words(_GENERIC))
 
     def of(self, topic: str) -> set[str]:
         words = {word for whole, parts in self._vocabulary.terms(topic) for word in parts or [whole]}

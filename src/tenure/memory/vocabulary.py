@@ -1,9 +1,10 @@
 """When two spellings are one thing: the keys of names, values and topics, and the words that recall matches."""
 
 import re
+import threading
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -83,7 +84,7 @@ def tidy_topic(topic: str) -> str:
 
 
 class Vocabulary:
-    """The built-in aliases together with a project's own. Not to be shared between threads."""
+    """The built-in aliases together with a project's own."""
 
     def __init__(self, aliases: Mapping[str, Sequence[str]] | None = None) -> None:
         self._names: dict[str, str] = {}
@@ -99,7 +100,8 @@ class Vocabulary:
         phrases = sorted((spelling for spelling in self._spellings if not spelling.isalnum()), key=len, reverse=True)
         self._phrases = re.compile(rf"(?i)\b(?:{'|'.join(map(re.escape, phrases))})\b")
         self._stemmer = Stemmer.Stemmer("english", 0)
-        self._terms_of_token = lru_cache(_CACHED)(self._split)
+        self._stemming = threading.Lock()
+        self._split_again = lru_cache(_CACHED)(self._split)
 
     def _unite(self, name: str, others: Sequence[str]) -> None:
         key = self.key(name)
@@ -126,17 +128,19 @@ class Vocabulary:
         key = spelling_key(topic)
         return self._topics.get(key, key)
 
-    def terms(self, text: str) -> Iterator[tuple[str, list[str]]]:
+    def terms(self, text: str) -> list[tuple[str, list[str]]]:
         """Each word that carries meaning, stemmed, with its parts if it is an identifier such as `getUser`."""
         if not text.isascii():
             text = unaccented(text)
         text = self._phrases.sub(lambda match: self._spellings.get(match[0].casefold(), match[0]), text)
+        terms: list[tuple[str, list[str]]] = []
         for match in token_matches(text):
             token = match[0]
             if match.lastindex:
-                yield from ((token[at : at + 2], []) for at in range(max(len(token) - 1, 1)))
+                terms += ((token[at : at + 2], []) for at in range(max(len(token) - 1, 1)))
             else:
-                yield from self._terms_of_token(token)
+                terms += self._split_again(token) if len(token) <= _LONGEST_WORD else self._split(token)
+        return terms
 
     def _split(self, token: str) -> list[tuple[str, list[str]]]:
         folded = token.casefold()
@@ -153,8 +157,15 @@ class Vocabulary:
         return [word for whole, parts in self.terms(text) for word in (whole, *parts)]
 
     def stem(self, word: str) -> str:
-        stem: str = self._stemmer.stemWord(_CLOSE_TO.get(word, word)[:_LONGEST_WORD])
+        with self._stemming:
+            stem: str = self._stemmer.stemWord(_CLOSE_TO.get(word, word)[:_LONGEST_WORD])
         return stem
+
+
+@cache
+def built_in() -> Vocabulary:
+    """For every base with no aliases of its own."""
+    return Vocabulary()
 
 
 @lru_cache(_CACHED)

@@ -4,8 +4,9 @@ import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, Field, fields
+from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, Union, cast, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from tenure.model.errors import InvalidInputError
 from tenure.operations.declare import LARGEST_NUMBER, AnyOperation, Reach, Role
@@ -50,8 +51,13 @@ class Parameter(NamedTuple):
 
 def parameters_of(operation: AnyOperation) -> list[Parameter]:
     """The parameters, in the order of their declaration."""
-    hints = get_type_hints(operation.request)
-    return [_parameter(field, hints[field.name]) for field in fields(cast(Any, operation.request))]
+    return list(_parameters(operation.request))
+
+
+@cache
+def _parameters(request: Any) -> list[Parameter]:
+    hints = get_type_hints(request)
+    return [_parameter(field, hints[field.name]) for field in fields(request)]
 
 
 def _parameter(field: Field[Any], hint: Any) -> Parameter:

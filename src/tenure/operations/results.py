@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import UTC, date, datetime
 from enum import Enum
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 
 from tenure.model.errors import NameLookupError, TenureError
 
+_PLAIN = {str, int, float, bool, type(None)}
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -32,15 +34,19 @@ class Export:
 
 def to_json(value: Any) -> Any:
     """A result as plain lists and dictionaries. A field `_x` is left out, and a field `from_` becomes `from`."""
+    kind: type = type(value)
+    if kind in _PLAIN:
+        return value
+    if kind is list:
+        return list(map(to_json, value))
+    if (names := _field_names(kind)) is not None:
+        return {key: to_json(getattr(value, name)) for key, name in names}
     if isinstance(value, Enum):
         return value.value
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, str | int | float):
         return value
     if isinstance(value, Mapping):
         return {str(key): to_json(item) for key, item in value.items()}
-    if is_dataclass(value) or hasattr(value, "_fields"):
-        names = [field.name for field in fields(value)] if is_dataclass(value) else value._fields
-        return {name.rstrip("_"): to_json(getattr(value, name)) for name in names if not name.startswith("_")}
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
     if isinstance(value, date):
@@ -48,6 +54,13 @@ def to_json(value: Any) -> Any:
     if isinstance(value, PurePath):
         return value.as_posix()
     return [to_json(item) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
+
+
+@cache
+def _field_names(kind: type) -> list[tuple[str, str]] | None:
+    """Each field's name in JSON and in Python, if this is a dataclass or a named tuple."""
+    names = [field.name for field in fields(kind)] if is_dataclass(kind) else getattr(kind, "_fields", None)
+    return None if names is None else [(name.rstrip("_"), name) for name in names if not name.startswith("_")]
 
 
 def dump(plain: Any) -> str:

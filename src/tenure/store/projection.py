@@ -44,6 +44,8 @@ _MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE pos
 _INDEX_FACTS = "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?"
 UNLISTED = 99
 """The rank of a fact that is found only by asking for it."""
+NAMED = "named"
+"""The key of each fact that is about something, or names a replacement."""
 _LISTED = f"FROM facts WHERE standing = ?1 AND rank < {UNLISTED} AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
 _NOT_DAMAGE = ("locked", "disk is full", "I/O", "unable to open", "readonly")
 _EVERY_FACT = ""
@@ -89,6 +91,8 @@ class Candidate(NamedTuple):
     end: str
     standing: str
     words: str
+    has_names: bool
+    """Whether it has the key `NAMED`."""
 
 
 class Subject(NamedTuple):
@@ -323,7 +327,7 @@ class Projection:
         """Facts that have all the words, the last changed first."""
         query = " AND ".join('"' + word.replace('"', '""') + '"' for word in words)
         rows = self._rows(
-            f"SELECT id, start, end, standing, words {_MATCHING}"
+            f"SELECT id, start, end, standing, words, instr(keys, '{_token(NAMED)}') > 0 {_MATCHING}"
             " AND (?2 IS NULL OR (start <= ?2 AND end > ?2 AND standing != 'retracted'))"
             " ORDER BY postings.rowid DESC LIMIT ?3",
             query,
