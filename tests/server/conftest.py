@@ -1,8 +1,9 @@
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from databases import VARIABLE, Postgres, find_programs
+from serving import Served
 
 from tenure.bases.hosted import hosted
 from tenure.operations import catalog
@@ -61,3 +62,15 @@ def replica(database, tmp_path):
 @pytest.fixture
 def other_replica(database, tmp_path):
     return Replica(database, tmp_path / "other-cache")
+
+
+@pytest.fixture
+def serve():
+    """Starts a server, as `Served` does, and stops it after the test."""
+    with ExitStack() as stack:
+        yield lambda **how: stack.enter_context(Served(**how))
+
+
+@pytest.fixture
+def served(serve, database_url):
+    return serve(database=database_url)

@@ -1,6 +1,7 @@
 """Derive click commands from the declared operations."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from tenure.cli.terminal import Terminal
 from tenure.model.errors import TenureError
 from tenure.model.version import __version__
 from tenure.operations import catalog
-from tenure.operations.declare import AnyOperation, Result
+from tenure.operations.declare import AnyOperation, Described, Result
 from tenure.operations.execute import execute
 from tenure.operations.parameters import Parameter, parameters_of
 from tenure.operations.results import Export, dump, printable, to_json
@@ -21,6 +22,7 @@ _HELP = """Persistent codebase memory for AI coding agents.
 
 Start with `tenure brief`. Put --json after a command to get one JSON object instead of text.
 """
+SERVER_COMMANDS = ("ui", "serve", "base", "token", "audit")
 
 
 def root_command() -> click.Group:
@@ -50,7 +52,7 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         prefix = f"{self.name} " if self.name else ""
         below = [name.removeprefix(prefix).split()[0] for name in catalog.OPERATIONS if name.startswith(prefix)]
-        return list(dict.fromkeys([*below, *self.commands]))
+        return list(dict.fromkeys([*below, *self.commands, *(() if self.name else SERVER_COMMANDS)]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = f"{self.name} {cmd_name}".strip()
@@ -58,6 +60,10 @@ class _Commands(click.Group):
             return self.commands[cmd_name]
         if name in catalog.OPERATIONS:
             return _Command(catalog.load(name))
+        if name in SERVER_COMMANDS:
+            from tenure.cli import serving
+
+            return serving.command(name)
         if cmd_name in self.list_commands(ctx):
             return _Commands(name, help=catalog.GROUPS.get(name))
         if ctx.resilient_parsing or cmd_name.startswith("-"):
@@ -69,15 +75,17 @@ class _Commands(click.Group):
         raise click.UsageError(f"No such command {cmd_name!r}.{hint}", ctx)
 
 
-class _Command(click.Command):
-    """One operation."""
+class DeclaredCommand(click.Command):
+    """A command whose arguments and help come from a request's declaration."""
 
-    def __init__(self, operation: AnyOperation) -> None:
-        self.operation = operation
-        self.parameters = parameters_of(operation)
+    def __init__(self, declared: Described, extra: Sequence[click.Option] = ()) -> None:
+        self.parameters = parameters_of(declared)
         as_json = click.Option(["--json", "_json"], is_flag=True, help="Print JSON instead of text.")
-        params = [*map(_click_parameter, self.parameters), as_json]
-        super().__init__(operation.name.split()[-1], params=params, help=operation.description)
+        params = [*map(_click_parameter, self.parameters), *extra, as_json]
+        super().__init__(declared.name.split()[-1], params=params, help=declared.description)
+
+    def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> Result | None:
+        raise NotImplementedError
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if rows := [(metavar(each), _help(each)) for each in self.parameters if each.positional]:
@@ -87,24 +95,40 @@ class _Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> int:
         arguments = {parameter.name: ctx.params[parameter.field] for parameter in self.parameters}
-        folder = ctx.find_root().params["folder"] or "."
-        project = find_project(folder) if self.operation.needs_project else Project(Path(folder).expanduser().resolve())
         with Terminal() as terminal:
-            confirm = terminal.confirm if terminal.can_ask else None
-            workspace = Workspace(project, terminal.progress, lambda text: terminal.warn(self._as_typed(text)), confirm)
             try:
-                result = execute(self.operation, workspace, arguments)
+                result = self.answer(ctx, arguments, terminal)
             except TenureError as error:
                 error.problem, error.remedy = self._as_typed(error.problem), self._as_typed(error.remedy)
                 raise
-            _print(result, terminal, ctx.params["_json"])
+            if result is not None:
+                self.show(ctx, result, terminal)
         return 1 if getattr(result, "has_errors", False) else 0
+
+    def show(self, ctx: click.Context, result: Result, terminal: Terminal) -> None:
+        _print(result, terminal, ctx.params["_json"])
 
     def _as_typed(self, message: str) -> str:
         """Operations name an argument as JSON does, which is not what is typed here."""
         for each in self.parameters:
             message = message.replace(f"`{each.name}`", metavar(each) if each.positional else f"`{each.flag}`")
         return message
+
+
+class _Command(DeclaredCommand):
+    """One operation."""
+
+    def __init__(self, operation: AnyOperation) -> None:
+        self.operation = operation
+        super().__init__(operation)
+
+    def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> Result:
+        folder = ctx.find_root().params["folder"] or "."
+        project = find_project(folder) if self.operation.needs_project else Project(Path(folder).expanduser().resolve())
+        confirm = terminal.confirm if terminal.can_ask else None
+        workspace = Workspace(project, terminal.progress, lambda text: terminal.warn(self._as_typed(text)), confirm)
+        result: Result = execute(self.operation, workspace, arguments)
+        return result
 
 
 def _print(result: Result, terminal: Terminal, as_json: bool) -> None:

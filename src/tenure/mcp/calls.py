@@ -5,7 +5,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent import futures
 from typing import Any, NamedTuple
 
@@ -28,6 +28,10 @@ class Reply(NamedTuple):
 
     text: str
     is_error: bool = False
+
+    def with_warnings(self, warnings: Iterable[str]) -> "Reply":
+        lines = [self.text.rstrip("\n"), *(f"Warning: {warning}" for warning in dict.fromkeys(warnings))]
+        return Reply(printable("\n".join(lines)), self.is_error)
 
 
 class _Position(NamedTuple):
@@ -65,8 +69,7 @@ class _Job:
         except Exception as bug:
             logging.getLogger(__name__).exception("%s failed", operation.name)
             reply = Reply(f"Tenure has a bug: {bug!r}. The trace is in the server's log.", is_error=True)
-        lines = [reply.text.rstrip("\n"), *(f"Warning: {warning}" for warning in dict.fromkeys(warnings))]
-        self.reply.set_result(Reply(printable("\n".join(lines)), reply.is_error))
+        self.reply.set_result(reply.with_warnings(warnings))
 
     def _advance(self, stage: str, done: int, total: int) -> None:
         if self.stop.is_set():

@@ -1,6 +1,6 @@
 """The MCP server, apart from its transport. The SDK speaks both generations of the protocol."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mcp import types
@@ -9,7 +9,7 @@ from mcp.server.lowlevel import Server
 
 from tenure.mcp.calls import Calls, Reply
 from tenure.mcp.prompts import Prompts
-from tenure.mcp.tools import tools_of
+from tenure.mcp.tools import Tool, tools_of
 from tenure.model.errors import InvalidInputError, TenureError
 from tenure.model.version import __version__
 from tenure.operations.declare import AnyOperation
@@ -27,9 +27,9 @@ INSTRUCTIONS = (
 
 
 def build_server(operations: Iterable[AnyOperation], calls: Calls, instructions: str = INSTRUCTIONS) -> Server[Any]:
-    """A server that offers the operations that name a tool."""
+    """A server that offers the operations that name a tool, and the kit's prompts."""
     tools = tools_of(operations)
-    listing = types.ListToolsResult(tools=[types.Tool.model_validate(tool.definition()) for tool in tools.values()])
+    listing = tool_listing(tool.definition() for tool in tools.values())
 
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         return listing
@@ -38,14 +38,11 @@ def build_server(operations: Iterable[AnyOperation], calls: Calls, instructions:
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            if params.name not in tools:
-                raise InvalidInputError(f"There is no tool {params.name[:80]!r}.", f"Choose: {', '.join(tools)}.")
-            operation, arguments = tools[params.name].select(params.arguments or {})
+            operation, arguments = select(tools, params)
             reply = await calls.answer(operation, arguments, context.session.report_progress)
         except TenureError as error:
             reply = Reply(printable(str(error)), is_error=True)
-        # Text only: given structured content too, Claude Code shows the model nothing else.
-        return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.is_error)
+        return tool_result(reply)
 
     prompts = Prompts(calls)
     return Server(
@@ -57,3 +54,19 @@ def build_server(operations: Iterable[AnyOperation], calls: Calls, instructions:
         on_list_prompts=prompts.list,
         on_get_prompt=prompts.get,
     )
+
+
+def tool_listing(definitions: Iterable[dict[str, Any]]) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[types.Tool.model_validate(definition) for definition in definitions])
+
+
+def select(tools: Mapping[str, Tool], call: types.CallToolRequestParams) -> tuple[AnyOperation, dict[str, Any]]:
+    """The operation that a call asks for, and its arguments."""
+    if call.name not in tools:
+        raise InvalidInputError(f"There is no tool {call.name[:80]!r}.", f"Choose: {', '.join(tools)}.")
+    return tools[call.name].select(call.arguments or {})
+
+
+def tool_result(reply: Reply) -> types.CallToolResult:
+    # Text only: given structured content too, Claude Code shows the model nothing else.
+    return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.is_error)

@@ -1,6 +1,6 @@
 """Derive MCP tools from the declared operations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,10 +24,10 @@ class Tool:
             return next(iter(self.actions))
         return self.name if self.name in self.actions else None
 
-    def definition(self) -> dict[str, Any]:
+    def definition(self, shows: Callable[[Parameter], bool] = bool) -> dict[str, Any]:
         """The tool's entry in `tools/list`. Every character of it is paid for in each of an agent's sessions."""
         default = self._default_action
-        parameters = {action: _offered(operation) for action, operation in self.actions.items()}
+        parameters = {action: list(filter(shows, _offered(operation))) for action, operation in self.actions.items()}
         properties: dict[str, Any] = {}
         if len(self.actions) > 1:
             properties["action"] = {"type": "string", "enum": list(self.actions)}

@@ -9,7 +9,7 @@ from tenure.memory.fold import OBSERVED
 from tenure.memory.projector import event_of
 from tenure.memory.reader import Memory
 from tenure.memory.records import Record
-from tenure.model.errors import InvalidInputError, NewerFormatError
+from tenure.model.errors import ForbiddenError, InvalidInputError, NewerFormatError
 from tenure.model.events import Event
 from tenure.model.facts import Fact
 from tenure.model.secrets import redact
@@ -38,11 +38,13 @@ def export_facts(memory: Memory, base: Base) -> list[Fact]:
     return memory.present(base, map(Record.unpacked, base.view.all_bodies()), base.now())
 
 
-def import_events(base: Base, data: bytes, name: str) -> Imported:
+def import_events(base: Base, data: bytes, name: str, *, may_erase: bool = True) -> Imported:
     """All of the file is imported, or none of it. The events go into the log only: `share` gives them files."""
     events = _read(data, name)
     if not events:
         return Imported(0, 0)
+    if not may_erase and (found := next((each.type for each in events if each.type in ("forget", "undo")), None)):
+        raise ForbiddenError(f"Importing an event of type {found} needs the role admin.", "Nothing was imported.")
     with base.writing():
         known = base.view.events_about({event.subject for event in events})
         here = {row.id for row in known if row.source != LESSON} | {

@@ -39,8 +39,22 @@ class UnavailableError(StorageError):
     """A database or a server cannot be reached now. The same request may succeed later."""
 
 
+class RefusedError(TenureError):
+    """A server said no, and would say so again."""
+
+    def __init__(self, problem: str, remedy: str = "", status: int = 0, kind: str = "") -> None:
+        super().__init__(problem, remedy)
+        self.status = status
+        self.kind = kind
+        """The `type` of the server's error object. Empty if something else answered, such as a proxy."""
+
+
 class AlreadyExistsError(InvalidInputError):
     """What was to be made is already there."""
+
+
+class ForbiddenError(TenureError):
+    """A token does not allow this."""
 
 
 class ModelError(TenureError):

@@ -65,8 +65,25 @@ def option(
     return field(default=default, kw_only=True, metadata=metadata | limits)
 
 
+class Described:
+    """Something that takes a request: an operation, or an action that manages a server."""
+
+    name: str
+    request: Callable[..., Any]
+
+    @property
+    def description(self) -> str:
+        """The whole docstring, for `--help` and the reference."""
+        return cleandoc(self.request.__doc__ or "")
+
+    @property
+    def summary(self) -> str:
+        """The first paragraph, which is all that an MCP client sees."""
+        return " ".join(self.description.split("\n\n")[0].split())
+
+
 @dataclass(frozen=True)
-class Operation(Generic[Arguments, Returned]):
+class Operation(Described, Generic[Arguments, Returned]):
     """One thing that Tenure does. The docstring of `request` describes it, and says when to use it."""
 
     name: str
@@ -81,16 +98,6 @@ class Operation(Generic[Arguments, Returned]):
     reach: Reach = "local"
     role: Role = "admin"
     """What a token needs."""
-
-    @property
-    def description(self) -> str:
-        """The whole docstring, for `--help` and the reference."""
-        return cleandoc(self.request.__doc__ or "")
-
-    @property
-    def summary(self) -> str:
-        """The first paragraph, which is all that an MCP client sees."""
-        return " ".join(self.description.split("\n\n")[0].split())
 
 
 AnyOperation = Operation[..., Any]

@@ -9,7 +9,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from tenure.model.errors import InvalidInputError
-from tenure.operations.declare import LARGEST_NUMBER, AnyOperation, Reach, Role
+from tenure.operations.declare import LARGEST_NUMBER, Described, Reach, Role
 
 LONGEST_TEXT = 100_000
 LONGEST_LIST = 1_000
@@ -49,7 +49,7 @@ class Parameter(NamedTuple):
         return self.default is MISSING
 
 
-def parameters_of(operation: AnyOperation) -> list[Parameter]:
+def parameters_of(operation: Described) -> list[Parameter]:
     """The parameters, in the order of their declaration."""
     return list(_parameters(operation.request))
 
@@ -93,7 +93,7 @@ def _parameter(field: Field[Any], hint: Any) -> Parameter:
     )
 
 
-def build_request(operation: AnyOperation, arguments: Mapping[str, Any]) -> Any:
+def build_request(operation: Described, arguments: Mapping[str, Any]) -> Any:
     """The request for arguments under their JSON names. None stands for an argument that was not given."""
     parameters = parameters_of(operation)
     refuse_unknown(operation.name, arguments, [parameter.name for parameter in parameters])

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from tenure.model.errors import InvalidInputError
 from tenure.model.nouns import counted
+from tenure.operations.content import LONGEST_CONTENT
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.results import Export
 from tenure.operations.workspace import Workspace
@@ -27,10 +29,12 @@ class ImportRequest:
     """Add the events of an `export events` file to this clone's log.
 
     Events that are already here are skipped, and a file with a bad line imports nothing. `share` gives them files.
+    On a server, events that forget a fact or undo events need the role admin.
     """
 
-    file: str = argument("The file, or - for standard input.", reach="local")
+    file: str | None = argument("The file, or - for standard input.", None, reach="local")
     personal: bool = option("Into your personal memory, instead of the project's.", False, reach="local")
+    content: str | None = option("The lines themselves, in place of a file.", metavar="TEXT", longest=LONGEST_CONTENT)
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,14 @@ def import_events(workspace: Workspace, request: ImportRequest) -> ImportResult:
     from tenure.memory import reader, transfer
     from tenure.repo.event_files import read_export
 
-    data = read_export(workspace.project, request.file, transfer.LARGEST_IMPORT + 1)
-    name = "standard input" if request.file == "-" else request.file
+    if request.file is not None and request.content is None:
+        data = read_export(workspace.project, request.file, transfer.LARGEST_IMPORT + 1)
+        name = "standard input" if request.file == "-" else request.file
+    elif request.content is not None and request.file is None:
+        data, name = request.content.encode(), "`content`"
+    else:
+        ways = "`content`" if workspace.project.is_served else "either `file` or `content`"
+        raise InvalidInputError(f"import needs {ways}:", "The lines that `export events` printed.")
     with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         base = memory.personal if request.personal else memory.project
-        return ImportResult(**vars(transfer.import_events(base, data, name)))
+        return ImportResult(**vars(transfer.import_events(base, data, name, may_erase=workspace.role == "admin")))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tenure.model.progress import Progress, silent
+from tenure.operations.declare import Role
 from tenure.repo.project import Project
 
 
@@ -16,3 +17,5 @@ class Workspace:
     warn: Callable[[str], None] = lambda message: None
     confirm: Callable[[str], bool] | None = None
     """Asks a yes-or-no question. None where nobody can answer."""
+    role: Role = "admin"
+    """That of a server's caller, for a permission that depends on a request's content."""

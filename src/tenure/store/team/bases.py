@@ -52,6 +52,11 @@ def all_bases(database: Database) -> list[BaseRow]:
     return list(map(BaseRow._make, database.rows(f"SELECT {COLUMNS} FROM bases ORDER BY name")))
 
 
+def delete_base(database: Database, id: int) -> None:
+    """With every row that is keyed by it."""
+    database.rows("DELETE FROM bases WHERE id = ?", id)
+
+
 def lock_base(database: Database, id: int) -> BaseRow:
     """Keep the base's other writers out until this transaction ends, and give its latest row."""
     statement = f"UPDATE bases SET revision = revision WHERE id = ? RETURNING {', '.join(BaseRow._fields)}"

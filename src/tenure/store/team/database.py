@@ -76,6 +76,10 @@ class Database:
                     self.rows(statement)
                 self.rows("INSERT INTO migrations VALUES (?)", number)
 
+    def ping(self) -> None:
+        """Raise unless it answers."""
+        self.rows("SELECT max(version) FROM migrations")
+
     def scrub(self) -> None:
         """Keep no deleted bytes, as far as the engine lets a client see to that."""
 

@@ -37,6 +37,11 @@ def take(database: Database, base: int, claim: Claim) -> None:
         raise RepeatedError("The write with this idempotency key has already been made.", "Do not send it again.")
 
 
+def release(database: Database, base: int, claim: Claim) -> None:
+    """For a key that was taken ahead of a write which then failed."""
+    database.rows("DELETE FROM requests WHERE base = ? AND key = ? AND digest = ?", base, *claim)
+
+
 def keep_reply(database: Database, base: int, claim: Claim, reply: str) -> None:
     database.rows("UPDATE requests SET reply = ? WHERE base = ? AND key = ? AND digest = ?", reply, base, *claim)
 

@@ -21,7 +21,20 @@ _MEMORY = (
         content {{bytes}} NOT NULL, PRIMARY KEY (base))""",
 )
 
-_ACCESS: tuple[str, ...] = ()
+_ACCESS = (
+    """CREATE TABLE tokens (
+        id {key} PRIMARY KEY, digest {key} NOT NULL UNIQUE, name TEXT NOT NULL, everywhere TEXT,
+        created_at {key} NOT NULL, expires_at {key}, revoked_at {key}, used_at {key})""",
+    f"""CREATE TABLE grants (
+        token {{key}} NOT NULL REFERENCES tokens, {OF_A_BASE}, role TEXT NOT NULL, PRIMARY KEY (token, base))""",
+    "CREATE INDEX grants_by_base ON grants (base)",
+    # It outlives the bases that it names.
+    """CREATE TABLE audit (
+        id {serial}, at {key} NOT NULL, token {key}, name TEXT NOT NULL, address TEXT,
+        base {key}, base_id BIGINT, action TEXT NOT NULL, subject TEXT, outcome {key} NOT NULL)""",
+    "CREATE INDEX audit_by_base ON audit (base_id, id)",
+    "CREATE INDEX audit_by_age ON audit (outcome, at)",
+)
 
 _CONTENT = (
     f"CREATE TABLE resource_store ({OF_A_BASE}, revision BIGINT NOT NULL, PRIMARY KEY (base))",
@@ -42,6 +55,15 @@ _CONTENT = (
         {OF_A_BASE}, id {{key}} NOT NULL, revision BIGINT NOT NULL, PRIMARY KEY (base, id))""",
     f"CREATE TABLE resource_forgotten ({OF_A_BASE}, id {{key}} NOT NULL, PRIMARY KEY (base, id))",
     "{enable_vectors}",
+    f"""CREATE TABLE vectors (
+        {OF_A_BASE}, kind {{key}} NOT NULL, model BIGINT NOT NULL, digest BIGINT NOT NULL,
+        owner TEXT NOT NULL, shelf INTEGER NOT NULL, vector {{vector}} NOT NULL,
+        PRIMARY KEY (base, kind, model, digest))""",
+    f"CREATE TABLE embedding ({OF_A_BASE}, done TEXT NOT NULL, taken_until {{key}} NOT NULL, PRIMARY KEY (base))",
+    f"CREATE TABLE webhooks ({OF_A_BASE}, secret TEXT NOT NULL, PRIMARY KEY (base))",
+    f"""CREATE TABLE webhook_parts (
+        {OF_A_BASE}, resource {{key}} NOT NULL, part {{key}} NOT NULL, version {{key}} NOT NULL,
+        received_at {{key}} NOT NULL, body TEXT NOT NULL, PRIMARY KEY (base, resource, part))""",
 )
 
 _GRAPHS: tuple[str, ...] = ()

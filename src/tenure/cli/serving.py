@@ -1,0 +1,129 @@
+"""The commands that run and manage a server."""
+
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tenure.cli.commands import DeclaredCommand
+from tenure.cli.terminal import Terminal
+from tenure.model.errors import InvalidInputError
+from tenure.operations.declare import Described, Result
+from tenure.operations.parameters import build_request
+from tenure.repo.project import find_project
+from tenure.server import management
+from tenure.server.access import COMMAND_LINE
+from tenure.server.management import ACTIONS, Action, NewTokenRequest
+from tenure.server.settings import LOCAL, PageSettings, Settings
+from tenure.server.site import Site, open_project_site, open_site
+from tenure.store.team.tokens import has_tokens
+
+_GROUPS = {"base": "Create, list and delete a server's bases.", "token": "Create, list and revoke a server's tokens."}
+
+
+@dataclass(frozen=True)
+class _Start(Described):
+    name: str
+    request: Callable[..., Any]
+
+
+SERVE, UI = _Start("serve", Settings), _Start("ui", PageSettings)
+
+
+def command(name: str) -> click.Command:
+    if name in _GROUPS:
+        below = [_Manage(action) for action in ACTIONS.values() if action.name.startswith(f"{name} ")]
+        return click.Group(name, below, help=_GROUPS[name])
+    if name == "serve":
+        return _Serve(SERVE, [_database_option()])
+    return _ShowPage(UI) if name == "ui" else _Manage(ACTIONS[name])
+
+
+class _Manage(DeclaredCommand):
+    def __init__(self, action: Action[Any]) -> None:
+        self.action = action
+        self.erases = action.name == "base delete"
+        yes = click.Option(["--yes", "_yes"], is_flag=True, help="Do not ask.")
+        super().__init__(action, [_database_option(), *[yes] * self.erases])
+
+    def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> Result:
+        request = build_request(self.action, arguments)
+        if self.erases and not ctx.params["_yes"]:
+            if not terminal.can_ask:
+                raise InvalidInputError("Deleting a base cannot be undone.", "Give --yes to go ahead.")
+            if not terminal.confirm(f"Erase {request.base} and all that it holds?"):
+                raise click.Abort
+        with _site(ctx) as site:
+            result: Result = self.action.run(site, COMMAND_LINE, request)
+        return result
+
+
+@dataclass(frozen=True)
+class _Listening:
+    url: str
+    _text: str
+
+    def render(self) -> str:
+        return self._text
+
+
+class _Serve(DeclaredCommand):
+    def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> None:
+        from tenure.server.guard import is_loopback
+        from tenure.server.running import Replica
+
+        settings = build_request(SERVE, arguments)
+        with _site(ctx) as site:
+            replica = Replica(site, settings)
+            what = f"{site.project.root} as the base {LOCAL}" if site.project else site.database.shown
+            lines = [f"Serving {what} at {replica.url}"]
+            if not has_tokens(site.database):
+                how = f"--base {LOCAL} --role write" if site.project else "--operator --database URL"
+                lines.append(f"Requests need a token, and there is none yet. Run: tenure token create {how}")
+            if not is_loopback(settings.host):
+                lines.append("This is plain HTTP: put a proxy with TLS in front of it.")
+            self.show(ctx, _Listening(replica.url, "\n".join(lines)), terminal)
+            sys.stdout.flush()
+            replica.run_as_process()
+
+
+class _ShowPage(DeclaredCommand):
+    def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> None:
+        import secrets
+        import tempfile
+        import threading
+        import webbrowser
+
+        from tenure.server.running import Replica
+
+        asked = build_request(UI, arguments)
+        project = find_project(ctx.find_root().params["folder"] or ".")
+        # The token lasts as long as the process, and opens no other server.
+        with (
+            tempfile.TemporaryDirectory(prefix="tenure-ui-") as folder,
+            open_project_site(project, Path(folder)) as site,
+        ):
+            made = management.create_token(site, COMMAND_LINE, NewTokenRequest(bases=[LOCAL], role="admin", name="you"))
+            code = secrets.token_urlsafe(24)
+            replica = Replica(site, Settings(port=asked.port, cache=folder, grace=1), {code: made.token})
+            link = f"{replica.url}/#code={code}"
+            self.show(ctx, _Listening(link, f"Open {link}\nThe link works once. Ctrl-C stops the page."), terminal)
+            sys.stdout.flush()
+            if asked.browser:
+                threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+            replica.run_as_process()
+
+
+def _database_option() -> click.Option:
+    help = "sqlite:///FILE or postgresql://..., also from $TENURE_DATABASE. Without it: this project's own server."
+    return click.Option(["--database", "_database"], metavar="URL", envvar="TENURE_DATABASE", help=help)
+
+
+def _site(ctx: click.Context) -> AbstractContextManager[Site]:
+    if ctx.params["_database"] is not None:
+        return open_site(ctx.params["_database"])
+    return open_project_site(replace(find_project(ctx.find_root().params["folder"] or "."), is_served=True))

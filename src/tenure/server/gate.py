@@ -1,0 +1,92 @@
+"""Let a request with a token through to a thread, at the cost of one read of the database."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from starlette.requests import Request
+
+from tenure.model.errors import ForbiddenError, StorageError, TenureError
+from tenure.model.times import clock
+from tenure.server.access import Caller
+from tenure.server.bodies import declared_size, read_body
+from tenure.server.errors import RateLimitedError, UnauthorizedError
+from tenure.server.guard import note
+from tenure.server.lanes import Lane
+from tenure.server.service import Service
+from tenure.server.settings import LARGEST_BODY
+from tenure.store.team import audit, bases, tokens
+
+Done = TypeVar("Done")
+
+_SMALL_BODY = 65_536
+"""Bytes that are read before it is known who sends them."""
+
+
+class Gate:
+    """One request's way in. Making it already refuses a request with no token, or over its rate."""
+
+    def __init__(self, service: Service, request: Request, route: str) -> None:
+        self._service, self._request, self._route = service, request, route
+        named = request.path_params.get("base", "")
+        self._base = named if re.fullmatch(bases.NAME, named) else ""
+        self._address = request.client.host[:64] if request.client else ""
+        note(request, route=route)
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not re.fullmatch(tokens.FORM, secret.strip()):
+            raise self._failure("That is not a Tenure token." if scheme else "This route needs a token.")
+        self._digest = tokens.digest_of(secret.strip())
+        self._is_known = self._digest in service.token_rates
+        if self._is_known and not service.token_rates.take(self._digest):
+            rate = service.settings.rate
+            raise RateLimitedError(f"This token may make {rate:,} requests a second.", "Try again in a second.")
+
+    async def enter(self, lane: Lane, work: Callable[[Caller], Done]) -> Done:
+        if not self._is_known and self._service.failure_rates.is_empty(self._address):
+            # A proxy's clients may share an address, so a good token must still get in.
+            if self._service.lanes.suspects.is_full:
+                raise _too_many_failures()
+            await self._service.lanes.suspects.run(self._identify)
+        return await lane.run(lambda: self.audited(self._identify(), self._route, work))
+
+    async def body(
+        self, admit: Callable[[Caller], Any] = id, limit: int = LARGEST_BODY, lane: Lane | None = None
+    ) -> bytes:
+        """A stranger can neither make the server hold much, nor join the queue for slow work."""
+        size, lanes = declared_size(self._request), self._service.lanes
+        if size is None or size > _SMALL_BODY or lane is lanes.bulk:
+            await self.enter(lanes.reads, admit)
+        return await read_body(self._request, limit)
+
+    def audited(self, caller: Caller, action: str, work: Callable[[Caller], Done]) -> Done:
+        """Do the work, and record a refusal."""
+        try:
+            return work(caller)
+        except ForbiddenError:
+            if self._service.refusal_rates.take(caller.token.id):
+                with suppress(StorageError):  # The log has it too.
+                    audit.record(self._service.database, caller.actor, caller.base, action, refused=True)
+            raise
+
+    def _identify(self) -> Caller:
+        service = self._service
+        found = tokens.present(service.database, self._digest, self._base)
+        if not found:
+            service.token_rates.forget(self._digest)
+            raise self._failure("This token is unknown, revoked or expired.")
+        if not self._is_known:
+            self._is_known = True
+            service.token_rates.take(self._digest)
+        service.used[found.token.id] = clock()
+        note(self._request, token=found.token.id, base=found.base and found.base.name)
+        return Caller(found.token, self._address, found.base, found.granted)
+
+    def _failure(self, problem: str) -> TenureError:
+        if not self._service.failure_rates.take(self._address):
+            return _too_many_failures()
+        return UnauthorizedError(problem, "Send `Authorization: Bearer TOKEN`; `tenure token create` makes one.")
+
+
+def _too_many_failures() -> RateLimitedError:
+    return RateLimitedError("Too many requests from this address had no valid token.", "Check the token, and wait.")
