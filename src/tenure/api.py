@@ -14,9 +14,11 @@ from tenure.operations.check import check
 from tenure.operations.declare import Arguments, Operation, Returned
 from tenure.operations.doctor import doctor
 from tenure.operations.embed import embed
+from tenure.operations.events import add_events, list_events
 from tenure.operations.execute import execute
 from tenure.operations.explore import explore
 from tenure.operations.extract import extract
+from tenure.operations.follow import exchange, follow, following, unfollow
 from tenure.operations.forget import forget
 from tenure.operations.impact import impact
 from tenure.operations.index import export_graph, index
@@ -24,6 +26,7 @@ from tenure.operations.ingest import ingest
 from tenure.operations.init import init
 from tenure.operations.kit import kit, prompt
 from tenure.operations.learn import learn
+from tenure.operations.migrations import migrations
 from tenure.operations.parameters import parameters_of
 from tenure.operations.path import find_path
 from tenure.operations.recall import recall
@@ -33,10 +36,13 @@ from tenure.operations.revise import confirm, retire, retract
 from tenure.operations.routes import routes, tables
 from tenure.operations.search import search
 from tenure.operations.share import share
+from tenure.operations.show import show
 from tenure.operations.snapshot import create_snapshot, list_snapshots, restore_snapshot
 from tenure.operations.sync import sync
+from tenure.operations.timeline import timeline
 from tenure.operations.transfer import export_events, export_facts, import_events
 from tenure.operations.traverse import traverse
+from tenure.operations.undo import undo
 from tenure.operations.uninstall import uninstall
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import find_project
@@ -107,15 +113,25 @@ class Tenure:
     check = _method(check)
     remember = _method(remember)
     recall = _method(recall)
+    timeline = _method(timeline)
+    show = _method(show)
+    migrations = _method(migrations)
     retire = _method(retire)
     retract = _method(retract)
     confirm = _method(confirm)
+    undo = _method(undo)
     forget = _method(forget)
     review = _method(review)
     share = _method(share)
     snapshot_create = _method(create_snapshot)
     snapshot_restore = _method(restore_snapshot)
     snapshot_list = _method(list_snapshots)
+    follow = _method(follow)
+    following = _method(following)
+    exchange = _method(exchange)
+    unfollow = _method(unfollow)
+    events_list = _method(list_events)
+    events_add = _method(add_events)
     search = _method(search)
     embed = _method(embed)
     ingest = _method(ingest)

@@ -28,15 +28,26 @@ OPERATIONS: dict[str, str] = {
     # Memory
     "remember": "remember:remember",
     "recall": "recall:recall",
+    "timeline": "timeline:timeline",
+    "show": "show:show",
+    "migrations": "migrations:migrations",
     "retire": "revise:retire",
     "retract": "revise:retract",
     "confirm": "revise:confirm",
+    "undo": "undo:undo",
     "forget": "forget:forget",
     "review": "review:review",
     "share": "share:share",
     "snapshot create": "snapshot:create_snapshot",
     "snapshot restore": "snapshot:restore_snapshot",
     "snapshot list": "snapshot:list_snapshots",
+    # Following a server's bases
+    "follow": "follow:follow",
+    "following": "follow:following",
+    "exchange": "follow:exchange",
+    "unfollow": "follow:unfollow",
+    "events list": "events:list_events",
+    "events add": "events:add_events",
     # Search
     "search": "search:search",
     "embed": "embed:embed",
@@ -51,6 +62,7 @@ OPERATIONS: dict[str, str] = {
 }
 
 GROUPS = {
+    "events": "What a server's base offers its followers, over REST.",
     "export": "Print the graph or the memory as JSON Lines.",
     "snapshot": "Name a state of memory, or go back to one.",
 }
