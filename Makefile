@@ -15,7 +15,7 @@ brief: $(VENV)/installed
 # Many tests start Tenure as a process, which is slow where Python is told not to keep bytecode.
 test: $(VENV)/installed-dev
 	$(BIN)/python -m compileall -q src
-	$(BIN)/python -m pytest -q --numprocesses auto
+	$(BIN)/python -m pytest -q -rfEs --numprocesses auto
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -23,9 +23,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-reference: $(VENV)/installed
+reference: $(VENV)/installed-dev
 	$(BIN)/python scripts/reference.py
 	$(BIN)/python scripts/language_table.py
+	$(BIN)/python scripts/pin_interface.py
 
 install-check: $(VENV)/installed-dev
 	$(BIN)/python scripts/check_install.py
