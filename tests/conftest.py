@@ -41,12 +41,24 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("TENURE_HOME", str(folder / "tenure"))
-    monkeypatch.setenv("TENURE_MODEL", "none")  # only tests/search asks for the model
+    monkeypatch.setenv("TENURE_MODEL", "none")  # few tests ask for the model
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
     return folder
+
+
+@pytest.fixture(scope="session")
+def model_folder(request, tmp_path_factory):
+    """The real default model. It is downloaded once, and kept in pytest's cache."""
+    from tenure.search.model import DEFAULT, Model, fetch
+
+    cache = getattr(request.config, "cache", None)
+    model = Model(DEFAULT, (cache.mkdir("model") if cache else tmp_path_factory.mktemp("model")) / "default", True)
+    if not model.is_fetched:
+        fetch(model)
+    return model.folder
 
 
 @pytest.fixture

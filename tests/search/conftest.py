@@ -1,7 +1,6 @@
 import pytest
 
 from tenure import Tenure
-from tenure.search.model import DEFAULT, Model, fetch
 
 SHOP = {
     "shop/delivery.py": '''
@@ -38,16 +37,6 @@ SHOP = {
         }
     """,
 }
-
-
-@pytest.fixture(scope="session")
-def model_folder(request, tmp_path_factory):
-    """The real default model. It is downloaded once, and kept in pytest's cache."""
-    cache = getattr(request.config, "cache", None)
-    model = Model(DEFAULT, (cache.mkdir("model") if cache else tmp_path_factory.mktemp("model")) / "default", True)
-    if not model.is_fetched:
-        fetch(model)
-    return model.folder
 
 
 @pytest.fixture

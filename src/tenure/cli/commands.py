@@ -22,7 +22,7 @@ _HELP = """Persistent codebase memory for AI coding agents.
 
 Start with `tenure brief`. Put --json after a command to get one JSON object instead of text.
 """
-SERVER_COMMANDS = ("ui", "serve", "base", "token", "audit")
+SERVER_COMMANDS = ("ui", "serve", "base", "token", "webhook", "audit")
 
 
 def root_command() -> click.Group:

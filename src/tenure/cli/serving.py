@@ -1,8 +1,10 @@
 """The commands that run and manage a server."""
 
+import os
+import signal
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,7 +24,11 @@ from tenure.server.settings import LOCAL, PageSettings, Settings
 from tenure.server.site import Site, open_project_site, open_site
 from tenure.store.team.tokens import has_tokens
 
-_GROUPS = {"base": "Create, list and delete a server's bases.", "token": "Create, list and revoke a server's tokens."}
+_GROUPS = {
+    "base": "Create, list and delete a server's bases.",
+    "token": "Create, list and revoke a server's tokens.",
+    "webhook": "Create and delete the secret with which GitHub feeds a base.",
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,13 @@ class _Listening:
         return self._text
 
 
-class _Serve(DeclaredCommand):
+class _Listen(DeclaredCommand):
+    def announce(self, ctx: click.Context, terminal: Terminal, url: str, *lines: str) -> None:
+        self.show(ctx, _Listening(url, "\n".join(lines)), terminal)
+        sys.stdout.flush()
+
+
+class _Serve(_Listen):
     def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> None:
         from tenure.server.guard import is_loopback
         from tenure.server.running import Replica
@@ -86,14 +98,11 @@ class _Serve(DeclaredCommand):
                 lines.append(f"Requests need a token, and there is none yet. Run: tenure token create {how}")
             if not is_loopback(settings.host):
                 lines.append("This is plain HTTP: put a proxy with TLS in front of it.")
-            self.show(ctx, _Listening(replica.url, "\n".join(lines)), terminal)
-            sys.stdout.flush()
-            replica.run_as_process()
+            replica.run_as_process(lambda: self.announce(ctx, terminal, replica.url, *lines))
 
 
-class _ShowPage(DeclaredCommand):
+class _ShowPage(_Listen):
     def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> None:
-        import secrets
         import tempfile
         import threading
         import webbrowser
@@ -103,19 +112,29 @@ class _ShowPage(DeclaredCommand):
         asked = build_request(UI, arguments)
         project = find_project(ctx.find_root().params["folder"] or ".")
         # The token lasts as long as the process, and opens no other server.
-        with (
-            tempfile.TemporaryDirectory(prefix="tenure-ui-") as folder,
-            open_project_site(project, Path(folder)) as site,
-        ):
+        scratch = tempfile.TemporaryDirectory(prefix="tenure-ui-", ignore_cleanup_errors=True)
+        with scratch as folder, open_project_site(project, Path(folder)) as site:
             made = management.create_token(site, COMMAND_LINE, NewTokenRequest(bases=[LOCAL], role="admin", name="you"))
-            code = secrets.token_urlsafe(24)
-            replica = Replica(site, Settings(port=asked.port, cache=folder, grace=1), {code: made.token})
-            link = f"{replica.url}/#code={code}"
-            self.show(ctx, _Listening(link, f"Open {link}\nThe link works once. Ctrl-C stops the page."), terminal)
-            sys.stdout.flush()
-            if asked.browser:
-                threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-            replica.run_as_process()
+            replica = Replica(site, Settings(port=asked.port, cache=folder, grace=1))
+
+            def offer_link() -> None:
+                link = replica.one_time_link(made.token)
+                hint = "The link works once. " + "Enter gives another; " * terminal.can_ask + "Ctrl-C stops the page."
+                self.announce(ctx, terminal, link, f"Open {link}", hint)
+                if asked.browser:
+                    threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+            def offer_more() -> None:
+                # In the background, reading the terminal then fails, where it would otherwise stop the process.
+                if hasattr(signal, "SIGTTIN"):
+                    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
+                with suppress(OSError):
+                    while os.read(0, 1_024):
+                        offer_link()
+
+            if terminal.can_ask:
+                threading.Thread(target=offer_more, daemon=True).start()
+            replica.run_as_process(offer_link, "warning")
 
 
 def _database_option() -> click.Option:

@@ -12,9 +12,10 @@ from tenure.memory.records import Record
 from tenure.model.errors import ModelError
 from tenure.model.facts import Fact
 from tenure.search.cards import Card, Side, digest
-from tenure.search.meaning import Meaning
+from tenure.search.meaning import LocalMeaning, Meaning
 from tenure.search.model import Model, chosen_model
 from tenure.store.search_vectors import VectorFile
+from tenure.store.team.vectors import Label, vectors_of
 
 _VECTORS = "fact-vectors.db"
 _TOKENS = 96
@@ -53,6 +54,17 @@ class Facts:
     def cards(self, numbers: Iterable[int]) -> dict[int, Card]:
         return {number: [Side(_sentence(record.fact), _TOKENS)] for number, record in self.records(numbers).items()}
 
+    def distinct(self) -> int:
+        return self.count()
+
+    def labels(self, numbers: Iterable[int]) -> dict[int, Label]:
+        return {number: Label(digest(id, words), id) for number, id, words in self._view.numbered(numbers)}
+
+    def bearing(self, labels: Iterable[Label]) -> dict[int, int]:
+        wanted = set(labels)
+        rows = self._view.numbered(ids=(label.owner for label in wanted))
+        return {number: own for number, id, words in rows if Label(own := digest(id, words), id) in wanted}
+
 
 def _sentence(fact: Fact) -> str:
     subject = " ".join(filter(None, ((fact.topic or "").replace(".", " "), *map(spoken, fact.about[:3]))))
@@ -65,8 +77,13 @@ def _vector_file(base: Base) -> VectorFile:
 
 @contextmanager
 def meaning_of(base: Base, model: Model) -> Iterator[Meaning]:
+    if host := base.host:
+        from tenure.search.hosted import HostedMeaning
+
+        yield HostedMeaning(Facts(base), vectors_of(host.database, host.row, "facts"), model)
+        return
     with closing(_vector_file(base)) as vectors:
-        yield Meaning(Facts(base), vectors, model)
+        yield LocalMeaning(Facts(base), vectors, model)
 
 
 def nearest(base: Base, query: Query, *, strictly: bool = False) -> Near:
@@ -95,6 +112,14 @@ def nearest(base: Base, query: Query, *, strictly: bool = False) -> Near:
 
 def sweep(base: Base) -> None:
     """Erase the vectors of facts that are gone. Those that only another working tree has are made again there."""
+    if host := base.host:
+        from tenure.search.hosted import unneeded
+
+        shared = vectors_of(host.database, host.row, "facts")
+        if gone := unneeded(Facts(base), shared):
+            shared.delete(gone)
+            host.database.scrub()
+        return
     with closing(_vector_file(base)) as vectors:
         if vectors.revision():
             vectors.keep_only(digest for _, digest in Facts(base).digests_after(0))

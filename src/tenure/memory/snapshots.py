@@ -113,14 +113,21 @@ def restore(memory: Memory, name: str, *, dry_run: bool, keep_files: bool) -> Re
             raise _RollBackError
         _mark_resources(base, undo_id)
         done.undo = undo
-    if done.undo and (done.resources_removed or done.resources_restored):
-        with open_store(project) as store, store.writing():
-            store.revert(target.id)
+        if base.host:  # One database holds both, so both go back or neither does.
+            _revert_resources(project, target.id, done)
+    if done.undo and not base.host:
+        _revert_resources(project, target.id, done)
     if done.undo and present is not None and wanted is not None:
         for path in checkpoints.restore(project, present, wanted):
             done.files_written.remove(path)
             base.warn(f"{path} was left alone: an ignored file or a link is in its way.")
     return done
+
+
+def _revert_resources(project: Project, snapshot: str, done: Restoration) -> None:
+    if done.resources_removed or done.resources_restored:
+        with open_store(project) as store, store.writing():
+            store.revert(snapshot)
 
 
 def _find(base: Base, name: str) -> Event:

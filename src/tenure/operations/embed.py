@@ -6,13 +6,16 @@ from tenure.model.nouns import counted
 from tenure.operations.declare import operation, option
 from tenure.operations.workspace import Workspace
 
+_LONGEST_ON_A_SERVER = 30
+
 
 @dataclass(frozen=True)
 class EmbedRequest:
     """Make the vectors by which search and recall find things by meaning. It downloads the model if that is needed.
 
     Facts come first, then source code, documents, sessions, history and tests. Vectors are kept by content and saved as
-    they are made, so it can be stopped at any time, and the next run goes on from there.
+    they are made, so it can be stopped at any time, and the next run goes on from there. A request to a server
+    downloads nothing, and stops after 30 seconds.
     """
 
     seconds: float | None = option("Stop embedding after this long.", metavar="N")
@@ -41,4 +44,7 @@ def embed(workspace: Workspace, request: EmbedRequest) -> EmbedResult:
     from tenure.operations.embedding import work_off
     from tenure.search.meaning import all_threads
 
-    return work_off(workspace, all_threads(), request.seconds)
+    seconds = request.seconds
+    if workspace.project.is_served:
+        seconds = _LONGEST_ON_A_SERVER if seconds is None else min(seconds, _LONGEST_ON_A_SERVER)
+    return work_off(workspace, all_threads(), seconds)

@@ -1,9 +1,11 @@
 """Work off the backlog of vectors, for `embed` and for a server that is idle."""
 
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
 from math import inf
 
+from tenure.bases.hosted import HostedBase
 from tenure.graph import open_graph
 from tenure.learning.learn import open_learned_memory
 from tenure.memory import meaning as facts
@@ -14,10 +16,14 @@ from tenure.operations.workspace import Workspace
 from tenure.repo.project import make_private_folder
 from tenure.search import indexing
 from tenure.search.erasure import sweep
-from tenure.search.model import chosen_model, fetch
+from tenure.search.hosted import unneeded
+from tenure.search.meaning import Items
+from tenure.search.model import absence, chosen_model, fetch
 from tenure.search.passages import Passages, meaning_of, vector_file
 from tenure.store import index_file
 from tenure.store.search_index import SHELVES
+from tenure.store.team.bases import read_base
+from tenure.store.team.vectors import Kind, vectors_of
 
 STAGE = "Embedding"
 RESUMABLE = (indexing.STAGE, STAGE)
@@ -33,6 +39,8 @@ def work_off(workspace: Workspace, threads: int, seconds: float | None = None) -
     if not (model := chosen_model()):
         return EmbedResult(None)
     if not model.is_fetched:
+        if project.is_served:
+            raise absence(model, is_served=True)
         progress(f"Downloading {model.name}", 0, 0)
         fetch(model)
     # These are closed before the long work, which must not keep others from erasing or rebuilding anything.
@@ -56,10 +64,22 @@ def work_off(workspace: Workspace, threads: int, seconds: float | None = None) -
             while time.monotonic() < deadline and (size := next(batches, 0)):
                 progress(STAGE, done := done + size, wanted)
         total = Passages(index).count() + sum(facts.Facts(base).count() for base in bases)
+        if isinstance(project, HostedBase):
+            _sweep_shared(project, {"facts": facts.Facts(bases[0]) if bases else None, "passages": Passages(index)})
+            return EmbedResult(model.name, done, wanted - done, total)
         is_crowded = done and stack.enter_context(closing(vector_file(project))).count() > 2 * total + _SPARE
     if is_crowded:
         sweep(project)
     return EmbedResult(model.name, done, wanted - done, total)
+
+
+def _sweep_shared(base: HostedBase, kinds: Mapping[Kind, Items | None]) -> None:
+    for kind, items in kinds.items():
+        vectors = vectors_of(base.database, base.row, kind)
+        gone = unneeded(items, vectors) if items else ()
+        # If the base has changed meanwhile, they may be those of what is new.
+        if gone and read_base(base.database, base.row.id) == base.row:
+            vectors.delete(gone)
 
 
 class _BusyError(Exception):

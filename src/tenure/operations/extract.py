@@ -27,11 +27,12 @@ class ExtractRequest:
 
     It reads any file that `ingest` does. Cautious rules choose, unless your own config names a model endpoint. Each
     fact quotes its source, and stays in this clone, counting for nothing, until you confirm it. Running it again adds
-    nothing.
+    nothing. A server always goes by the rules.
     """
 
     file: str | None = argument(
-        "The discussion, an ingested resource or source, or - for standard input.", None, reach="local"
+        "The discussion, an ingested resource or source, or - for standard input. On a server, only what was ingested.",
+        None,
     )
     evidence: Sequence[str] = option("Commit, #PR, ticket, path or URL for each fact to cite.", (), metavar="REF")
     rules: bool = option("Use the rules even if a model is set up.", False)
@@ -71,6 +72,13 @@ class ExtractResult:
 
 @operation("extract", ExtractRequest, effect="writes", reach="everywhere")
 def extract(workspace: Workspace, request: ExtractRequest) -> ExtractResult:
+    from tenure.operations.repeatable import claiming_last
+
+    with claiming_last(workspace) as repeatable:
+        return _extract(repeatable, request)
+
+
+def _extract(workspace: Workspace, request: ExtractRequest) -> ExtractResult:
     from tenure.memory.drafts import cited
     from tenure.memory.reader import open_memory
     from tenure.sources.extraction.keep import keep
@@ -102,6 +110,8 @@ def _read(workspace: Workspace, request: ExtractRequest, notices: list[str]) -> 
     from tenure.sources.cleaning import clean, clean_text
 
     file = request.file
+    if file is not None and workspace.project.is_served:
+        return _ingested(workspace, file)
     if file and file != "-" and not paths.is_file(workspace.project, file):
         with open_store(workspace.project) as store:
             if stored := removal.select(workspace.project, store.listed(), file):
@@ -114,6 +124,17 @@ def _read(workspace: Workspace, request: ExtractRequest, notices: list[str]) -> 
     notices += [clean_text(f"Skipped {x.path}: {x.reason}") for x in found if not isinstance(x, Resource)]
     resources = [clean(each) for each in found if isinstance(each, Resource)]
     return [each if each.file != "-" else replace(each, file=None) for each in resources]
+
+
+def _ingested(workspace: Workspace, name: str) -> list[Resource]:
+    """The transcripts in a served working tree are its user's own."""
+    from tenure.memory.resources import open_store
+    from tenure.sources import removal
+
+    project = workspace.project
+    with open_store(project) as store:
+        listed = [each for each in store.listed() if each.kind != "transcript" or not project.has_tree]
+        return store.resources(each.id for each in removal.chosen(project, listed, [name]))
 
 
 def _content(workspace: Workspace, request: ExtractRequest) -> "Content":
@@ -134,7 +155,7 @@ def _claims(
     from tenure.repo.user_config import user_settings
     from tenure.sources.extraction.messages import by_rules
 
-    if request.rules or not (settings := user_settings("extract")).values:
+    if request.rules or workspace.project.is_served or not (settings := user_settings("extract")).values:
         return list(by_rules(messages)), None
     from tenure.sources.extraction import by_model
     from tenure.sources.extraction.endpoint import Endpoint

@@ -25,10 +25,13 @@ FEEDS: dict[str, str] = {
 
 @contextmanager
 def open_feeds(workspace: Workspace, graph: "Graph") -> Iterator[dict[str, Feed]]:
+    project = workspace.project
     with ExitStack() as stack:
         feeds = {}
         for name, place in FEEDS.items():
+            if not (project.has_tree or name == "resources") or (project.is_served and name == "sessions"):
+                continue
             module, function = place.split(":")
-            opened = getattr(import_module(f"tenure.{module}"), function)(workspace.project, graph, workspace.warn)
+            opened = getattr(import_module(f"tenure.{module}"), function)(project, graph, workspace.warn)
             feeds[name] = stack.enter_context(opened)
         yield feeds

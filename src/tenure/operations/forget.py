@@ -47,6 +47,13 @@ class ForgetResult:
 
 @operation("forget", ForgetRequest, effect="erases", reach="everywhere")
 def forget(workspace: Workspace, request: ForgetRequest) -> ForgetResult:
+    from tenure.operations.repeatable import claiming_last
+
+    with claiming_last(workspace) as repeatable:
+        return _forget(repeatable, request)
+
+
+def _forget(workspace: Workspace, request: ForgetRequest) -> ForgetResult:
     from tenure.memory import forget as eraser
     from tenure.memory.reader import open_memory
 

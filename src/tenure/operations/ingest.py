@@ -31,7 +31,9 @@ class IngestRequest:
     repository's own docs are searched without this.
     """
 
-    sources: Sequence[str] = argument("What to read, or - for standard input.", (), metavar="SOURCE", reach="local")
+    sources: Sequence[str] = argument(
+        "What to read, or - for standard input. On a server, only what to list or remove.", (), metavar="SOURCE"
+    )
     list: bool = option("List the resources instead, of these sources or of all.", False)
     remove: bool = option("Remove these sources or resources instead.", False)
     since: str | None = option("From GitHub, only what has changed since then.", metavar="TIME", reach="local")
@@ -90,6 +92,7 @@ def _listing(resources: Sequence[Listed]) -> list[str]:
 @operation("ingest", IngestRequest, effect="writes", reach="everywhere")
 def ingest(workspace: Workspace, request: IngestRequest) -> IngestResult:
     from tenure.memory.resources import open_store
+    from tenure.operations.repeatable import claiming_last
     from tenure.sources import removal
 
     has_content = request.content is not None
@@ -100,12 +103,15 @@ def ingest(workspace: Workspace, request: IngestRequest) -> IngestResult:
             every = store.listed()
         found = removal.chosen(workspace.project, every, request.sources) if request.sources else every
         return IngestResult(resources=found, _task="list")
+    if workspace.project.is_served and not (has_content or request.remove):
+        raise InvalidInputError("A server reads no file and fetches nothing.", "Send `content`, with its `name`.")
     if not has_content and not (request.sources and all(map(str.strip, request.sources))):
         raise InvalidInputError("ingest needs `sources`:", "a file, a folder, github:OWNER/NAME or mcp:SERVER.")
     if request.remove:
         removed = removal.remove(workspace.project, request.sources)
         return IngestResult(removed=len(removed), resources=removed, _task="remove")
-    return _read(workspace, request)
+    with claiming_last(workspace) as repeatable:
+        return _read(repeatable, request)
 
 
 def _read(workspace: Workspace, request: IngestRequest) -> IngestResult:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import starmap
 from math import inf
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from tenure.graph import Graph, open_graph
 from tenure.learning.deprecations.names import Deprecated, deprecated_names
@@ -23,14 +23,12 @@ from tenure.repo.project import Project
 from tenure.search import shelves
 from tenure.search.excerpts import excerpt
 from tenure.search.indexing import with_index
+from tenure.search.meaning import Compared
 from tenure.search.model import absence, chosen_model
 from tenure.search.passages import Passages, meaning_of
 from tenure.search.query import Query
 from tenure.search.ranking import Found, Ranking, lifted, varied
 from tenure.store.search_index import Entry, SearchIndex
-
-if TYPE_CHECKING:
-    from tenure.search.space import Similarities
 
 _ENDED = -0.08
 """On the scale of the ranking's weights."""
@@ -50,15 +48,19 @@ def answer(workspace: Workspace, request: SearchRequest) -> SearchResult:
 
 def look(project: Project, graph: Graph, index: SearchIndex, memory: Memory, request: SearchRequest) -> SearchResult:
     """Search an index that has caught up."""
+    areas = set(request.in_ or get_args(Area))
+    # A served working tree shares its index with its user, whose sessions are in it.
+    if project.is_served and project.has_tree and not (areas := areas - {"sessions"}):
+        return SearchResult([], ["A server does not search the sessions of its working tree."])
     query, deprecated = Query(request.query), deprecated_names(memory)
     near, notices = _by_meaning(project, index, query)
-    ranking = Ranking(index, query, near, request.in_ or get_args(Area), deprecated.__contains__)
+    ranking = Ranking(index, query, near, areas, deprecated.__contains__)
     candidates = lifted(ranking.best(request.limit), lambda entry: _stood_for(entry, query, graph, deprecated))
     best = _under_successors(candidates, request.limit, ranking, index, memory)
     return SearchResult([_hit(entry, ending, ranking, deprecated) for entry, ending in best], notices)
 
 
-def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple["Similarities | None", list[str]]:
+def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple[Compared | None, list[str]]:
     """Never waits for a download or a backlog."""
     if not (model := chosen_model()):
         return None, ["By keyword only: embeddings are switched off."]
@@ -66,7 +68,7 @@ def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple["Si
         return None, []
     try:
         if not model.is_fetched:
-            raise absence(model)
+            raise absence(model, is_served=project.is_served)
         with meaning_of(project, index, model) as meaning:
             near, pending = meaning.compare(query.for_model)
     except ModelError as error:
@@ -74,7 +76,8 @@ def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple["Si
     if not pending:
         return near, []
     lacking = f"{pending:,} of {Passages(index).count():,} passages have no vector yet"
-    return near, [f"{'Partly by keyword' if near else 'By keyword only'}: {lacking}. `tenure embed` makes them."]
+    remedy = "`tenure embed` makes them" if project.has_tree else "The server makes them when it is idle"
+    return near, [f"{'Partly by keyword' if near else 'By keyword only'}: {lacking}. {remedy}."]
 
 
 def _stood_for(entry: Entry, query: Query, graph: Graph, deprecated: Deprecated) -> list[str]:

@@ -42,6 +42,16 @@ def cut_code(path: str, text: str, symbols: Sequence[Symbol], shelf: int) -> Ite
                 yield entry
 
 
+def cut_outline(symbols: Sequence[Symbol], shelf: int) -> Iterator[Entry]:
+    """For a published graph, which has each definition's signature and documentation, but no source."""
+    for symbol in symbols:
+        if symbol.kind != "field":
+            text = " ".join(redact(symbol.signature or symbol.name).split())[:_LONGEST_LINE]
+            entry = Entry(shelf, symbol.path, text, symbol.line, symbol=symbol.id, kind=symbol.kind)
+            size = max(symbol.last_line - symbol.first_line + 1, 1)
+            yield entry._replace(name_line=symbol.line, size=size, doc=redact(symbol.doc))
+
+
 def _owned(lines: Sequence[str], symbols: Sequence[Symbol]) -> dict[Symbol | None, set[int]]:
     """Each line goes to the innermost symbol around it, with the comment above it; None has the rest. A short
     definition inside a function is part of what that function does, so its lines go to both."""

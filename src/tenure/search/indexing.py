@@ -15,8 +15,8 @@ from tenure.repo import files
 from tenure.repo.own_code import code_version
 from tenure.repo.project import Project, make_private_folder
 from tenure.search import shelves
-from tenure.search.cards import digest_of, terms_of
-from tenure.search.cutting import cut_code, cut_prose
+from tenure.search.cards import digest, digest_of, terms_of
+from tenure.search.cutting import cut_code, cut_outline, cut_prose
 from tenure.store import index_file
 from tenure.store.search_index import Entry, SearchIndex
 
@@ -70,7 +70,10 @@ def with_index(
 ) -> Answer:
     """Catch up, and do the work on the index as it then is. If the index proves damaged, do both on a new one."""
     path = make_private_folder(project.tree_cache) / INDEX
-    supplies = {"code": _code(project, graph), "text": _text(project, graph, feeds.values())}
+    if project.has_tree:
+        supplies = {"code": _code(project, graph), "text": _text(project, graph, feeds.values())}
+    else:
+        supplies = {"code": _outline(graph)}
     supplies |= {name: _prose(feed) for name, feed in feeds.items()}
     try:
         with closing(_caught_up(path, supplies, progress, rebuild=False)) as index:
@@ -135,6 +138,17 @@ def _code(project: Project, graph: "Graph") -> _Supply:
         return {file.path: file.digest for file in graph.files()}
 
     return _Supply(graph.stamp, code_version("languages"), stamps, entries)
+
+
+def _outline(graph: "Graph") -> _Supply:
+    def entries(paths: Sequence[str]) -> Iterator[tuple[str, Iterable[Entry]]]:
+        for path in paths:
+            yield path, cut_outline(graph.symbols_in(path), shelves.TESTS if graph.is_test(path) else shelves.SOURCE)
+
+    def stamps() -> dict[str, str]:
+        return {file.path: str(digest(repr(graph.symbols_in(file.path)))) for file in graph.files()}
+
+    return _Supply(graph.stamp, "", stamps, entries)
 
 
 def _text(project: Project, graph: "Graph", feeds: Iterable[Feed]) -> _Supply:

@@ -11,7 +11,6 @@ from tenure.store.search_vectors import VectorFile
 
 if TYPE_CHECKING:
     from tenure.search.encoder import Encoder
-    from tenure.search.space import Similarities
 
 AT_ONCE = 32
 """So few missing vectors are no backlog: a query makes them itself, and finds what was just written."""
@@ -36,10 +35,24 @@ class Items(Protocol):
         """Of those that still exist."""
 
 
+class Vectors(Protocol):
+    def known(self, model: int, digests: Iterable[int]) -> set[int]: ...
+
+
+class Compared(Protocol):
+    """How near some items are to a query: 0 stands for unrelated texts, and 1 for the same text."""
+
+    def best(self, most: int, least: float, bias: Mapping[int, float] | None = None, shelves: int = 1) -> list[int]:
+        """The nearest items. With `bias`, only those on its shelves, each moved by so much."""
+
+    def of(self, numbers: list[int]) -> dict[int, float]:
+        """For those of these items that have a vector."""
+
+
 class Meaning:
     """Some items under a model that is fetched."""
 
-    def __init__(self, items: Items, vectors: VectorFile, model: Model) -> None:
+    def __init__(self, items: Items, vectors: Vectors, model: Model) -> None:
         self._items = items
         self._vectors = vectors
         self._folder = model.folder
@@ -51,20 +64,9 @@ class Meaning:
 
         return encoder_for(self._folder, self._model)
 
-    def compare(self, query: str) -> tuple["Similarities | None", int]:
+    def compare(self, query: str) -> tuple[Compared | None, int]:
         """How near each item that has a vector is to a query, and how many have none."""
-        count = self._items.count()
-        if not count or (count > AT_ONCE and not self._vectors.revision()):
-            return None, count
-        from tenure.search.space import space_of
-
-        with space_of(self._items, self._vectors, self._model) as space:
-            if 0 < len(space.pending) <= AT_ONCE:
-                self._embed(space.pending, map)
-                space.follow(self._items, self._vectors)
-            if len(space.pending) >= count:
-                return None, count
-            return space.compare(self._encoder.query(query), self._encoder.floor), len(space.pending)
+        raise NotImplementedError
 
     def between(self, query: str, text: str) -> float:
         """How near a short text is to a query, on the same scale."""
@@ -92,7 +94,34 @@ class Meaning:
         numbers = {digest: number for number, digest in batch.items() if digest not in known}
         if cards := self._items.cards(numbers.values()):
             vectors = run(self._encoder.card, cards.values())
-            self._vectors.add(self._model, dict(zip((batch[number] for number in cards), vectors, strict=True)))
+            self._save(batch, dict(zip(cards, vectors, strict=True)))
+
+    def _save(self, batch: Mapping[int, int], vectors: Mapping[int, bytes]) -> None:
+        """Both are by number: each item's digest, and its vector."""
+        raise NotImplementedError
+
+
+class LocalMeaning(Meaning):
+    """The vectors are in a file, and compared in memory."""
+
+    _vectors: VectorFile
+
+    def compare(self, query: str) -> tuple[Compared | None, int]:
+        count = self._items.count()
+        if not count or (count > AT_ONCE and not self._vectors.revision()):
+            return None, count
+        from tenure.search.space import space_of
+
+        with space_of(self._items, self._vectors, self._model) as space:
+            if 0 < len(space.pending) <= AT_ONCE:
+                self._embed(space.pending, map)
+                space.follow(self._items, self._vectors)
+            if len(space.pending) >= count:
+                return None, count
+            return space.compare(self._encoder.query(query), self._encoder.floor), len(space.pending)
+
+    def _save(self, batch: Mapping[int, int], vectors: Mapping[int, bytes]) -> None:
+        self._vectors.add(self._model, {batch[number]: vector for number, vector in vectors.items()})
 
 
 def all_threads() -> int:

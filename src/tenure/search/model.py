@@ -46,8 +46,10 @@ def chosen_model() -> Model | None:
     )
 
 
-def absence(model: Model) -> ModelError:
+def absence(model: Model, *, is_served: bool = False) -> ModelError:
     """Why a model that is not fetched cannot be used."""
+    if is_served:
+        return ModelError("The server has no embedding model yet.", "Its log says why, if that lasts.")
     if model.is_from_hub:
         return ModelError("The embedding model is not downloaded yet.", "`tenure embed` fetches it.")
     wanted = f"{model_files.TOKENIZER} and one of {', '.join(model_files.WEIGHTS)}"

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
+from tenure.bases.hosted import HostedBase
 from tenure.repo.project import Project
 from tenure.search.cards import Card, card_of
-from tenure.search.meaning import Meaning
+from tenure.search.meaning import LocalMeaning, Meaning
 from tenure.search.model import Model
-from tenure.store.search_index import SearchIndex
+from tenure.store.search_index import SHELVES, SearchIndex
 from tenure.store.search_vectors import VectorFile
+from tenure.store.team.vectors import Label, vectors_of
 
 
 class Passages:
@@ -28,6 +30,15 @@ class Passages:
     def cards(self, numbers: Iterable[int]) -> dict[int, Card]:
         return {number: card_of(entry) for number, entry in self._index.entries(numbers).items()}
 
+    def distinct(self) -> int:
+        return self._index.distinct_digests()
+
+    def labels(self, numbers: Iterable[int]) -> dict[int, Label]:
+        return {number: Label(digest, key, number % SHELVES) for number, digest, key in self._index.owners(numbers)}
+
+    def bearing(self, labels: Iterable[Label]) -> dict[int, int]:
+        return dict(self._index.with_digests(label.digest for label in labels))
+
 
 def vector_file(project: Project) -> VectorFile:
     """One for all the working trees of a clone, so that a new tree or an old branch costs nothing to embed."""
@@ -36,5 +47,10 @@ def vector_file(project: Project) -> VectorFile:
 
 @contextmanager
 def meaning_of(project: Project, index: SearchIndex, model: Model) -> Iterator[Meaning]:
+    if isinstance(project, HostedBase):
+        from tenure.search.hosted import HostedMeaning
+
+        yield HostedMeaning(Passages(index), vectors_of(project.database, project.row, "passages"), model)
+        return
     with closing(vector_file(project)) as vectors:
-        yield Meaning(Passages(index), vectors, model)
+        yield LocalMeaning(Passages(index), vectors, model)

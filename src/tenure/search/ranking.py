@@ -15,7 +15,7 @@ from tenure.search.query import Query
 from tenure.store.search_index import SHELVES, Entry, SearchIndex, bare
 
 if TYPE_CHECKING:
-    from tenure.search.space import Similarities
+    from tenure.search.meaning import Compared
 
 _CANDIDATES = 150
 """From each of the two retrievers, at the least."""
@@ -65,7 +65,7 @@ class Ranking:
         self,
         index: SearchIndex,
         query: Query,
-        near: "Similarities | None",
+        near: "Compared | None",
         areas: Container[Area],
         is_deprecated: Callable[[str], bool],
     ) -> None:

@@ -23,14 +23,11 @@ _SCALE = 4
 
 
 class Similarities:
-    """0 stands for unrelated texts, and 1 for the same text."""
-
     def __init__(self, numbers: NDArray[np.int64], values: "Vector") -> None:
         self._numbers = numbers
         self._values = values
 
     def best(self, most: int, least: float, bias: Mapping[int, float] | None = None, shelves: int = 1) -> list[int]:
-        """The nearest items. With `bias`, only those on its shelves, each moved by so much."""
         near = np.flatnonzero(self._values >= least)
         values = self._values[near]
         if bias is not None:
@@ -41,7 +38,6 @@ class Similarities:
         return [int(number) for number in self._numbers[near[top[np.isfinite(values[top])]]]]
 
     def of(self, numbers: list[int]) -> dict[int, float]:
-        """For those of these items that have a vector."""
         found = np.flatnonzero(np.isin(self._numbers, numbers))
         return dict(zip(self._numbers[found].tolist(), self._values[found].tolist(), strict=True))
 

@@ -18,15 +18,17 @@ from tenure.server.bodies import parse_arguments, read_body
 from tenure.server.errors import MethodNotAllowedError, NotFoundError, UnauthorizedError
 from tenure.server.gate import Gate
 from tenure.server.guard import Guard, note
-from tenure.server.management import ACTIONS, Action
+from tenure.server.management import ACTIONS, WEBHOOK_PATH, Action
 from tenure.server.openapi import document
 from tenure.server.page.routes import page_routes
 from tenure.server.remote_mcp import RemoteMcp
 from tenure.server.rest import JSON, Rest
 from tenure.server.service import Service
+from tenure.server.webhook import deliver
 
 Handler = Callable[[Request], Awaitable[ASGIApp]]
 
+_SPENT = partial(UnauthorizedError, "This link has been used, or is from another run.", "Get one from `tenure ui`.")
 _HEALTH_HOLDS = 1.0
 """Seconds for which the database is not asked again: anyone may ask for the health."""
 
@@ -53,8 +55,9 @@ def _open_routes(service: Service) -> list[BaseRoute]:
     """All that needs no token. None of it gives stored data."""
     return [
         _route("/healthz", _Health(service).answer),
-        *([_route("/v1/session", partial(_session, service))] if service.codes else []),
-        *page_routes(),
+        _route("/v1/session", partial(_session, service)),
+        _route(WEBHOOK_PATH, partial(deliver, service)),
+        *(_route(route.path, partial(_page, route)) for route in page_routes() if isinstance(route, Route)),
     ]
 
 
@@ -96,15 +99,22 @@ class _Health:
         return Response(dump({"status": "ok"}), media_type=JSON)
 
 
+async def _page(route: Route, request: Request) -> ASGIApp:
+    note(request, route="page")
+    _only(request, "GET", "HEAD")
+    return route.app
+
+
 async def _session(service: Service, request: Request) -> Response:
     """Trade the code in a link for a token, once: the link stays in the browser's history."""
     note(request, route="session")
-    _only(request, "POST")
+    if request.method != "POST" or not service.codes:
+        raise _SPENT()
     given = str(parse_arguments(await read_body(request, 1_000)).get("code")).encode(errors="replace")
     for code in list(service.codes):
         if secrets.compare_digest(code.encode(), given):
             return Response(dump({"token": service.codes.pop(code)}), media_type=JSON)
-    raise UnauthorizedError("This link has been used, or is from an earlier run.", "Get a new one from `tenure ui`.")
+    raise _SPENT()
 
 
 async def _openapi(service: Service, described: Callable[[], str], request: Request) -> Response:

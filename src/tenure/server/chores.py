@@ -27,8 +27,18 @@ def expire_audit(service: Service) -> None:
     audit.expire(service.database)
 
 
+def embed_pending(service: Service) -> None:
+    from tenure.operations.idle_embedding import embed_bases, embed_tree
+
+    embed_bases(service.database, service.cache, service.is_idle)
+    # A tree gives no sign of having changed, so it is looked at again only once someone has asked something.
+    last_call, project = service.last_call, service.site.project
+    if project and last_call != service.embedded_after and embed_tree(project, service.is_idle):
+        service.embedded_after = last_call
+
+
 CHORES: list[Chore] = [save_use, tend_bases, expire_audit]
-IDLE_CHORES: list[Chore] = []
+IDLE_CHORES: list[Chore] = [embed_pending]
 """Done only between requests. A long one asks `service.is_idle()` as it goes."""
 
 

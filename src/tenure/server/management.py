@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from secrets import token_hex
 from typing import Any, Generic, TypeVar
 
 from tenure.model.errors import ForbiddenError, InvalidInputError
@@ -11,7 +12,7 @@ from tenure.operations.declare import Described, Result, Role, argument, option
 from tenure.server.access import Caller
 from tenure.server.errors import NotFoundError
 from tenure.server.site import Site
-from tenure.store.team import audit, bases, tokens
+from tenure.store.team import audit, bases, tokens, webhooks
 from tenure.store.team.audit import AuditEntry
 from tenure.store.team.bases import BaseRow
 from tenure.store.team.tokens import TokenRow
@@ -19,6 +20,7 @@ from tenure.store.team.tokens import TokenRow
 Request = TypeVar("Request")
 Returned = TypeVar("Returned", bound=Result)
 
+WEBHOOK_PATH = "/v1/bases/{base}/github"
 _SHOWN_ONCE = "Keep it now: it cannot be shown again."
 
 
@@ -264,6 +266,64 @@ def revoke_token(site: Site, caller: Caller, request: RevokeRequest) -> RevokedT
                 _record_in_each(site, caller, roles, "token revoke", token)
         return RevokedToken(**vars(_token_info(*tokens.all_tokens(site.database, token.id)[0])))
     raise NotFoundError("There is no token with that id.", "List the tokens to see their ids.")
+
+
+@dataclass(frozen=True)
+class NewWebhookRequest:
+    """Let GitHub send a base its merged pull requests, with their reviews. Run it again to change the secret."""
+
+    base: str = argument("The base's name.", metavar="NAME")
+    secret: str | None = option("The secret, if not a random one. At least 20 characters.", longest=200)
+
+
+@dataclass(frozen=True)
+class NewWebhook:
+    base: str
+    path: str
+    """Below the server's address."""
+    secret: str
+
+    def render(self) -> str:
+        return f"Point GitHub's webhook at {self.path} on this server, with this secret. {_SHOWN_ONCE}\n{self.secret}"
+
+
+@_action("webhook create", "POST /v1/webhooks", NewWebhookRequest, "admin")
+def create_webhook(site: Site, caller: Caller, request: NewWebhookRequest) -> NewWebhook:
+    base = _administered(site, caller, [request.base])[request.base]
+    secret = token_hex(32) if request.secret is None else request.secret
+    if site.tree_of(base):
+        raise InvalidInputError(f"{base.name} is a working tree, and has no webhook.", "Run `tenure ingest github`.")
+    if len(secret) < 20 or not secret.isprintable() or secret != secret.strip():
+        raise InvalidInputError("`secret` must be one line of at least 20 characters, with no space at either end.")
+    with site.database.transaction():
+        webhooks.set_secret(site.database, bases.lock_base(site.database, base.id).id, secret)
+        audit.record(site.database, caller.actor, base, "webhook create")
+    return NewWebhook(base.name, WEBHOOK_PATH.format(base=base.name), secret)
+
+
+@dataclass(frozen=True)
+class DeleteWebhookRequest:
+    """Refuse GitHub's deliveries to a base from now on. What it has ingested stays."""
+
+    base: str = argument("The base's name.", metavar="NAME")
+
+
+@dataclass(frozen=True)
+class DeletedWebhook:
+    base: str
+
+    def render(self) -> str:
+        return f"Deleted the webhook of {self.base}."
+
+
+@_action("webhook delete", "DELETE /v1/webhooks/{base}", DeleteWebhookRequest, "admin")
+def delete_webhook(site: Site, caller: Caller, request: DeleteWebhookRequest) -> DeletedWebhook:
+    base = _administered(site, caller, [request.base])[request.base]
+    with site.database.transaction():
+        if not webhooks.delete_secret(site.database, base.id):
+            raise NotFoundError(f"{base.name} has no webhook.")
+        audit.record(site.database, caller.actor, base, "webhook delete")
+    return DeletedWebhook(base.name)
 
 
 @dataclass(frozen=True)

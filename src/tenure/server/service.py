@@ -43,6 +43,8 @@ class Service:
         self.local_replies: OrderedDict[str, str] = OrderedDict()
         """By idempotency key. They are not stored, since `tenure forget` would not find them."""
         self.last_call = 0.0
+        self.embedded_after = 0.0
+        """The last call after which the working tree had all its vectors."""
         self._hidden = _hidden_places(site, cache)
 
     def project_of(self, base: BaseRow, caller: Caller | None = None, claim: Claim | None = None) -> Project:

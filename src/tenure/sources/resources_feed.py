@@ -26,7 +26,7 @@ def open_feed(project: Project, graph: "Graph", warn: Callable[[str], None]) -> 
             yield Feed(area="docs", stamps=dict, passages=lambda ids: (), stamp="empty", version=_VERSION)
             return
         # The tree's own copy of a document is searched already, and is never out of date.
-        files = store.files()
+        files = store.files() if project.has_tree else {}
         in_tree = sorted(path for path in files.keys() & graph.listing.paths if is_document(path))
 
         def stamps() -> dict[str, str]:

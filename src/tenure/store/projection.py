@@ -278,6 +278,11 @@ class Projection:
         """The number, id and words of each fact that was added or changed later."""
         return self._rows("SELECT number, id, words FROM facts WHERE number > ? ORDER BY number", number)
 
+    def numbered(self, numbers: Iterable[int] = (), ids: Iterable[str] = ()) -> list[tuple[int, str, str]]:
+        """The same, for the facts with these numbers or ids."""
+        statement = f"SELECT number, id, words FROM facts WHERE number {_AMONG} OR id {_AMONG}"
+        return self._rows(statement, json.dumps(list(numbers)), _listed(ids))
+
     def numbers(self) -> list[int]:
         return [number for (number,) in self._rows("SELECT number FROM facts")]
 

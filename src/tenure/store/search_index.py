@@ -234,6 +234,19 @@ class SearchIndex:
         statement = "SELECT number, digest FROM passages INDEXED BY digests WHERE digest NOT NULL AND number > ?"
         return self._rows(f"{statement} ORDER BY number", number)
 
+    def distinct_digests(self) -> int:
+        return int(self._rows("SELECT count(DISTINCT digest) FROM passages WHERE digest NOT NULL")[0][0])
+
+    def with_digests(self, digests: Iterable[int]) -> list[tuple[int, int]]:
+        """The number and digest of each passage that has one of these."""
+        statement = f"SELECT number, digest FROM passages INDEXED BY digests WHERE digest NOT NULL AND digest {_AMONG}"
+        return self._rows(statement, json.dumps(list(digests)))
+
+    def owners(self, numbers: Iterable[int]) -> list[tuple[int, int, str]]:
+        """The number, digest and unit's key of those of these passages that should have a vector."""
+        statement = f"SELECT number, digest, key FROM passages JOIN units ON id = unit WHERE number {_AMONG}"
+        return self._rows(f"{statement} AND +digest NOT NULL", json.dumps(list(numbers)))
+
     def _entries(self, condition: str, *values: object) -> dict[int, Entry]:
         return {row[0]: Entry._make(row[1:]) for row in self._rows(f"{_SELECT} {condition}", *values)}
 

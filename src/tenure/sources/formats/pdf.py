@@ -1,6 +1,7 @@
 """PDF, cited by page. Headings come from the bookmarks, or else from the size of the type."""
 
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -21,6 +22,9 @@ _LONGEST_HEADING = 120
 _ENCRYPTED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 _OCR = "Run it through OCR first, such as with ocrmypdf."
 
+_one_at_a_time = threading.Lock()
+"""PDFium may not be called from two threads at once, even for different documents."""
+
 
 class _Line(NamedTuple):
     text: str
@@ -30,7 +34,7 @@ class _Line(NamedTuple):
 
 def read(content: Content) -> Iterator[Resource | Skipped]:
     try:
-        with closing(pdfium.PdfDocument(content.bytes)) as pdf:
+        with _one_at_a_time, closing(pdfium.PdfDocument(content.bytes)) as pdf:
             if len(pdf) > MOST_PAGES:
                 raise InvalidInputError(f"It has {len(pdf):,} pages, and the limit is {MOST_PAGES:,}.", "Split it.")
             lines, scanned = _lines(pdf)

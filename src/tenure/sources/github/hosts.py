@@ -53,6 +53,11 @@ def repository_for(project: Project, written: str) -> Repository:
     return found
 
 
+def repository_at(url: str) -> Repository | None:
+    """The one whose page this is, on whatever host."""
+    return _read(url, _REMOTES[:1])
+
+
 def remotes(project: Project) -> list[Repository]:
     """What a fork was made from comes first."""
     urls = outside.remote_urls(project)

@@ -10,6 +10,8 @@ from tenure.model.facts import Evidence
 from tenure.store.resource_tables import OURS, ResourceTables
 from tenure.store.team.bases import BaseRow, lock_base, renew_identity
 from tenure.store.team.database import Database
+from tenure.store.team.vectors import vectors_of
+from tenure.store.team.webhooks import drop_parts
 
 
 class HostedResources(ResourceTables):
@@ -39,8 +41,14 @@ class HostedResources(ResourceTables):
         finally:
             self._is_writing = self._has_changed = False
 
+    def remove(self, ids: Sequence[str]) -> None:
+        super().remove(ids)
+        drop_parts(self._database, self._row.id, ids)
+
     def erase(self, ids: Sequence[str]) -> None:
         super().erase(ids)
+        drop_parts(self._database, self._row.id, ids)
+        vectors_of(self._database, self._row, "passages").delete_owned(ids)
         renew_identity(self._database, self._row.id)
 
     def scrub(self) -> None:

@@ -62,8 +62,8 @@ _CONTENT = (
     f"CREATE TABLE embedding ({OF_A_BASE}, done TEXT NOT NULL, taken_until {{key}} NOT NULL, PRIMARY KEY (base))",
     f"CREATE TABLE webhooks ({OF_A_BASE}, secret TEXT NOT NULL, PRIMARY KEY (base))",
     f"""CREATE TABLE webhook_parts (
-        {OF_A_BASE}, resource {{key}} NOT NULL, part {{key}} NOT NULL, version {{key}} NOT NULL,
-        received_at {{key}} NOT NULL, body TEXT NOT NULL, PRIMARY KEY (base, resource, part))""",
+        {OF_A_BASE}, resource {{key}} NOT NULL, part {{key}} NOT NULL, received_at {{key}} NOT NULL,
+        body TEXT NOT NULL, PRIMARY KEY (base, resource, part))""",
 )
 
 _GRAPHS: tuple[str, ...] = ()
