@@ -14,7 +14,6 @@ from tenure.operations.check import check
 from tenure.operations.declare import Arguments, Operation, Returned
 from tenure.operations.doctor import doctor
 from tenure.operations.embed import embed
-from tenure.operations.events import add_events, list_events
 from tenure.operations.execute import execute
 from tenure.operations.explore import explore
 from tenure.operations.extract import extract
@@ -130,8 +129,6 @@ class Tenure:
     following = _method(following)
     exchange = _method(exchange)
     unfollow = _method(unfollow)
-    events_list = _method(list_events)
-    events_add = _method(add_events)
     search = _method(search)
     embed = _method(embed)
     ingest = _method(ingest)

@@ -61,6 +61,8 @@ class Knowledge:
         beyond = max(self._memory.count_in_force() - len(lines) - len(follow) - len(avoid), 0)
         if not (lines or beyond or follow or avoid):
             lines = ["None yet. Record decisions and conventions with `remember`."]
+        # A hook shows no warnings, and cannot refresh a copy.
+        lines[:0] = (f"{age} See `tenure exchange`." for base in self._memory.followed if (age := base.staleness()))
         more = "+{} not shown: see `recall`"
         learned = [
             Section("## Follow", [self._pattern_line(fact) for fact in follow], weight * (1 + is_focused), more),
@@ -81,9 +83,13 @@ class Knowledge:
     def _patterns(self) -> list[Fact]:
         """Those that hold, and that nothing written has overtaken."""
         base = self._memory.project
-        keys = (f"gives:{base.vocabulary.topic_key(topic)}" for topic in _PATTERNS)
+        keys = [f"gives:{base.vocabulary.topic_key(topic)}" for topic in _PATTERNS]
         facts = self._in_force(keys)
         decided = [(fact.topic, scope_key(fact.scope)) for fact in facts if fact.origin != LEARNED]
+        for followed in self._memory.followed:
+            now = followed.now()
+            records = (each for each in followed.keyed(keys, not_ended_at=now) if each.in_force(now))
+            decided += [(each.fact.topic, scope_key(each.fact.scope)) for each in records]
         patterns = [
             fact
             for fact in facts

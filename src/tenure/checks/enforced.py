@@ -102,6 +102,8 @@ def cited(fact: Fact) -> str:
         parts.append(f"Why: {quoted(fact.why, _WIDTH)}")
     source = [fact.id, f"since {day(fact.valid_from)}", *map(str, fact.evidence[:_EVIDENCE_SHOWN])]
     source += [each for each in (fact.status, fact.origin) if each not in ("current", "remembered")]
+    source += [f"base {fact.base}"] if fact.base else []
+    source += [fact.reason or ""] if fact.status == "overridden" else []
     return f"{' '.join(parts)} [{printable(', '.join(source))}]"
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from tenure.model.addresses import Address, parse_address
 from tenure.model.errors import InvalidInputError, TenureError, UnavailableError
+from tenure.model.errors import RefusedError as RefusedError
 from tenure.model.facts import printable
 from tenure.model.secrets import redact
 from tenure.repo.access import TOKEN_VARIABLE, URL_VARIABLE, Access, address_in_environment, find_access
@@ -18,16 +19,6 @@ PATIENCE = 30.0
 """Seconds for one call."""
 _TRY_LATER = (408, 425, 429)
 _LONGEST_MESSAGE = 1_000
-
-
-class RefusedError(TenureError):
-    """A server said no, and would say so again."""
-
-    def __init__(self, problem: str, remedy: str = "", status: int = 0, kind: str = "") -> None:
-        super().__init__(problem, remedy)
-        self.status = status
-        self.kind = kind
-        """The `type` of the server's error object. Empty if something else answered, such as a proxy."""
 
 
 def address_of(project: Project, written: str | None) -> Address:

@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from tenure.mcp.calls import Calls
 from tenure.mcp.idle import start_idling
+from tenure.mcp.refreshing import start_refreshing
 from tenure.mcp.server import INSTRUCTIONS, build_server
 from tenure.model.errors import ProjectError, TenureError
 from tenure.operations import catalog
@@ -35,6 +36,7 @@ def serve(folder: str | None) -> NoReturn:
     calls = Calls(locate)
     server = build_server(catalog.load_all(), calls, instructions)
     start_idling(locate, calls.last_call)
+    start_refreshing(locate)
     # Each full collection would walk the SDK's many objects, and hold up a reply.
     gc.freeze()
     gc.set_threshold(100_000)

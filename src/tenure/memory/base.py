@@ -67,6 +67,8 @@ class Base:
 
     host: "HostedBase | None" = None
     """The base on a server that this is the memory of."""
+    name = ""
+    """What the project calls it, if it is a followed base."""
 
     def __init__(
         self,

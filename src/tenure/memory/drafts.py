@@ -54,6 +54,8 @@ class Statement:
     then: str | None = None
     when: str | None = None
     personal: bool = False
+    base: str | None = None
+    """The followed base that it is meant for."""
     proposal: Proposal | None = None
 
 
@@ -62,6 +64,8 @@ class Draft:
         self.memory = memory
         self.statement = statement
         self.base: Base = memory.personal if statement.personal else memory.project
+        if statement.base:
+            self.base = memory.followed_as(statement.base)
         self.notices: list[str] = []
         _refuse_incomplete(statement)
         self.event = codec.checked(self._as_stated())
@@ -211,6 +215,8 @@ class Draft:
 
 
 def _refuse_incomplete(said: Statement) -> None:
+    if said.base and said.personal:
+        raise InvalidInputError("A fact is either personal or a followed base's.", "Leave out `personal` or `base`.")
     if said.when and not said.then:
         raise InvalidInputError("`when` needs `then`.", "Give the value that the fact takes in that case.")
     if said.then and not (said.depends_on and said.topic):

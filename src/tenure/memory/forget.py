@@ -9,7 +9,7 @@ from tenure.memory.base import ELSEWHERE, Base
 from tenure.memory.outcome import consequences
 from tenure.memory.places import PROJECTION
 from tenure.memory.reader import SHORTEST_PREFIX, Memory, tidy_id
-from tenure.model.errors import UnknownNameError
+from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.model.events import Event, new_id, root_id
 from tenure.model.facts import Fact, printable
 from tenure.repo import refs, stand_ins
@@ -68,7 +68,7 @@ def _still_said(lesson: Fact) -> str:
 def _locate(memory: Memory, written: str) -> tuple[Base, str]:
     """A fact that is already hidden can still be in the log, or in the bytes if a forget was interrupted."""
     name = root_id(tidy_id(written))
-    for base in memory.bases:
+    for base in memory.own:
         if any(row.type == "forget" for row in base.view.events_about([name])):
             return base, name
     try:
@@ -78,6 +78,11 @@ def _locate(memory: Memory, written: str) -> tuple[Base, str]:
         if [entry.type for entry in entries] != ["remember"]:
             raise
         return memory.project, entries[0].id
+    if base.name:
+        raise InvalidInputError(
+            f"{record.id} belongs to the followed base {base.name}.",
+            "Retract it, or have an admin forget it on the server, which erases it from every follower's copy.",
+        )
     return base, record.root
 
 

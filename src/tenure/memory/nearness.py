@@ -1,9 +1,11 @@
 """Which facts bear on a place in the code, and how closely."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from tenure.memory.anchors import Code, renamed, without_parameter
 from tenure.memory.base import Base
+from tenure.memory.foreign import defined_here, spellings
 from tenure.memory.projector import ANCHORED, last_name
 from tenure.memory.records import Record
 from tenure.memory.scopes import enclosing, holds, scope_key
@@ -41,11 +43,18 @@ class Place:
         key = base.vocabulary.key
         own = {f"{role}:{key(name)}" for name in self.names for role in ("about", "names")}
         own |= {f"called:{last_name(name)}" for name in self.names} | {f"usage of:{name}" for name in self.names}
+        if base.name:
+            own |= {f"about:{key(name)}" for id in self._symbols_here() for name in spellings(id)}
         moved = self._keys_of_moved_code() if self.paths and base.view.keyed([ANCHORED], limit=1) else set()
         around = {f"scope:{folder}" for folder in self._around}
         around |= {f"about:{key(name)}" for name in (self._around | self._neighbours) - {""}}
         groups = (own, {f"within:{path}" for path in self.paths}, moved, around)
         return [record for keys in groups for record in base.keyed(keys, limit=_MOST_FETCHED)]
+
+    def _symbols_here(self) -> list[str]:
+        files = [name for name in self._wholes if not self._code.is_folder(name)]
+        inside = (symbol.id for path in files for symbol in self._code.graph().symbols_in(path))
+        return [*self._symbols, *islice(inside, _MOST_NEIGHBOURS)]
 
     def _keys_of_moved_code(self) -> set[str]:
         """Code that has moved here is still filed under its old path, but also under its name and its body."""
@@ -70,6 +79,8 @@ class Place:
             return 0
         moves = {anchor["name"]: self._code.locate(anchor).name for anchor in record.anchors}
         about = {without_parameter(name) for name in (*fact.about, *renamed(fact.about, moves))}
+        if fact.base and self.paths:
+            about |= set(map(without_parameter, defined_here(self._code.graph(), fact.about, fact.replacement)))
         loose = {key(name) for name in (*about, fact.value, fact.replacement) if name and "::" not in name}
         if about.intersection(self.names) or any(key(name) in loose for name in self.names):
             return ITSELF

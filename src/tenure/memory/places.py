@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from tenure.repo.config import may_follow
 from tenure.repo.project import TENURE_FOLDER, Project, user_folder
 
 LOG = "memory.db"
@@ -15,10 +16,11 @@ def personal_folder() -> Path:
 
 
 def may_have_memory(project: Project) -> bool:
-    """False only if nothing was ever remembered or learned for this project, or remembered by this user."""
+    """False only if nothing was ever remembered or learned for this project, or remembered by this user, and it
+    follows no base."""
     folder = project.root / TENURE_FOLDER
     logs = (project.clone_folder / LOG, folder / "local" / LOG, personal_folder() / LOG)
-    if any(map(os.path.exists, (*logs, project.tree_cache / LESSONS))):
+    if any(map(os.path.exists, (*logs, project.tree_cache / LESSONS))) or may_follow(project):
         return True
     try:
         with os.scandir(folder / "memory") as entries:

@@ -14,22 +14,29 @@ from tenure.memory.records import Record
 from tenure.model.errors import AmbiguousNameError, InvalidInputError, StorageError, UnknownNameError
 from tenure.model.facts import IN_FORCE, Fact, plain
 from tenure.model.progress import Progress, silent
+from tenure.repo.config import may_follow
 from tenure.repo.project import Project
 from tenure.store.projection import ProjectionError, discard
 
 if TYPE_CHECKING:
     from tenure.graph import Graph
+    from tenure.memory.followed import FollowedBase
 
 SHORTEST_PREFIX = 4
 
 
 class Memory:
-    """The two bases are folded apart, so nothing personal can alter, or be copied into, what is the project's."""
+    """The bases are folded apart, so nothing personal can alter, or be copied into, what is the project's."""
 
-    def __init__(self, project: Base, personal: Base | None, code: Code) -> None:
+    def __init__(
+        self, project: Base, personal: Base | None, code: Code, followed: Sequence["FollowedBase"] = ()
+    ) -> None:
         self.project = project
         self._personal = personal
-        self.bases = (project, personal) if personal else (project,)
+        self.followed = followed
+        self.own = (project, personal) if personal else (project,)
+        """The bases that are not followed."""
+        self.bases = (project, *followed, *self.own[1:])
         self.code = code
         self.gaps: Sequence[str] = ()
         """Sentences that say what has not been learned from, and why."""
@@ -40,9 +47,18 @@ class Memory:
             raise InvalidInputError("A server has no personal memory.", "Leave out `personal`.")
         return self._personal
 
+    def followed_as(self, written: str) -> "FollowedBase":
+        from tenure.repo.follows import find_follow
+
+        follow = find_follow(self.code.project, written)
+        for base in self.followed:
+            if base.follow == follow:
+                return base
+        raise StorageError(f"The copy of {follow.name} cannot be used.", "`tenure following` says why.")
+
     def instead(self, *, project: Base | None = None, code: Code | None = None) -> "Memory":
         """The same, with the project's memory or its code as they were at another point."""
-        return Memory(project or self.project, self._personal, code or self.code)
+        return Memory(project or self.project, self._personal, code or self.code, self.followed)
 
     def in_force(self, limit: int = 30, task: str = "", paths: Sequence[str] = ()) -> list[Fact]:
         """The facts that count now, best first: those that bear on the task or the paths, then the rest."""
@@ -87,6 +103,9 @@ class Memory:
 
     def present(self, base: Base, records: Iterable[Record], time: str, *, check_code: bool = True) -> list[Fact]:
         """The records as a reader sees them at a time."""
+        for followed in self.followed:
+            if followed is base:
+                return followed.shown(records, time, self.project)
         topics = base.topics()
         facts = []
         for record in records:
@@ -100,16 +119,21 @@ class Memory:
         return facts
 
     def find(self, written: str) -> tuple[Base, Record]:
-        """The fact with this id, or with the only id that starts so."""
-        prefix = tidy_id(written)
-        found = [(base, name) for base in self.bases for name in base.view.ids_starting(prefix, 10)]
+        """The fact with this id, or with the only id that starts so. `acme:ID` looks in one followed base."""
+        label, _, prefix = tidy_id(written).rpartition(":")
+        bases = [base for base in self.bases if not label or base.name.lower() == label]
+        found = [(base, name) for base in bases for name in base.view.ids_starting(prefix, 10)]
+        # A base may have been filled from this project's events. A bare id then means the project's.
+        own = {name for base, name in found if not base.name}
+        found = [(base, name) for base, name in found if not (base.name and name in own)]
         exact = [(base, name) for base, name in found if name == prefix]
         roots = [(base, name) for base, name in found if "." not in name]
         found = exact or (roots or found if len(prefix) >= SHORTEST_PREFIX else [])
         if not found:
             raise UnknownNameError(f"No fact has the id {written!r}.", "Find its id with `recall`.")
         if len(found) > 1:
-            raise AmbiguousNameError(f"Several ids start with {prefix}.", "Give one of:", [name for _, name in found])
+            names = [f"{base.name}:{name}".removeprefix(":") for base, name in found]
+            raise AmbiguousNameError(f"Several ids start with {prefix}.", "Give one of:", names)
         base, name = found[0]
         return base, base.records([name])[0]
 
@@ -146,8 +170,13 @@ def open_memory(
 
         own = stack.enter_context(closing(_base_of(project, warn, progress)))
         personal = None if project.is_served else stack.enter_context(closing(Base(None, warn, progress)))
-        memory = Memory(own, personal, Code(project, opened_graph))
-        for base in memory.bases:
+        followed: list[FollowedBase] = []
+        if may_follow(project):
+            from tenure.memory.followed import open_followed
+
+            followed += open_followed(project, warn, progress, stack)
+        memory = Memory(own, personal, Code(project, opened_graph), followed)
+        for base in memory.own:
             base.catch_up()
         try:
             yield memory

@@ -85,7 +85,10 @@ def answer(memory: "Memory", question: Question) -> Answer:
             facts[fact.id] = with_live_replacement(fact, search.base.vocabulary.key, search.in_force)
     notices = list(dict.fromkeys(notice for search in searches for notice in search.notices))[:_MOST_NOTICES]
     omitted = len(ordered) - len(shown) + sum(search.unfetched for search in searches)
-    return Answer([facts[hit.record.id] for hit in shown], omitted, notices + _hints(searches, shown, bool(notices)))
+    found = [facts[hit.record.id] for hit in shown]
+    if not is_timeline:
+        found.sort(key=lambda fact: fact.status == "overridden")
+    return Answer(found, omitted, notices + _hints(searches, shown, bool(notices)))
 
 
 def _ordered(hits: list[Hit], question: Question) -> list[Hit]:
@@ -105,7 +108,10 @@ def _ordered(hits: list[Hit], question: Question) -> list[Hit]:
 def _without_repeats(hits: list[Hit]) -> list[Hit]:
     """Two branches may each have recorded the same sentence."""
     kept: dict[object, Hit] = {}
+    own = {hit.record.id for hit in hits if not hit.search.base.name}
     for hit in hits:
+        if hit.search.base.name and hit.record.id in own:
+            continue
         fact = hit.record.fact
         same = (sentence_key(fact.text), fact.why, fact.topic, fact.valid_to, *fact.scope, *fact.about, *fact.evidence)
         kept.setdefault(fact.id if fact.value else (fact.kind, *same), hit)

@@ -19,7 +19,7 @@ from tenure.memory.sentences import Migration, is_member, recommends
 from tenure.memory.vocabulary import sentence_key
 from tenure.model.errors import InvalidInputError
 from tenure.model.events import Citation, Event, root_id
-from tenure.model.facts import Evidence, Rule, plain
+from tenure.model.facts import Evidence, Fact, Rule, plain
 from tenure.model.times import day, shifted
 
 _RECENT_SEEN = 8
@@ -35,7 +35,15 @@ _DAYS_BEHIND = 90
 def remember(memory: Memory, statement: Statement) -> Outcome:
     draft = Draft(memory, statement)
     base = draft.base
-    named = [memory.find(name) for name in statement.supersedes]
+    named = [_find_in(memory, base, name) for name in statement.supersedes]
+    for other, record in named:
+        if other is not base and other.name:
+            raise InvalidInputError(
+                f"{record.id} belongs to the followed base {other.name}.",
+                f"To replace it for everyone, give {other.name} as `base`. To differ here, give its topic a value.",
+            )
+        if other is not base and base.name:
+            raise InvalidInputError(f"{record.id} is not a fact of {base.name}.", "Retire it instead.")
     if any(other is not base for other, _ in named):
         raise InvalidInputError(
             "Personal and project facts cannot supersede each other.", "Retire the old one instead."
@@ -59,7 +67,27 @@ def remember(memory: Memory, statement: Statement) -> Outcome:
     result.is_new = fact_id == write.event.id
     result.notices += draft.notices
     _suggest(memory, draft, write, result)
+    if base is memory.project:
+        result.notices += _departures(memory, result.fact)
     return result
+
+
+def _find_in(memory: Memory, base: Base, written: str) -> tuple[Base, Record]:
+    """Where two bases have one id, the one that is written to is meant."""
+    other, record = memory.find(written)
+    return next(((base, each) for each in base.records([record.id])), (other, record))
+
+
+def _departures(memory: Memory, fact: Fact) -> Iterator[str]:
+    """The followed facts that the project now overrides on this topic."""
+    for base in memory.followed if fact.topic and fact.value else ():
+        now = base.now()
+        for other in memory.present(base, base.giving(base.topics(), fact.topic or "", now), now):
+            if other.status == "overridden":
+                yield (
+                    f"{base.name} has {plain(other.value or '', 100)} ({other.id}). That is overridden in this project"
+                    " alone; `base` changes it for everyone."
+                )
 
 
 class _Write:

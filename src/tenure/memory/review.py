@@ -27,7 +27,9 @@ def awaiting(memory: Memory) -> list[Fact]:
     for base in memory.bases:
         now = base.now()
         records = base.keyed([TROUBLED, ANCHORED], not_ended_at=now)
-        records += (Record.unpacked(body) for standing in UNSETTLED for body in base.view.ranked(standing, now, -1))
+        # A followed base's proposals are for whoever feeds it.
+        for standing in () if base.name else UNSETTLED:
+            records.extend(map(Record.unpacked, base.view.ranked(standing, now, -1)))
         # Background follows the repository by itself, so nobody has to settle it.
         facts += memory.present(base, {record.id: record for record in records if not record.background}.values(), now)
     waiting = (fact for fact in facts if fact.status in AWAITING)
@@ -92,7 +94,7 @@ def _holding(memory: Memory, *written: str) -> tuple[Base, str, str]:
     """The base that has both topics."""
     one, other = map(tidy_topic, written)
     missing = []
-    for base in memory.bases:
+    for base in memory.own:
         topics = base.topics()
         absent = [
             topic

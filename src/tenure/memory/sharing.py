@@ -52,6 +52,8 @@ def share(memory: Memory, ids: Sequence[str]) -> Shared:
     base = memory.project
     found = [memory.find(name) for name in ids]
     for other, record in found:
+        if other.name:
+            raise InvalidInputError(f"{record.id} belongs to the followed base {other.name}, and stays out of git.")
         if other is not base:
             raise InvalidInputError(f"{record.id} is personal.", "To share it, remember it again without `personal`.")
     rows = _events_of(base, [record for _, record in found]) if found else unshared_events(base)

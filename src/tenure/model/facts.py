@@ -11,8 +11,8 @@ Kind = Literal["convention", "architecture", "decision", "deprecation", "rejecte
 KINDS: tuple[str, ...] = get_args(Kind)
 EVIDENCE_TYPES = ("commit", "pr", "ticket", "file", "url", "session")
 
-IN_FORCE = ("current", "stale", "uncertain", "contested")
-"""The statuses of a fact that counts at the time asked about."""
+IN_FORCE = ("current", "stale", "uncertain", "contested", "overridden")
+"""The statuses of a fact that counts at the time asked about. Only a followed base's can be overridden."""
 UNSETTLED = ("proposed", "pending")
 """Recalled after the others, but superseding nothing."""
 ENDED = ("superseded", "retired")
@@ -74,6 +74,8 @@ class Fact:
     """Those that were deprecated in their turn, in order. `replacement` is the one that holds, if any does."""
     quote: str | None = None
     """For an extracted fact, the words of its source."""
+    base: str | None = None
+    """The followed base that it is from."""
 
     def line(self, width: int | None = None) -> str:
         """One line of quoted data with its source. `width` clips each long text."""
@@ -109,6 +111,8 @@ class Fact:
         parts = [self.id, dates, *(printable(str(item)) for item in self.evidence[:_EVIDENCE_SHOWN])]
         if len(self.evidence) > _EVIDENCE_SHOWN:
             parts.append(f"{len(self.evidence) - _EVIDENCE_SHOWN} more")
+        if self.base:
+            parts.append(f"base {self.base}")
         return ", ".join(parts if self.origin == "remembered" else [*parts, plain(self.origin)])
 
 

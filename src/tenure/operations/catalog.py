@@ -46,8 +46,6 @@ OPERATIONS: dict[str, str] = {
     "following": "follow:following",
     "exchange": "follow:exchange",
     "unfollow": "follow:unfollow",
-    "events list": "events:list_events",
-    "events add": "events:add_events",
     # Search
     "search": "search:search",
     "embed": "embed:embed",
@@ -62,7 +60,6 @@ OPERATIONS: dict[str, str] = {
 }
 
 GROUPS = {
-    "events": "What a server's base offers its followers, over REST.",
     "export": "Print the graph or the memory as JSON Lines.",
     "snapshot": "Name a state of memory, or go back to one.",
 }

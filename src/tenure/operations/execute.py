@@ -9,14 +9,27 @@ from tenure.operations.declare import Operation, Returned
 from tenure.operations.parameters import build_request
 from tenure.operations.results import Export
 from tenure.operations.workspace import Workspace
+from tenure.repo.config import may_follow
+
+_READ_FACTS = ("brief", "recall", "explore", "impact", "check", "review", "migrations", "show", "timeline")
 
 
 def execute(operation: Operation[..., Returned], workspace: Workspace, arguments: Mapping[str, Any]) -> Returned:
     """Check the arguments, which go by their JSON names, and run the operation."""
     request = build_request(operation, arguments)
     with _explained():
+        if operation.name in _READ_FACTS and may_follow(workspace.project):
+            _refresh(operation.name, workspace, request)
         result = operation.run(workspace, request)
     return cast(Returned, Export(_guarded(result.records))) if isinstance(result, Export) else result
+
+
+def _refresh(name: str, workspace: Workspace, request: Any) -> None:
+    """Hooks do not come this way, so they never touch the network. Nor does `check --staged`, which is git's hook."""
+    from tenure.following.refresh import refresh
+
+    is_hook = getattr(request, "staged", False)
+    refresh(workspace.project, workspace.warn, workspace.progress, is_gate=name == "check", is_offline=is_hook)
 
 
 def _guarded(records: Iterable[Any]) -> Iterator[Any]:

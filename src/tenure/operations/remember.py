@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from tenure.model.errors import InvalidInputError
 from tenure.model.facts import Fact, Kind, plain, quoted
@@ -38,6 +39,7 @@ class RememberRequest:
     when: str | None = option("Only if it changes to this.", metavar="VALUE")
     personal: bool = option("For this user, in every project.", False, reach="local")
     session: bool = option("A working note; survives compaction.", False, reach="local")
+    base: str | None = option("A followed base, to tell every project.", metavar="NAME", reach="local")
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class RememberResult:
 
 @operation("remember", RememberRequest, tool="remember", effect="writes", reach="everywhere")
 def remember(workspace: Workspace, request: RememberRequest) -> RememberResult:
+    if request.base is not None and not request.base.strip():
+        raise InvalidInputError("`base` is empty.", "Name a followed base, or leave it out.")
     if request.session:
         return _note(workspace, request)
     from tenure.memory import remember as writer
@@ -76,7 +80,13 @@ def remember(workspace: Workspace, request: RememberRequest) -> RememberResult:
 
     with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         said = {name: value for name, value in vars(request).items() if name != "session"}
-        done = writer.remember(memory, Statement(**said))
+        write = partial(writer.remember, memory, Statement(**said))
+        if request.base:
+            from tenure.following.writes import write_to
+
+            done = write_to(memory, memory.followed_as(request.base), write)
+        else:
+            done = write()
     if request.pattern and request.pattern.strip():
         from tenure.checks.syntax import why_unusable
 

@@ -73,7 +73,7 @@ def review(workspace: Workspace, request: ReviewRequest) -> ReviewResult:
 
     with open_learned_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         done, affected = _decide(memory, request)
-        twins = [pair for base in memory.bases for pair in twin_topics(base)]
+        twins = [pair for base in memory.own for pair in twin_topics(base)]
         unshared = len(unshared_events(memory.project)) if memory.project.shares else 0
         problems = memory.project.view.problems()
         return ReviewResult(awaiting(memory), twins, unshared, problems, affected, done, request.limit)

@@ -1,6 +1,6 @@
 """Retire, retract or confirm a fact."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from tenure.operations.workspace import Workspace
 
 if TYPE_CHECKING:
     from tenure.memory.outcome import Outcome
+    from tenure.memory.reader import Memory
 
 
 @dataclass(frozen=True)
@@ -60,29 +61,42 @@ class ReviseResult:
         return "\n".join([f"{self._verb}: {line}", *listed("Affected", self.affected)])
 
 
-def _result(verb: str, done: "Outcome") -> ReviseResult:
+def _revised(workspace: Workspace, verb: str, id: str, change: Callable[["Memory"], "Outcome"]) -> ReviseResult:
+    from tenure.memory.reader import open_memory
+
+    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+        if memory.followed:
+            from tenure.following.writes import revise_anywhere
+
+            done = revise_anywhere(memory, id, lambda: change(memory))
+        else:
+            done = change(memory)
     return ReviseResult(done.fact, done.superseded + done.affected, verb)
 
 
 @operation("retire", RetireRequest, tool="revise", effect="writes", reach="everywhere")
 def retire(workspace: Workspace, request: RetireRequest) -> ReviseResult:
-    from tenure.memory import reader, revise
+    from tenure.memory import revise
 
-    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-        return _result("Retired", revise.retire(memory, request.id, request.on, request.why))
+    return _revised(
+        workspace, "Retired", request.id, lambda memory: revise.retire(memory, request.id, request.on, request.why)
+    )
 
 
 @operation("retract", RetractRequest, tool="revise", effect="writes", reach="everywhere")
 def retract(workspace: Workspace, request: RetractRequest) -> ReviseResult:
-    from tenure.memory import reader, revise
+    from tenure.memory import revise
 
-    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-        return _result("Retracted", revise.retract(memory, request.id, request.why))
+    return _revised(workspace, "Retracted", request.id, lambda memory: revise.retract(memory, request.id, request.why))
 
 
 @operation("confirm", ConfirmRequest, tool="revise", effect="writes", reach="everywhere")
 def confirm(workspace: Workspace, request: ConfirmRequest) -> ReviseResult:
-    from tenure.memory import reader, revise
+    from tenure.memory import revise
 
-    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-        return _result("Confirmed", revise.confirm(memory, request.id, request.why, request.evidence))
+    return _revised(
+        workspace,
+        "Confirmed",
+        request.id,
+        lambda memory: revise.confirm(memory, request.id, request.why, request.evidence),
+    )

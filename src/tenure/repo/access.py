@@ -2,14 +2,17 @@
 
 import json
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from tenure.model.addresses import EXAMPLE, Address, parse_address
 from tenure.model.errors import InvalidInputError
+from tenure.repo.config import URL_VARIABLE as URL_VARIABLE
 from tenure.repo.project import user_folder
 
-URL_VARIABLE, TOKEN_VARIABLE = "TENURE_URL", "TENURE_TOKEN"
+TOKEN_VARIABLE = "TENURE_TOKEN"
 _LONGEST_TOKEN = 1_000
 
 
@@ -41,6 +44,30 @@ def tidy_token(written: str, source: str) -> str:
             f"{source} does not hold a token.", "Give only the one word that `tenure token create` printed."
         )
     return token
+
+
+def typed_token(question: str | None) -> str:
+    """From the terminal, which does not show it; or, with no question, from standard input."""
+    if question:
+        from getpass import getpass
+
+        with suppress(EOFError):
+            return tidy_token(getpass(question), "The answer")
+    data = sys.stdin.buffer.read(4 * _LONGEST_TOKEN) if sys.stdin and not question else b""
+    return tidy_token(data.decode(json.detect_encoding(data), errors="replace"), "Standard input")
+
+
+def allows_http(address: Address) -> bool:
+    """Whether the user said so when they last gave a token for it."""
+    with suppress(InvalidInputError):
+        return bool((kept := kept_access(address)) and kept.allow_http)
+    return False
+
+
+def is_exposed(address: Address) -> bool:
+    """Whether the kept token's permissions have been widened. Windows keeps a user's folder private by other means."""
+    path = token_path(address)
+    return os.name == "posix" and path.exists() and bool(path.stat().st_mode & 0o077)
 
 
 def address_in_environment() -> Address | None:

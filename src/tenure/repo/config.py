@@ -8,10 +8,17 @@ from tenure.repo.project import TENURE_FOLDER, Project
 
 CONFIG = f"{TENURE_FOLDER}/config.toml"
 LARGEST_CONFIG = 100_000
+FOLLOWS = "follows.json"
+URL_VARIABLE = "TENURE_URL"
 
 
 def is_initialised(project: Project) -> bool:
     return os.path.isfile(project.root / CONFIG)
+
+
+def may_follow(project: Project) -> bool:
+    """A quick first test, so that a project which follows no base imports nothing for it."""
+    return not project.is_served and (URL_VARIABLE in os.environ or os.path.exists(project.clone_folder / FOLLOWS))
 
 
 def read_config(project: Project) -> dict[str, Any]:

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from tenure.model.addresses import BASE_NAME, EXAMPLE, Address, parse_address
 from tenure.model.errors import InvalidInputError, ProjectError, UnknownNameError
 from tenure.model.facts import plain
-from tenure.repo.access import URL_VARIABLE, address_in_environment, folder_name
-from tenure.repo.config import CONFIG, read_config
+from tenure.repo.access import address_in_environment, folder_name
+from tenure.repo.config import CONFIG, FOLLOWS, URL_VARIABLE, read_config
 from tenure.repo.project import Project, make_private_folder, user_folder
 
-FOLLOWS = "follows.json"
 MOST_FOLLOWED = 20
 
 
@@ -83,8 +82,13 @@ def find_follow(project: Project, written: str) -> Follow:
     )
 
 
-def suggested(project: Project) -> list[Address]:
-    """What the repository's config would like followed. These are only ever shown to the user."""
+def unaccepted(project: Project) -> list[Address]:
+    """What the repository's config would like followed, and is not. Only the user can make these more than words."""
+    followed = {each.address for each in follows(project)}
+    return [address for address in _suggested(project) if address not in followed]
+
+
+def _suggested(project: Project) -> list[Address]:
     listed = read_config(project).get("follow", [])
     listed = [listed] if isinstance(listed, str) else listed
     remedy = f'Write, above the first table: follow = ["{EXAMPLE}"]'

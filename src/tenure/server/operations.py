@@ -6,12 +6,13 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, get_type_hints
 
 from tenure.model.errors import InvalidInputError, TenureError
 from tenure.operations import catalog
 from tenure.operations.declare import AnyOperation
+from tenure.operations.events import add_events, list_events
 from tenure.operations.execute import execute
 from tenure.operations.parameters import LONGEST_TEXT, parameters_of
 from tenure.operations.results import Export
@@ -26,11 +27,13 @@ from tenure.store.team import audit, requests
 from tenure.store.team.bases import BaseRow, lock_base
 from tenure.store.team.requests import Claim, RepeatedError
 
-SERVER_ONLY: list[AnyOperation] = []
+SERVER_ONLY: list[AnyOperation] = [list_events, add_events]
 """Operations that are routes, and not commands."""
 
 KEY_FORM = r"[!-~]{1,200}"
 _SLOW = {"embed", "index", "learn", "snapshot restore"}
+_TAKE_IN = {"ingest", "extract", "import", "embed"}
+"""These would read or fetch for the user of `tenure ui` too, whose project is otherwise their own."""
 _MOST_LOCAL_REPLIES = 1_000
 _WAITS = (0.02, 0.05, 0.1, 0.2)
 """Seconds between looks for the reply to a write that another thread or replica has just made."""
@@ -52,7 +55,7 @@ class Offered:
         return self.operation.name.replace(" ", "/")
 
     def lane(self, lanes: Lanes) -> Lane:
-        if self.is_export or self.largest_body > LARGEST_BODY or self.operation.name in _SLOW:
+        if self.is_export or self.largest_body == LARGEST_UPLOAD or self.operation.name in _SLOW:
             return lanes.bulk
         return lanes.reads if self.operation.role == "read" else lanes.writes
 
@@ -66,13 +69,15 @@ class Replayed(NamedTuple):
 def all_offered() -> list[Offered]:
     """Every operation, whatever its reach, so that one that is not served can say so."""
     return [
-        Offered(
-            operation,
-            get_type_hints(operation.run)["return"] is Export,
-            LARGEST_UPLOAD if any(each.longest > LONGEST_TEXT for each in parameters_of(operation)) else LARGEST_BODY,
-        )
+        Offered(operation, get_type_hints(operation.run)["return"] is Export, _largest_body(operation))
         for operation in (*catalog.load_all(), *SERVER_ONLY)
     ]
+
+
+def _largest_body(operation: AnyOperation) -> int:
+    """JSON may spend six bytes on a character."""
+    content = sum(each.longest for each in parameters_of(operation) if each.longest > LONGEST_TEXT)
+    return min(LARGEST_BODY + 6 * content, LARGEST_UPLOAD)
 
 
 def standing_of(service: Service, caller: Caller) -> Standing:
@@ -96,7 +101,10 @@ def perform(
         return earlier
     warnings: list[str] = []
     service.last_call = time.monotonic()
-    workspace = Workspace(service.project_of(base, caller, claim), service.give_way, warnings.append, role=role)
+    project = service.project_of(base, caller, claim)
+    if not project.is_served and operation.name in _TAKE_IN:
+        project = replace(project, is_served=True)
+    workspace = Workspace(project, service.give_way, warnings.append, role=role)
     try:
         result = _execute(service, base, claim, lambda: execute(operation, workspace, arguments))
     except TenureError:
@@ -104,6 +112,7 @@ def perform(
         if claim and (earlier := _earlier(service, base, claim)):
             return earlier
         raise
+    warnings += getattr(result, "warnings", ())
     reply = present(result, lambda: [service.discreet(each) for each in dict.fromkeys(warnings)])
     if is_write or operation.name.startswith("export "):
         _record(service, caller, operation, _subject(result, arguments), claim, reply)

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import get_args
 
-from tenure.checks.doctor import connections, conventions, facts, layers, repository
+from tenure.checks.doctor import connections, conventions, facts, following, layers, repository
 from tenure.checks.doctor.checkup import CannotTellError, Check, Checkup, Problem, problem_of
 from tenure.checks.doctor.outcome import Outcome
 from tenure.model.errors import TenureError
@@ -11,7 +11,9 @@ from tenure.model.findings import Finding, Level
 from tenure.model.progress import Progress
 from tenure.repo.project import Project
 
-CHECKS = (*layers.CHECKS, *facts.CHECKS, *connections.CHECKS, *conventions.CHECKS, *repository.CHECKS)
+CHECKS = tuple(
+    check for part in (layers, facts, following, connections, conventions, repository) for check in part.CHECKS
+)
 
 
 def examine(project: Project, progress: Progress) -> tuple[list[Finding], list[Outcome]]:

@@ -1,11 +1,13 @@
 """Which of the things in an answer are deprecated. It learns nothing, so that it costs an answer next to no time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tenure.graph import Graph
 from tenure.learning.deprecations.names import enclosing
 from tenure.learning.deprecations.reading import Markers, marked_id
+from tenure.memory.foreign import defined_here
 from tenure.model.deprecations import REMOVED_SINCE, DeprecatedCode, split_usage, with_usage
 from tenure.model.facts import Fact
 from tenure.model.lessons import LEARNED
@@ -13,6 +15,7 @@ from tenure.repo.project import Project
 
 if TYPE_CHECKING:
     from tenure.memory.reader import Memory
+    from tenure.store.projection import Subject
 
 
 def marks(project: Project, graph: Graph, memory: "Memory | None", ids: Collection[str]) -> list[DeprecatedCode]:
@@ -60,14 +63,27 @@ def _remembered(memory: "Memory", wanted: set[str]) -> Iterator[Fact]:
     """The deprecations in force that do not come from markers, which may have changed since they were learned."""
     for base in memory.bases:
         now = base.now()
+        subjects = base.view.subjects("kind:deprecation", now)
+        here = _meant_here(memory.code.graph(), subjects, wanted) if base.name else {}
         ids = [
             each.id
-            for each in base.view.subjects("kind:deprecation", now)
-            if each.is_tied or any(split_usage(name)[0] in wanted for name in each.about)
+            for each in subjects
+            if each.is_tied or each.id in here or any(split_usage(name)[0] in wanted for name in each.about)
         ]
         for fact in memory.present(base, base.records(ids), now) if ids else ():
             if not _has_marker(fact) and not (fact.origin == LEARNED and REMOVED_SINCE in fact.text):
-                yield fact
+                yield replace(fact, about=[*fact.about, *here.get(fact.id, ())])
+
+
+def _meant_here(graph: Graph, subjects: Sequence["Subject"], wanted: set[str]) -> dict[str, list[str]]:
+    """For each of a followed base's deprecations that may name one of the wanted symbols, their ids."""
+    leaves = {_leaf(name) for name in wanted}
+    likely = (each for each in subjects if leaves.intersection(map(_leaf, each.about)))
+    return {each.id: defined_here(graph, each.about, each.replacement) for each in likely}
+
+
+def _leaf(name: str) -> str:
+    return name.partition("(")[0].rpartition(":")[2].rpartition(".")[2]
 
 
 def _has_marker(fact: Fact) -> bool:

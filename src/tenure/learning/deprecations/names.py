@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from tenure.memory.foreign import defined_here
+
 if TYPE_CHECKING:
     from tenure.memory.reader import Memory
 
@@ -40,6 +42,9 @@ def deprecated_names(memory: "Memory") -> Deprecated:
         now = base.now()
         subjects = [each for each in base.view.subjects("kind:deprecation", now) if not each.is_scoped]
         found |= {name: each.replacement for each in subjects for name in each.about if name[-1] != ")"}
+        for each in subjects if base.name else ():
+            names = defined_here(memory.code.graph(), each.about, each.replacement)
+            found |= {name: each.replacement for name in names if name[-1] != ")"}
         tied = [each.id for each in subjects if each.is_tied]
         # The code that a written fact is tied to may have moved since.
         for fact in memory.present(base, base.records(tied), now) if tied else ():

@@ -11,6 +11,7 @@ from tenure.graph.view import module_name
 from tenure.languages import LANGUAGES, language_of
 from tenure.languages.language import Language
 from tenure.learning.deprecations.reading import parsed
+from tenure.memory.foreign import defined_here, is_distinct
 from tenure.memory.scopes import holds, scope_key
 from tenure.model.deprecations import SOME, is_parameter, split_usage
 from tenure.model.facts import Fact
@@ -74,9 +75,14 @@ class Uses:
     def of(self, fact: Fact, paths: Paths = None) -> list[Use]:
         """One for each line and name, in these files or in all. What is inside the deprecated thing is left out."""
         scope = scope_key(fact.scope)
-        wholes = [name for name in fact.about if not split_usage(name)[1]]
+        names = [*fact.about, *(defined_here(self._graph, fact.about, fact.replacement) if fact.base else ())]
+        wholes = [name for name in names if not split_usage(name)[1]]
         inside = tuple(name + separator for name in wholes for separator in (".", "::", "/"))
-        found = [use for name in fact.about for use in self.of_name(name, paths, fact.replacement or "")]
+        found = [use for name in names for use in self.of_name(name, paths, fact.replacement or "")]
+        if fact.base:
+            imported = {use[:2]: use for name in fact.about for use in self._of_imported(name, paths, fact.replacement)}
+            listed = {use[:2] for use in found}
+            found += [use for place, use in imported.items() if place not in listed]
         return [
             use
             for use in sorted(found)
@@ -250,6 +256,26 @@ class Uses:
                     whole = [*_dotted(each.specifier), *each.names]
                     if any(_names(whole, parts) for parts in own) and self._is_outside(user, each.specifier):
                         yield _use(user, each)
+
+    def _of_imported(self, name: str, paths: Paths, replacement: str | None) -> Iterator[Use]:
+        """Another project's symbol, known by its own name or by its place there, that comes here in some package."""
+        home, _, qualified = name.removesuffix("()").rpartition("::")
+        parts = qualified.split(".")
+        if not re.fullmatch(r"[\w$.]+", qualified) or not (home or is_distinct(qualified)) or self._graph.symbol(home):
+            return
+        homes, successor = set(_dotted(home.replace("-", "_"))), _dotted(replacement or "")
+        for user in self._importers if paths is None else paths:
+            for each in self._by_leaf(user).get(parts[-1], ()) if parts[-1].encode() in self._contents(user) else ():
+                package = _dotted(each.specifier or "")
+                whole = [*package, *each.names]
+                is_named = whole[-len(parts) :] == parts and not (successor and _names(whole, successor))
+                is_from_there = is_distinct(qualified) or any(word.replace("-", "_") in homes for word in package)
+                if each.specifier and is_named and is_from_there and self._is_outside(user, each.specifier):
+                    yield _use(user, each)._replace(name=name)
+
+    @cached_property
+    def _importers(self) -> set[str]:
+        return {end.path for package in self._graph.packages() for end in self._graph.importers_of(package)}
 
     @staticmethod
     def _import_names(package: str, language: Language) -> set[str]:

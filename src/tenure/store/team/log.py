@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 
 from tenure.store.event_log import Entry, Placement
 from tenure.store.team import requests
@@ -69,6 +70,18 @@ class BaseLog:
         if revision == self._row.revision:
             return []
         return self._entries("revision > ? AND revision <= ?", revision, self._row.revision)
+
+    def page(self, revision: int, most: int, largest: int) -> tuple[list[Entry], int]:
+        """The next events, of at most `largest` characters unless one is larger, and the revision that they reach."""
+        if revision == self._row.revision:
+            return [], revision
+        sizes = "SELECT revision, length(body) FROM events WHERE base = ? AND revision > ? AND revision <= ?"
+        bounds = (self._row.id, revision, self._row.revision)
+        rows = self._database.rows(f"{sizes} ORDER BY revision LIMIT ?", *bounds, most + 1)
+        totals = accumulate(size for _, size in rows[:most])
+        count = max(sum(total <= largest for total in totals), 1)
+        reached = rows[count - 1][0] if count < len(rows) else self._row.revision
+        return self._entries("revision > ? AND revision <= ?", revision, reached), reached
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         return self._entries("id IN ?", wanted) if (wanted := list(ids)) else []
