@@ -1,0 +1,17 @@
+// What to show when a question about the code has no answer: the name is unknown or ambiguous, or there is no graph.
+
+import { h } from "../dom.js";
+import { empty } from "./states.js";
+
+/** Any other error is thrown on. */
+export function unanswered(context, error, link) {
+  if (["unknown_name", "ambiguous_name"].includes(error.type)) {
+    const title = error.type === "unknown_name" ? "Nothing has this name" : "Several things have this name";
+    const offered = error.candidates.map((name) => h("li", h("a.name", { href: link(name), "data-row": true }, name)));
+    return empty(title, error.message.split("\n")[0], offered.length > 0 && h("ul.candidates", offered));
+  }
+  if (error.type === "no_graph") {
+    return empty("This base has no code graph", "Run `tenure publish` in the repository, or in its CI, to send one.");
+  }
+  throw error;
+}
