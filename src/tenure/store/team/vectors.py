@@ -57,7 +57,7 @@ class BaseVectors:
         return {digest for page in pages for (digest,) in page}
 
     def add(self, model: int, vectors: Mapping[Label, bytes]) -> None:
-        """It takes no lock on the base, so that a reader never waits for a writer."""
+        """It takes no lock on the base, so on PostgreSQL a query that embeds never waits for a writer."""
         insert = f"INSERT INTO vectors VALUES (?, ?, ?, ?, ?, ?, {self._given}) ON CONFLICT DO NOTHING"
         # In one order, so that two replicas cannot wait for each other.
         rows = [(*self._ours, model, *label, self._stored(vector)) for label, vector in sorted(vectors.items())]
