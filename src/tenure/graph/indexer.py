@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,8 +29,11 @@ if TYPE_CHECKING:
 # Starting a worker costs about as much as this many files.
 _FILES_TO_EXTRACT_PER_WORKER = 16
 _FILES_TO_LINK_PER_WORKER = 60
-_BATCH_BYTES = 200_000
+_FILES_TO_LINK_PER_STARTED_WORKER = 12
+_BATCH_BYTES = 100_000
 _BATCH_FILES = 24
+_LINKED_BEFORE_INDEXES = 0.9
+"""SQLite makes an index at once more quickly than row by row. It does so while the workers link the last files."""
 
 
 class Work(NamedTuple):
@@ -205,21 +209,25 @@ class Indexer:
                 yield lookups.of_posting(key, in_tests)
 
     def _link(self, paths: list[str]) -> None:
-        batches = [paths[start : start + _BATCH_FILES] for start in range(0, len(paths), _BATCH_FILES)]
-        workers, count = self._pool(len(paths) // _FILES_TO_LINK_PER_WORKER)
+        share = _FILES_TO_LINK_PER_STARTED_WORKER if self._workers else _FILES_TO_LINK_PER_WORKER
+        workers, count = self._pool(len(paths) // share)
         if workers:
+            results = workers.share(partial(jobs.link, self._index), paths, count)
             # Otherwise closing the index would do this, with every core but one idle.
             workers.meanwhile(lambda: index_file.empty_log(self._index))
-            results = workers.map(jobs.link, [(self._index, batch) for batch in batches], count)
         else:
+            batches = (paths[start : start + _BATCH_FILES] for start in range(0, len(paths), _BATCH_FILES))
             results = map(jobs.LinkJob(self._writer).run, batches)
-        done = 0
+        done, has_indexes = 0, False
         for linked in results:
             for rows in linked:
                 self._writer.put_links(rows)
             done += len(linked)
             self._progress("Linking", done, len(paths))
-        self._writer.finish()  # wiring needs the index of edges by target
+            if not has_indexes and done >= _LINKED_BEFORE_INDEXES * len(paths):
+                self._writer.make_indexes()
+                has_indexes = True
+        self._writer.renew_stamp()
         if self._writer.is_unwired():
             from tenure.graph.wiring import wire
 

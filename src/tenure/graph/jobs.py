@@ -3,6 +3,7 @@
 import gc
 import sys
 from array import array
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from tenure.graph.link import lookups
 from tenure.languages import BY_NAME
 from tenure.model.errors import ProjectError
 from tenure.model.summary import Summary
-from tenure.store.index_file import connect, pack, row_id, translated
+from tenure.store.index_file import connect, pack, pin, row_id, translated
 from tenure.store.index_writer import LinkedRows, PackedSummary, SummaryStore
 
 _MINIFIED_BYTES = 20_000
@@ -69,7 +70,7 @@ class LinkJob:
         self._linker = Linker(store)
         self._rows = _RowIds(store.file_ids())
 
-    def run(self, paths: list[str]) -> list[LinkedRows]:
+    def run(self, paths: Sequence[str]) -> list[LinkedRows]:
         return [self._link(path) for path in paths]
 
     def _link(self, path: str) -> LinkedRows:
@@ -80,13 +81,14 @@ class LinkJob:
         return LinkedRows(rows.files[path], sorted(edges), sorted(loose), array("I", linked.lookups).tobytes(), marks)
 
 
-def link(job: tuple[Path, list[str]]) -> list[LinkedRows]:
+def link(index: Path, paths: Sequence[str]) -> list[LinkedRows]:
     """Link some files of the index at a path, in a worker."""
-    index, paths = job
     with translated(index):
         return _worker_job(index).run(paths)
 
 
 @cache
 def _worker_job(index: Path) -> LinkJob:
-    return LinkJob(SummaryStore(connect(index)))
+    connection = connect(index)
+    pin(connection)  # or else each query would lock and unlock the file
+    return LinkJob(SummaryStore(connection))

@@ -4,24 +4,25 @@ A worker is a fresh interpreter that reads jobs from a pipe. Unlike `multiproces
 guarded `__main__` in the caller's script, and a worker ends by itself when its parent is killed.
 """
 
-import gc
 import os
 import pickle
 import subprocess
 import sys
-import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from threading import Lock
+from typing import Any, Generic, TypeVar
 
 from tenure.model.errors import InvalidInputError, StorageError
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_WORKERS = 32
+_LONGEST_RUN = 24
 
 
 def core_count() -> int:
@@ -34,6 +35,26 @@ def core_count() -> int:
     return min(cores or 1, _MAX_WORKERS)
 
 
+class Stretches(Generic[Item]):
+    """Deals out a sequence so that each taker gets neighbouring items, and all run out at about the same time."""
+
+    def __init__(self, items: Sequence[Item], takers: int) -> None:
+        self._left = [items[len(items) * at // takers : len(items) * (at + 1) // takers] for at in range(takers)]
+        self._lock = Lock()
+
+    def take(self, taker: int) -> Sequence[Item]:
+        """The next few, or none at the end. Whoever finishes its own stretch takes over half of the longest."""
+        with self._lock:
+            left = self._left
+            if not left[taker]:
+                other = max(range(len(left)), key=lambda at: len(left[at]))
+                half = len(left[other]) // 2
+                left[other], left[taker] = left[other][:half], left[other][half:]
+            count = min(len(left[taker]) // 8 + 1, _LONGEST_RUN)
+            run, left[taker] = left[taker][:count], left[taker][count:]
+            return run
+
+
 class Workers:
     """Started on first use."""
 
@@ -44,25 +65,43 @@ class Workers:
 
     def map(self, work: Callable[[Any], Result], jobs: Iterable[Any], count: int) -> Iterator[Result]:
         """`work(job)` for each job, in order, on `count` workers."""
-        while len(self._processes) < count:
-            # -P keeps the project's own folder, which is untrusted, off the module path.
-            command = [sys.executable, "-P", "-m", __name__]
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
-            self._processes.append(process)
-            self._idle.put(process)
+        self._start(count)
         threads = ThreadPoolExecutor(count)
         running: deque[Future[Result]] = deque()
         try:
             for job in jobs:
-                running.append(threads.submit(self._run, work, job))
+                running.append(threads.submit(self._run_anywhere, work, job))
                 while running and (running[0].done() or len(running) > 16 * count):
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
+
+    def share(self, work: Callable[[Sequence[Item]], Result], items: Sequence[Item], count: int) -> Iterator[Result]:
+        """Start `work` on short runs of the items, and give the results in any order.
+
+        A worker keeps to one stretch of the items, so what it learns from some is of use for the next.
+        """
+        self._start(count)
+        stretches = Stretches(items, count)
+        results: SimpleQueue[Result | Future[None]] = SimpleQueue()
+
+        def feed(taker: int) -> None:
+            while run := stretches.take(taker):
+                results.put(_run(self._processes[taker], work, run))
+
+        def collect() -> Iterator[Result]:
+            for _ in range(count):
+                while not isinstance(result := results.get(), Future):
+                    yield result
+                result.result()
+
+        threads = ThreadPoolExecutor(count)
+        for taker in range(count):
+            threads.submit(feed, taker).add_done_callback(results.put)
+        threads.shutdown(wait=False)
+        return collect()
 
     def meanwhile(self, work: Callable[[], None]) -> None:
         """Do something in this process that `close` waits for."""
@@ -76,36 +115,33 @@ class Workers:
             with suppress(OSError, ValueError), process:  # closes its pipes, and waits
                 pass
 
-    def _run(self, work: Callable[[Any], Result], job: Any) -> Result:
+    def _start(self, count: int) -> None:
+        while len(self._processes) < count:
+            # -P keeps the project's own folder, which is untrusted, off the module path.
+            command = [sys.executable, "-P", "-m", "tenure.graph.worker"]
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+            self._processes.append(process)
+            self._idle.put(process)
+
+    def _run_anywhere(self, work: Callable[[Any], Result], job: Any) -> Result:
         process = self._idle.get()
-        assert process.stdin is not None and process.stdout is not None
         try:
-            pickle.dump((work, job), process.stdin)
-            process.stdin.flush()
-            result: Result | Exception = pickle.load(process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
-            problem = f"An indexing process ended with status {process.wait()}."
-            raise StorageError(problem, "If memory ran out, set TENURE_JOBS=1, and try again.") from error
+            return _run(process, work, job)
         finally:
             self._idle.put(process)
-        if isinstance(result, Exception):
-            raise result
-        return result
 
 
-def _serve() -> None:
-    gc.disable()
-    while True:
-        work, job = pickle.load(sys.stdin.buffer)
-        try:
-            result = work(job)
-        except Exception as error:  # noqa: BLE001 - the parent raises it again
-            error.add_note(traceback.format_exc())
-            result = error
-        pickle.dump(result, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        _serve()
+def _run(process: "subprocess.Popen[bytes]", work: Callable[[Any], Result], job: Any) -> Result:
+    assert process.stdin is not None and process.stdout is not None
+    try:
+        pickle.dump((work, job), process.stdin)
+        process.stdin.flush()
+        result: Result | Exception = pickle.load(process.stdout)
+    except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+        problem = f"An indexing process ended with status {process.wait()}."
+        raise StorageError(problem, "If memory ran out, set TENURE_JOBS=1, and try again.") from error
+    if isinstance(result, Exception):
+        raise result
+    return result

@@ -39,7 +39,7 @@ CREATE TABLE loose (
 ) WITHOUT ROWID;
 """
 
-# Made at the end of the first build, which is quicker than filling them row by row.
+# Made near the end of the first build, which is quicker than filling them row by row.
 INDEXES = (
     "CREATE INDEX IF NOT EXISTS symbols_by_leaf ON symbols (leaf)",
     "CREATE INDEX IF NOT EXISTS symbols_by_fingerprint ON symbols (fingerprint)",

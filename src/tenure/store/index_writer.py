@@ -211,9 +211,11 @@ class IndexWriter(SummaryStore):
         self._run_all("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", rows)
         self._run("DELETE FROM meta WHERE key = 'unwired'")
 
-    def finish(self) -> None:
+    def make_indexes(self) -> None:
         for statement in INDEXES:
             self._run(statement)
+
+    def renew_stamp(self) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES ('stamp', hex(randomblob(8)))")
 
     def _unwire(self) -> None:

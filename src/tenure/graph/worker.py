@@ -1,0 +1,26 @@
+"""The program that each of the `workers` runs. Nothing is done until it has started, so it imports little."""
+
+import gc
+import pickle
+import sys
+from contextlib import suppress
+
+
+def _serve() -> None:
+    gc.disable()
+    while True:
+        work, job = pickle.load(sys.stdin.buffer)
+        try:
+            result = work(job)
+        except Exception as error:  # noqa: BLE001 - the parent raises it again
+            import traceback
+
+            error.add_note(traceback.format_exc())
+            result = error
+        pickle.dump(result, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        _serve()
