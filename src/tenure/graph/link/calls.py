@@ -28,12 +28,19 @@ if TYPE_CHECKING:
 
 _MAX_UNIFY_DEPTH = 4
 _FEW_OVERLOADS = 4
+_POSITIONS = tuple(range(MAX_ARGUMENTS))
+_PLAIN = ({STRING}, {FUNCTION})
+
+_Demands = list[tuple[Slot, int]]
+"""Slots, each with a kind of value that is wrong there: a primitive for a function, or the reverse."""
+_Telling = list[tuple[Slot, Values | str]]
+"""Slots, each with its declared type; or, if it has none, with the variable that stands for its argument."""
 
 
 class Arguments:
     """A call's arguments. Each is inferred only if something asks for it."""
 
-    __slots__ = ("_call", "_inference", "_known", "_unit", "_written")
+    __slots__ = ("_call", "_inference", "_types", "_unit", "known", "slots")
 
     def __init__(
         self, inference: "Inference", unit: Unit | None = None, call: Expr = (), given: Sequence[Values] = ()
@@ -41,29 +48,37 @@ class Arguments:
         self._inference = inference
         self._unit = unit
         self._call = call
-        self._known: dict[Slot, Values] = dict(enumerate(given)) if given else {}
-        self._written: dict[Slot, Expr] | None = None
+        self._types: list[Values] | None = None
+        self.known: dict[Slot, Values] = dict(enumerate(given)) if given else {}
+        self.slots = slots_in(call) if call else tuple(self.known)
 
     @property
-    def written(self) -> dict[Slot, Expr]:
-        if self._written is None:
-            self._written = dict(slots_of(self._call)) if self._call else {}
-        return self._written
+    def has_keywords(self) -> bool:
+        return bool(self._call and self._call[3])
 
-    @property
-    def slots(self) -> list[Slot]:
-        return list(self.written if self._call else self._known)
+    def written(self, slot: Slot) -> Expr:
+        written: Expr = self._call[2][slot] if isinstance(slot, int) else dict(self._call[3][:MAX_ARGUMENTS])[slot]
+        return written
 
     def at(self, slot: Slot) -> Values:
-        if slot not in self._known and self._unit is not None:
-            self._known[slot] = self._inference.values(self._unit, self.written[slot])
-        return self._known[slot]
+        if slot not in self.known and self._unit is not None:
+            self.known[slot] = self._inference.values(self._unit, self.written(slot))
+        return self.known[slot]
 
     def hide(self, slot: Slot) -> None:
-        self._known[slot] = NOTHING
+        self.known[slot] = NOTHING
 
     def types(self) -> list[Values]:
-        return [self._inference.values(self._unit, written) for written in self._call[4]] if self._unit else []
+        if self._unit is None or not self._call[4]:
+            return []
+        if self._types is None:
+            self._types = [self._inference.values(self._unit, written) for written in self._call[4]]
+        return self._types
+
+
+def slots_in(call: Expr) -> tuple[Slot, ...]:
+    positions = _POSITIONS[: len(call[2])]
+    return (*positions, *dict(call[3][:MAX_ARGUMENTS])) if call[3] else positions
 
 
 def slots_of(call: Expr) -> list[tuple[Slot, Expr]]:
@@ -75,6 +90,10 @@ def parameter_at(function: Value, fit: Definition, slot: Slot) -> tuple[str | No
     return fit.parameter(slot - 1 if UNBOUND in function.given and isinstance(slot, int) else slot)
 
 
+def _meets(arguments: Arguments, demands: _Demands) -> bool:
+    return not any({value.kind for value in arguments.at(slot)} == {wrong} for slot, wrong in demands)
+
+
 class Calls:
     def __init__(self, inference: "Inference") -> None:
         self._inference = inference
@@ -82,6 +101,10 @@ class Calls:
         self._table = inference.table
         self._known_result = inference.memo.remembering(self._whatever_the_arguments, 0, None)
         self._known_expected = inference.memo.remembering(self._expected_among, 0, NOTHING)
+        self._known_match: Callable[[Values, Values], dict[str, Values]]
+        self._known_match = inference.memo.remembering(self._matched, 0, {})
+        self._known_telling = inference.memo.remembering(self._telling, 0, ({}, []))
+        self._known_fits = inference.memo.remembering(self._fitting, 0, ((), ()))
         self._known_returns: Callable[[Value, tuple[Values, int]], dict[str, Values]]
         self._known_returns = inference.memo.remembering(self._unified_return, 0, {})
 
@@ -95,7 +118,7 @@ class Calls:
             elif callee.kind == CLASS:
                 values = self._constructed(callee, arguments)
             elif callee.kind == CLASS_PLACEHOLDER or callee.name.rpartition(".")[2][:1].isupper():
-                values = self._inference.instances(frozenset([callee]), [])
+                values = self._inference.instances(callee.alone, [])
             else:
                 continue
             found = found | values if found else values
@@ -111,7 +134,7 @@ class Calls:
                 found += self.callables(value.bound)
             elif value.kind in (OBJECT, PLACEHOLDER):
                 for holder in value.bound if value.kind == PLACEHOLDER else [value]:
-                    methods = self._inference.members.of(frozenset([value]), holder.origin.unit.language.call_member)
+                    methods = self._inference.members.of(value.alone, holder.origin.unit.language.call_member)
                     found += [method for method in methods if method.kind == FUNCTION]
         return found
 
@@ -119,7 +142,7 @@ class Calls:
         """The declared type of one argument, with the generics that the other arguments settle."""
         arguments = Arguments(self._inference, unit, call)
         for later in arguments.slots[arguments.slots.index(slot) :] if slot in arguments.slots else ():
-            if later == slot or arguments.written[later][0] == DEFINITION:
+            if later == slot or arguments.written(later)[0] == DEFINITION:
                 arguments.hide(later)  # a callback's own type waits on this answer
         found = []
         for function in self.functions(self._inference.callees(unit, call, arguments)):
@@ -154,7 +177,7 @@ class Calls:
         return union(found)
 
     def constructors(self, definition: Definition) -> Values:
-        plain = frozenset([self._table.make(OBJECT, definition)])
+        plain = self._table.make(OBJECT, definition).alone
         members, name = self._inference.members, definition.unit.language.constructor
         if definition.unit.language.has_parts:  # each part may add some
             [made], found = plain, self._names.members(definition, name)
@@ -173,34 +196,35 @@ class Calls:
                 found.append(callee)
         return [function for function in found if function.kind == FUNCTION]
 
-    def _fits(self, function: Value, arguments: Arguments) -> list[Definition]:
+    def _fits(self, function: Value, arguments: Arguments) -> Sequence[Definition]:
         """The signatures that the call may match."""
         definition: Definition = function.origin
         if not definition.shape.overloads:
             return [definition]
+        # The receiver makes no difference, unless it is an argument.
+        plain = function if UNBOUND in function.given else self._table.make(FUNCTION, definition)
+        fits, demands = self._known_fits(plain, arguments.slots)
+        return [fit for fit, wanted in zip(fits, demands, strict=False) if _meets(arguments, wanted)] or fits
+
+    def _fitting(self, function: Value, slots: tuple[Slot, ...]) -> tuple[Sequence[Definition], Sequence[_Demands]]:
+        """The signatures that have room for such arguments and, if they are several, what each demands of them."""
+        definition: Definition = function.origin
         signatures = [found for found in map(definition.unit.definition, definition.shape.overloads) if found]
         fits = [
             fit
             for fit in signatures
-            if fit.signature.required <= len(arguments.slots)
-            and all(parameter_at(function, fit, slot)[0] for slot in arguments.slots)
+            if fit.signature.required <= len(slots) and all(parameter_at(function, fit, slot)[0] for slot in slots)
         ]
-        if len(fits) > 1:
-            fits = [fit for fit in fits if self._accepts(function, fit, arguments)] or fits
-        return fits or signatures
+        return fits or signatures, [self._demands(function, fit, slots) for fit in fits] if len(fits) > 1 else ()
 
-    def _accepts(self, function: Value, fit: Definition, arguments: Arguments) -> bool:
-        """False only where it is plain: a primitive given for an object or a function, or the reverse."""
-        for slot in arguments.slots:
+    def _demands(self, function: Value, fit: Definition, slots: tuple[Slot, ...]) -> _Demands:
+        demands = []
+        for slot in slots:
             name, is_typed = parameter_at(function, fit, slot)
-            if not is_typed:
-                continue
-            declared = {value.kind for value in self._inference.held(fit.unit, f"{fit.key}({name})")}
-            if declared and declared <= {STRING, FUNCTION}:
-                given = {value.kind for value in arguments.at(slot)}
-                if given and given <= {STRING, FUNCTION} and not given & declared:
-                    return False
-        return True
+            if is_typed:
+                kinds = {value.kind for value in self._inference.held(fit.unit, f"{fit.key}({name})")}
+                demands += [(slot, STRING if kind == FUNCTION else FUNCTION) for kind in kinds if kinds in _PLAIN]
+        return demands
 
     def _whatever_the_arguments(self, function: Value) -> Values | None:
         """What a function returns, if its arguments make no difference to that."""
@@ -225,34 +249,54 @@ class Calls:
             inferred: dict[str, Values] = {}
             for function in self.constructors(definition):
                 for fit in self._fits(function, arguments) if function.kind == FUNCTION else ():
-                    self._match(function, fit, arguments, frozenset(), inferred)
+                    _, telling = self._known_telling((function, fit), arguments.slots)
+                    self._match(telling, arguments, frozenset(), inferred)
             types = [self._inference.limited(inferred.get(name, NOTHING)) for name in variables]
             if definition.flags & IS_TUPLE:  # its length is unknown
-                return frozenset([self._table.make(OBJECT, definition, "", dict(zip(variables, types, strict=True)))])
-        return self._inference.instances(frozenset([cls]), types)
+                return self._table.make(OBJECT, definition, "", dict(zip(variables, types, strict=True))).alone
+        return self._inference.instances(cls.alone, types)
 
     def _infer(
         self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str] = frozenset()
     ) -> dict[str, Values]:
         """What each type variable means in one call."""
+        settled, telling = self._known_telling((function, fit), arguments.slots)
+        if types := arguments.types():
+            settled = settled | dict(zip(fit.shape.type_parameters, types, strict=False))
+        if wanted and wanted <= settled.keys() and ANY_VARIABLE not in wanted:
+            return settled
+        inferred: dict[str, Values] = {}
+        self._match(telling, arguments, wanted, inferred)
+        return {name: self._inference.limited(part) for name, part in inferred.items()} | settled
+
+    def _telling(self, callee: tuple[Value, Definition], slots: tuple[Slot, ...]) -> tuple[dict[str, Values], _Telling]:
+        """The type variables that the receiver has settled, and the slots that may tell of the others."""
+        function, fit = callee
         own = fit.shape.type_parameters
         around = {name: part for name, part in function.given.items() if name not in own and name != UNBOUND}
-        inferred: dict[str, Values] = {}
-        self._match(function, fit, arguments, wanted, inferred)
-        stated = dict(zip(own, arguments.types(), strict=False))
-        return {name: self._inference.limited(part) for name, part in inferred.items()} | around | stated
-
-    def _match(
-        self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str], found: dict[str, Values]
-    ) -> None:
-        for slot in arguments.slots:
+        telling: _Telling = []
+        for slot in slots:
             name, is_typed = parameter_at(function, fit, slot)
-            if is_typed:
-                declared = self._inference.held(fit.unit, f"{fit.key}({name})")
-                if free_in(declared) and (actual := arguments.at(slot)):
-                    self._unify(self._table.fill(declared, function.given), actual, found, 0)
-            elif f"({name})" in wanted:
-                found[f"({name})"] = arguments.at(slot)
+            if not is_typed:
+                telling.append((slot, f"({name})"))
+            elif free_in(declared := self._inference.held(fit.unit, f"{fit.key}({name})")):
+                telling.append((slot, self._table.fill(declared, function.given)))
+        return around, telling
+
+    def _match(self, telling: _Telling, arguments: Arguments, wanted: frozenset[str], found: dict[str, Values]) -> None:
+        for slot, declared in telling:
+            if isinstance(declared, str):
+                if declared in wanted:
+                    found[declared] = arguments.at(slot)
+            elif actual := arguments.at(slot):
+                for name, part in self._known_match(declared, actual).items():
+                    found[name] = found[name] | part if name in found else part
+
+    def _matched(self, declared: Values, actual: Values) -> dict[str, Values]:
+        """A function's overloads repeat most of their types, and its calls most of their arguments."""
+        found: dict[str, Values] = {}
+        self._unify(declared, actual, found, 0)
+        return found
 
     def _unify(self, declared: Values, actual: Values, found: dict[str, Values], depth: int) -> None:
         """Add to `found` what the type variables in `declared` must be for it to describe `actual`."""
@@ -294,8 +338,8 @@ class Calls:
     def _unify_object(self, pattern: Value, value: Value, found: dict[str, Values], depth: int) -> bool:
         members, wanted = self._inference.members, pattern.origin
         if wanted is self._names.builtin_class(wanted.unit, "Iterable"):
-            elements = members.elements(frozenset([value]))
-            self._unify(union(pattern.given.values()), elements, found, depth + 1)
+            elements = members.elements(value.alone)
+            self._unify(union([*pattern.given.values()]), elements, found, depth + 1)
             return bool(elements)
         matches = [held for held in members.holders(value) if held.kind == OBJECT]
         matches = [held for held in matches if wanted in self._names.lineage(held.origin)]

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from tenure.graph.link.calls import Arguments
-from tenure.graph.link.inference import Inference
+from tenure.graph.link.inference import KNOWN, Inference
 from tenure.graph.link.marks import Marks, Resolved, Target, symbols
 from tenure.graph.link.names import Member, Names
 from tenure.graph.link.overrides import fitted, overrides
@@ -41,6 +41,7 @@ from tenure.model.summary import (
     PICKED,
     Entry,
     Expr,
+    Slot,
     Use,
 )
 
@@ -54,13 +55,16 @@ _OTHER, _PROPERTY, _FUNCTION = range(3)
 class Outcome:
     """What one use comes to."""
 
-    __slots__ = ("edges", "loose")
+    __slots__ = ("by_callees", "by_slots", "edges", "loose")
 
     def __init__(self) -> None:
         self.edges: list[tuple[str, Target]] = []
         self.loose: list[tuple[str, str, str]] = []
         """A kind, a name and a detail. `guess`: a member of an unknown receiver, with the kind of use. `missing`: a
         name that is not where it was looked for, with that place. `package`: an outside package, with the specifier."""
+        self.by_slots: dict[tuple[Slot, ...], list[tuple[str, Target]]] = {}
+        """Among overloads: the edges of a call that fills these slots, where its arguments make no difference."""
+        self.by_callees: dict[Values, list[tuple[str, Target]]] = {}
 
 
 class Linked(NamedTuple):
@@ -106,7 +110,7 @@ class _FileLinker:
         self.unit = unit
         self._linked = Linked([], {}, set(), [])
         self._tables: dict[Expr, list[Target]] = {}
-        self._known_values: dict[int, Values] = {}
+        self._known_values: dict[int | Expr, Values] = {}
         self._known_members: dict[tuple[Values, str, str], tuple[dict[Target, int], list[tuple[str, str, str]]]] = {}
 
     def link(self, uses: list[Use]) -> Linked:
@@ -116,12 +120,14 @@ class _FileLinker:
             if kind == MARK:
                 self._mark(owner, line, expr)
                 continue
-            picked, expr = (expr[1], expr[1][1]) if expr[0] == PICKED else (None, expr)
+            call, expr = (expr[1], expr[1][1]) if expr[0] == PICKED else (None, expr)
+            if expr[0] == MEMBER or expr[0] == FIRST:
+                expr = self._reduced(expr)
             outcome = known.get((kind, expr))
             if outcome is None:
                 outcome = known[kind, expr] = Outcome()
                 self._resolve(kind, expr, outcome)
-            for edge, target in self._picked(picked, outcome) if picked and outcome.edges else outcome.edges:
+            for edge, target in self._picked(call, expr, outcome) if call and outcome.edges else outcome.edges:
                 if edge == "calls" or target != (path, owner):
                     linked.edges.append((edge, owner, target, line))
             for loose in outcome.loose:
@@ -139,26 +145,50 @@ class _FileLinker:
         linked.lookups.update(self.names.units.recorder.take())
         return linked
 
-    def _picked(self, call: Expr, plain: Outcome) -> list[tuple[str, Target]]:
-        """`plain` is what the callee comes to, whatever the arguments."""
-        callee = call[1]
-        is_by_position = callee[0] == MEMBER and not call[3] and len(plain.edges) == 1
-        if is_by_position and self.inference.overloads.is_one_symbol(self._values(callee[1]), callee[2]):
+    def _reduced(self, expr: Expr) -> Expr:
+        """With the values of its receivers in their place, so that the uses of one member of one type are equal."""
+        if expr[0] == MEMBER:
+            return (MEMBER, (KNOWN, self._values(expr[1])), expr[2])
+        if expr[0] != FIRST:
+            return expr
+        reduced: list[Expr] = []
+        for option in expr[1:]:
+            if option[0] == MEMBER:
+                # Which options have the same receiver as the first matters to `_declared`.
+                is_as_first = expr[1][0] == MEMBER and option[1] == expr[1][1]
+                reduced.append((MEMBER, (KNOWN, self._values(option[1]), is_as_first), option[2]))
+            else:
+                reduced.append(self._reduced(option))
+        return (FIRST, *reduced)
+
+    def _picked(self, call: Expr, callee: Expr, plain: Outcome) -> list[tuple[str, Target]]:
+        """`plain` is what the call's reduced `callee` comes to, whatever the arguments."""
+        arguments = Arguments(self.inference, self.unit, call)
+        edges = plain.by_slots.get(arguments.slots)
+        if edges is None:
+            edges = self._pick(callee, arguments, plain)
+            if not arguments.known:
+                plain.by_slots[arguments.slots] = edges
+        return edges
+
+    def _pick(self, callee: Expr, arguments: Arguments, plain: Outcome) -> list[tuple[str, Target]]:
+        overloads = self.inference.overloads
+        is_by_position = callee[0] == MEMBER and len(plain.edges) == 1 and not arguments.has_keywords
+        if is_by_position and overloads.is_one_symbol(self._values(callee[1]), callee[2]):
             return plain.edges
-        callees = self._callees(call, Arguments(self.inference, self.unit, call))
+        callees = overloads.callees(self.unit, callee, arguments)
+        edges = plain.by_callees.get(callees)
+        if edges is None:
+            edges = plain.by_callees[callees] = self._narrowed(callee, callees, plain)
+        return edges
+
+    def _narrowed(self, callee: Expr, callees: Values, plain: Outcome) -> list[tuple[str, Target]]:
         is_built_in = callees and all(each.kind == FUNCTION and not each.origin.unit.is_file for each in callees)
         # Overloads in several parts of a class are all in `plain`, though only the first part's are its value.
         is_spread = len(plain.edges) > 1 and all(each.kind == FUNCTION and each.origin.shape.holder for each in callees)
-        if (
-            callees == self._values(call[1])
-            and not (callees and is_spread)
-            and not (is_built_in and call[1][0] == FIRST)
-        ):
+        if callees == self._values(callee) and not (callees and is_spread) and not (is_built_in and callee[0] == FIRST):
             return plain.edges
         return [("calls", target) for target in symbols(callees, FUNCTION)]
-
-    def _callees(self, call: Expr, arguments: Arguments) -> Values:
-        return self.inference.overloads.callees(self.unit, call[1], arguments, self._values)
 
     def _mark(self, owner: str, line: int, mark: Expr) -> None:
         if mark[0] == "access" or (mark[0] == "table" and mark[2] == "model"):
@@ -190,21 +220,30 @@ class _FileLinker:
     def _values(self, expr: Expr) -> Values:
         """Each link of a chain of calls is a use of its own, and needs the values of all the links before it."""
         operator = expr[0]
-        if operator != MEMBER and operator != CALL and operator != FIRST:
-            return self.inference.values(self.unit, expr)
-        values = self._known_values.get(id(expr))
-        if values is None and operator == FIRST:
-            values = self._known_values[id(expr)] = self.inference.values(self.unit, expr)
-        elif values is None:
-            values = self._values(expr[1])
-            if values and operator == MEMBER:
-                values = self.inference.members.of(values, expr[2], self.unit)
-            elif values:
-                arguments = Arguments(self.inference, self.unit, expr)
-                callees = self._callees(expr, arguments) if self.unit.language.is_static else values
-                values = self.inference.calls.result(callees, arguments)
-            self._known_values[id(expr)] = values
+        if operator == KNOWN:
+            return expr[1]  # type: ignore[no-any-return]
+        if operator == MEMBER and expr[1][0] == KNOWN:
+            return self.inference.members.of(expr[1][1], expr[2], self.unit)
+        # Hashing a long chain at each of its links would take the square of its length. The uses keep it alive.
+        key = id(expr) if operator in (CALL, MEMBER) else expr
+        values = self._known_values.get(key)
+        if values is None:
+            if operator == MEMBER:
+                values = self.inference.members.of(self._values(expr[1]), expr[2], self.unit)
+            else:
+                values = self._result(expr) if operator == CALL else self.inference.values(self.unit, expr)
+            self._known_values[key] = values
         return values
+
+    def _result(self, call: Expr) -> Values:
+        callee = self._reduced(call[1])
+        callees = self._values(callee)
+        if not callees:
+            return callees
+        arguments = Arguments(self.inference, self.unit, call)
+        if self.unit.language.is_static:
+            callees = self.inference.overloads.callees(self.unit, callee, arguments)
+        return self.inference.calls.result(callees, arguments)
 
     def _reached(self, callees: Values, outcome: Outcome) -> set[Target]:
         reached: set[Target] = set()
@@ -316,7 +355,7 @@ class _FileLinker:
     def _passed_on(self, holder: Value, name: str) -> dict[Target, int]:
         """What a member that is no symbol itself holds, as in `{ save }`."""
         is_own = holder.origin.unit.is_file
-        return dict.fromkeys(_symbols(self.inference.members.of(frozenset([holder]), name)), _OTHER) if is_own else {}
+        return dict.fromkeys(_symbols(self.inference.members.of(holder.alone, name)), _OTHER) if is_own else {}
 
     def _may_be_anything(self, holder: Value) -> bool:
         """A project's class that lacks a member may get it in a way that inference does not follow."""

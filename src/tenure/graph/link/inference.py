@@ -24,16 +24,20 @@ from tenure.graph.link.values import (
     WHOLE_MEMBER,
     Value,
     Values,
-    first_known,
+    is_known,
     union,
 )
 from tenure.model import summary
-from tenure.model.summary import IS_ALIAS, IS_CLOSURE, IS_TUPLE, SHARED_AS, WHOLE, Expr
+from tenure.model.summary import BUILTIN, IS_ALIAS, IS_CLOSURE, IS_TUPLE, SHARED_AS, WHOLE, Expr
+
+KNOWN = -1
+"""(KNOWN, values): what the linker puts in place of an expression that it has worked out. No summary has it."""
 
 FUEL = 8
 """How many fields, variables and results one inference may pass through."""
 HOPS = 3
 """How many times in a row it may go from an untyped parameter to the function's callers."""
+_FEW_VALUES = 8
 _MAX_VALUES = 32
 _MAX_TEXT = 1000
 
@@ -46,12 +50,14 @@ class Inference:
         self._held_at_cost = [
             self.memo.remembering(self._held, cost, NOTHING, is_guarded=not cost) for cost in range(3)
         ]
+        self._known_literal = self.memo.remembering(self._instance_of, 0, NOTHING)
         self.members = Members(self)
         self.calls = Calls(self)
         self.callers = Callers(self)
         self.overloads = Overloads(self)
         self._receivers: dict[Definition, Values] = {}
         self._operators: dict[int, Callable[[Unit, Expr], Values]] = {
+            KNOWN: lambda _, expr: expr[1],
             summary.NAME: self._name,
             summary.MEMBER: self._member,
             summary.CALL: self._call,
@@ -103,7 +109,7 @@ class Inference:
             elif target.kind == WHOLE_MEMBER:
                 values = self.members.of(self.whole(target.origin), target.name)
             else:
-                values = frozenset([target])
+                values = target.alone
             found = found | values if found else values
         return found
 
@@ -116,40 +122,43 @@ class Inference:
         if holder.shape.whole and not holder.symbol:
             holder = next(iter(self.names.wholes(holder)), holder)
         if holder not in self._receivers:
-            bound = frozenset([self.table.make(OBJECT, holder)])
-            self._receivers[holder] = frozenset([self.table.make(PLACEHOLDER, None, RECEIVER, {"": bound})])
+            bound = self.table.make(OBJECT, holder).alone
+            self._receivers[holder] = self.table.make(PLACEHOLDER, None, RECEIVER, {"": bound}).alone
         return self._receivers[holder]
 
     def instances(self, types: Values, arguments: list[Values]) -> Values:
         """The values of some classes, aliases or type variables."""
-        found: set[Value] = set()
+        found = []
         for value in types:
             if value.kind == CLASS:
-                found |= self._instances(value.origin, arguments)
+                found.append(self._instances(value.origin, arguments))
             elif value.kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
-                found.add(self.table.make(PLACEHOLDER, None, value.name, value.given))
+                found.append(self.table.make(PLACEHOLDER, None, value.name, value.given).alone)
             elif value.kind == OUTSIDE and "()" not in value.name:
-                found.add(self.table.make(OUTSIDE, None, f"{value.name}()"))
-        return frozenset(found)
+                found.append(self.table.make(OUTSIDE, None, f"{value.name}()").alone)
+        return union(found)
 
     def _instances(self, definition: Definition, arguments: list[Values]) -> Values:
         variables = definition.shape.type_parameters
         if not variables and not definition.flags & (IS_ALIAS | IS_TUPLE):
-            return frozenset([self.table.make(OBJECT, definition)])
+            return self.table.make(OBJECT, definition).alone
         given = dict.fromkeys(variables, NOTHING) | dict(zip(variables, arguments, strict=False))
         if definition.flags & IS_ALIAS:
             return self.table.fill(self.held(definition.unit, f"{definition.key}()"), given)
         if definition.flags & IS_TUPLE:
             given = dict.fromkeys(variables, union(arguments)) | {str(at): part for at, part in enumerate(arguments)}
-        return frozenset([self.table.make(OBJECT, definition, "", given)])
+        return self.table.make(OBJECT, definition, "", given).alone
 
     def _held(self, unit: Unit, key: str) -> Values:
         entry = unit.entry(key)
-        return self.limited(self.values(unit, entry[0])) if entry else NOTHING
+        if entry is None:
+            return NOTHING
+        values = self._operators[entry[0][0]](unit, entry[0])
+        return values if len(values) <= _FEW_VALUES else self.limited(values)
 
     def limited(self, values: Values) -> Values:
         """The values, or if they are many something wider that covers them, or nothing."""
-        if len(values) > _MAX_VALUES // 4:
+        if len(values) > _FEW_VALUES:
             values = self._merged(values)
         if len(values) > _MAX_VALUES:
             values = frozenset([self._widened(value) for value in values])
@@ -184,7 +193,7 @@ class Inference:
             return self.held(unit, key)
         found = self.names.find(unit, key)
         if not found and unit.language.is_static:
-            return frozenset([self.table.make(OUTSIDE, None, key)])
+            return self.table.make(OUTSIDE, None, key).alone
         return self.load(found)
 
     def _member(self, unit: Unit, expr: Expr) -> Values:
@@ -192,29 +201,36 @@ class Inference:
 
     def callees(self, unit: Unit, call: Expr, arguments: Arguments) -> Values:
         if unit.language.is_static:
-            return self.overloads.callees(unit, call[1], arguments, lambda expr: self.values(unit, expr))
+            return self.overloads.callees(unit, call[1], arguments)
         return self.values(unit, call[1])
 
     def _call(self, unit: Unit, expr: Expr) -> Values:
         if unit.language.is_static:
             arguments = Arguments(self, unit, expr)
-            return self.calls.result(self.callees(unit, expr, arguments), arguments)
+            callees = self.overloads.callees(unit, expr[1], arguments)
+            return self.calls.result(callees, arguments) if callees else NOTHING
         callees = self.values(unit, expr[1])
         return self.calls.result(callees, Arguments(self, unit, expr)) if callees else NOTHING
 
     def _definition(self, unit: Unit, expr: Expr) -> Values:
         definition = unit.definition(expr[1])
-        return frozenset([self.table.defined(definition)]) if definition else NOTHING
+        return self.table.defined(definition).alone if definition else NOTHING
 
     def _first(self, unit: Unit, expr: Expr) -> Values:
-        if unit.language.is_static:
-            return first_known(self.values(unit, option) for option in expr[1:])
+        assumed = NOTHING
         for option in expr[1:]:
-            if values := self.values(unit, option):
+            values = self.values(unit, option)
+            if values and (not unit.language.is_static or is_known(values)):
                 return values
-        return NOTHING
+            assumed = assumed or values
+        return assumed
 
     def _instance(self, unit: Unit, expr: Expr) -> Values:
+        if expr[1][0] == BUILTIN and not expr[2]:  # such as the type of each literal
+            return self._known_literal(self.names.prelude(unit), expr)
+        return self._instance_of(unit, expr)
+
+    def _instance_of(self, unit: Unit, expr: Expr) -> Values:
         types = self.values(unit, expr[1])
         if expr[2] and unit.language.embeds:  # an outside container may hand out the project's objects
             types = frozenset([value for value in types if value.kind != OUTSIDE])
@@ -224,13 +240,13 @@ class Inference:
 
     def _super(self, unit: Unit, expr: Expr) -> Values:
         holder = unit.definition(expr[1])
-        return frozenset([self.table.make(ABOVE, holder)]) if holder else NOTHING
+        return self.table.make(ABOVE, holder).alone if holder else NOTHING
 
     def _variable(self, unit: Unit, expr: Expr) -> Values:
-        return frozenset([self.table.make(PLACEHOLDER, None, expr[1], {"": self.values(unit, expr[2])})])
+        return self.table.make(PLACEHOLDER, None, expr[1], {"": self.values(unit, expr[2])}).alone
 
     def _string(self, text: str | None) -> Values:
-        return NOTHING if text is None else frozenset([self.table.make(STRING, None, text)])
+        return NOTHING if text is None else self.table.make(STRING, None, text).alone
 
     def _joined(self, unit: Unit, expr: Expr) -> Values:
         pieces = [self.values(unit, piece) for piece in expr[1:]]
@@ -248,7 +264,7 @@ class Inference:
 
     def _router(self, unit: Unit, expr: Expr) -> Values:
         if isinstance(expr[1], str):
-            return frozenset([self.table.make(ROUTER, unit, expr[1])])
+            return self.table.make(ROUTER, unit, expr[1]).alone
         return frozenset([self.table.make(ROUTER, None, tag) for tag in self.texts(unit, expr[1])])
 
     def _shared(self, unit: Unit, expr: Expr) -> Values:

@@ -34,6 +34,7 @@ ANY_KEYWORD = "**"
 ANY_TYPED = ":"
 
 _POSTED = (CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS, DECLARES, PART_OF)
+_POSTING_SEEDS = crc32(b"False "), crc32(b"True ")
 
 
 def of_entry(path: str, key: str) -> int:
@@ -51,7 +52,7 @@ def of_path(question: str, path: str) -> int:
 
 
 def of_posting(key: str, in_tests: bool) -> int:
-    return crc32(f"{in_tests} {key}".encode())
+    return crc32(key.encode(), _POSTING_SEEDS[in_tests])
 
 
 def endings(path: str) -> set[str]:

@@ -74,7 +74,7 @@ class Members:
         if receiver.kind == FUNCTION and receiver.origin.shape.decorators:
             return [receiver, *self._known_decorated(receiver.origin)]
         if receiver.kind == CLASS and receiver.origin.flags & IS_ALIAS:
-            return list(self._table.classes_of(self._inference.instances(frozenset([receiver]), [])))
+            return list(self._table.classes_of(self._inference.instances(receiver.alone, [])))
         return [receiver]
 
     def declared(self, holder: Value, name: str) -> tuple[Member, ...]:
@@ -100,7 +100,7 @@ class Members:
         """The classes that a query is for."""
         if holder.kind != OBJECT or holder.origin.key != QUERY:
             return NOTHING
-        return self._table.classes_of(union(holder.given.values()))
+        return self._table.classes_of(union([*holder.given.values()]))
 
     def arguments_as(self, value: Value, ancestor: Definition) -> dict[str, Values]:
         """An object's type arguments, as those of one of its ancestors."""
@@ -119,12 +119,12 @@ class Members:
         return {name: self._table.fill(part, value.given) for name, part in inherited.items()}
 
     def elements(self, iterables: Values) -> Values:
-        return union(map(self._known_elements, iterables))
+        return union([*map(self._known_elements, iterables)])
 
     def item(self, sequences: Values, position: int, method: str) -> Values:
         found = []
         for sequence in sequences:
-            one = frozenset([sequence])
+            one = sequence.alone
             if sequence.kind == OBJECT and sequence.origin.flags & IS_TUPLE and str(position) in sequence.given:
                 found.append(sequence.given[str(position)])
             else:
@@ -135,7 +135,7 @@ class Members:
         found = []
         for value in values:
             inner = self._unwrapped(value, "Awaitable")
-            found.append(frozenset([value]) if inner is None else self.awaited(inner))
+            found.append(value.alone if inner is None else self.awaited(inner))
         return union(found)
 
     def _member(self, receiver: Value, name: str) -> Values:
@@ -156,7 +156,8 @@ class Members:
     def _inherit(self, receiver: Value, holder: Value, name: str) -> Values:
         found = NOTHING
         for member in self.declared(holder, name):
-            found |= self.read(receiver, holder, member)
+            values = self.read(receiver, holder, member)
+            found = found | values if found else values
             _, symbol, shape = member[2]
             # A field that is only ever None, or only appended to, leaves the question to the classes above.
             if shape is not None or (found and symbol):
@@ -171,13 +172,19 @@ class Members:
             values = self._inference.held(owner.unit, key)
         if free_in(values):
             values = self._table.fill(values, self._given(receiver, holder, owner))
-        if not any(value.kind == FUNCTION for value in values):
-            return values
+        changed_by_reading = IS_PROPERTY | TAKES_RECEIVER if holder.kind == CLASS else IS_PROPERTY
+        for value in values:
+            if value.kind == FUNCTION and value.origin.flags & changed_by_reading:
+                return self._as_read(values, holder, owner)
+        return values
+
+    def _as_read(self, values: Values, holder: Value, owner: Definition) -> Values:
+        """A property gives its result, and a method that is reached through its class has no receiver yet."""
         found: set[Value] = set()
         for value in values:
             flags = value.origin.flags if value.kind == FUNCTION else 0
             if flags & IS_PROPERTY:
-                found |= self._inference.calls.result(frozenset([value]), Arguments(self._inference))
+                found |= self._inference.calls.result(value.alone, Arguments(self._inference))
             elif flags & TAKES_RECEIVER and holder.kind == CLASS and value.origin.shape.holder == owner.key:
                 found.add(self._table.make(FUNCTION, value.origin, "", {**value.given, UNBOUND: NOTHING}))
             else:
@@ -188,7 +195,7 @@ class Members:
         """What the receiver and the type variables mean in a member that `owner` declares."""
         if holder.kind == ABOVE:
             return {RECEIVER: self._inference.receiver(holder.origin)}
-        this = frozenset([holder if receiver.kind == FUNCTION else receiver])
+        this = (holder if receiver.kind == FUNCTION else receiver).alone
         if holder.kind == CLASS:
             return {RECEIVER: self._inference.instances(this, [])}
         given = self.arguments_as(holder, owner)
@@ -216,7 +223,7 @@ class Members:
 
     def _decorated(self, function: Definition) -> Values:
         """The objects that decorators put in a function's place, such as a command or a task."""
-        current = frozenset([self._table.defined(function)])
+        current = self._table.defined(function).alone
         for decorator in function.shape.decorators:
             made = self._inference.calls.result(
                 self._inference.values(function.unit, decorator), Arguments(self._inference, given=[current])
@@ -243,7 +250,7 @@ class Members:
         return union(found)
 
     def _iterated(self, iterable: Value, language: Language) -> Values:
-        one = frozenset([iterable])
+        one = iterable.alone
         iterators = union([self._called(one, method) for method in language.iterator_methods]) or one
         found = [self._unwrapped(iterator, "Iterable") or NOTHING for iterator in iterators]
         return union(found) or union([self._called(iterators, method) for method in language.next_methods])

@@ -18,6 +18,7 @@ Trail = tuple[Any, int, int, tuple[int, ...]]
 """An answer; the fuel and the hops that it needs; and what it rests on, as the `Recorder` holds that."""
 
 _RAN_OUT = 1_000_000
+_UNASKED: Trail = None, _RAN_OUT, 0, ()
 _SMALL = 24
 
 
@@ -83,16 +84,26 @@ class Memo:
         call: Callable[..., Answer] = work
         whole: dict[Hashable, Trail] = {}
         cut_short: dict[Hashable, Trail] = {}
+        ran_out: Trail = nothing, _RAN_OUT, 0, ()
         self._tables += whole, cut_short
 
-        def work_out(question: Any, fuel: int, hops: int) -> Trail:
+        def work_out(question: Any, subject: Any, detail: Any) -> Trail:
+            fuel, hops = self._fuel, self._hops
+            if cut_short:
+                trail = cut_short.get((question, hops))
+                if (trail is not None and trail[1] <= fuel) or (trail := cut_short.get((question, hops, fuel))):
+                    return trail
+            if fuel < cost:
+                return ran_out
             outer, fuel_needed, hops_needed = recorder.lookups, self._fuel_needed, self._hops_needed
             lookups: list[int] = []
-            recorder.lookups, self._fuel, self._fuel_needed, self._hops_needed = lookups, fuel - cost, 0, 0
+            recorder.lookups = lookups
+            self._fuel = fuel - cost
+            self._fuel_needed = self._hops_needed = 0
             if is_guarded:
-                cut_short[underway := (question, hops, fuel)] = nothing, _RAN_OUT, 0, ()
+                cut_short[underway := (question, hops, fuel)] = ran_out
             # Spreading the arguments would recurse in C, whose stack is small.
-            answer = call(question[0], question[1]) if len(question) == 2 else call(question[0])
+            answer = call(subject) if detail is None else call(subject, detail)
             if is_guarded:
                 del cut_short[underway]
             rests_on = tuple(lookups) if len(lookups) <= _SMALL // 2 else recorder.bundle(lookups)
@@ -103,22 +114,15 @@ class Memo:
                 cut_short[question, hops] = trail
             else:
                 whole[question] = trail
-            recorder.lookups, self._fuel, self._fuel_needed, self._hops_needed = outer, fuel, fuel_needed, hops_needed
+            recorder.lookups = outer
+            self._fuel, self._fuel_needed, self._hops_needed = fuel, fuel_needed, hops_needed
             return trail
 
-        def ask(*question: Any) -> Any:
-            trail = whole.get(question)
-            if trail is None or trail[1] > self._fuel or trail[2] > self._hops:
-                fuel, hops = self._fuel, self._hops
-                trail = cut_short.get((question, hops)) if cut_short else None
-                if cut_short and (trail is None or trail[1] > fuel):
-                    trail = cut_short.get((question, hops, fuel))
-                if trail is None:
-                    if fuel < cost:
-                        self._fuel_needed = _RAN_OUT
-                        return nothing
-                    trail = work_out(question, fuel, hops)
-            answer, fuel, hops, rests_on = trail
+        def ask(subject: Any, detail: Any = None) -> Any:
+            question = subject if detail is None else (subject, detail)
+            answer, fuel, hops, rests_on = whole.get(question, _UNASKED)
+            if fuel > self._fuel or hops > self._hops:
+                answer, fuel, hops, rests_on = work_out(question, subject, detail)
             recorder.lookups += rests_on
             if fuel > self._fuel_needed:
                 self._fuel_needed = fuel

@@ -97,12 +97,12 @@ class Names:
         return [member for member in twins if member[0].unit is unit] or twins
 
     def builtin(self, unit: Unit, name: str) -> Values:
-        return self.find(self._prelude(unit), name)
+        return self.find(self.prelude(unit), name)
 
     def builtin_class(self, unit: Unit, name: str) -> Definition | None:
-        return self._prelude(unit).definition(name)
+        return self.prelude(unit).definition(name)
 
-    def _prelude(self, unit: Unit) -> Unit:
+    def prelude(self, unit: Unit) -> Unit:
         name = unit.language.name
         return self._preludes.get(name) or self._preludes.setdefault(name, self.units.unit("", unit.language))
 
@@ -112,7 +112,7 @@ class Names:
             if unit.rules.package(specifier) is None:
                 return NOTHING
             outside = self.table.make(OUTSIDE, None, specifier)
-            return self.outside_member(unit, outside, name) if name else frozenset([outside])
+            return self.outside_member(unit, outside, name) if name else outside.alone
         if not name:
             return union([self._whole(module) for module in modules])
         for module in modules:
@@ -126,10 +126,10 @@ class Names:
             return known
         if unit.language.embeds and outside.name.endswith("()"):
             # With no subclasses, whatever comes of an outside object is from outside too.
-            return frozenset([self.table.make(OUTSIDE, None, outside.name[:-2])])
+            return self.table.make(OUTSIDE, None, outside.name[:-2]).alone
         if "()." in outside.name or len(outside.name) > _MAX_OUTSIDE_NAME:
             return NOTHING
-        return frozenset([self.table.make(OUTSIDE, None, f"{outside.name}.{name}")])
+        return self.table.make(OUTSIDE, None, f"{outside.name}.{name}").alone
 
     def static(self, unit: Unit, expr: Expr, in_classes: bool = False) -> Values | None:
         """What a dotted name declares; None if it takes inference to tell."""
@@ -171,7 +171,7 @@ class Names:
         found = None if entry[1] or entry[2] or "#" in key or key[-1:] == ")" else self.static(unit, entry[0])
         # Reading a local is free, so a circle through one must still pay for this entry.
         if found is None or any("#" in value.name for value in found if value.kind == PLACE):
-            return frozenset([self.table.place(unit, key)])
+            return self.table.place(unit, key).alone
         return found
 
     def _exported(self, module: Unit, name: str) -> Values:
@@ -183,8 +183,8 @@ class Names:
         if found or not prefix:
             return found
         if name == module.language.default_export:
-            return self._follow(module, prefix + WHOLE) or frozenset([self.table.make(MODULE, module)])
-        return frozenset([self.table.make(WHOLE_MEMBER, module, name)]) if module.entry(prefix + WHOLE) else NOTHING
+            return self._follow(module, prefix + WHOLE) or self.table.make(MODULE, module).alone
+        return self.table.make(WHOLE_MEMBER, module, name).alone if module.entry(prefix + WHOLE) else NOTHING
 
     def _whole(self, module: Unit) -> Values:
         prefix = module.language.export_prefix
@@ -238,7 +238,7 @@ class Names:
 
     def _submodule(self, module: Unit, name: str) -> Values:
         path = module.rules.submodule(module.path, name, self.units)
-        return frozenset([self.table.make(MODULE, self.units.unit(path, module.language))]) if path else NOTHING
+        return self.table.make(MODULE, self.units.unit(path, module.language)).alone if path else NOTHING
 
     def _modules(self, unit: Unit, specifier: str) -> tuple[Unit, ...]:
         paths = unit.rules.locate(specifier, unit.path, self.units) if unit.is_file else ()

@@ -3,7 +3,7 @@
 Types are only partly known, so each pairing has a cost. The cheapest function wins, and then the nearest class.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from tenure.graph.link.calls import Arguments, parameter_at
@@ -18,7 +18,7 @@ from tenure.graph.link.values import (
     PLACEHOLDER,
     Value,
     Values,
-    first_known,
+    is_known,
     union,
 )
 from tenure.model.summary import ARITY, DEFINITION, EXTENDED, FIRST, IS_FOR_OUTSIDE, MEMBER, Expr, Slot, options
@@ -31,30 +31,46 @@ _POSSIBLE, _ANYTHING, _UNLIKELY, _SPREAD, _IMPOSSIBLE = 50, 60, 70, 100, 100_000
 _TOP = "Object"
 """The prelude's class that every value has."""
 
+_Call = tuple[Collection[Value], tuple[Slot, ...]]
+"""The functions that a call may mean, and the slots that it fills."""
+
 
 class Overloads:
     def __init__(self, inference: "Inference") -> None:
         self._inference = inference
         self._names = inference.names
-        self._known_rivals = inference.memo.remembering(self._rivals, 0, ((), False))
+        memo = inference.memo
+        self._known_rivals = memo.remembering(self._rivals, 0, ((), False))
+        self._known_contest = memo.remembering(self._contest, 0, (NOTHING, (), False))
+        self._known_extensions = memo.remembering(self._extensions, 0, NOTHING)
+        self._known_taken = memo.remembering(_taken, 0, [])
+        self._known_cheapest = memo.remembering(self._priced, 0, ([], 0))
 
-    def callees(self, unit: Unit, callee: Expr, arguments: Arguments, evaluate: Callable[[Expr], Values]) -> Values:
+    def callees(self, unit: Unit, callee: Expr, arguments: Arguments) -> Values:
         """What a call runs. No part of `callee` is evaluated twice, which along a chain would double at each link."""
         if callee[0] == FIRST:
-            return first_known(self.callees(unit, option, arguments, evaluate) for option in callee[1:])
+            assumed = NOTHING
+            for option in callee[1:]:
+                values = self.callees(unit, option, arguments)
+                if values and is_known(values):
+                    return values
+                assumed = assumed or values
+            return assumed
         if callee[0] == MEMBER and ARITY in callee[2]:
-            return union([self._methods(unit, receiver, callee[2], arguments) for receiver in evaluate(callee[1])])
-        values = evaluate(callee)
+            found = []
+            for receiver in self._inference.values(unit, callee[1]):
+                found.append(self._methods(unit, receiver, callee[2], arguments))
+            return union(found)
+        values = self._inference.values(unit, callee)
         is_extension = EXTENDED in arguments.slots
         if len(values) + is_extension < 2 or not all(value.kind == FUNCTION for value in values):
             return values
         if is_extension:
-            values = frozenset([value for value in values if self._slot_cost(value, EXTENDED, arguments) < _IMPOSSIBLE])
-            values = frozenset([value for value in values if _takes_keywords(value, arguments)])
+            values = self._known_extensions((values, arguments.slots), self._given(values, (EXTENDED,), arguments))
         count = len(arguments.slots) - is_extension
-        functions = [value for value in values if value.origin.signature.required <= count] or list(values)
-        found, _ = self._cheapest(functions, arguments)
-        return NOTHING if is_extension and len({value.origin.unit for value in found}) > 1 else frozenset(found)
+        functions = frozenset([value for value in values if value.origin.signature.required <= count]) or values
+        cheapest, _ = self._cheapest(functions, arguments) if len(functions) > 1 else (functions, 0)
+        return NOTHING if is_extension and len({value.origin.unit for value in cheapest}) > 1 else frozenset(cheapest)
 
     def is_one_symbol(self, receivers: Values, name: str) -> bool:
         """Whether a call of this method has the same edge whatever its arguments are, which spares inferring them."""
@@ -80,22 +96,36 @@ class Overloads:
         return [{_class_name(value) for value in values if value.kind in (OBJECT, OUTSIDE)} for values in declared]
 
     def _methods(self, unit: Unit, receiver: Value, name: str, arguments: Arguments) -> Values:
-        rivals, is_open = self._known_rivals(receiver, name)
-        if rivals and not (rivals := tuple(rival for rival in rivals if _takes_keywords(rival, arguments))):
-            return NOTHING
-        if len(rivals) == 1 and any(
-            isinstance(slot, str) and slot[0] != "_" and slot != EXTENDED for slot in arguments.slots
-        ):
-            return frozenset(rivals)  # the names have settled it, and types are dearer to work out
-        is_open = is_open or EXTENDED in arguments.slots
-        if rivals and len(rivals) + is_open > 1:
+        if receiver.kind != OUTSIDE:
+            settled, rivals, is_open = self._known_contest((receiver, name), arguments.slots)
+            if not rivals:
+                return settled
             found, cost = self._cheapest(rivals, arguments)
             if cost < _IMPOSSIBLE:
-                nearest = found[0].origin
-                return frozenset([each for each in found if _class_of(each.origin) == _class_of(nearest)])
+                nearest = _class_of(found[0].origin)
+                return union([each.alone for each in found if _class_of(each.origin) == nearest])
             if is_open:
                 return NOTHING
-        return self._inference.members.of(frozenset([receiver]), name, unit)
+        return self._inference.members.of(receiver.alone, name, unit)
+
+    def _contest(self, method: tuple[Value, str], slots: tuple[Slot, ...]) -> tuple[Values, tuple[Value, ...], bool]:
+        """What a call runs, if its slots settle that. If not: the rivals, and whether there may be more."""
+        rivals, is_open = self._known_rivals(method[0], method[1])
+        if rivals and not (rivals := tuple(rival for rival in rivals if _takes_keywords(rival, slots))):
+            return NOTHING, (), False
+        if len(rivals) == 1 and any(isinstance(slot, str) and slot[0] != "_" and slot != EXTENDED for slot in slots):
+            return rivals[0].alone, (), False  # the names have settled it, and types are dearer to work out
+        is_open = is_open or EXTENDED in slots
+        if rivals and len(rivals) + is_open > 1:
+            return NOTHING, rivals, is_open
+        return self._inference.members.of(method[0].alone, method[1]), (), False
+
+    def _extensions(self, call: _Call, given: tuple[Values, ...]) -> Values:
+        """The functions that suit the receiver and the keywords."""
+        functions, slots = call
+        actual = given[0] if given else NOTHING
+        suited = [each for each in functions if self._slot_cost(each, EXTENDED, actual) < _IMPOSSIBLE]
+        return frozenset([each for each in suited if _takes_keywords(each, slots)])
 
     def _rivals(self, receiver: Value, name: str) -> tuple[tuple[Value, ...], bool]:
         """The methods along the lineage, nearest first, and whether a base from outside may have more."""
@@ -107,12 +137,25 @@ class Overloads:
                 is_open = is_open or None in self._names.lineage(holder.origin)
         return tuple(rivals), is_open
 
-    def _cheapest(self, functions: Sequence[Value], arguments: Arguments) -> tuple[list[Value], int]:
-        costs = [sum(self._slot_cost(each, slot, arguments) for slot in arguments.slots) for each in functions]
+    def _cheapest(self, functions: Collection[Value], arguments: Arguments) -> tuple[list[Value], int]:
+        call = functions, arguments.slots
+        return self._known_cheapest(call, self._given(functions, arguments.slots, arguments))
+
+    def _given(self, functions: Collection[Value], slots: tuple[Slot, ...], arguments: Arguments) -> tuple[Values, ...]:
+        """The arguments in those of the slots that any of the functions takes."""
+        given = []
+        for slot in self._known_taken(functions, slots):
+            given.append(arguments.at(slot))
+        return tuple(given)
+
+    def _priced(self, call: _Call, given: tuple[Values, ...]) -> tuple[list[Value], int]:
+        functions, slots = call
+        actual = dict(zip(self._known_taken(functions, slots), given, strict=True))
+        costs = [sum([self._slot_cost(each, slot, actual.get(slot, NOTHING)) for slot in slots]) for each in functions]
         least = min(costs, default=0)
         return [function for function, cost in zip(functions, costs, strict=True) if cost == least], least
 
-    def _slot_cost(self, function: Value, slot: Slot, arguments: Arguments) -> int:
+    def _slot_cost(self, function: Value, slot: Slot, actual: Values) -> int:
         fit: Definition = function.origin
         name, _ = parameter_at(function, fit, slot)
         if name is None or (name == EXTENDED and slot != EXTENDED):
@@ -120,7 +163,6 @@ class Overloads:
         declared = self._inference.table.fill(self._inference.held(fit.unit, f"{fit.key}({name})"), function.given)
         if name == EXTENDED and fit.flags & IS_FOR_OUTSIDE and any(map(_is_own, declared)):
             return _IMPOSSIBLE
-        actual = arguments.at(slot)
         cost = min((self._cost(wanted, given) for wanted in declared for given in actual), default=_POSSIBLE)
         # An array may be given for all the remaining arguments at once.
         return min(cost, _UNLIKELY) + _SPREAD if name.startswith("*") else cost
@@ -138,7 +180,7 @@ class Overloads:
         if not is_own and wanted.origin.key == _TOP:
             return _ANYTHING
         if given.kind == FUNCTION:
-            is_callable = self._inference.calls.callables(frozenset([wanted]))
+            is_callable = self._inference.calls.callables(wanted.alone)
             return _POSSIBLE if is_callable or None in self._names.lineage(wanted.origin) else _IMPOSSIBLE
         if given.kind == OUTSIDE and _is_outside_member(given):
             return _UNLIKELY  # a library may hand back the project's own objects
@@ -158,9 +200,13 @@ class Overloads:
         return _IMPOSSIBLE if given.origin.unit.is_file else _UNLIKELY
 
 
-def _takes_keywords(function: Value, arguments: Arguments) -> bool:
+def _taken(functions: Collection[Value], slots: tuple[Slot, ...]) -> list[Slot]:
+    return [slot for slot in slots if any(parameter_at(each, each.origin, slot)[0] for each in functions)]
+
+
+def _takes_keywords(function: Value, slots: tuple[Slot, ...]) -> bool:
     """Types may be misjudged, but a name that is no parameter's rules a function out."""
-    keywords = (slot for slot in arguments.slots if isinstance(slot, str) and slot != EXTENDED)
+    keywords = (slot for slot in slots if isinstance(slot, str) and slot != EXTENDED)
     return not function.origin.symbol or all(function.origin.parameter(slot)[0] for slot in keywords)
 
 

@@ -151,9 +151,10 @@ class Units:
     def unit(self, path: str, language: Language | None = None) -> Unit:
         """The file at `path`. A folder has the `language` of its importer, and the empty path is that one's prelude."""
         name, is_test = self._listing.get(path) or (language.name if language else "", False)
-        if (path, name) not in self._units:
-            self._units[path, name] = Unit(self, path, BY_NAME[name], is_test)
-        return self._units[path, name]
+        unit = self._units.get((path, name))
+        if unit is None:
+            unit = self._units[path, name] = Unit(self, path, BY_NAME[name], is_test)
+        return unit
 
     def release(self) -> None:
         for unit in self._units.values():
@@ -180,11 +181,13 @@ class Units:
     def declaring(self, kind: str, namespace: str, name: str) -> list[tuple[Unit, str]]:
         """The files that declare a name or a part, tests last, each with the key that it has there."""
         key, found = f"{kind}{namespace}{name}", []
+        self.recorder.lookups += lookups.of_posting(key, False), lookups.of_posting(key, True)
+        # A name is looked for in each namespace that a file sees, so mostly in vain.
+        if key not in self._posted_keys(kind + namespace if kind == DECLARES else kind):
+            return []
         for in_tests in (False, True):
-            self.recorder.lookups.append(lookups.of_posting(key, in_tests))
-            if kind == DECLARES or key in self._posted_keys(kind):
-                paths = self._posted(key, in_tests, lookups.MAX_DECLARERS + 1)
-                found += sorted(paths) if len(paths) <= lookups.MAX_DECLARERS else []
+            paths = self._posted(key, in_tests, lookups.MAX_DECLARERS + 1)
+            found += sorted(paths) if len(paths) <= lookups.MAX_DECLARERS else []
         return [(self.unit(path), key.replace(folder_namespace(path), HERE, 1)) for path in found]
 
     def declarers(self, namespace: str, name: str) -> list[str]:

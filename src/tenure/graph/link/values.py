@@ -1,8 +1,8 @@
 """What an expression can turn out to be. Equal values are one object, so sets of them are cheap."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
-from operator import attrgetter
 from typing import Any, Final
 
 from tenure.graph.link.units import Definition, Unit
@@ -44,13 +44,15 @@ _NO_NAMES: frozenset[str] = frozenset()
 
 
 class Value:
-    __slots__ = ("depth", "free", "given", "kind", "name", "origin", "size")
+    __slots__ = ("alone", "depth", "free", "given", "kind", "name", "origin", "size")
 
     def __init__(self, kind: int, origin: Any, name: str, given: "dict[str, Values]") -> None:
         self.kind = kind
         self.origin = origin
         self.name = name
         self.given = given
+        self.alone: Values = frozenset([self])
+        """Most sets of values hold one. Sharing them spares making, hashing and comparing each anew."""
         self.depth = 0
         self.size = 1
         free = _NO_NAMES
@@ -76,26 +78,25 @@ Values = frozenset[Value]
 NOTHING: Final[Values] = frozenset()
 
 
-_FREE = attrgetter("free")
-
-
 def free_in(values: Values) -> frozenset[str]:
     """The type variables that any of the values mentions."""
-    return _NO_NAMES.union(*map(_FREE, values))
+    free = _NO_NAMES
+    for value in values:
+        if value.free:
+            free = free | value.free if free else value.free
+    return free
 
 
-def union(groups: Iterable[Values]) -> Values:
-    return NOTHING.union(*groups)
+def union(groups: list[Values]) -> Values:
+    return groups[0] if len(groups) == 1 else NOTHING.union(*groups) if groups else NOTHING
 
 
-def first_known(groups: Iterable[Values]) -> Values:
-    """The first group with anything in it. A name that is only assumed to be from outside gives way to a later one."""
-    assumed = NOTHING
-    for values in groups:
-        if any(value.kind != OUTSIDE or value.name.endswith("()") for value in values):
-            return values
-        assumed = assumed or values
-    return assumed
+def is_known(values: Values) -> bool:
+    """False if there is nothing but names that are only assumed to be from outside."""
+    for value in values:  # noqa: SIM110 - a generator would triple the time
+        if value.kind != OUTSIDE or value.name.endswith("()"):
+            return True
+    return False
 
 
 class ValueTable:
@@ -103,9 +104,9 @@ class ValueTable:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Any, ...], Value] = {}
-        self._filled: dict[tuple[frozenset[tuple[str, Values]], bool], dict[Values, Values]] = {}
+        self._filled: dict[tuple[frozenset[tuple[str, Values]], bool], dict[Values, Values]] = defaultdict(dict)
         self._shallow = cache(self._cut)
-        self.primitive = frozenset([self.make(STRING)])
+        self.primitive = self.make(STRING).alone
 
     def make(self, kind: int, origin: Any = None, name: str = "", given: Mapping[str, Values] | None = None) -> Value:
         identity = (kind, origin, name, frozenset(given.items())) if given else (kind, origin, name)
@@ -126,9 +127,11 @@ class ValueTable:
 
     def fill(self, values: Values, given: Mapping[str, Values], close: bool = False) -> Values:
         """Replace type variables. With `close`, those not given become their bounds, except the receiver."""
-        if not any(map(_FREE, values)):
-            return values
-        return self._fill(values, given, close, self._filled.setdefault((frozenset(given.items()), close), {}))
+        for value in values:
+            if value.free:
+                known = self._filled[frozenset(given.items()), close]
+                return self._fill(values, given, close, known)
+        return values
 
     def _fill(self, values: Values, given: Mapping[str, Values], close: bool, known: dict[Values, Values]) -> Values:
         """Each overload of a generic function repeats the same types, so what has been filled in is `known`."""
@@ -145,7 +148,7 @@ class ValueTable:
                 filled.add(self.make(value.kind, value.origin, "", inner))
             else:
                 filled.add(self.make(value.kind, value.origin, "", given))
-        found = known[values] = frozenset(filled)
+        found = known[values] = filled.pop().alone if len(filled) == 1 else frozenset(filled)
         return found
 
     def settled(self, values: Values) -> Values:
@@ -166,7 +169,7 @@ class ValueTable:
     def _fill_placeholder(self, value: Value, given: Mapping[str, Values], close: bool) -> Values:
         found = given.get(value.name)
         if found is None and (not close or value.name == RECEIVER):
-            return frozenset([value])
+            return value.alone
         found = found or self.fill(value.bound, given, close)
         return found if value.kind == PLACEHOLDER else self.classes_of(found)
 
