@@ -16,13 +16,13 @@ from tenure.store.team.bases import create_base, find_base
 
 
 class Served:
-    """Serves the URL `database`, or else `project` as the base `local`. Use it in a `with`."""
+    """Serves the URL `database`, or else `project` as the base `local`: with `is_own`, as `tenure ui` does."""
 
-    def __init__(self, database=None, project=None, codes=None, **settings):
+    def __init__(self, database=None, project=None, is_own=False, **settings):
         with ExitStack() as stack:
-            opening = open_site(database) if database else open_project_site(replace(project, is_served=True))
+            opening = open_site(database) if database else open_project_site(replace(project, is_served=not is_own))
             self.site = stack.enter_context(opening)
-            self.replica = Replica(self.site, Settings(**{"port": 0, "grace": 2} | settings), codes)
+            self.replica = Replica(self.site, Settings(**{"port": 0, "grace": 2} | settings))
             self.service, self.database, self.url = self.replica.service, self.site.database, self.replica.url
             thread = threading.Thread(target=self.replica.run, daemon=True)
             thread.start()

@@ -34,7 +34,7 @@ _SHAPES = (
     r"\b(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}",
     r"\b(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}",
     r"\b(?:AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,})",
-    r"\b(?:npm_|hf_|gsk_|xai-|dop_v1_|shpat_|lin_api_|dckr_pat_|sbp_)[A-Za-z0-9]{27,}",
+    r"\b(?:npm_|hf_|gsk_|xai-|dop_v1_|shpat_|lin_api_|dckr_pat_|sbp_|tnr_)[A-Za-z0-9]{27,}",
     r"\b(?:pypi-AgE[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z0-9]{50,})",
     r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
     r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})",
@@ -64,7 +64,7 @@ _SHAPES = (
 _CUE_WORDS = """pass pwd secret token key identified bearer authorization :// akia asia abia acca ghp_ gho_ ghu_ ghs_
 ghr_ github_pat_ glpat- gldt- glrt- glptt- sk- k_live_ k_test_ whsec_ xox xapp- aiza ya29. gocspx- npm_ hf_ gsk_ xai-
 dop_v1_ shpat_ lin_api_ dckr_pat_ sbp_ pypi- sg. hvs. eyj slack.com /webhooks mysql mariadb login mongo redis-cli
-curl"""
+curl tnr_"""
 _CUES = _CUE_WORDS.split()
 _SECRET_FILE = (
     r"(?i)(?:^|/)(?:\.env(?:[._-](?!example$|sample$|template$|dist$)[^/]+)?|\.envrc|\.flaskenv|\.dev\.vars"

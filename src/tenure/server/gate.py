@@ -1,13 +1,14 @@
 """Let a request with a token through to a thread, at the cost of one read of the database."""
 
 import re
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
 from starlette.requests import Request
 
-from tenure.model.errors import ForbiddenError, StorageError, TenureError
+from tenure.model.errors import ForbiddenError, StorageError, TenureError, UnavailableError
 from tenure.model.times import clock
 from tenure.server.access import Caller
 from tenure.server.bodies import declared_size, read_body
@@ -32,6 +33,7 @@ class Gate:
         named = request.path_params.get("base", "")
         self._base = named if re.fullmatch(bases.NAME, named) else ""
         self._address = request.client.host[:64] if request.client else ""
+        self._came_at = time.monotonic()
         note(request, route=route)
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not re.fullmatch(tokens.FORM, secret.strip()):
@@ -57,7 +59,9 @@ class Gate:
         size, lanes = declared_size(self._request), self._service.lanes
         if size is None or size > _SMALL_BODY or lane is lanes.bulk:
             await self.enter(lanes.reads, admit)
-        return await read_body(self._request, limit)
+        body = await read_body(self._request, limit)
+        self._came_at = time.monotonic()
+        return body
 
     def audited(self, caller: Caller, action: str, work: Callable[[Caller], Done]) -> Done:
         """Do the work, and record a refusal."""
@@ -71,7 +75,14 @@ class Gate:
 
     def _identify(self) -> Caller:
         service = self._service
-        found = tokens.present(service.database, self._digest, self._base)
+        # Otherwise each request in the queue would wait for a lost database in its turn.
+        if service.lost_at > self._came_at:
+            raise UnavailableError("The database was lost while this request waited.")
+        try:
+            found = tokens.present(service.database, self._digest, self._base)
+        except UnavailableError:
+            service.lost_at = time.monotonic()
+            raise
         if not found:
             service.token_rates.forget(self._digest)
             raise self._failure("This token is unknown, revoked or expired.")

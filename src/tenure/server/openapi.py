@@ -7,7 +7,8 @@ from tenure.operations.declare import Described
 from tenure.operations.parameters import parameters_of
 from tenure.server.access import Standing
 from tenure.server.management import ACTIONS, Action
-from tenure.server.operations import KEY_FORM, Offered, all_offered
+from tenure.server.operations import Offered, all_offered
+from tenure.server.repeats import KEY_FORM
 from tenure.server.rest import JSON, JSON_LINES
 from tenure.server.schemas import Components, Schema, camel, request_schema, value_schema
 from tenure.store.team.bases import NAME

@@ -18,7 +18,8 @@ from tenure.server.bodies import parse_arguments
 from tenure.server.errors import MethodNotAllowedError, NotFoundError
 from tenure.server.gate import Gate
 from tenure.server.management import Action, DeletedBase
-from tenure.server.operations import Replayed, all_offered, perform, standing_of
+from tenure.server.operations import all_offered, perform, standing_of
+from tenure.server.repeats import Replayed
 from tenure.server.service import Service
 
 JSON, JSON_LINES = "application/json", "application/x-ndjson"
@@ -97,7 +98,7 @@ class Rest:
 def _as_json(result: Any, warnings: Callable[[], list[str]]) -> str:
     plain = to_json(result)
     if said := warnings():
-        plain["warnings"] = [*plain.get("warnings", ()), *said]
+        plain["warnings"] = said
     return dump(plain)
 
 

@@ -3,9 +3,11 @@
 import gc
 import hashlib
 import os
+import secrets
 import signal
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from tenure.model.errors import InvalidInputError, StorageError
 from tenure.repo.project import user_folder
 from tenure.server.app import build_app
 from tenure.server.chores import do_chores, save_use, start_chores
-from tenure.server.logs import log, take_over_logging
+from tenure.server.logs import log, logging_to_standard_error
 from tenure.server.service import Service
 from tenure.server.settings import Settings
 from tenure.server.site import Site
@@ -27,9 +29,8 @@ _KEEP_ALIVE = 75
 class Replica:
     """Once it is made it has its port, and connections wait until `run` answers them."""
 
-    def __init__(self, site: Site, settings: Settings, codes: dict[str, str] | None = None) -> None:
+    def __init__(self, site: Site, settings: Settings) -> None:
         self.service = Service(site, settings, _cache_folder(site, settings))
-        self.service.codes.update(codes or {})
         config = uvicorn.Config(
             build_app(self.service),
             http="h11",
@@ -44,6 +45,12 @@ class Replica:
         self._socket = _listen(settings.host, settings.port)
         host, port = self._socket.getsockname()[:2]
         self.url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+    def one_time_link(self, token: str) -> str:
+        """To the page, which trades the code for the token. A browser sends no fragment, so no log can hold it."""
+        code = secrets.token_urlsafe(24)
+        self.service.codes[code] = token
+        return f"{self.url}/#code={code}"
 
     def run(self) -> None:
         chores = start_chores(self.service)
@@ -61,17 +68,18 @@ class Replica:
     def stop(self) -> None:
         self._server.should_exit = True
 
-    def run_as_process(self) -> None:
+    def run_as_process(self, announce: Callable[[], None], log_level: str = "info") -> None:
         """Until SIGTERM or Ctrl-C, which are the ordinary way to end."""
-        take_over_logging()
         # Uvicorn raises the signal again when it has finished, for the handler that was there before.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, frame: self.stop())
         gc.freeze()
         gc.set_threshold(50_000)
-        log("started", url=self.url, database=self.service.database.shown, cache=str(self.service.cache))
-        self.run()
-        log("stopped")
+        with logging_to_standard_error(log_level):
+            announce()
+            log("started", url=self.url, database=self.service.database.shown, cache=str(self.service.cache))
+            self.run()
+            log("stopped")
         # Python waits for its threads. Work that is still going has had its time, and its transaction is undone.
         leave = threading.Timer(2, os._exit, [0])
         leave.daemon = True

@@ -42,6 +42,8 @@ class Service:
         """The token that each one-time link of `tenure ui` gives."""
         self.local_replies: OrderedDict[str, str] = OrderedDict()
         """By idempotency key. They are not stored, since `tenure forget` would not find them."""
+        self.lost_at = 0.0
+        """When the database last failed to check a token. Like `last_call`, on the monotonic clock."""
         self.last_call = 0.0
         self.embedded_after = 0.0
         """The last call after which the working tree had all its vectors."""

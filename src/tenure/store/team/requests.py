@@ -7,12 +7,15 @@ from tenure.model.times import clock, shifted
 from tenure.store.team.database import Database
 
 DAYS_KEPT = 7
+_OF_A_CLAIM = "base = ? AND key = ? AND digest = ? AND attempt = ?"
 
 
 class Claim(NamedTuple):
     key: str
     digest: str
     """Of the request, to tell a repeat from another request with the same key."""
+    attempt: str = ""
+    """Tells apart two sendings of one request, so that only the one that took the key keeps its reply."""
 
 
 class Earlier(NamedTuple):
@@ -32,18 +35,19 @@ def earlier(database: Database, base: int, key: str) -> Earlier | None:
 
 def take(database: Database, base: int, claim: Claim) -> None:
     """Inside the write's transaction, so that the key is taken if and only if the write is made."""
-    insert = "INSERT INTO requests (base, key, digest, made_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1"
-    if not database.rows(insert, base, *claim, clock()):
+    insert = "INSERT INTO requests (base, key, digest, attempt, made_at) VALUES (?, ?, ?, ?, ?)"
+    if not database.rows(f"{insert} ON CONFLICT DO NOTHING RETURNING 1", base, *claim, clock()):
         raise RepeatedError("The write with this idempotency key has already been made.", "Do not send it again.")
 
 
 def release(database: Database, base: int, claim: Claim) -> None:
     """For a key that was taken ahead of a write which then failed."""
-    database.rows("DELETE FROM requests WHERE base = ? AND key = ? AND digest = ?", base, *claim)
+    database.rows(f"DELETE FROM requests WHERE {_OF_A_CLAIM}", base, *claim)
 
 
-def keep_reply(database: Database, base: int, claim: Claim, reply: str) -> None:
-    database.rows("UPDATE requests SET reply = ? WHERE base = ? AND key = ? AND digest = ?", reply, base, *claim)
+def keep_reply(database: Database, base: int, claim: Claim, reply: str | None) -> bool:
+    """False if this attempt does not hold the key."""
+    return bool(database.rows(f"UPDATE requests SET reply = ? WHERE {_OF_A_CLAIM} RETURNING 1", reply, base, *claim))
 
 
 def expire(database: Database) -> None:

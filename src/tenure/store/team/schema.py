@@ -14,7 +14,7 @@ _MEMORY = (
     "CREATE INDEX snapshot_events ON events (base) WHERE type = 'snapshot'",
     f"""CREATE TABLE requests (
         {OF_A_BASE}, key {{key}} NOT NULL, digest TEXT NOT NULL, made_at {{key}} NOT NULL, reply TEXT,
-        PRIMARY KEY (base, key))""",
+        attempt TEXT NOT NULL, PRIMARY KEY (base, key))""",
     "CREATE INDEX requests_by_age ON requests (made_at)",
     f"""CREATE TABLE checkpoints (
         {OF_A_BASE}, identity TEXT NOT NULL, built_by TEXT NOT NULL, revision BIGINT NOT NULL,
