@@ -94,6 +94,7 @@ class Organisation:
         self.url = f"{self.relay.url}/v1/bases/acme"
 
     def start(self):
+        self._monkeypatch.setenv("TENURE_HOME", str(self.folder / "home-of-the-server"))
         self.served = self.relay.served = self._running.enter_context(Served(database=f"sqlite:///{self.database}"))
 
     def stop(self):

@@ -1,5 +1,7 @@
 """What a follower's reads make of a base's facts."""
 
+import json
+
 import pytest
 
 from tenure.model.errors import InvalidInputError, UnknownNameError
@@ -68,6 +70,18 @@ def test_namesakes_of_a_package_and_the_replacement_are_spared(acme):
     code = "from google.auth.transport import requests\nimport queue, money\nrequests.Request(queue.requests)\n"
     user.repo.write({"app.py": code + "money.old_total()\n"})
     assert found(user) == set()
+
+
+def test_a_large_base_crowds_out_neither_the_project_nor_what_bears_on_it(acme):
+    deprecate(acme, "requests", "httpx", since="2020-01-01")
+    user = acme.follower(files={"app.py": "import requests\n"})
+    user("remember", "Refunds go through the ledger")
+    rule = {"format": 1, "type": "remember", "recorded_at": "2024-01-01", "kind": "convention"}
+    rules = (json.dumps(rule | {"id": f"rule{at}", "text": f"Rule number {at}"}) for at in range(300))
+    assert len(acme("events add", content="\n".join(rules))["added"]) == 300
+    user("exchange")
+    text = user("brief").text
+    assert all(words in text for words in ("requests is going away", "Refunds go through the ledger", "Rule number"))
 
 
 def test_hooks_speak_from_the_copy_and_never_call_the_server(acme):
@@ -198,3 +212,4 @@ def test_a_damaged_copy_does_not_cost_the_project_its_own_memory(acme):
     copy.write_bytes(b"not a database" * 100)
     assert [each.text for each in user("recall", "tabs").facts] == ["Tabs are four wide"]
     assert any("left out" in warning and str(copy) in warning for warning in user.warnings)
+    assert user("unfollow", "acme", discard=True).deleted

@@ -152,7 +152,11 @@ def test_ci_checks_by_the_base_that_its_environment_names(acme, monkeypatch):
     acme("remember", text="We moved from requests to httpx")
     job, token = acme.user(), acme.served.token("acme", "read")
     job.repo.write({"app.py": "import requests\n"})
+    monkeypatch.setenv("TENURE_TOKEN", token)
+    assert not job("check").has_errors
+    assert "TENURE_TOKEN is not used" in job.warnings[0]
     monkeypatch.setenv("TENURE_URL", acme.url)
+    monkeypatch.setenv("TENURE_TOKEN", "")
     with pytest.raises(UnavailableError, match="There is no token"):
         job("check")
     monkeypatch.setenv("TENURE_TOKEN", token)

@@ -13,12 +13,14 @@ from tenure.briefing.budget import Section
 from tenure.graph import Graph
 from tenure.languages import LANGUAGES
 from tenure.learning.deprecations.names import deprecated_names
+from tenure.memory.foreign import defined_here
 from tenure.memory.reader import Memory
 from tenure.memory.recall import Question, answer
 from tenure.memory.scopes import covers, holds, scope_key
 from tenure.model.deprecations import split_usage
 from tenure.model.facts import IN_FORCE, Fact
 from tenure.model.lessons import LEARNED
+from tenure.model.manifest import package_key
 from tenure.model.nouns import counted
 
 HEADING = "## Facts in force"
@@ -54,7 +56,8 @@ class Knowledge:
         listed = self._memory.in_force(self._limit)
         # A decision record is worth a line if it bears on the work. Otherwise the newest few stand for the rest.
         recorded = [fact for fact in (bearing if is_focused else listed) if _is_other_lesson(fact)]
-        written = {fact.id: fact for fact in (*bearing, *listed) if fact.origin != LEARNED}
+        met = self._met_here()[: self._most_learned]
+        written = {fact.id: fact for fact in (*bearing, *met, *listed) if fact.origin != LEARNED}
         lines = [f"- {fact.line(_WIDTH)}" for fact in written.values()]
         lines += [_short(fact) for fact in recorded[: self._most_learned - 1]]
         follow, avoid = follow[: self._most_learned], avoid[: self._most_learned + is_focused]
@@ -71,6 +74,21 @@ class Knowledge:
         if not lines:
             return [*learned, Section("", [], weight, "+{} other facts: see `recall`", beyond, always=True)]
         return [Section(HEADING, lines, weight, more, beyond, always=bool(beyond or written)), *learned]
+
+    def _met_here(self) -> list[Fact]:
+        """Of the many things that followed bases deprecate, those that this project has, the newest first."""
+        found = []
+        for base in self._memory.followed:
+            now, graph = base.now(), self._graph
+            packages = {package_key(name) for name in graph.packages()}
+            ids = [
+                each.id
+                for each in base.view.subjects("kind:deprecation", now)
+                if packages.intersection(map(package_key, each.about))
+                or defined_here(graph, each.about, each.replacement)
+            ]
+            found += self._memory.present(base, base.records(ids), now)
+        return sorted(found, key=lambda fact: (fact.valid_from, fact.id), reverse=True)
 
     def _bearing(self, paths: Sequence[str]) -> list[Fact]:
         questions = [Question(query=self._task, lenient=True)] if self._task else []

@@ -3,16 +3,17 @@
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 from tenure.following.client import PATIENCE, Client
 from tenure.following.exchange import Exchanged, exchange
 from tenure.memory.followed import FollowedBase
-from tenure.model.errors import AlreadyExistsError, InvalidInputError, ProjectError
+from tenure.model.errors import AlreadyExistsError, InvalidInputError, ProjectError, StorageError
 from tenure.model.nouns import counted
 from tenure.model.progress import Progress
-from tenure.repo.access import URL_VARIABLE, Access, drop_access, keep_access
+from tenure.repo.access import Access, drop_access, keep_access
+from tenure.repo.config import URL_VARIABLE
 from tenure.repo.follows import MOST_FOLLOWED, Follow, chosen_follows, save_follows
 from tenure.repo.project import Project
 
@@ -51,7 +52,9 @@ def stop(project: Project, follow: Follow, warn: Callable[[str], None], *, disca
     chosen = chosen_follows(project.clone_folder)
     if follow not in chosen:
         raise InvalidInputError(f"{follow.name} is followed because {URL_VARIABLE} names it.", "Unset that.")
-    with closing(FollowedBase(follow, warn)) as base:
+    is_last = True
+    # A copy that is damaged can still be discarded.
+    with suppress(StorageError) if discard else nullcontext(), closing(FollowedBase(follow, warn)) as base:
         folders = {Path(os.fsdecode(each)) for each in base.copy.followers()} - {project.clone_folder}
         is_last = not any(_follows(folder, follow) for folder in folders)
         if is_last and not discard:

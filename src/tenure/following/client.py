@@ -10,7 +10,8 @@ from tenure.model.errors import InvalidInputError, TenureError, UnavailableError
 from tenure.model.errors import RefusedError as RefusedError
 from tenure.model.facts import printable
 from tenure.model.secrets import redact
-from tenure.repo.access import TOKEN_VARIABLE, URL_VARIABLE, Access, address_in_environment, find_access
+from tenure.repo.access import Access, address_in_environment, find_access
+from tenure.repo.config import TOKEN_VARIABLE, URL_VARIABLE
 from tenure.repo.follows import find_follow, follows
 from tenure.repo.project import Project
 from tenure.sources import web

@@ -18,6 +18,8 @@ from tenure.store.followed_log import Unsent
 
 _MOST_SENT, _LARGEST_SENT = 200, 99_000
 """In one request: events, and their characters."""
+_IN_A_HURRY = 250
+"""Events in a page that even a slow line brings in time."""
 _LONGEST_REASON = 500
 
 
@@ -33,7 +35,7 @@ class Exchanged:
 def exchange(
     base: FollowedBase, project: Project, patience: float, *, is_hurried: bool = False, settle: Collection[str] = ()
 ) -> Exchanged:
-    """`patience` is the seconds for each request or, if hurried, for them all. A failure is noted, and given back."""
+    """Each request has `patience` seconds and, if hurried, none starts after as long. A failure is given back."""
     base.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     make_private_folder(base.folder)
     base.copy.add_follower(os.fsencode(project.clone_folder))
@@ -53,6 +55,8 @@ def exchange(
         done.failure = error
     if done.failure:
         base.copy.note_failure(time.time(), str(done.failure))
+    else:
+        base.copy.note_success()
     # Folding now spares the next hook the work.
     base.catch_up()
     erase_remains(base)
@@ -97,7 +101,7 @@ class _Turn:
         """What has arrived is kept page by page, so even a large base gets here by short turns."""
         while self.has_time:
             after, asked_at = self.copy.feed().cursor, time.time()
-            reply = self._call("events list", after=after or None)
+            reply = self._call("events list", after=after or None, limit=_IN_A_HURRY if self.deadline else None)
             events, cursor, has_more = reply.get("events"), reply.get("cursor"), reply.get("more")
             if not (isinstance(events, list) and isinstance(cursor, str) and cursor) or (has_more and cursor == after):
                 raise self._garbled()
@@ -105,7 +109,7 @@ class _Turn:
             if self.copy.receive(entries, after, cursor, is_afresh=bool(reply.get("afresh"))):
                 self.done.received += len(entries)
                 if not has_more:
-                    self.copy.note_fetched(asked_at)
+                    self.copy.note_fetched(asked_at, cursor)
                     return
                 self.base.projector.progress(f"Fetching {self.base.name}", self.done.received, 0)
 

@@ -1,5 +1,6 @@
 """Keep the copies fresh with no daemon: a read first exchanges with each base that is due, but does not wait long."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -9,6 +10,7 @@ from tenure.memory.standing import Standing, standing_of
 from tenure.model.errors import StorageError, UnavailableError
 from tenure.model.progress import Progress, silent
 from tenure.repo.access import address_in_environment
+from tenure.repo.config import TOKEN_VARIABLE, URL_VARIABLE
 from tenure.repo.follows import follows
 from tenure.repo.project import Project
 from tenure.repo.user_config import user_settings
@@ -37,14 +39,17 @@ def refresh(
 ) -> None:
     """A gate, such as `check`, wants the latest however fresh the copy is, and says so if it cannot have it."""
     oldest = 0 if is_gate else fresh_for()
-    deadline = time.monotonic() + _PATIENCE
+    began, deadline = time.time(), time.monotonic() + _PATIENCE
+    if is_gate and os.environ.get(TOKEN_VARIABLE) and not address_in_environment():
+        warn(f"{TOKEN_VARIABLE} is not used, because {URL_VARIABLE} does not say which base it is for.")
     # The one that has gone longest untried is first, so that a slow server starves no other.
     for standing in sorted(_standings(project), key=lambda each: max(each.feed.fetched_at, each.feed.failed_at)):
         follow = standing.follow
         # A job that names its base starts with no copy, and would rather wait than pass by default.
         is_job = follow.address == address_in_environment() and not is_offline
         is_patient = is_job and (is_gate or not (standing.is_whole or standing.feed.failures))
-        if is_patient or (not is_offline and _is_due(standing, oldest) and time.monotonic() < deadline):
+        is_due = not is_offline and _is_due(standing, oldest) and (is_patient or time.monotonic() < deadline)
+        if is_due or (is_patient and not standing.is_whole):
             from tenure.following.exchange import exchange
 
             # A sandbox may forbid writing the copy. It is then read as it is, and its age shows.
@@ -54,7 +59,7 @@ def refresh(
         if is_job and is_gate and not standing.is_whole:
             why = standing.feed.problem or f"Check that {follow.folder} can be written."
             raise UnavailableError(f"The facts of {follow.name} could not be fetched.", why)
-        for warning in standing.warnings(is_strict=is_gate):
+        for warning in standing.warnings(since=began if is_gate and not is_offline else 0):
             warn(warning)
 
 

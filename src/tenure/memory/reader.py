@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from tenure.bases.hosted import HostedBase
@@ -65,10 +66,19 @@ class Memory:
         questions = [Question(query=task, lenient=True, limit=limit)] if task.strip() else []
         questions += [Question(about=paths, limit=limit)] if paths else []
         facts: dict[str, Fact] = {}
-        for question in (*questions, Question(limit=limit)):
-            found = answer(self, replace(question, volunteered=True)).facts
+        answers = [answer(self, replace(question, volunteered=True)).facts for question in questions]
+        for found in (*answers, self._listed(limit)):
             facts |= {fact.id: fact for fact in found if fact.status in IN_FORCE}
         return list(facts.values())[:limit]
+
+    def _listed(self, limit: int) -> list[Fact]:
+        """The project's facts and the followed ones take turns, so that neither crowds the other out."""
+        own, theirs = (
+            answer(self, Question(limit=limit, volunteered=True, followed=side)).facts for side in (False, True)
+        )
+        known = {fact.id for fact in own}
+        theirs = [fact for fact in theirs if fact.id not in known]
+        return [fact for pair in zip_longest(own, theirs) for fact in pair if fact]
 
     def count_in_force(self) -> int:
         return sum(base.view.count("counted", base.now()) for base in self.bases)

@@ -49,6 +49,8 @@ class Question:
     """Where no fact has all the query's words, the embedding model may be loaded to look further."""
     volunteered: bool = False
     """Nobody asked, so the facts that are only background are left out."""
+    followed: bool | None = None
+    """Only the followed bases, or only the others."""
 
 
 @dataclass
@@ -67,7 +69,8 @@ class Hit(NamedTuple):
 
 def answer(memory: "Memory", question: Question) -> Answer:
     place = Place(question.about, memory.code, with_neighbours=question.with_neighbours) if question.about else None
-    searches = [_Search(base, question, place) for base in memory.bases if base.view.ids_starting("", 1)]
+    bases = memory.bases if question.followed is None else memory.followed if question.followed else memory.own
+    searches = [_Search(base, question, place) for base in bases if base.view.ids_starting("", 1)]
     hits = [hit for search in searches for hit in search.hits()]
     if question.by_meaning and not (question.topic or question.known_at) and all(hit.score < _FULL for hit in hits):
         hits = [hit for search in searches for hit in search.hits_by_meaning(strictly=bool(hits))]

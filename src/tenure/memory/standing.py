@@ -25,12 +25,12 @@ class Standing(NamedTuple):
     def age(self) -> float:
         return max(time.time() - self.feed.fetched_at, 0)
 
-    def staleness(self, *, is_strict: bool = False) -> str:
-        """A sentence, if the copy is old or unfinished; or, to the strict, if the last exchange failed."""
+    def staleness(self, since: float = 0) -> str:
+        """A sentence, if the copy is unfinished, or old, or was last fetched before `since`."""
         name = self.follow.name
         if not self.is_whole:
             return f"The facts of {name} have not {'all ' if self.feed.cursor else ''}been fetched."
-        is_stale = self.age > OLD or (is_strict and self.feed.failures)
+        is_stale = self.age > OLD or self.feed.fetched_at < since
         return f"The facts of {name} were fetched {ago(self.age)}." if is_stale else ""
 
     def backlog(self) -> str:
@@ -41,9 +41,9 @@ class Standing(NamedTuple):
             f"Refused by {self.follow.name}, and kept: {counted(len(self.refused), 'write')}." if self.refused else ""
         )
 
-    def warnings(self, *, is_strict: bool = False) -> list[str]:
-        late = " ".join(filter(None, [self.staleness(is_strict=is_strict), self.backlog()]))
-        warnings = [f"{late} {self.feed.problem or 'Run `tenure exchange`.'}"] if late else []
+    def warnings(self, since: float = 0) -> list[str]:
+        late = " ".join(filter(None, [self.staleness(since), self.backlog()]))
+        warnings = [f"{late} {self.feed.problem}".strip() + " `tenure exchange` tries now."] if late else []
         return warnings + ([f"{self.refusals()} See `tenure following`."] if self.refused else [])
 
 

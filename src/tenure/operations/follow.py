@@ -182,7 +182,8 @@ def _asked_for(workspace: Workspace, address: "Address", given: str | None) -> s
     if not given and not workspace.confirm:
         raise InvalidInputError(
             f"There is no token for {address.url}.",
-            f"If you trust that address, pipe its token into `tenure follow {address.url} --token -`.",
+            f"If you trust that address, pipe its token into `tenure follow {address.url} --token -`."
+            " TENURE_TOKEN is used only for the server in TENURE_URL.",
         )
     return typed_token(f"Token to send to {address.url}: " if workspace.confirm else None)
 

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from tenure.model.addresses import EXAMPLE, Address, parse_address
 from tenure.model.errors import InvalidInputError
-from tenure.repo.config import URL_VARIABLE as URL_VARIABLE
+from tenure.repo.config import TOKEN_VARIABLE, URL_VARIABLE
 from tenure.repo.project import user_folder
 
-TOKEN_VARIABLE = "TENURE_TOKEN"
 _LONGEST_TOKEN = 1_000
 
 

@@ -9,7 +9,7 @@ from tenure.repo.project import TENURE_FOLDER, Project
 CONFIG = f"{TENURE_FOLDER}/config.toml"
 LARGEST_CONFIG = 100_000
 FOLLOWS = "follows.json"
-URL_VARIABLE = "TENURE_URL"
+URL_VARIABLE, TOKEN_VARIABLE = "TENURE_URL", "TENURE_TOKEN"
 
 
 def is_initialised(project: Project) -> bool:
@@ -18,7 +18,8 @@ def is_initialised(project: Project) -> bool:
 
 def may_follow(project: Project) -> bool:
     """A quick first test, so that a project which follows no base imports nothing for it."""
-    return not project.is_served and (URL_VARIABLE in os.environ or os.path.exists(project.clone_folder / FOLLOWS))
+    is_named = URL_VARIABLE in os.environ or TOKEN_VARIABLE in os.environ
+    return not project.is_served and (is_named or os.path.exists(project.clone_folder / FOLLOWS))
 
 
 def read_config(project: Project) -> dict[str, Any]:

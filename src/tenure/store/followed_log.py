@@ -127,8 +127,12 @@ class FollowedLog(EventLog):
         refused = {each.id for each in self.refused()}
         return json.dumps([entry.body for entry in entries if entry.id in refused])
 
-    def note_fetched(self, time: float) -> None:
-        self._note("UPDATE feed SET fetched_at = ?, failures = 0, problem = ''", time)
+    def note_fetched(self, time: float, cursor: str) -> None:
+        """Unless another process has gone on meanwhile, perhaps to start afresh."""
+        self._note("UPDATE feed SET fetched_at = ? WHERE cursor = ?", time, cursor)
+
+    def note_success(self) -> None:
+        self._note("UPDATE feed SET failures = 0, problem = '' WHERE failures")
 
     def note_failure(self, time: float, problem: str) -> None:
         self._note("UPDATE feed SET failed_at = ?, failures = failures + 1, problem = ?", time, problem)

@@ -68,6 +68,7 @@ class Uses:
         self._edges_from = cache(self._edges_by_target)
         self._mentions = cache(self._read_mentions)
         self._by_leaf = cache(self._mentions_by_leaf)
+        self._roots = cache(self._find_roots)
         self._contents = cache(lambda path: files.readable(self._project, path) or b"")
         self._source = cache(self._parse)
         self._doors = cache(self._find_doors)
@@ -241,7 +242,7 @@ class Uses:
         """A package, or something in one. `datetime.utcnow` may leave out what stands between the two."""
         # A fork or a rebuild, such as psycopg2 for psycopg2-binary, is imported by the same name.
         wanted: dict[Language | None, list[list[str]]] = {None: []}
-        for language in LANGUAGES:
+        for language in LANGUAGES if paths is None else filter(None, set(map(language_of, paths))):
             spellings = self._import_names(name, language) - self._import_names(replacement, language)
             wanted[language] = [_dotted(each) for each in spellings if _dotted(each)]
         users = paths
@@ -251,7 +252,8 @@ class Uses:
             users = {end.path for package in packages for end in self._graph.importers_of(package)}
         for user in users:
             own = wanted[language_of(user)]
-            for each in self._mentions(user):
+            # An organisation may deprecate a thousand things, of which a file has none.
+            for each in self._mentions(user) if any(parts[0] in self._roots(user) for parts in own) else ():
                 if each.specifier is not None:
                     whole = [*_dotted(each.specifier), *each.names]
                     if any(_names(whole, parts) for parts in own) and self._is_outside(user, each.specifier):
@@ -295,6 +297,11 @@ class Uses:
                 source = f"{path}::{owner}" if owner else path
                 found.append(_Mention(kind, source, line, word, specifier, names, expr[0] == MEMBER))
         return found
+
+    def _find_roots(self, path: str) -> set[str]:
+        """The first word of each name that a file takes from a module."""
+        origins = {(each.specifier, each.names[:1]) for each in self._mentions(path) if each.specifier is not None}
+        return {word for specifier, names in origins for word in [*_dotted(specifier), *names][:1]}
 
     def _mentions_by_leaf(self, path: str) -> dict[str, list[_Mention]]:
         found = defaultdict(list)
