@@ -102,5 +102,19 @@ class RouteTable:
         return [(route, is_whole, fixed) for branch, fixed in level for route, is_whole in branch.ending]
 
 
+def at_any_host(address: str) -> str:
+    """An address as `requested` takes it from another service: no query, and any host or setting is an unknown base."""
+    path = _QUERY.sub("", address)
+    start = _HOST.match(path)
+    rest = path[start.end() :] if start else path
+    settings = _SETTINGS.match(rest)
+    return "{base}" + rest[settings.end() if settings else 0 :] if start or settings else path
+
+
+def fixed_parts(path: str) -> list[str]:
+    """An address fits a route only if it has the last of the route's."""
+    return [segment for segment in _segments(path) if segment != _HOLE]
+
+
 def _segments(path: str) -> list[str]:
     return [segment for segment in _HOLES.sub(_HOLE, path).split("/") if segment]

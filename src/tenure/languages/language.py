@@ -1,6 +1,6 @@
 """What a language tells the rest of Tenure. The linker knows nothing about any language beyond this."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -165,6 +165,9 @@ class Language:
     """A regular expression for a build file's path, relative to the folder that it describes."""
     read_manifest: Callable[["Folder"], "Manifest"] | None = None
     """Reads a folder that has one."""
+    offers: Callable[["Manifest", Sequence[str], Tree], Iterable[tuple[str, str]]] | None = None
+    """Given a package and its source files: each specifier that another repository may import, with the module that
+    it leads to. Without this, the language offers the namespaces that its files declare."""
     usage: Callable[[], "Usage"] | None = None
     """Set if its migrations and patterns can be learned."""
     support: Support | None = None

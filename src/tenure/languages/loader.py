@@ -1,10 +1,11 @@
 """Load a language's code only when a file needs it, since every command starts by importing all the declarations."""
 
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
-    from tenure.languages.language import Rules
+    from tenure.languages.language import Rules, Tree
     from tenure.languages.markers.signs import MarkedSource
     from tenure.languages.usage import Usage
     from tenure.model.manifest import Folder, Manifest
@@ -27,6 +28,9 @@ class Loader:
 
     def read_manifest(self, folder: "Folder") -> "Manifest":
         return cast("Manifest", self.module("manifest").read_manifest(folder))
+
+    def offers(self, manifest: "Manifest", paths: Sequence[str], tree: "Tree") -> Iterable[tuple[str, str]]:
+        return cast("Iterable[tuple[str, str]]", self.module("offers").offers(manifest, paths, tree))
 
     def usage(self) -> "Usage":
         return cast("Usage", self.module("usage").USAGE)

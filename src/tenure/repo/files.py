@@ -120,6 +120,8 @@ def stamps_from(project: Project, paths: Sequence[str], taken: Sequence[Status |
 
 def read_file(project: Project, path: str) -> bytes:
     """The bytes of a regular file inside the project. The error's `problem` is a reason to skip it."""
+    if not project.has_tree:
+        raise ProjectError("not on the server")
     full = os.path.join(project.root, path)
     try:
         status = os.lstat(full)

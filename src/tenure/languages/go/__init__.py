@@ -18,6 +18,7 @@ GO = Language(
     read_markers=_LOAD.read_markers,
     build_files=r"go\.(?:mod|work)",
     read_manifest=_LOAD.read_manifest,
+    offers=_LOAD.offers,
     usage=_LOAD.usage,
     is_test=lambda path: path.endswith("_test.go") or "/testdata/" in f"/{path}",
     holds_tests=lambda path: path.endswith("_test.go") and "/testdata/" not in f"/{path}",

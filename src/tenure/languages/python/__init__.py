@@ -35,6 +35,7 @@ PYTHON = Language(
     marker_words=(b"deprecat", b"removedin"),
     build_files=rf"pyproject\.toml|setup\.cfg|setup\.py|Pipfile|tox\.ini|manage\.py|{REQUIREMENTS}",
     read_manifest=_LOAD.read_manifest,
+    offers=_LOAD.offers,
     usage=_LOAD.usage,
     is_test=lambda path: bool(_TEST_FILE.search(path) or _TEST_SUPPORT.search(path)),
     holds_tests=lambda path: bool(_TEST_FILE.search(path)),

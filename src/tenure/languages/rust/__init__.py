@@ -22,6 +22,7 @@ RUST = Language(
     read_markers=_LOAD.read_markers,
     build_files=r"Cargo\.toml",
     read_manifest=_LOAD.read_manifest,
+    offers=_LOAD.offers,
     usage=_LOAD.usage,
     is_test=lambda path: bool(_TEST.search(path)),
     holds_tests=lambda path: bool(_TEST.search(path)) and not _SUPPORT.search(path),

@@ -50,6 +50,7 @@ def read_cargo(text: str) -> Summary:
         entries |= {f"crate:{crate_name(name)}": setting(dig(wanted, str, "path")) for name, wanted in table.items()}
     if own := dig(cargo, str, "lib", "name") or dig(cargo, str, "package", "name"):
         entries[f"crate:{crate_name(own)}"] = setting(".")
+        entries["crate"] = setting(crate_name(own))
     return Summary([], entries, [])
 
 

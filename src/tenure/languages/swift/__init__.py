@@ -37,6 +37,7 @@ SWIFT = Language(
     special_methods=frozenset(("body", "deinit", "description", "encode", "hash", "subscript", "==", "<")),
     build_files=r"Package\.swift",
     read_manifest=_LOAD.read_manifest,
+    offers=_LOAD.offers,
     usage=_LOAD.usage,
     support=Support(
         "Swift",

@@ -44,6 +44,7 @@ TYPESCRIPT = Language(
     read_markers=lambda content, dialect: _LOAD.module("markers").Source(content, dialect),
     build_files=r"package\.json",
     read_manifest=_LOAD.read_manifest,
+    offers=_LOAD.offers,
     usage=_LOAD.usage,
     is_test=lambda path: _holds_tests(path) or bool(_TEST_FOLDER.search(path)) or "__mocks__/" in path,
     holds_tests=_holds_tests,
