@@ -28,6 +28,7 @@ from tenure.operations.learn import learn
 from tenure.operations.migrations import migrations
 from tenure.operations.parameters import parameters_of
 from tenure.operations.path import find_path
+from tenure.operations.publish import publish
 from tenure.operations.recall import recall
 from tenure.operations.remember import remember
 from tenure.operations.review import review
@@ -110,6 +111,7 @@ class Tenure:
     routes = _method(routes)
     tables = _method(tables)
     check = _method(check)
+    publish = _method(publish)
     remember = _method(remember)
     recall = _method(recall)
     timeline = _method(timeline)

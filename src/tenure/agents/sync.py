@@ -18,7 +18,7 @@ from tenure.agents.clients import CLIENTS, DEFAULT, showing
 from tenure.agents.parts import Block, Generated, Part
 from tenure.agents.setup import generated_rules
 from tenure.agents.tree_facts import tree_facts
-from tenure.briefing.identity import README, Packages
+from tenure.briefing.identity import README, Packages, opening
 from tenure.briefing.wording import one_line
 from tenure.graph import Graph
 from tenure.graph.manifests import project_manifests
@@ -145,7 +145,7 @@ def _identity(project: Project, graph: Graph, listing: Listing) -> tuple[str, li
     with suppress(ProjectError, ValueError):
         path = min(filter(README.fullmatch, listing.paths))
         readme = without_generated(read_file(project, path).decode("utf-8-sig", errors="replace"))
-    description = "".join(map(literal_eval, packages.introduction("", readme)[1:2]))  # it comes quoted
+    description = "".join(map(literal_eval, packages.introduction("", opening(readme))[1:2]))  # it comes quoted
     return description, list(_commands(packages))
 
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from tenure.bases.hosted import HostedBase
 from tenure.briefing import focus, layout
 from tenure.briefing.budget import Section, fit
-from tenure.briefing.identity import README, Packages, size
+from tenure.briefing.identity import Packages, opening_of, size
 from tenure.briefing.knowledge import HEADING, Knowledge
 from tenure.briefing.relevance import Match
 from tenure.briefing.wording import one_line
@@ -19,7 +20,7 @@ from tenure.model.errors import StorageError
 from tenure.model.graph import SourceFile
 from tenure.model.nouns import counted
 from tenure.model.progress import Progress
-from tenure.repo.files import readable
+from tenure.model.published import HOW_TO_PUBLISH, NOT_PUBLISHED
 from tenure.repo.project import Project
 
 # Shares of the budget. What is short and cannot be found by looking at the code comes first.
@@ -62,7 +63,7 @@ def compose(
     paths = list(dict.fromkeys(focus.relative_path(project, written) for written in named))
     with open_graph(project, progress) as graph:
         files = [file for file in graph.files() if language_of(file.path)]
-        manifests = project_manifests(project, graph.listing)
+        manifests = graph.published.manifests if graph.published else project_manifests(project, graph.listing)
         for problem in (problem for manifest in manifests for problem in manifest.problems):
             warn(problem)
         packages = Packages(manifests, files)
@@ -72,7 +73,7 @@ def compose(
         if task and files and not leads and not paths:
             leads = ["No source file matches the words of the task."]
         tests = focus.tests_to_run(project, graph, paths, matches[:_LEADS_THAT_COUNT])
-        introduction = packages.introduction(project.root.name, _readme(project, graph))
+        introduction = packages.introduction(_name(project, graph), opening_of(project, graph))
         introduction += [_extent(graph, files), *packages.stack(graph.packages())]
         share = _PARTS_BESIDE_A_FOCUS if task or paths else _PARTS
         sections = [
@@ -121,12 +122,16 @@ def _work(
         return _Work(leads((), _NOTHING), [unknown])
 
 
-def _readme(project: Project, graph: Graph) -> str:
-    path = min(filter(README.fullmatch, graph.listing.paths), default=None)
-    return ((path and readable(project, path)) or b"").decode("utf-8-sig", errors="replace")
+def _name(project: Project, graph: Graph) -> str:
+    if isinstance(project, HostedBase) and graph.published:
+        return graph.published.title[0] or project.row.name
+    return project.root.name
 
 
 def _extent(graph: Graph, files: Sequence[SourceFile]) -> str:
+    if graph.published:
+        publication = graph.published.publication
+        return f"{size(files)} At {publication.shown}." if publication else f"{NOT_PUBLISHED} {HOW_TO_PUBLISH}"
     unread = len(graph.unread())
     gap = f" {counted(unread, 'file')} could not be read: see `index`." if unread else ""
     if files:

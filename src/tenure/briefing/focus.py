@@ -1,6 +1,7 @@
 """The files to start from: those that the caller named, and those that fit the task."""
 
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -33,6 +34,8 @@ _GENERATED = re.compile(r"\.(?:gen|generated|min)\.\w+$")
 
 def relative_path(project: Project, written: str) -> str:
     """A path as the index spells it. It need not exist: an agent asks before it creates a file."""
+    if not project.has_tree:
+        return posixpath.normpath(written.strip().replace("\\", "/"))
     path = Path(os.path.realpath(project.root / written.strip().replace("\\", "/")))
     if not path.is_relative_to(project.root):
         raise InvalidInputError(f"{written} is outside the project {project.root}.", "Give a path inside it.")
@@ -55,7 +58,7 @@ def matches_for(
     # With an example to follow, words such as "auth" would only lead to the ways that are not to be followed.
     words = tasks.subject_of(task) if guides else task
     matches = []
-    for path, symbols in rank_files(words, source, aside, lambda path: readable(project, path), graph.symbols_in):
+    for path, symbols in rank_files(words, source, aside, partial(_text, project, graph), graph.symbols_in):
         live = [symbol for symbol in symbols if symbol.id not in deprecated]
         if live or not symbols:
             matches.append(Match(path, live))
@@ -63,6 +66,13 @@ def matches_for(
     for guide in graph.symbols_by_id(guides).values():
         by_path[guide.path] = list(dict.fromkeys([*[guide] * (guide.kind != "file"), *by_path.get(guide.path, ())]))
     return [Match(*match) for match in by_path.items()][:_MATCHES_SHOWN]
+
+
+def _text(project: Project, graph: Graph, path: str) -> bytes | None:
+    """A published graph has only the outline of a file."""
+    if graph.published:
+        return "\n".join(f"{each.signature or each.name} {each.doc}" for each in graph.symbols_in(path)).encode()
+    return readable(project, path)
 
 
 def match_line(graph: Graph, match: Match, deprecated: Deprecated) -> str:

@@ -8,10 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from tenure.briefing.wording import one_line, some
+from tenure.graph import Graph
 from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
 from tenure.model.manifest import Command, Manifest, Purpose
 from tenure.model.nouns import counted
+from tenure.repo.files import readable
+from tenure.repo.project import Project
 
 README = re.compile(r"readme(\.(md|markdown|rst|txt))?", re.IGNORECASE)
 
@@ -45,11 +48,11 @@ class Packages:
     def _share(self, manifest: Manifest) -> float:
         return self._shares.get(manifest.folder, 0)
 
-    def introduction(self, folder_name: str, readme: str) -> list[str]:
+    def introduction(self, folder_name: str, said: str) -> list[str]:
         """The project's name, and what it says that it is."""
         top = [each for each in self.notable if not each.folder and each.name]
         main = top or [each for each in self.notable if self._share(each) > 0.5 and each.name]
-        description = next((each.description for each in main if each.description), "") or _opening(readme)
+        description = next((each.description for each in main if each.description), "") or said
         lines = [f"# {one_line(main[0].name if main else folder_name, 60)}"]
         return [*lines, quoted(one_line(description, 240))] if description.strip() else lines
 
@@ -110,7 +113,15 @@ def size(files: Sequence[SourceFile]) -> str:
     return f"{counted(len(source), 'source file')}{f' ({mix})' if mix else ''}, {lines}; {tests}."
 
 
-def _opening(readme: str) -> str:
+def opening_of(project: Project, graph: Graph) -> str:
+    """What the README says that the project is."""
+    if graph.published:
+        return graph.published.title[1]
+    path = min(filter(README.fullmatch, graph.listing.paths), default=None)
+    return opening(((path and readable(project, path)) or b"").decode("utf-8-sig", errors="replace"))
+
+
+def opening(readme: str) -> str:
     """The first paragraph of prose before the second heading, or else the title."""
     text = re.sub(r"```.*?(?:```|$)|<!--.*?(?:-->|$)", "", readme[:8000].replace("\r\n", "\n"), flags=re.DOTALL)
     text = re.sub(r"(?m)^(\S.*)\n[=~*-]{3,}[ \t]*$|^#+ (.*)|<h\d[^<>]*>([^<]*)</h\d>", r"\n\n# \1\2\3\n\n", text)

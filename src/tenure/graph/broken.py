@@ -160,6 +160,9 @@ def _behind_imports(graph: Graph, path: str, ends: list[LooseEnd]) -> Iterator[t
 
 def package_uses(graph: Graph, package: str) -> list[tuple[str, int, str, str]]:
     """The id, line, kind and object of each use of what is imported from an outside package, calls first."""
+    if graph.published:
+        listed = [(id, line, kind, package) for id, line, kind in graph.published.note("package uses", package) or ()]
+        return sorted(listed, key=_calls_first)
     specifiers: dict[str, set[str]] = {}
     for end in graph.importers_of(package):
         specifiers.setdefault(end.path, set()).add(end.detail)
@@ -174,7 +177,11 @@ def package_uses(graph: Graph, package: str) -> list[tuple[str, int, str, str]]:
         }
         for kind, owner, line in _uses_of(imports, entries, uses):
             found.append((f"{path}::{owner}" if owner else path, line, kind, package))
-    return sorted(found, key=lambda use: (use[2] == "references", use))
+    return sorted(found, key=_calls_first)
+
+
+def _calls_first(use: tuple[str, int, str, str]) -> tuple[bool, tuple[str, int, str, str]]:
+    return use[2] == "references", use
 
 
 def _uses_of(imports: set[Expr], entries: Mapping[str, Entry], uses: list[Use]) -> Iterator[tuple[str, str, int]]:

@@ -86,7 +86,7 @@ class Lookup:
             return name
         path, separator, inside = name.partition("::")
         path = path.replace("\\", "/")
-        if os.path.isabs(path):
+        if os.path.isabs(path) and self._project.has_tree:
             # The root is a real path, and the way to it may be through a link.
             real = os.path.realpath(path)
             if os.path.normcase(real + os.sep).startswith(os.path.normcase(os.path.join(self._project.root, ""))):
@@ -126,7 +126,9 @@ class Lookup:
             return []
         paths = self._graph.listing.paths
         left_out = dict(self._graph.listing.left_out)
-        if name in left_out or (name in paths and os.path.lexists(self._project.root / name)):
+        if name in left_out or (
+            name in paths and (self._graph.published or os.path.lexists(self._project.root / name))
+        ):
             reason = left_out.get(name) or dict(self._graph.unread()).get(name) or "not a source file"
             return [Target(name, "file", note=f"{name} is not in the graph: {reason}.")]
         if name == "." or any(path.startswith(f"{name}/") for path in paths):

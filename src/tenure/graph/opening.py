@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from tenure.bases.hosted import HostedBase
 from tenure.graph.indexer import Indexer, Work
 from tenure.graph.view import Graph
 from tenure.model.progress import Progress, silent
@@ -35,11 +36,11 @@ def open_graph(project: Project, progress: Progress = silent, *, rebuild: bool =
 
     For a base on a server, it is the graph that was last published.
     """
-    if not project.has_tree:
+    if isinstance(project, HostedBase):
         from tenure.graph.hosted import published_graph
 
-        with closing(published_graph(project)) as graph:
-            yield graph
+        with closing(published_graph(project)) as published:
+            yield published
         return
     index = make_private_folder(project.tree_cache) / "index.db"
     connection, listing, work = _catch_up(project, index, progress, rebuild)

@@ -1,12 +1,10 @@
 """The test files that request a route by its address. No edge shows that, so this reads them."""
 
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 
 from tenure.graph.selection import NearTest, Selection
 from tenure.graph.view import Graph
-from tenure.model.errors import ProjectError
 from tenure.repo import files
 from tenure.repo.project import Project
 
@@ -33,19 +31,35 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
     paths = sorted([*known, *rest], key=lambda path: (path not in known, not any(word in path for word in words)))
     first, size = [], 0
     for path in paths[:_MOST_FILES]:
-        with suppress(ProjectError):
-            content = files.read_file(project, path).decode(errors="replace")
+        if graph.published:
+            listed = graph.published.note("requested", path) or ()
+            id = next((id for id in patterns if id in listed), "")
+        else:
+            content = _content(project, path)
             size += len(content)
-            if id := _requested(content, patterns):
-                test = known.pop(path, NearTest(path, routes[id] + 1, False))
-                first.append(test._replace(distance=min(test.distance, routes[id] + 1), route=id))
+            id = next(_requested(content, patterns), "")
+        if id:
+            test = known.pop(path, NearTest(path, routes[id] + 1, False))
+            first.append(test._replace(distance=min(test.distance, routes[id] + 1), route=id))
         if size > _MOST_BYTES:
             break
     return tests._replace(reached=[*sorted(first, key=lambda test: (test.distance, test.path)), *known.values()])
 
 
-def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> str:
-    """The first of the routes that a text holds an address of."""
+def requested_routes(graph: Graph, project: Project) -> Iterator[tuple[str, str]]:
+    """Each test file with each route that it requests."""
+    patterns = {route.id: _segments(route.id.partition(" ")[2]) for route in graph.wired("route")}
+    for file in graph.files() if patterns else ():
+        if file.is_test:
+            yield from ((file.path, id) for id in _requested(_content(project, file.path), patterns))
+
+
+def _content(project: Project, path: str) -> str:
+    return (files.readable(project, path) or b"").decode(errors="replace")
+
+
+def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """The routes that a text holds an address of."""
     ends = {id: next((word for word in reversed(pattern) if word != _HOLE), "") for id, pattern in patterns.items()}
     wanted = [id for id, word in ends.items() if f"/{word}" in content]
     addresses: dict[tuple[str, bool, str], None] = {}
@@ -64,8 +78,8 @@ def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> str:
                 word == other or (word == _HOLE and other) for word, other in zip(pattern, given, strict=True)
             )
             if is_telling and is_alike and (served in (method, "ANY") or not method):
-                return id
-    return ""
+                yield id
+                break
 
 
 def _segments(address: str) -> list[str]:

@@ -61,7 +61,8 @@ def _folded(name: str) -> str:
 
 
 def manifests_of(graph: Graph, project: Project) -> list[Manifest]:
-
+    if graph.published:
+        return graph.published.manifests
     return read_manifests(graph.listing.paths, lambda path: files.readable(project, path))
 
 

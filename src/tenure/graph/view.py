@@ -6,12 +6,16 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from posixpath import dirname
+from typing import TYPE_CHECKING
 
 from tenure.graph.indexer import Work
 from tenure.languages import language_of
 from tenure.model.graph import Edge, Symbol
 from tenure.repo.files import Listing
 from tenure.store.index_reader import IndexReader, LooseEnd, Walked
+
+if TYPE_CHECKING:
+    from tenure.graph.hosted import PublishedGraph
 
 CLASSES = ("class", "interface", "enum", "type")
 MEMBERS = ("method", "property", "field")
@@ -35,6 +39,11 @@ class Graph(IndexReader):
         """All the project's files, in any language."""
         self.work = work
         """What catching up with the working tree took."""
+
+    @property
+    def published(self) -> "PublishedGraph | None":
+        """Itself, if it is that of a base on a server."""
+        return None
 
     def find(self, name: str) -> list[Symbol]:
         """All that an id, a bare name or a dotted one can mean. A dotted name may start with the module's."""

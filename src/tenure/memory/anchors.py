@@ -1,5 +1,6 @@
 """Tie names to the code, and find where that code is now."""
 
+import posixpath
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -55,10 +56,17 @@ class Code:
 
     def path(self, name: str) -> str | None:
         """A file or folder of the project, spelled the standard way, if that is what the name is."""
-        return existing_path(self.project, name)
+        if self.project.has_tree:
+            return existing_path(self.project, name)
+        path = posixpath.normpath(name.replace("\\", "/"))
+        return path if self._published_kind(path) else None
 
     def is_folder(self, path: str) -> bool:
-        return is_folder(self.project, path)
+        return is_folder(self.project, path) or self._published_kind(path) == "folder"
+
+    def _published_kind(self, path: str) -> str | None:
+        published = self.graph().published if self.is_known and not self.project.has_tree else None
+        return published.path_kind(path) if published else None
 
     def resolve(self, name: str, *, must_exist: bool) -> tuple[str, Anchor | None]:
         """The standard name of a symbol or path, with its anchor. A name that is neither stays as it is."""

@@ -57,6 +57,10 @@ class ForbiddenError(TenureError):
     """A token does not allow this."""
 
 
+class NotPublishedError(InvalidInputError):
+    """A base on a server was asked about code, and has no graph."""
+
+
 class ModelError(TenureError):
     """The embedding model cannot be fetched or loaded."""
 

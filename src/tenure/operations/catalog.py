@@ -25,6 +25,7 @@ OPERATIONS: dict[str, str] = {
     "routes": "routes:routes",
     "tables": "routes:tables",
     "check": "check:check",
+    "publish": "publish:publish",
     # Memory
     "remember": "remember:remember",
     "recall": "recall:recall",

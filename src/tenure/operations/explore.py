@@ -18,6 +18,7 @@ from tenure.graph.walks import Reached
 from tenure.model.deprecations import DeprecatedCode, split_usage
 from tenure.model.facts import Fact, quoted
 from tenure.model.nouns import counted
+from tenure.model.published import Publication
 from tenure.model.secrets import redact
 from tenure.operations import graph_text as text
 from tenure.operations import overview
@@ -93,6 +94,8 @@ class ExploreResult:
     mermaid: str | None = None
     deprecated: list[DeprecatedCode] = field(default_factory=list)
     """Those of all these things that are deprecated, wholly or in one usage."""
+    published: Publication | None = None
+    """On a server: the commit that the answer describes."""
     _budget: int = text.BUDGET
 
     def render(self) -> str:
@@ -106,7 +109,7 @@ class ExploreResult:
         in_tests = len({each.id for each in (*self.callers, *self.used_by) if each.is_test and each.edge != "imports"})
         if in_tests and not self._has_only_test_users:
             notes.append(f"Not listed: {counted(in_tests, 'user')} in tests. See `impact`.")
-        return text.reply(head, list(self._sections()), [*notes, *self.notes], self._budget)
+        return text.reply(head, list(self._sections()), [*notes, *self.notes, text.as_of(self.published)], self._budget)
 
     @cached_property
     def _marked(self) -> frozenset[str]:
@@ -222,12 +225,13 @@ def _heading(edge: str, *, inwards: bool, is_whole: bool) -> str:
 @operation("explore", ExploreRequest, tool="explore", reach="everywhere")
 def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
     with open_graph(workspace.project, workspace.progress) as graph:
+        published = text.publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         target = lookup.find(request.name) if request.name.strip() else Target(".", "folder")
         result = _project(workspace, graph) if target.id == "." else _thing(workspace, graph, lookup, target)
         names = None if target.id == "." else [target.name]
         facts, deprecated = text.known_about(workspace, graph, names, result.shown())
-        result = replace(result, facts=facts, deprecated=deprecated)
+        result = replace(result, facts=facts, deprecated=deprecated, published=published)
     if not request.mermaid:
         return replace(result, _budget=request.budget)
     if shape := result.architecture:

@@ -16,9 +16,10 @@ from tenure.graph.walks import Reached
 from tenure.learning.deprecations.marks import marks
 from tenure.memory.places import may_have_memory
 from tenure.model.deprecations import DeprecatedCode
-from tenure.model.errors import ProjectError, TenureError
+from tenure.model.errors import NotPublishedError, ProjectError, TenureError
 from tenure.model.facts import Fact, printable
 from tenure.model.nouns import counted
+from tenure.model.published import HOW_TO_PUBLISH, NOT_PUBLISHED, Publication
 from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import option
 from tenure.operations.deprecated_text import flagged
@@ -172,6 +173,17 @@ def _count_users(ids: Sequence[str]) -> str:
     return f"{len(ids) - tests:,}" + (f" (+{tests:,} in tests)" if tests else "")
 
 
+def publication_of(graph: Graph) -> Publication | None:
+    """None for a working tree. A base with no graph cannot answer."""
+    if graph.published and not graph.published.publication:
+        raise NotPublishedError(NOT_PUBLISHED, HOW_TO_PUBLISH)
+    return graph.published and graph.published.publication
+
+
+def as_of(published: Publication | None) -> str:
+    return f"From the graph of {published.shown}." if published else ""
+
+
 def marks_on(workspace: Workspace, graph: Graph, shown: Iterable[str]) -> list[DeprecatedCode]:
     return known_about(workspace, graph, (), shown)[1]
 
@@ -212,6 +224,9 @@ def blind_spots(workspace: Workspace, graph: Graph, targets: Iterable[Target | s
         words.add(short(id).rpartition(".")[2] if "::" in id else id.rpartition("/")[2].partition(".")[0])
     blind = []
     for path, reason in graph.blind_spots()[:_MOST_BLIND_SPOTS]:
+        names = graph.published.note("unread names", path) if graph.published else None
+        if names is not None and not any(word in names or word in path for word in words if word):
+            continue
         with suppress(ProjectError):
             content = files.read_file(workspace.project, path).replace(b"\0", b"")
             if not any(word.encode() in content or word in path for word in words if word):

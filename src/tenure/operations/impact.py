@@ -21,6 +21,7 @@ from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.model.facts import Fact
 from tenure.model.graph import Change
 from tenure.model.nouns import counted
+from tenure.model.published import Publication, Repository
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import advice, flagged, headline, marked_ids
@@ -47,6 +48,7 @@ class ImpactRequest:
     depth: int | None = option("Most steps to a dependent.", minimum=1, maximum=100)
     limit: int = option("Most dependents to list. Direct ones are never cut.", 1_000, minimum=1, tool=False)
     budget: int = text.budget_option()
+    org: bool = option("Add the other repositories that use it, from the server.", False)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,10 @@ class ImpactResult:
     _suite: int
     _budget: int
     deprecated: list[DeprecatedCode] = field(default_factory=list)
+    published: Publication | None = None
+    """On a server: the commit that the answer describes."""
+    repositories: list[Repository] | None = None
+    """With `org`: the others that use it, or one of its dependents. None if they could not be searched."""
 
     def render(self) -> str:
         budget, marked = self._budget, marked_ids(self.deprecated)
@@ -91,19 +97,24 @@ class ImpactResult:
                 f"BROKEN uses ({len(broken):,}{within}):", text.by_file(broken, budget), 8, budget, text.MORE_FILES
             ),
             *self._depths(shown),
+            *self._elsewhere(),
             text.guesses_section(self.guesses, budget, marked),
             text.listing(f"Routes ({len(self.routes):,}):", routes, 2, budget),
             text.listing(f"Tables ({len(self.tables):,}):", tables, 1, budget),
             text.facts_section(self.facts, budget),
             self._tests(),
         ]
-        head = [self._title, headline(self.deprecated, self.targets), self._summary(shown)]
-        return text.reply(head, sections, [advice(self.deprecated, self.targets), *self.notes], budget)
+        head = [self._title, headline(self.deprecated, self.targets), self._summary(shown), self._others()]
+        return text.reply(
+            head, sections, [advice(self.deprecated, self.targets), *self.notes, text.as_of(self.published)], budget
+        )
 
     def _summary(self, shown: list[Reached]) -> str:
         """Its counts add up, and are those of the sections."""
         if not shown:
-            return "No dependents were found." if self.targets or self.changes else ""
+            return (
+                f"No dependents were found{' here' * bool(self.repositories)}." if self.targets or self.changes else ""
+            )
         counts = Counter(map(self._group, shown))
         parts = [
             counted(counts[group], group) if group == "route" else f"{counts[group]:,} {group}"
@@ -114,6 +125,10 @@ class ImpactResult:
         if self.omitted:
             return f"{line} At least {self.omitted:,} more were not followed: name something narrower."
         return line if self.complete else f"{line} There are more: raise `depth`."
+
+    def _others(self) -> str:
+        names = [each.base for each in self.repositories or ()]
+        return f"Other repositories that use it ({len(names):,}): {some(names, 12)}." if names else ""
 
     def _group(self, each: Reached) -> str:
         if each.id in self._broken_ids:
@@ -142,6 +157,12 @@ class ImpactResult:
         lines = text.users(direct, budget // 2)
         yield text.listing(f"Direct, in tests ({len(direct):,}):", lines, 1, budget, text.MORE_FILES)
 
+    def _elsewhere(self) -> Iterator[Section]:
+        if self.repositories:
+            from tenure.operations.organisation import sections
+
+            yield from sections(self.repositories, self._budget)
+
     def _tests(self) -> Section:
         lines = [test.path + _test_label(test) for test in self.near_tests]
         heading = f"Tests to run, nearest first ({len(lines):,} of {counted(self._suite, 'file')}):"
@@ -167,6 +188,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
     if not request.names and request.diff is None:
         raise InvalidInputError("impact needs to know what changes.", "Give `names`, or `diff` for your edits.")
     with open_graph(workspace.project, workspace.progress) as graph:
+        published = text.publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         targets, gone = _look_up(graph, lookup, request.names)
         names = [*(target.name for target in targets), *gone]
@@ -204,8 +226,14 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         shown = [each.id for group in (targets, found.walk.nodes, found.guesses, found.tables) for each in group]
         shown += [*(each.now or each.id for each in changes), *text.route_ids(found.routes)]
         facts, deprecated = text.known_about(workspace, graph, touched[:_MOST_ASKED_OF_MEMORY], shown)
+        repositories = None
+        if request.org:
+            from tenure.operations.organisation import elsewhere
+
+            repositories, said = elsewhere(workspace, graph, subject, found, request.limit)
+            notes += said
     tests = [*(test.path for test in found.tests.reached), *found.tests.others]
-    if not found.walk.nodes and any(target.symbol for target in targets):
+    if not found.walk.nodes and not repositories and any(target.symbol for target in targets):
         notes.append("The graph does not see uses by a name in a string, a template or a setting, or from outside.")
     if not tests and (names or changes):
         notes.append("No test was found that reaches it.")
@@ -227,6 +255,8 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         _suite=found.tests.total,
         _budget=request.budget,
         deprecated=deprecated,
+        published=published,
+        repositories=repositories,
     )
 
 

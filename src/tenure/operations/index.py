@@ -108,8 +108,12 @@ class ExportGraphRequest:
 
 @operation("export graph", ExportGraphRequest, reach="everywhere")
 def export_graph(workspace: Workspace, request: ExportGraphRequest) -> Export:
+    from tenure.operations.graph_text import as_of, publication_of
+
     def records() -> Iterator[dict[str, Any]]:
         with open_graph(workspace.project, workspace.progress) as graph:
+            if published := publication_of(graph):
+                workspace.warn(as_of(published))
             yield from _records(graph, request.guesses)
 
     return Export(records())

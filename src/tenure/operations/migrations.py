@@ -21,7 +21,7 @@ class MigrationsRequest:
     """List the migrations in force, with the uses that each has left.
 
     A migration is a deprecation with a replacement. Pages take written ones first, and then the newest. Within a page,
-    those with the most uses come first. Uses are counted in a working tree, so a base on a server has no counts.
+    those with the most uses outside tests come first. Uses are counted in a working tree, so a server's base has none.
     """
 
     all: bool = option("Include deprecations that have no replacement.", False)
@@ -70,14 +70,15 @@ def migrations(workspace: Workspace, request: MigrationsRequest) -> MigrationsRe
         page = found[request.offset : request.offset + request.limit]
         facts = [fact for record, base in page for fact in as_it_stands(memory, base, [record])]
         left = uses_left(workspace, memory, facts)
-    facts.sort(key=lambda fact: -left[fact.id].total if fact.id in left else 1)
+    weights = {id: (each.total - each.in_tests, each.total) for id, each in left.items()}
+    facts.sort(key=lambda fact: weights.get(fact.id, (-1, -1)), reverse=True)
     return MigrationsResult([Migration(fact, left.get(fact.id)) for fact in facts], len(found), request.offset)
 
 
 def uses_left(workspace: Workspace, memory: "Memory", facts: Sequence[Fact]) -> dict[str, Remaining]:
     """By id, for those of the facts that are deprecations in force and whose uses can be counted."""
     deprecations = [fact for fact in facts if fact.kind == "deprecation" and fact.status in IN_FORCE and fact.about]
-    if not deprecations or not workspace.project.has_tree:
+    if not deprecations or not memory.code.is_known:
         return {}
     from tenure.learning.deprecations.remaining import remaining
     from tenure.learning.deprecations.uses import Uses

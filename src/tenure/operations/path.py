@@ -8,6 +8,7 @@ from tenure.graph.lookup import Lookup, Target
 from tenure.graph.neighbours import DISPATCH, Neighbours
 from tenure.graph.ways import Step, find_way
 from tenure.model.deprecations import DeprecatedCode
+from tenure.model.published import Publication
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation
 from tenure.operations.deprecated_text import advice, flagged, marked_ids
@@ -36,10 +37,13 @@ class PathResult:
     """Both ends included. Empty if there is no chain."""
     notes: list[str]
     deprecated: list[DeprecatedCode] = field(default_factory=list)
+    published: Publication | None = None
+    """On a server: the commit that the answer describes."""
 
     def render(self) -> str:
         if not self.steps:
-            return text.reply([f"No chain of uses leads from {self.from_} to {self.to}."], [], self.notes, text.BUDGET)
+            notes = [*self.notes, text.as_of(self.published)]
+            return text.reply([f"No chain of uses leads from {self.from_} to {self.to}."], [], notes, text.BUDGET)
         marked = marked_ids(self.deprecated)
         places = {step: flagged(text.place(step.id, step.path, step.line), step.id, marked) for step in self.steps}
         lines = [
@@ -47,13 +51,14 @@ class PathResult:
             + (f" (at {before.path}:{step.use_line})" if step.use_line and step.edge != DISPATCH else "")
             for before, step in pairwise(self.steps)
         ]
-        first, notes = places[self.steps[0]], [advice(self.deprecated), *self.notes]
+        first, notes = places[self.steps[0]], [advice(self.deprecated), *self.notes, text.as_of(self.published)]
         return text.reply([first], [text.listing("", lines, 1, text.BUDGET)], notes, text.BUDGET, can_raise=False)
 
 
 @operation("path", PathRequest, tool="find_path", reach="everywhere")
 def find_path(workspace: Workspace, request: PathRequest) -> PathResult:
     with open_graph(workspace.project, workspace.progress) as graph:
+        published = text.publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         source, target = lookup.find(request.source), lookup.find(request.target)
         steps = _between(graph, lookup, source, target)
@@ -65,7 +70,7 @@ def find_path(workspace: Workspace, request: PathRequest) -> PathResult:
             else:
                 notes.append("Calls on receivers of unknown type, and by a name in a string, are not followed.")
         deprecated = text.marks_on(workspace, graph, [step.id for step in steps]) if steps else []
-    return PathResult(source.name, target.name, steps, notes, deprecated)
+    return PathResult(source.name, target.name, steps, notes, deprecated, published)
 
 
 def _between(graph: Graph, lookup: Lookup, source: Target, target: Target) -> list[Step]:

@@ -11,6 +11,7 @@ from tenure.graph.neighbours import Neighbours
 from tenure.graph.walks import Reached, Walk
 from tenure.model.deprecations import DeprecatedCode
 from tenure.model.graph import EdgeKind
+from tenure.model.published import Publication
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import advice, headline, marked_ids
@@ -44,6 +45,8 @@ class TraverseResult:
     notes: list[str]
     _request: TraverseRequest
     deprecated: list[DeprecatedCode] = field(default_factory=list)
+    published: Publication | None = None
+    """On a server: the commit that the answer describes."""
 
     def render(self) -> str:
         budget, inwards = self._request.budget, self._request.direction == "in"
@@ -62,13 +65,19 @@ class TraverseResult:
             end = "" if self.complete else "It goes further: raise `depth`."
         summary = f"{len(shown):,} found" if self.nodes else "nothing found"
         head = [f"{title}: {summary}.", headline(self.deprecated, [self.start])]
-        return text.reply(head, sections, [advice(self.deprecated, [self.start]), end, *self.notes], budget)
+        return text.reply(
+            head,
+            sections,
+            [advice(self.deprecated, [self.start]), end, *self.notes, text.as_of(self.published)],
+            budget,
+        )
 
 
 @operation("traverse", TraverseRequest, tool="traverse", reach="everywhere")
 def traverse(workspace: Workspace, request: TraverseRequest) -> TraverseResult:
     inwards = request.direction == "in"
     with open_graph(workspace.project, workspace.progress) as graph:
+        published = text.publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         target = lookup.find(request.name)
 
@@ -92,4 +101,6 @@ def traverse(workspace: Workspace, request: TraverseRequest) -> TraverseResult:
         if target.symbol and not inwards and (unknown := sorted({end.name for end in graph.guesses_from(target.id)})):
             notes.append(text.unresolved(unknown))
         deprecated = text.marks_on(workspace, graph, [target.id, *(each.id for each in found.nodes)])
-    return TraverseResult(target.name, found.nodes, found.omitted, not found.has_more, notes, request, deprecated)
+    return TraverseResult(
+        target.name, found.nodes, found.omitted, not found.has_more, notes, request, deprecated, published
+    )

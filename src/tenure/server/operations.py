@@ -13,6 +13,7 @@ from tenure.operations import catalog
 from tenure.operations.declare import AnyOperation
 from tenure.operations.events import add_events, list_events
 from tenure.operations.execute import execute
+from tenure.operations.organisation import outside_uses
 from tenure.operations.parameters import LONGEST_TEXT, parameters_of
 from tenure.operations.results import Export
 from tenure.operations.workspace import Workspace
@@ -24,7 +25,7 @@ from tenure.server.service import Service
 from tenure.server.settings import LARGEST_BODY, LARGEST_UPLOAD
 from tenure.store.team import audit
 
-SERVER_ONLY: list[AnyOperation] = [list_events, add_events]
+SERVER_ONLY: list[AnyOperation] = [list_events, add_events, outside_uses]
 """Operations that are routes, and not commands."""
 
 _SLOW = {"embed", "index", "learn", "snapshot restore"}

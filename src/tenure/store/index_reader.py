@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from tenure.model.graph import Edge, Skipped, SourceFile, Symbol
 from tenure.model.summary import Entry, Use
 from tenure.store.index_file import NAME_BITS, DamagedIndexError, row_id, rows_of, translated, unpack
+from tenure.store.index_writer import SummaryStore
 
 Walked = TypeVar("Walked")
 
@@ -253,6 +254,19 @@ class IndexReader:
             "SELECT entries, uses FROM files JOIN summaries ON key = summary WHERE path = ?", [path]
         )
         return unpack(entries), unpack(uses)
+
+    def summaries(self) -> SummaryStore:
+        return SummaryStore(self._connection)
+
+    def marks(self) -> dict[str, list[Any]]:
+        """What each file says about routes and tables, once linked."""
+        return {
+            path: unpack(marks) for path, marks in self._rows("SELECT path, marks FROM marks JOIN files ON id = file")
+        }
+
+    def source_rows(self) -> list[tuple[str, str, int, str, str]]:
+        """Each file that was read, even one with no symbol: its path, language, is_test, digest and problem."""
+        return self._rows("SELECT path, language, is_test, digest, problem FROM files ORDER BY path")
 
     def steadily(self, walk: Callable[[], Walked]) -> Walked:
         """Run what holds on to keys. It is run again if the index proved damaged, and was rebuilt, under it."""

@@ -22,7 +22,7 @@ def marks(project: Project, graph: Graph, memory: "Memory | None", ids: Collecti
     """The markers in the files are read as they are now; memory adds what was remembered or inferred."""
     around = {id: list(enclosing(id)) for id in ids}
     wanted = {name for names in around.values() for name in names}
-    found = {mark.id: mark for mark in _in_code(project, graph, wanted)}
+    found = {mark.id: mark for mark in marked_in_code(project, graph, wanted)}
     if memory:
         for name in _overruled(memory, found):
             found.pop(name, None)
@@ -37,10 +37,17 @@ def marks(project: Project, graph: Graph, memory: "Memory | None", ids: Collecti
     return sorted((mark._replace(replacement=_live(mark, found)) for mark in shown), key=lambda mark: mark.id)
 
 
-def _in_code(project: Project, graph: Graph, wanted: set[str]) -> Iterator[DeprecatedCode]:
-    for path, markers in Markers(project, graph).of(name for name in wanted if "::" not in name).items():
+def marked_in_code(project: Project, graph: Graph, wanted: set[str] | None = None) -> Iterator[DeprecatedCode]:
+    """Among these ids, which include the files that they are in, or among all."""
+    paths = None if wanted is None else [name for name in wanted if "::" not in name]
+    if graph.published:
+        listed = (mark for marks in graph.published.notes("deprecated", paths or ()).values() for mark in marks)
+        yield from (DeprecatedCode(*mark) for mark in listed if split_usage(mark[0])[0] in (wanted or ()))
+        return
+    for path, markers in Markers(project, graph).of(paths).items():
         for marker in markers:
-            if (id := marked_id(graph, path, marker)) in wanted:
+            id = marked_id(graph, path, marker)
+            if wanted is None or id in wanted:
                 name, replacement = with_usage(id, marker.usage), None
                 if marker.successors:
                     from tenure.learning.deprecations.successors import Successors

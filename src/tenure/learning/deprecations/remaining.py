@@ -13,6 +13,8 @@ MOST_LISTED = 200
 
 def remaining(fact: Fact, graph: Graph, uses: Uses) -> Remaining | None:
     """None if the code cannot tell: the fact names nothing, or a kind of value that only its text describes."""
+    if graph.published and (not graph.published.publication or any(split_usage(name)[1] for name in fact.about)):
+        return None  # a published graph has no arguments of calls
     found = _without_own_machinery(fact, graph, uses.of(fact))
     if not found and not any(map(_can_be_found, fact.about)):
         return None

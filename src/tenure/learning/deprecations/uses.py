@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from tenure.graph import Graph
+from tenure.graph.broken import broken_by
 from tenure.graph.view import module_name
 from tenure.languages import LANGUAGES, language_of
 from tenure.languages.language import Language
@@ -174,6 +175,10 @@ class Uses:
     def _of_undefined(self, path: str, name: str, paths: Paths) -> Iterator[Use]:
         """With no path, a name that may have been anywhere."""
         owner, _, leaf = name.rpartition(".")
+        if self._graph.published:
+            for use in broken_by(self._graph, f"{path}::{name}") if path else ():
+                yield Use(use.path, use.line, use.id, "", "imports" if use.id == use.path else "references", word=leaf)
+            return
         ends = [end for end in self._graph.missing(leaf) if paths is None or end.path in paths]
         if owner:
             lacking = {end.source for end in ends if end.detail == f"{path}::{owner}"}
@@ -288,6 +293,8 @@ class Uses:
     def _read_mentions(self, path: str) -> list[_Mention]:
         if self._graph.symbol(path) is None:
             return []
+        if self._graph.published:
+            return [_published_mention(path, *use) for use in self._graph.published.note("uses", path) or ()]
         entries, uses = self._graph.summary_parts(path)
         found = []
         for kind, owner, line, expr in uses:
@@ -375,6 +382,14 @@ class Uses:
 
 def _use(path: str, mention: _Mention, *, certain: bool = True) -> Use:
     return Use(path, mention.line, mention.source, "", mention.kind, certain, mention.word)
+
+
+def _published_mention(path: str, source: str, line: int, kind: str, module: str, names: list[str]) -> _Mention:
+    """A published graph keeps only those of what is outside."""
+    language = language_of(path)
+    specifier = module.removeprefix(f"{language.name}:") if language and not module.endswith("/") else module
+    named = tuple(names[1:] if names[:1] == ["default"] else names)
+    return _Mention(kind, source, line, (specifier, *named)[-1], specifier, named, len(names) > 1)
 
 
 def _origin(expr: Expr, entries: Mapping[str, Entry], depth: int = 0) -> tuple[str, tuple[str, ...]] | None:

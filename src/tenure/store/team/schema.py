@@ -66,7 +66,17 @@ _CONTENT = (
         body TEXT NOT NULL, PRIMARY KEY (base, resource, part))""",
 )
 
-_GRAPHS: tuple[str, ...] = ()
+_GRAPHS = (
+    f"""CREATE TABLE graphs (
+        {OF_A_BASE}, revision TEXT NOT NULL, committed_at TEXT NOT NULL, dirty INTEGER NOT NULL,
+        published_at TEXT NOT NULL, dependencies TEXT NOT NULL, ancestors TEXT NOT NULL, content {{bytes}} NOT NULL,
+        PRIMARY KEY (base))""",
+    f"""CREATE TABLE outside_uses (
+        {OF_A_BASE}, module {{key}} NOT NULL, name {{key}} NOT NULL, names TEXT NOT NULL, sites TEXT NOT NULL)""",
+    "CREATE INDEX outside_uses_by_name ON outside_uses (name, module, base)",
+    "CREATE INDEX outside_uses_by_module ON outside_uses (module, base)",
+    "CREATE INDEX outside_uses_by_base ON outside_uses (base)",
+)
 
 # Step n takes the schema from version n to n + 1. A released step is never edited.
 MIGRATIONS: list[tuple[str, ...]] = [(*_MEMORY, *_ACCESS, *_CONTENT, *_GRAPHS)]
