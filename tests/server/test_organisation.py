@@ -37,7 +37,8 @@ PAIRS = {
     "typescript": (
         {
             "package.json": '{"name": "@acme/money", "exports": {".": "./dist/index.js", "./*": "./dist/*.js"}}',
-            "src/index.ts": "export * from './core'\nexport * as tools from './core'\nexport { add as plus } from './core'",
+            "src/index.ts": "export * from './core'\nexport * as tools from './core'\n"
+            "export { add as plus } from './core'",
             "src/core.ts": "export function add() {}\nexport function other() {}",
         },
         {
@@ -66,7 +67,8 @@ PAIRS = {
         },
         {
             "go.mod": "module example.com/shop\nrequire example.com/acme/money v1.0.0\n",
-            "a.go": 'package a\nimport "example.com/acme/money/purse"\nfunc F(p *purse.Purse) {\np.Spend()\npurse.New().Spend()\n}',
+            "a.go": 'package a\nimport "example.com/acme/money/purse"\n'
+            "func F(p *purse.Purse) {\np.Spend()\npurse.New().Spend()\n}",
         },
         "Spend",
         {"a.go:4", "a.go:5"},
@@ -99,7 +101,8 @@ PAIRS = {
         },
         {
             "Cargo.toml": '[package]\nname = "shop"\n[dependencies]\nacme-money = "2"\n',
-            "src/main.rs": "use acme_money::Purse;\nfn f(p: Purse, q: acme_money::core::Purse) {\np.spend();\nq.spend();\n}",
+            "src/main.rs": "use acme_money::Purse;\n"
+            "fn f(p: Purse, q: acme_money::core::Purse) {\np.spend();\nq.spend();\n}",
         },
         "Purse.spend",
         {"src/main.rs:3", "src/main.rs:4"},

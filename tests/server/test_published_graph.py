@@ -18,7 +18,8 @@ from tenure.repo.project import find_project
 from tenure.store import published_format
 
 SHOP = {
-    "pyproject.toml": '[project]\nname = "shop"\ndependencies = ["fastapi", "unused"]\n[project.scripts]\nshop = "shop.api:run"',
+    "pyproject.toml": '[project]\nname = "shop"\ndependencies = ["fastapi", "unused"]\n'
+    '[project.scripts]\nshop = "shop.api:run"',
     "README.md": "# Shop\n\nIt sells things to people who want them.\n",
     "schema.sql": "CREATE TABLE orders (id INT);",
     "shop/__init__.py": "",

@@ -13,7 +13,7 @@ from tenure.graph.impact import Impact, Subject
 from tenure.graph.neighbours import Neighbours
 from tenure.model.errors import InvalidInputError, TenureError, UnavailableError
 from tenure.model.nouns import counted
-from tenure.model.published import ForeignUse, Repository, Users
+from tenure.model.published import ForeignUse, Repository, User, Users
 from tenure.operations import graph_text as text
 from tenure.operations.declare import operation, option
 from tenure.operations.workspace import Workspace
@@ -72,7 +72,7 @@ def elsewhere(
     repositories.sort(key=lambda each: (min((use.is_test, use.depth) for use in each.uses), each.base))
     searched = f"{counted(found.searched, 'published graph')} that you may read"
     notes = [f"Searched {searched}." if repositories else f"No use was found in the {searched}."]
-    notes += [] if found.complete else ["There are too many uses to read them all: name something narrower."]
+    notes += [] if found.complete else ["Some uses may be missing: there were too many, or a server did not answer."]
     matches = {use.match for each in repositories for use in each.uses}
     if "name" in matches:
         notes.append("(by name): only the last name fits, on something that came from this repository.")
@@ -99,22 +99,34 @@ def _find(workspace: Workspace, modules: list[str], names: list[str], packages: 
         return find_users(project.others(), modules, names, packages)
     if project.is_served:
         raise InvalidInputError("A served working tree calls no other server.", "Run `tenure impact --org` in it.")
-    from tenure.following.client import address_of, connect
-    from tenure.repo.access import address_in_environment
+    return _from_servers(workspace, {"modules": modules, "names": names, "packages": packages})
+
+
+def _from_servers(workspace: Workspace, request: dict[str, list[str]]) -> Users:
+    """Every followed base is asked, since each has its own token, and what those may read can differ."""
+    from tenure.following.client import connect
     from tenure.repo.follows import follows
 
-    addresses = [each.address for each in follows(project)]
-    found: dict[tuple[str, str], Any] = {}
+    found: dict[tuple[str, str], User] = {}
     searched: dict[str, int] = {}
-    is_complete = True
-    # Each base has its own token, and what they may read can differ.
-    for address in addresses if addresses and not address_in_environment() else [address_of(project, None)]:
-        with connect(address, _PATIENCE) as client:
-            reply = understood(client.call("uses", {"modules": modules, "names": names, "packages": packages}), Users)
-        found |= {(address.server, user.base): user for user in reply.users}
-        searched[address.server] = max(searched.get(address.server, 0), reply.searched)
+    failures, is_complete = [], True
+    for follow in follows(workspace.project):
+        try:
+            with connect(follow.address, _PATIENCE) as client:
+                reply = understood(client.call("uses", request), Users)
+        except TenureError as error:
+            failures.append(error)
+            continue
+        server = follow.address.server
+        found |= {(server, user.base): user for user in reply.users}
+        searched[server] = max(searched.get(server, 0), reply.searched)
         is_complete = is_complete and reply.complete
-    return Users(list(found.values()), max(sum(searched.values()), len(found)), is_complete)
+    if not searched:
+        remedy = "Run `tenure follow` with a base's address, or set TENURE_URL and TENURE_TOKEN."
+        raise failures[0] if failures else InvalidInputError("This project knows no server.", remedy)
+    for failure in failures:
+        workspace.warn(f"Some repositories were not searched. {failure}")
+    return Users(list(found.values()), max(sum(searched.values()), len(found)), is_complete and not failures)
 
 
 def sections(repositories: Sequence[Repository], budget: int) -> Iterator[Section]:
