@@ -10,7 +10,7 @@ from publishing import packed, publish, send
 
 from tenure import to_json
 from tenure.graph import open_graph
-from tenure.model.errors import InvalidInputError, NotPublishedError
+from tenure.model.errors import InvalidInputError, NoGraphError
 from tenure.operations import catalog
 from tenure.operations.execute import execute
 from tenure.operations.workspace import Workspace
@@ -81,9 +81,9 @@ def test_a_base_with_nothing_published_has_an_empty_graph(replica):
 @on_sqlite
 def test_with_no_graph_the_answers_say_how_to_publish_one(replica):
     for operation, arguments in QUESTIONS:
-        with pytest.raises(NotPublishedError, match="tenure publish"):
+        with pytest.raises(NoGraphError, match="tenure publish"):
             replica("shop", operation, **arguments)
-    with pytest.raises(NotPublishedError):
+    with pytest.raises(NoGraphError):
         list(replica("shop", "export graph"))
     replica("shop", "remember", text="Prices are in cents.")
     text = replica("shop", "brief", task="change prices", files=["a.py"]).text

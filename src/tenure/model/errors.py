@@ -57,7 +57,7 @@ class ForbiddenError(TenureError):
     """A token does not allow this."""
 
 
-class NotPublishedError(InvalidInputError):
+class NoGraphError(InvalidInputError):
     """A base on a server was asked about code, and has no graph."""
 
 

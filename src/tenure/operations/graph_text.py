@@ -16,7 +16,7 @@ from tenure.graph.walks import Reached
 from tenure.learning.deprecations.marks import marks
 from tenure.memory.places import may_have_memory
 from tenure.model.deprecations import DeprecatedCode
-from tenure.model.errors import NotPublishedError, ProjectError, TenureError
+from tenure.model.errors import NoGraphError, ProjectError, TenureError
 from tenure.model.facts import Fact, printable
 from tenure.model.nouns import counted
 from tenure.model.published import HOW_TO_PUBLISH, NOT_PUBLISHED, Publication
@@ -176,7 +176,7 @@ def _count_users(ids: Sequence[str]) -> str:
 def publication_of(graph: Graph) -> Publication | None:
     """None for a working tree. A base with no graph cannot answer."""
     if graph.published and not graph.published.publication:
-        raise NotPublishedError(NOT_PUBLISHED, HOW_TO_PUBLISH)
+        raise NoGraphError(NOT_PUBLISHED, HOW_TO_PUBLISH)
     return graph.published and graph.published.publication
 
 
