@@ -10,6 +10,7 @@ from sources.test_documents import PAGES, pdf
 from tenure import InvalidInputError, Tenure, UnknownNameError
 from tenure.operations import catalog
 from tenure.operations.execute import execute
+from tenure.operations.idle_work import index_bases
 from tenure.operations.upkeep import tend
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import find_project
@@ -45,6 +46,16 @@ def test_what_one_replica_ingests_another_finds_in_that_base_alone(replica, othe
     assert replica("shop", "ingest", sources=["refunds.md"], remove=True).removed == 1
     assert paths(other_replica, "shop", "automatic") == []
     assert [each.name for each in replica("bank", "ingest", list=True).resources] == ["refunds.md"]
+
+
+def test_an_idle_replica_builds_its_index_so_that_no_search_has_to(replica, other_replica, monkeypatch):
+    replica("shop", "ingest", name="refunds.md", content=REFUNDS)
+    done = {}
+    for is_idle in (False, True):
+        index_bases(other_replica.database, other_replica.cache, lambda is_idle=is_idle: is_idle, done)
+        assert len(done) == is_idle
+    monkeypatch.setattr("tenure.search.indexing.cut_prose", lambda *_: pytest.fail("It was cut again."))
+    assert paths(other_replica, "shop", "signature") == ["refunds.md"]
 
 
 def test_a_cited_resource_is_the_background_of_a_fact(replica):

@@ -21,7 +21,7 @@ def note(name, text="Words.", **fields):
 
 def put(store, *resources, source="docs"):
     with store.writing():
-        return [store.put(source, each) for each in resources]
+        return store.put_all(source, resources)
 
 
 def texts(store):

@@ -5,7 +5,7 @@ import pytest
 from memory.test_recall import FACTS
 
 from tenure import Tenure
-from tenure.operations.idle_embedding import embed_bases
+from tenure.operations.idle_work import embed_bases
 from tenure.search.cards import Side
 from tenure.search.encoder import Encoder
 from tenure.search.model import chosen_model

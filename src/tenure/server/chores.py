@@ -27,8 +27,14 @@ def expire_audit(service: Service) -> None:
     audit.expire(service.database)
 
 
+def index_for_search(service: Service) -> None:
+    from tenure.operations.idle_work import index_bases
+
+    index_bases(service.database, service.cache, service.is_idle, service.indexed)
+
+
 def embed_pending(service: Service) -> None:
-    from tenure.operations.idle_embedding import embed_bases, embed_tree
+    from tenure.operations.idle_work import embed_bases, embed_tree
 
     embed_bases(service.database, service.cache, service.is_idle)
     # A tree gives no sign of having changed, so it is looked at again only once someone has asked something.
@@ -38,7 +44,7 @@ def embed_pending(service: Service) -> None:
 
 
 CHORES: list[Chore] = [save_use, tend_bases, expire_audit]
-IDLE_CHORES: list[Chore] = [embed_pending]
+IDLE_CHORES: list[Chore] = [index_for_search, embed_pending]
 """Done only between requests. A long one asks `service.is_idle()` as it goes."""
 
 

@@ -45,6 +45,8 @@ class Service:
         self.lost_at = 0.0
         """When the database last failed to check a token. Like `last_call`, on the monotonic clock."""
         self.last_call = 0.0
+        self.indexed: dict[int, object] = {}
+        """What each base was when its keyword index was last brought up to date in the background."""
         self.embedded_after = 0.0
         """The last call after which the working tree had all its vectors."""
         self._hidden = _hidden_places(site, cache)

@@ -56,6 +56,7 @@ class Ingestion:
         self._files: set[str] = set()
         self._unread: set[str] = set()
         """What could not be read this time keeps the resources that it had."""
+        self._forgotten = () if revive else store.forgotten()
         self._cursor = store.cursor(self._name)
         visit.cursor = {} if visit.full else deepcopy(self._cursor)
         visit.stamp = self._stamp
@@ -118,7 +119,7 @@ class Ingestion:
 
     def _take(self, resource: Resource) -> None:
         resource = clean(resource)
-        if not self._revive and self._store.is_forgotten(resource.id):
+        if resource.id in self._forgotten:
             self._tally.skip(resource.name, "It was forgotten. To take it again, give `revive`.")
         elif resource.sections:
             self._seen.add(resource.id)
@@ -134,8 +135,8 @@ class Ingestion:
             self._before_saving(batch)
             with self._store.writing():
                 # Another process may have forgotten one meanwhile.
-                kept = [each for each in batch if self._revive or not self._store.is_forgotten(each.id)]
-                changes = [self._store.put(self._name, resource) for resource in kept]
+                forgotten = () if self._revive else self._store.forgotten()
+                changes = self._store.put_all(self._name, [each for each in batch if each.id not in forgotten])
                 if has_moved:
                     self._cursor = deepcopy(self._visit.cursor)
                     self._store.set_cursor(self._name, self._cursor)

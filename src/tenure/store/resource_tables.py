@@ -14,6 +14,8 @@ from tenure.model.resources import Listed, Resource, Section
 from tenure.model.times import clock, shown
 
 Change = Literal["added", "updated", "unchanged"]
+_Version = tuple[Sequence[object], Sequence[str]]
+"""A version's content, and the keys of the evidence that cites it."""
 
 OURS = "<ours>"
 """The condition that a row is this store's, where several stores share the tables."""
@@ -39,7 +41,7 @@ class ResourceTables:
     def _run(self, statement: str, *values: object) -> list[Any]:
         raise NotImplementedError
 
-    def _insert(self, table: str, columns: str, *values: object) -> None:
+    def _insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
         raise NotImplementedError
 
     def _key(self, evidence: Evidence) -> str:
@@ -92,29 +94,48 @@ class ResourceTables:
         rows = self._run(f"SELECT cursor FROM @cursors WHERE {OURS} AND source = ?", source)
         return dict(json.loads(rows[0][0])) if rows else {}
 
+    def forgotten(self) -> set[str]:
+        return {id for (id,) in self._run(f"SELECT id FROM @forgotten WHERE {OURS}")}
+
     def is_forgotten(self, resource_id: str) -> bool:
         return bool(self._run(f"SELECT 1 FROM @forgotten WHERE {OURS} AND id = ?", resource_id))
 
     # Writing
 
     def put(self, source: str, resource: Resource) -> Change:
-        body = _packed(resource)
-        digest = blake2b(body.encode(), digest_size=16).hexdigest()
-        held = self._run(f"SELECT number, digest FROM {_LIVE} AND id = ?", resource.id)
-        if held and held[0][1] == digest:
-            self._run("UPDATE @versions SET source = ?, stamp = ? WHERE number = ?", source, resource.stamp, held[0][0])
-            return "unchanged"
-        revision = self._end([resource.id] if held else [])
-        listed = (resource.id, resource.name, resource.kind, resource.title, source, resource.file)
-        content = (*listed, len(resource.sections), shown(clock()), resource.stamp, digest, body)
-        self._add(revision, content, dict.fromkeys(map(self._key, resource.cited_as)))
-        self._run(f"DELETE FROM @forgotten WHERE {OURS} AND id = ?", resource.id)
-        return "updated" if held else "added"
+        return self.put_all(source, [resource])[0]
+
+    def put_all(self, source: str, resources: Sequence[Resource]) -> list[Change]:
+        """In a few statements, since each may be a trip to another machine."""
+        statement = f"SELECT id, digest, source, stamp FROM {_LIVE} AND id IN ?"
+        held = {id: tuple(rest) for id, *rest in self._run(statement, [each.id for each in resources])}
+        changes: list[Change] = []
+        new: dict[str, _Version] = {}
+        marks: dict[str, str] = {}
+        for resource in resources:
+            id, body = resource.id, _packed(resource)
+            digest = blake2b(body.encode(), digest_size=16).hexdigest()
+            changes.append("added" if id not in held else "unchanged" if held[id][0] == digest else "updated")
+            if changes[-1] != "unchanged":
+                listed = (id, resource.name, resource.kind, resource.title, source, resource.file)
+                content = (*listed, len(resource.sections), shown(clock()), resource.stamp, digest, body)
+                new[id] = content, list(dict.fromkeys(map(self._key, resource.cited_as)))
+                marks.pop(id, None)
+            elif held[id][1:] != (source, resource.stamp):
+                marks[id] = resource.stamp
+            held[id] = digest, source, resource.stamp
+        if new:
+            self._add(self._end(list(new)), new)
+            self._run(f"DELETE FROM @forgotten WHERE {OURS} AND id IN ?", list(new))
+        for id, stamp in marks.items():
+            statement = f"UPDATE @versions SET source = ?, stamp = ? WHERE {OURS} AND removed IS NULL AND id = ?"
+            self._run(statement, source, stamp, id)
+        return changes
 
     def set_cursor(self, source: str, cursor: Mapping[str, Any]) -> None:
         self._run(f"DELETE FROM @cursors WHERE {OURS} AND source = ?", source)
         if cursor:
-            self._insert("cursors", "source, cursor", source, json.dumps(cursor, default=str))
+            self._insert("cursors", "source, cursor", [(source, json.dumps(cursor, default=str))])
 
     def remove(self, ids: Sequence[str]) -> None:
         """Their sources lose their cursors, which would tell them that there is nothing to bring again."""
@@ -127,15 +148,13 @@ class ResourceTables:
         self.remove(ids)
         for table in ("@versions", "@forgotten"):
             self._run(f"DELETE FROM {table} WHERE {OURS} AND id IN ?", list(ids))
-        for resource_id in dict.fromkeys(ids):
-            self._insert("forgotten", "id", resource_id)
+        self._insert("forgotten", "id", [(id,) for id in dict.fromkeys(ids)])
 
-    def _add(self, revision: int, content: Sequence[object], keys: Iterable[str]) -> None:
-        self._insert("versions", f"added, {_CONTENT}", revision, *content)
-        if wanted := list(keys):
-            [(number,)] = self._run(f"SELECT number FROM {_LIVE} AND id = ?", content[0])
-            for key in wanted:
-                self._insert("names", "name, version", key, number)
+    def _add(self, revision: int, versions: Mapping[str, _Version]) -> None:
+        self._insert("versions", f"added, {_CONTENT}", [(revision, *content) for content, _ in versions.values()])
+        if cited := [id for id, (_, keys) in versions.items() if keys]:
+            numbers = self._run(f"SELECT id, number FROM {_LIVE} AND id IN ?", cited)
+            self._insert("names", "name, version", [(key, number) for id, number in numbers for key in versions[id][1]])
 
     def _end(self, ids: list[str]) -> int:
         """End these resources' versions in a new revision, which it gives."""
@@ -157,7 +176,7 @@ class ResourceTables:
 
     def mark(self, snapshot: str) -> None:
         self._run(f"DELETE FROM @snapshots WHERE {OURS} AND id = ?", snapshot)
-        self._insert("snapshots", "id, revision", snapshot, self._revision())
+        self._insert("snapshots", "id, revision", [(snapshot, self._revision())])
 
     def differences(self, snapshot: str) -> tuple[list[str], list[str]]:
         """The names of the resources that going back to a snapshot removes, and of those that it puts back."""
@@ -168,10 +187,10 @@ class ResourceTables:
         gone, back = self._since(snapshot)
         self._run(f"DELETE FROM @cursors WHERE {OURS}")
         revision = self._end([row[0] for row in (*gone, *back)])
-        for *_, number in back:
+        for id, _, number in back:
             [content] = self._run(f"SELECT {_CONTENT} FROM @versions WHERE number = ?", number)
             keys = self._run("SELECT name FROM @names WHERE version = ?", number)
-            self._add(revision, content, (key for (key,) in keys))
+            self._add(revision, {id: (content, [key for (key,) in keys])})
 
     def _since(self, snapshot: str) -> tuple[list[Any], list[Any]]:
         """The resources that the snapshot lacks, and its versions of those that differ now."""

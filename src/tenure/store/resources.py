@@ -46,5 +46,6 @@ class ResourceStore(DurableFile, ResourceTables):
         statement = statement.replace("@", "").replace(OURS, "1").replace("IN ?", "IN (SELECT value FROM json_each(?))")
         return self._rows(statement, *(json.dumps(each) if isinstance(each, list) else each for each in values))
 
-    def _insert(self, table: str, columns: str, *values: object) -> None:
-        self._rows(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(values))})", *values)
+    def _insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
+        for row in rows:
+            self._rows(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", *row)

@@ -72,9 +72,9 @@ class HostedResources(ResourceTables):
             statement = statement.replace(OURS, "base = ?", 1)
         return self._database.rows(statement, *bound)
 
-    def _insert(self, table: str, columns: str, *values: object) -> None:
-        statement = f"INSERT INTO resource_{table} (base, {columns}) VALUES (?{', ?' * len(values)})"
-        self._database.rows(statement, self._row.id, *values)
+    def _insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:
+        statement = f"INSERT INTO resource_{table} (base, {columns}) VALUES (?, ?{', ?' * columns.count(',')})"
+        self._database.each(statement, [(self._row.id, *row) for row in rows])
 
     def _key(self, evidence: Evidence) -> str:
         """A long address would not fit in one of PostgreSQL's indexes."""

@@ -1,16 +1,19 @@
-"""Make the vectors that a server's bases lack, while it has nothing else to do."""
+"""Make the keyword indexes and vectors that a server's bases lack, while it has nothing else to do."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from tenure.bases.hosted import HostedBase, hosted
+from tenure.graph import open_graph
 from tenure.model.errors import TenureError
 from tenure.model.version import __version__
 from tenure.operations.embedding import RESUMABLE, work_off, work_off_unless_busy
+from tenure.operations.feeds import open_feeds
 from tenure.operations.workspace import Workspace
 from tenure.repo import model_files
 from tenure.repo.project import Project
+from tenure.search.indexing import with_index
 from tenure.search.model import Model, chosen_model, fetch
 from tenure.store.team import vectors
 from tenure.store.team.bases import BaseRow, all_bases, find_base
@@ -24,6 +27,21 @@ _LAPSE = 300
 
 class _InterruptedError(Exception):
     """A request has come."""
+
+
+def index_bases(database: Database, cache: Path, is_idle: Callable[[], bool], done: dict[int, object]) -> None:
+    """Bring this replica's keyword indexes up to date, so that a search need not. `done` is kept between calls."""
+    for row in all_bases(database):
+        state = row.identity, row.resources, row.graph
+        if (row.resources or row.graph) and done.get(row.id) != state:
+            workspace = _giving_way(base := hosted(database, row, cache), is_idle)
+            done[row.id] = state  # If it fails, the others go first.
+            try:
+                with open_graph(base) as graph, open_feeds(workspace, graph) as feeds:
+                    with_index(base, graph, feeds, workspace.progress, lambda index: None)
+            except _InterruptedError:
+                del done[row.id]
+                return
 
 
 def embed_bases(database: Database, cache: Path, is_idle: Callable[[], bool]) -> None:
