@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
 from tenure.cli.commands import metavar
+from tenure.cli.serving import SERVE, UI
 from tenure.mcp.tools import tools_of
 from tenure.operations import catalog
-from tenure.operations.declare import AnyOperation
+from tenure.operations.declare import Described
 from tenure.operations.parameters import LONGEST_LIST, LONGEST_TEXT, Parameter, parameters_of
 from tenure.operations.results import Export
+from tenure.server.management import ACTIONS, WEBHOOK_PATH
+from tenure.server.openapi import ERRORS
+from tenure.server.operations import all_offered
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
 
@@ -71,31 +75,68 @@ def page() -> str:
     shapes: dict[type, str] = {}
     for operation in operations:
         lines += _section(operation, shapes)
+    lines += _server(shapes)
     lines += ["", "## Objects in results", "", "| Object | Fields |", "|---|---|"]
     lines += sorted(f"| {kind.__name__} | {shape} |" for kind, shape in shapes.items())
     return "\n".join(lines) + "\n"
 
 
-def _method_name(operation: AnyOperation) -> str:
+def _server(shapes: dict[type, str]) -> Iterator[str]:
+    yield from ("", "## Routes", "", "See [The server](server.md). `GET /openapi.json` has every schema.", "")
+    yield from ("| Route | Token | Notes |", "|---|---|---|")
+    for offered in all_offered():
+        if (operation := offered.operation).reach != "local":
+            notes = ["Only on `local`."] * (operation.reach == "tree") + _restrictions(parameters_of(operation))
+            yield f"| `POST /v1/bases/{{base}}/{offered.path}` | {operation.role} | {' '.join(notes)} |"
+    for action in ACTIONS.values():
+        link = f"[`{action.name}`](#{action.name.replace(' ', '-')})"
+        yield f"| `{action.method} {action.path}` | {action.needs} | {link} |"
+    yield "| `POST /v1/bases/{base}/mcp` | read | MCP. Each tool needs the role of its operation. |"
+    yield from (f"| `GET {path}` | any | |" for path in ("/openapi.json", "/metrics"))
+    yield "| `GET /healthz` | none | |"
+    yield f"| `POST {WEBHOOK_PATH}` | none | GitHub's webhook, which is signed. |"
+    yield from ("", "| Status | Means |", "|---|---|", *(f"| {status} | {text} |" for status, text in ERRORS.items()))
+    yield from (
+        "",
+        "## Running and managing a server",
+        "",
+        "All but `ui` also take `--database URL`. `whoami` is only a route.",
+    )
+    for declared in (SERVE, UI, *ACTIONS.values()):
+        yield from _section(declared, shapes, "Name")
+
+
+def _restrictions(parameters: list[Parameter]) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for each in parameters:
+        reach = {"local": "Not taken", "tree": "Only on `local`"}.get(each.reach)
+        if heading := reach or (each.role and f"With the role {each.role}"):
+            groups.setdefault(heading, []).append(f"`{each.name}`")
+    return [f"{heading}: {', '.join(names)}." for heading, names in groups.items()]
+
+
+def _method_name(operation: Described) -> str:
     return "import_" if operation.name == "import" else operation.name.replace(" ", "_")
 
 
-def _section(operation: AnyOperation, shapes: dict[type, str]) -> Iterator[str]:
+def _section(operation: Described, shapes: dict[type, str], named_in: str = "Python and MCP") -> Iterator[str]:
     yield from ("", f"### {operation.name}", "", operation.description)
     if parameters := parameters_of(operation):
-        yield from ("", "| Command line | Python and MCP | Meaning |", "|---|---|---|")
+        yield from ("", f"| Command line | {named_in} | Meaning |", "|---|---|---|")
         yield from (_row(parameter, operation) for parameter in parameters)
-    result = get_type_hints(operation.run)["return"]
-    yield from ("", "Prints JSON Lines." if result is Export else f"Result: {_shape(result, shapes)}.")
+    if hasattr(operation, "run"):
+        result = get_type_hints(operation.run)["return"]
+        yield from ("", "Prints JSON Lines." if result is Export else f"Result: {_shape(result, shapes)}.")
 
 
-def _row(parameter: Parameter, operation: AnyOperation) -> str:
+def _row(parameter: Parameter, operation: Described) -> str:
     value = "" if parameter.kind is bool else f"[{metavar(parameter)}]" if parameter.bare else metavar(parameter)
     typed = (value if parameter.positional else f"{parameter.flag} {value}".strip()) + "..." * bool(parameter.many)
     named = f"`{parameter.field}`"
-    if operation.tool and not parameter.in_tool:
+    has_tool = getattr(operation, "tool", None)
+    if has_tool and not parameter.in_tool:
         named += " (not in MCP)"
-    elif operation.tool and parameter.name != parameter.field:
+    elif has_tool and parameter.name != parameter.field:
         named += f" (MCP: `{parameter.name}`)"
     notes = [parameter.help]
     if parameter.choices:

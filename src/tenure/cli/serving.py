@@ -121,7 +121,7 @@ class _ShowPage(_Listen):
                 link = replica.one_time_link(made.token)
                 hint = "The link works once. " + "Enter gives another; " * terminal.can_ask + "Ctrl-C stops the page."
                 self.announce(ctx, terminal, link, f"Open {link}", hint)
-                if asked.browser:
+                if not asked.no_browser:
                     threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
             def offer_more() -> None:

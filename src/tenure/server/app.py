@@ -10,7 +10,7 @@ from typing import Any
 from prometheus_client.exposition import choose_encoder
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute, Route, Router
+from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tenure.operations.results import dump
@@ -39,26 +39,20 @@ def build_app(service: Service) -> ASGIApp:
     by_path: dict[str, dict[str, Action[Any]]] = {}
     for action in ACTIONS.values():
         by_path.setdefault(action.path, {})[action.method] = action
+    # Those marked open need no token, and give no stored data. Routes are tried in order, so the busiest come first.
     routes = [
-        *_open_routes(service),
         _route("/v1/bases/{base}/mcp", mcp.answer),
+        _route(WEBHOOK_PATH, partial(deliver, service)),  # open: it is signed
         _route("/v1/bases/{base}/{operation:path}", rest.operate),
+        _route("/healthz", _Health(service).answer),  # open
         *(_route(path, partial(rest.manage, actions)) for path, actions in by_path.items()),
         _route("/openapi.json", partial(_openapi, service, described)),
         _route("/metrics", partial(_metrics, service)),
+        _route("/v1/session", partial(_session, service)),  # open: it takes a one-time code
+        *(_route(route.path, partial(_page, route)) for route in page_routes() if isinstance(route, Route)),  # open
         _route("/{rest:path}", partial(_unknown, service)),
     ]
     return Guard(service, Router(routes, redirect_slashes=False, lifespan=mcp.lifespan))
-
-
-def _open_routes(service: Service) -> list[BaseRoute]:
-    """All that needs no token. None of it gives stored data."""
-    return [
-        _route("/healthz", _Health(service).answer),
-        _route("/v1/session", partial(_session, service)),
-        _route(WEBHOOK_PATH, partial(deliver, service)),
-        *(_route(route.path, partial(_page, route)) for route in page_routes() if isinstance(route, Route)),
-    ]
 
 
 class _AnyMethod:

@@ -46,4 +46,4 @@ class PageSettings:
     """
 
     port: int = option("The port, if not a free one.", 0, maximum=65_535)
-    browser: bool = option("Open the link in a browser.", True)
+    no_browser: bool = option("Only print the link.", False)
