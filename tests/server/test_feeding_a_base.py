@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from local_servers import GitHub, Model
+from publishing import publish
 from sources.test_documents import PAGES, pdf
 
 from tenure import InvalidInputError, Tenure, UnknownNameError
@@ -56,6 +57,19 @@ def test_an_idle_replica_builds_its_index_so_that_no_search_has_to(replica, othe
         assert len(done) == is_idle
     monkeypatch.setattr("tenure.search.indexing.cut_prose", lambda *_: pytest.fail("It was cut again."))
     assert paths(other_replica, "shop", "signature") == ["refunds.md"]
+
+
+def test_a_published_graph_is_searched_by_its_names_and_documentation(replica, other_replica, repo):
+    source = 'def resend(callback):\n    """Post the event again, until it is acknowledged."""\n    return "heron"\n'
+    publish(replica, "shop", repo.write({"delivery.py": source, "refunds.md": REFUNDS}))
+    [hit] = other_replica("shop", "search", query="acknowledged").hits
+    assert (hit.symbol, hit.line, "resend(callback)" in hit.text) == ("delivery.py::resend", 1, True)
+    assert paths(other_replica, "shop", "heron") == paths(other_replica, "shop", "signature") == []
+    replica("shop", "ingest", name="refunds.md", content=REFUNDS)
+    assert paths(other_replica, "shop", "signature") == ["refunds.md"]
+    publish(replica, "shop", repo.write({"delivery.py": "import os\n" + source.replace("resend", "repost")}))
+    [hit] = other_replica("shop", "search", query="acknowledged").hits
+    assert (hit.symbol, hit.line) == ("delivery.py::repost", 2)
 
 
 def test_a_cited_resource_is_the_background_of_a_fact(replica):
