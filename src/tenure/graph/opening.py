@@ -28,6 +28,7 @@ _SHAPES_THE_INDEX = (
     "graph/wiring.py",
     "store/index_file.py",
 )
+_YOUNG_COLLECTIONS = 30
 
 
 @contextmanager
@@ -88,10 +89,15 @@ def seed_index(project: Project, graph: Graph) -> None:
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Indexing makes millions of small objects and little garbage; collecting among them would double its time."""
-    was_on = gc.isenabled()
+    if not gc.isenabled():
+        yield
+        return
+    # Extraction collects the youngest objects by hand. That restarts the count which sets off every other collection,
+    # so a server whose files keep changing would never free its older garbage.
+    if gc.get_count()[1] > _YOUNG_COLLECTIONS:
+        gc.collect()
     gc.disable()
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.enable()
