@@ -11,6 +11,7 @@ from tenure.model.sessions import CLOSING, OPENING, Entry, Session
 from tenure.repo.place import Place
 from tenure.sessions.recorder import LIMITS, Recorder
 from tenure.sessions.settings import Settings, read_settings
+from tenure.sessions.speech import without_live_tags
 from tenure.store.session_journal import Journal, JournalError
 
 _ECHO = 10
@@ -46,7 +47,7 @@ class Said:
         """For the user."""
 
     def context(self) -> str:
-        text = "\n\n".join(self.parts).replace(CLOSING, CLOSING.replace("/", "\\/"))
+        text = without_live_tags("\n\n".join(self.parts))
         return text and f"{OPENING}\n{text}\n{CLOSING}"
 
 

@@ -282,8 +282,8 @@ class Base:
         project = self.project
         if not project or not project.git_dir or not os.path.exists(project.root / relative):
             return
-        if refs.is_tracked(project, f"{TENURE_FOLDER}/local") or os.path.islink(project.root / TENURE_FOLDER):
-            return  # It came with the repository, so it is not this user's.
+        if refs.came_with_the_repository(project):
+            return
         earlier = EventLog(project.inside(relative))
         make_private_folder(self._log_folder)
         with self.log.writing():

@@ -9,7 +9,7 @@ from typing import Any
 from tenure.memory.evidence import citations
 from tenure.model.errors import InvalidInputError, NewerFormatError
 from tenure.model.events import FIELDS, FORMAT, Event
-from tenure.model.facts import EVIDENCE_TYPES, KINDS
+from tenure.model.facts import EVIDENCE_TYPES, KINDS, printable
 from tenure.model.secrets import REDACTED, is_secret_value, redact
 from tenure.model.times import instant, shown
 
@@ -134,7 +134,7 @@ def _refuse_misspelling(name: str, content: Content) -> None:
     from difflib import get_close_matches
 
     if meant := get_close_matches(name.lower(), [field for field in FIELDS if field not in content], 1, 0.8):
-        raise InvalidInputError(f"`{name}` is not a field; `{meant[0]}` is.")
+        raise InvalidInputError(f"`{printable(name)}` is not a field; `{meant[0]}` is.")
 
 
 Reader = Callable[[str, Any], Any]
@@ -232,14 +232,15 @@ def _packages(name: str, value: Any) -> dict[str, str | None]:
 
 
 def _unknown(name: str, value: Any, depth: int = 0) -> Any:
+    shown_name = printable(name[:LONGEST_NAME])
     if depth > 8:
-        raise InvalidInputError(f"`{name}` is nested more than 8 deep.")
+        raise InvalidInputError(f"`{shown_name}` is nested more than 8 deep.")
     if isinstance(value, dict):
-        return {_name(name, key): _unknown(name, each, depth + 1) for key, each in value.items()}
+        return {_name(shown_name, key): _unknown(name, each, depth + 1) for key, each in value.items()}
     if isinstance(value, list):
         return [_unknown(name, each, depth + 1) for each in value]
     _name("a field's name", name)
-    return _text(LONGEST_TEXT)(name, value) if isinstance(value, str) else value
+    return _text(LONGEST_TEXT)(shown_name, value) if isinstance(value, str) else value
 
 
 _READERS: dict[str, Reader] = {

@@ -43,8 +43,7 @@ def _adopt_from_before_git(project: Project) -> None:
     earlier = project.root / local / RESOURCES
     if not project.git_dir or not os.path.exists(earlier) or os.path.exists(path):
         return
-    # One that came with the repository is not this user's.
-    if os.path.realpath(earlier) == str(earlier) and not refs.is_tracked(project, local):
+    if os.path.realpath(earlier) == str(earlier) and not refs.came_with_the_repository(project):
         with closing(ResourceStore(earlier)) as store:
             store.scrub()
         make_private_folder(path.parent)

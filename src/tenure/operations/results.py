@@ -12,7 +12,8 @@ from typing import Any
 from tenure.model.errors import NameLookupError, TenureError
 
 _PLAIN = {str, int, float, bool, type(None)}
-_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+# Also what some readers take for a line end, what reorders text, and what a model reads but a person does not see.
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u200b\u2028-\u202e\u2060-\u2069\U000e0000-\U000e007f]")
 
 
 @dataclass(frozen=True)

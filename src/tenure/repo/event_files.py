@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tenure.model.errors import ProjectError
 from tenure.repo import git
+from tenure.repo.private import refuse_links
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 
 MEMORY_FOLDER = f"{TENURE_FOLDER}/memory"
@@ -57,9 +58,12 @@ class EventFiles:
 
     def write(self, event_id: str, content: bytes) -> None:
         """No reader sees half of a file. It is not flushed: the log is what is durable."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        from tenure.repo.edits import settings_path
+
+        refuse_links(local := self.project.inside(f"{TENURE_FOLDER}/local"))
+        settings_path(self.project, MEMORY_FOLDER).mkdir(parents=True, exist_ok=True)
         # The draft is kept out of git's sight, in case this process is killed.
-        draft = make_private_folder(self.project.inside(f"{TENURE_FOLDER}/local")) / f"{event_id}.{os.getpid()}.draft"
+        draft = make_private_folder(local) / f"{event_id}.{os.getpid()}.draft"
         try:
             draft.write_bytes(content)
             os.replace(draft, self.folder / f"{event_id}{_SUFFIX}")

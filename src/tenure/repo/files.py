@@ -122,6 +122,9 @@ def read_file(project: Project, path: str) -> bytes:
     """The bytes of a regular file inside the project. The error's `problem` is a reason to skip it."""
     if not project.has_tree:
         raise ProjectError("not on the server")
+    # A path may come from a fact, which anyone can have written.
+    if os.path.isabs(path) or os.path.splitdrive(path)[0] or ".." in path.replace(os.sep, "/").split("/"):
+        raise ProjectError("outside the project")
     full = os.path.join(project.root, path)
     try:
         status = os.lstat(full)

@@ -2,6 +2,8 @@
 
 import os
 
+from tenure.repo.private import refuse_links
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tenure.repo.project import Project
@@ -21,6 +23,7 @@ class Place:
         self.common_dir = common_dir
         self.folder = os.path.join(common_dir, "tenure") if common_dir else os.path.join(root, _LOCAL)
         """The project's `clone_folder`."""
+        refuse_links(self.folder)
 
     def project(self) -> "Project":
         from pathlib import Path
@@ -80,9 +83,10 @@ class Place:
 
     def peek(self, path: str, limit: int) -> bytes:
         """The start of a plain file of the project. Empty if there is none."""
-        if not self.has_file(path):
+        real = os.path.realpath(os.path.join(self.root, path)) if self.has_file(path) else ""
+        if not real.startswith(self.root + os.sep):
             return b""
-        with open(os.path.join(self.root, path), "rb") as file:
+        with open(real, "rb") as file:
             return file.read(limit)
 
 

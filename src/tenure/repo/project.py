@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tenure.model.errors import ProjectError, StorageError
 from tenure.repo import git, stand_ins
+from tenure.repo.private import refuse_links
 
 TENURE_FOLDER = ".tenure"
 _ROOT_MARKERS = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml")
@@ -28,12 +29,19 @@ class Project:
     @property
     def tree_folder(self) -> Path:
         """Holds what belongs to this working tree alone, such as its index. May not exist yet."""
-        return self.git_dir / "tenure" if self.git_dir else self.inside(f"{TENURE_FOLDER}/local")
+        return self._private_folders[0]
 
     @property
     def clone_folder(self) -> Path:
         """Holds what all the working trees of this clone share, such as its memory. May not exist yet."""
-        return self.common_dir / "tenure" if self.common_dir else self.tree_folder
+        return self._private_folders[1] if self.common_dir else self.tree_folder
+
+    @cached_property
+    def _private_folders(self) -> list[Path]:
+        folders = [each / "tenure" for each in (self.git_dir, self.common_dir) if each]
+        for folder in dict.fromkeys(folders := folders or [self.inside(f"{TENURE_FOLDER}/local")]):
+            refuse_links(folder)
+        return folders
 
     @cached_property
     def tree_cache(self) -> Path:
@@ -120,6 +128,13 @@ def _repository(folder: Path) -> Project | None:
     if done.returncode:
         raise git.failure(folder, done)
     root, git_dir, common_dir = ((folder / os.fsdecode(line)).resolve() for line in done.stdout.splitlines())
+    # `core.worktree` can name any folder, and even a clone can hold a folder that git takes for a repository.
+    is_at_top = os.path.isfile(root / ".git") or (os.path.isdir(root / ".git") and git_dir.samefile(root / ".git"))
+    if not is_at_top or not any(map(root.samefile, (folder, *folder.parents))):
+        raise ProjectError(
+            f"The settings in {git_dir} name {root} as the working tree, which is not where that repository is.",
+            "Run Tenure in an ordinary checkout, or remove `core.worktree` from them.",
+        )
     return Project(root, git_dir, common_dir)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tenure.model.times import clock, instant
 from tenure.repo import git
-from tenure.repo.project import Project, make_private_folder
+from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 
 
 def position(project: Project) -> tuple[str, str]:
@@ -100,6 +100,12 @@ def other_trees(project: Project) -> list[Path]:
 
 def is_tracked(project: Project, path: str) -> bool:
     return bool(project.git_dir and _printed(project, "ls-files", "--", f":(icase){path}"))
+
+
+def came_with_the_repository(project: Project) -> bool:
+    """Whether `.tenure/local` did, and so is not this user's: committed, in a submodule, or behind a link."""
+    folder = project.root / TENURE_FOLDER
+    return folder.is_symlink() or os.path.lexists(folder / ".git") or is_tracked(project, f"{TENURE_FOLDER}/local")
 
 
 def _printed(project: Project, *arguments: str) -> str:

@@ -36,6 +36,13 @@ def spoken(text: str) -> str:
     return "" if text.startswith(_GENERATED) else text
 
 
+def without_live_tags(text: str) -> str:
+    """Text that cannot close Tenure's wrapper, or pass for something that the client added."""
+    if "<" not in text:
+        return text
+    return re.sub(rf"(?i)<(?=[\s/]*(?:{_WRAPPERS.replace(' ', '|')}|system|user_query)(?![\w-]))", r"<\\", text)
+
+
 def _without(text: str, name: str) -> str:
     kept, opening, closing, start = [], f"<{name}>", f"</{name}>", 0
     while (at := text.find(opening, start)) >= 0:
