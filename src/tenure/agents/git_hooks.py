@@ -45,7 +45,7 @@ class GitHook:
         if not first.removeprefix("\ufeff").startswith("#!"):
             mark = "\ufeff" * text.startswith("\ufeff")
             return mark + line_for(self.hook) + newline_of(text) + text.removeprefix(mark)
-        if not _SHELL.search(first):
+        if not _SHELL.match(first.removeprefix("\ufeff")):
             raise ProjectError(f"{self.path} is not a shell script.")
         return f"{first}\n{line_for(self.hook)}{newline_of(text) if end else ''}{rest}"
 

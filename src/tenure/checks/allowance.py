@@ -21,7 +21,7 @@ RULES = {
 HINT = "To allow one, put `tenure: allow` and the reason in a comment on its line or the line above."
 
 _ALLOW = re.compile(
-    r"(?:#|//|/\*|<!--|--)[^\n]*?\btenure:\s*allow(?P<file>-file)?(?![\w-])(?:\[(?P<only>[^\]]*)\]?)?", re.I
+    r"(?>.*?(?:#|//|/\*|--)).*?\btenure:\s*allow(?P<file>-file)?(?![\w-])(?:\[(?P<only>[^\]]*)\]?)?", re.I
 )
 _ONLY_COMMENT = re.compile(r"\s*\{?(?:#|//|/\*|<!--|--)")
 _SHORTEST_ID = 4
@@ -36,7 +36,7 @@ class Allowances:
         lines = text.split("\n") if "tenure:" in text.lower() else []
         waiting: list[Sequence[str]] = []
         for number, line in enumerate(lines, 1):
-            if "tenure:" in line.lower() and (found := _ALLOW.search(line[-1000:])):
+            if "tenure:" in line.lower() and (found := _ALLOW.match(line[-1000:])):
                 named = re.findall(r"[\w.-]+", (found["only"] or "").lower())
                 (self._by_line.setdefault(0, []) if found["file"] else waiting).append(named)
             if waiting and not _ONLY_COMMENT.match(line):

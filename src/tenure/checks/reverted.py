@@ -82,7 +82,7 @@ def _had(diff: Diff, paths: Sequence[str], lines: Sequence[str]) -> set[str]:
 
 def _squeezed(text: str) -> str:
     """Whatever a formatter may change is taken out, but for the breaks between words."""
-    spaced = " ".join(re.findall(r"\w+|[^\s,;]", re.sub(r"(?m)^\s*(?:#|//).*", "", text).replace("'", '"')))
+    spaced = " ".join(re.findall(r"\w+|[^\s,;]", re.sub(r"(?m)^[ \t]*(?:#|//).*", "", text).replace("'", '"')))
     return spaced and f" {spaced} "
 
 

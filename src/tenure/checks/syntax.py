@@ -33,7 +33,7 @@ _GRAMMARS = {suffix: grammar for grammar, suffixes in _SUFFIXES.items() for suff
 _USUAL = ("python", "typescript", "tsx")
 
 _VARIABLE = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*")
-_QUOTED = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
+_QUOTED = re.compile(r"""\\.|(["'`])(?:\\.|(?!\1).)*+\1""")
 # A pattern may be the head or a clause of something. In one of these places it must be whole, and match itself.
 _PLACES = (
     "%s",
@@ -107,7 +107,7 @@ def is_usable(pattern: str, grammar: str) -> bool:
 
 def _is_balanced(pattern: str) -> bool:
     """The parser would supply a missing bracket without a word."""
-    bare = re.sub(r"\\.", "", _QUOTED.sub("", pattern))
+    bare = _QUOTED.sub("", pattern)
     return all(bare.count(opening) == bare.count(closing) for opening, closing in ("()", "[]", "{}"))
 
 

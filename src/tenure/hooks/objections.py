@@ -208,7 +208,7 @@ def _approach(text: str, vocabulary: Vocabulary, telling: set[str]) -> tuple[lis
             break  # This tells what the team returned to.
         terms = [whole for whole, _ in vocabulary.terms(clause) if whole not in telling and not whole.isdigit()]
         if terms:
-            later = re.findall(r"(?<=[\w,] )[A-Z]\w+|`[^`]+`|\w+_\w+", clause)
+            later = re.findall(r"(?<=[\w,] )[A-Z]\w+|`[^`]+`|\b\w+_\w+", clause)
             names = [whole for whole, _ in vocabulary.terms(" ".join(later)) if whole in terms]
             return list(dict.fromkeys(terms)), names
     return [], []

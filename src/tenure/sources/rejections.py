@@ -39,7 +39,7 @@ _OBJECTION = re.compile(
     r"|rather|prefer|stay\w*|stick\w*|inferior|regress\w+|adds|doubles|conflicts with|incompatible)\b|n't"
 )
 _COURTESY = re.compile(
-    r"(?i)\?\W*$|\b(?:feel free|fwiw|for reference|hesitate|happy to|let me know|ping me|reopen|appreciate)\b"
+    r"(?i)\?[^\w?]*$|\b(?:feel free|fwiw|for reference|hesitate|happy to|let me know|ping me|reopen|appreciate)\b"
     r"|^\W*(?:@\S+ |and )?(?:thanks?|thank you|sorry|hi|hello|hey)\b(?!.*(?:\b(?:but|however|closing)\b|[:;\u2014]))"
 )
 

@@ -14,7 +14,7 @@ from tenure.model.findings import Finding
 from tenure.model.manifest import dig
 
 _NAME = r"(?P<name>[A-Za-z][\w:.-]*(?<![:.]))(?=\s|$)"
-_OPTIONS = r"(?:(?:--filter|-F|-C|--dir|--cwd|--prefix|--workspace|-w|workspace) \S+ |-[\w=@/.-]+ )*"
+_OPTIONS = r"(?:(?:--filter|-F|-C|--dir|--cwd|--prefix|--workspace|-w|workspace) \S+ |-[\w=@/.-]+ ){0,6}"
 
 
 def _scripts(text: str) -> dict[str, str]:
@@ -56,7 +56,7 @@ _RUNNERS = (
         "make target",
         re.compile(r"(?:GNUm|[Mm])akefile|.*\.mk"),
         _targets("make"),
-        re.compile(rf"(?P<sure>make) (?:-[Cf] \S+ |-j ?\d* |-\w+ |\w+=\S+ )*{_NAME}"),
+        re.compile(rf"(?P<sure>make) (?:-[Cf] \S+ |-j ?\d* |-\w+ |\w+=\S+ )*+{_NAME}"),
     ),
     _Runner(
         "just recipe", re.compile(r"\.?[Jj]ustfile|.*\.just"), _targets("just"), re.compile(rf"(?P<sure>just) {_NAME}")

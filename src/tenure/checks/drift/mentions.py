@@ -12,7 +12,8 @@ from tenure.model.findings import Finding, Level
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "fish", "powershell", "text", "txt")
 _LINK = re.compile(r"\]\(<?([^\s()#?<>:]{1,300})(?:#[^\s()]*)?>?\)|(?<![^\s(*])@([\w./-]{1,200}\.\w+)")
 _BARE_PATH = re.compile(r"(?<![^\s(*\"'])(?:\.?[\w-]+/){1,20}(?:[\w.-]*\w\.[a-z]{1,5})?(?=[.,;:)*\"']*(?:\s|$))")
-_BRANCH = re.compile(r"([\s\u2502|]*)(?:[\u251c\u2514]\u2500+|[|`+]--) ?(\S+)")
+_TWIG = re.compile(r"(?:[\u251c\u2514]\u2500+|[|`+]--) ?(\S+)")
+_BRANCH = re.compile(rf"([\s\u2502|]*){_TWIG.pattern}")
 _SPEAKS_OF_THE_PAST = re.compile(
     r"(?i)\b(?:removed|deleted|renamed|replace[ds]|moved|dropped|gone|retired|obsolete|deprecated|legacy|the old"
     r"|no longer|used to be|former(?:ly)?|previously|there (?:is|are) no|do(?:es)?(?: not|n't) exist"
@@ -51,7 +52,7 @@ def mentions_in(file: RuleFile) -> Iterator[Mention]:
     for block in blocks(file.text):
         if block.kind != "fence":
             yield from _in_prose(file, block)
-        elif _BRANCH.search(block.text):
+        elif _TWIG.search(block.text):
             yield from _in_tree(file, block)
         elif block.language in _SHELLS:
             lead = block.lead.text[-200:] if block.lead else ""

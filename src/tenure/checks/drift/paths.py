@@ -19,6 +19,7 @@ from tenure.model.findings import Finding
 from tenure.repo.files import ignored_among
 from tenure.repo.paths import existing_path
 
+_LONGEST_PATH = 300
 _PATH = re.compile(r"(?:\.\.?/)*[\w.][\w.@+/\[\]()-]*")
 _SUFFIX = re.compile(r"\w\.[a-z][a-z0-9]{0,5}$")
 _PLACE_IN_FILE = re.compile(r"(?:::[\w.:\[\]-]+|:[\w-]+(?:\(\))?|#[\w-]+)$")
@@ -142,6 +143,8 @@ def missing_paths(past: Past, mentions: Sequence[Mention]) -> Iterator[Finding]:
 def _written_paths(mention: Mention) -> Iterator[str]:
     words = [unquote(mention.text).lstrip("/")] if mention.form == "link" else mention.text.split()
     for before, word in zip(["", *words], words, strict=False):
+        if len(word) > _LONGEST_PATH:
+            continue
         word = _PLACE_IN_FILE.sub("", word.strip("\"',;"))
         # Of a glob, the folders before its first wildcard.
         word = re.sub(r"(?<=/)[^/]*[*{<].*", "", word)

@@ -34,7 +34,7 @@ _MAPS = {f"Map{verb}": verb.upper() for verb in _VERBS}
 _PREFIX, _AREA = "<route>", "<area>"
 _CONVENTION = (TEXT, "[controller]/[action]")
 _ROUTER_TYPES = ("RouteGroupBuilder", "IEndpointRouteBuilder")
-_RESULT = re.compile(r"\w*(?:Action|View|Json|Content|File|Redirect)Result\b")
+_RESULT = re.compile(r"(?:Action|View|Json|Content|File|Redirect)Result\b")
 
 
 def _root(walker: Declarations, place: Node) -> Expr:

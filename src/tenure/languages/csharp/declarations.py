@@ -42,7 +42,7 @@ _NAMES = {"constructor_declaration": CONSTRUCTOR, "destructor_declaration": "Fin
 _FUNCTIONS = (*_NAMES, "method_declaration", "operator_declaration", "conversion_operator_declaration")
 _REFERENCE = re.compile(r'<\w+\s+(?:cref|name|langword)\s*=\s*"(?:\w:)?([^"]*)"\s*/>')
 _SECTION = re.compile(r"<(?:param|typeparam|returns|remarks|exception|example|value|seealso)\b")
-_TAG = re.compile(r"</?\w+[^<>]*>")
+_TAG = re.compile(r"</?\w[^<>]*>")
 
 
 class CSharpDeclarations(CSharpStatements):

@@ -81,7 +81,9 @@ def _commands(folder: Folder, solutions: list[str], projects: list[str], is_test
     targets = solutions + projects
     # `dotnet` refuses to choose between several.
     named = "" if len(targets) < 2 else f' "{targets[0]}"' if " " in targets[0] else f" {targets[0]}"
-    has_tests = is_test or any(re.search(r"(?i)(test|spec)[^\"\n]*proj\"", folder.text(each)) for each in solutions[:1])
+    has_tests = is_test or any(
+        re.search(r"(?i)(test|spec)[^\"\n]{0,200}proj\"", folder.text(each)) for each in solutions[:1]
+    )
     for purpose, verb in _VERBS.items() if targets and re.fullmatch(r'[\w ".-]*', named) else ():
         if {"test": has_tests, "lint": bool(solutions) and folder.has(".editorconfig")}.get(purpose, True):
             yield Command(purpose, f"dotnet {verb}{named}{' --verify-no-changes' * (purpose == 'lint')}")

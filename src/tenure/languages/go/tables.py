@@ -16,7 +16,7 @@ _READS = "Find FindInBatches First Last Take FirstOrInit Count Pluck Scan Row Ro
 _WRITES = "Create CreateInBatches Save Delete Update Updates UpdateColumn UpdateColumns FirstOrCreate"
 _ACCESS = dict.fromkeys(_READS.split(), "reads") | dict.fromkeys(_WRITES.split(), "writes")
 _BUILDERS = {"Model", "Table", "Where", "Preload", "Joins", "Unscoped", "Clauses", "Omit", "Order", "Scopes"}
-_LIKE_A_DATABASE = re.compile(r"(?i:db|tx|orm|conn|database)(?:\w*\)|~\d+)?$")
+_LIKE_A_DATABASE = re.compile(r"(?i:db|tx|orm|conn|database)(?:\w{0,100}\)|~\d+)?$")
 _IS_MODEL = re.compile(rb'\bgorm(?:\.Model\b|:")')
 _ONLY_LENDS_FIELDS = re.compile(r"(?:Base|Common|Gorm)?(?:Model|Entity)?|Timestamps")
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")

@@ -26,7 +26,7 @@ CONTAINERS = {
 }
 NAMED = ("type_identifier", "qualified_type", "generic_type")
 
-_QUALIFIER = re.compile(r"\w+\.(?!\.)|\s+")
+_QUALIFIER = re.compile(r"\b\w+\.(?!\.)|\s+")
 _SYNONYMS = re.compile(r"interface\{\}|\b(?:uint8|int32)\b")
 _PLAIN_SPELLING = {"interface{}": "any", "uint8": "byte", "int32": "rune"}
 

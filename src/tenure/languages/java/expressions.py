@@ -33,7 +33,7 @@ _PLAIN_TYPES = {"var": UNKNOWN, "String": STRING}
 _PRIMITIVES = ("integral_type", "floating_point_type", "boolean_type", "void_type")
 _INTEGERS = ("decimal_integer_literal", "hex_integer_literal", "octal_integer_literal", "binary_integer_literal")
 _TESTS = {"==", "!=", "<", ">", "<=", ">=", "&&", "||"}
-_FULL_NAME = re.compile(rb"(?:[a-z]\w*\.){1,12}[A-Z]\w*[a-z]\w*")
+_FULL_NAME = re.compile(rb"(?:[a-z]\w*\.){1,12}[A-Z][A-Z\d_]*[a-z]\w*")
 _MOST_DIMENSIONS = 4
 _ESCAPES = {"\\n": "\n", "\\t": " ", "\\r": " "}
 _BLOCKS = ("block", "constructor_body", "for_statement", "try_with_resources_statement", "catch_clause", "switch_rule")

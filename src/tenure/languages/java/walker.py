@@ -18,7 +18,7 @@ PACKAGE = "<package>"
 """The entry in which a file of Kotlin says what its namespace is."""
 
 _LONGEST_CONSTANT = 200
-_INLINE_TAG = re.compile(r"\{@\w+\s+#?([^{}]*)\}")
+_INLINE_TAG = re.compile(r"\{@\w+\s++#?([^{}]*)\}")
 _HTML = re.compile(r"</?(?:a|b|i|p|br|em|tt|code|pre|strong)\b[^<>]*>")
 
 

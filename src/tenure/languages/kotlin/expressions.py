@@ -34,7 +34,7 @@ from tenure.model.summary import (
 _STRINGS = ("string_literal", "multiline_string_literal")
 _CONSTANTS = {"true": BOOLEAN, "false": BOOLEAN, "null": UNKNOWN, "break": UNKNOWN, "continue": UNKNOWN}
 _TESTS = {"==", "!=", "===", "!==", "<", ">", "<=", ">=", "&&", "||"}
-_FULL_NAME = re.compile(rb"(?:[a-z]\w*\.){2,12}[A-Z]\w*[a-z]\w*")
+_FULL_NAME = re.compile(rb"(?:[a-z]\w*\.){2,12}[A-Z][A-Z\d_]*[a-z]\w*")
 _FILLED_IN = re.compile(r"\$([^\W\d]\w*)")
 
 

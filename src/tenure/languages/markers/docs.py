@@ -12,7 +12,7 @@ _DIRECTIVE = re.compile(
 )
 _NOTE = re.compile(r"\.\. [\w-]+::(?: *v?\d[\w.]*)?|!!! +\w+")
 _ENTRY = re.compile(
-    r":(?:param|arg|keyword|ivar|var)\s+(?:[^:]*\s)?\**([\w$]+):"
+    r":(?:param|arg|keyword|ivar|var)\s++(?:[^:]*\s)?\**([\w$]+):"
     r"|@(?:param|arg|property|prop)\s+(?:\{.{0,300}?\}\s+)?\[?(?:[\w$]+\.)*([\w$]+)(?:=[^\]]*)?\]?(?: +-)?"
     r"|(?:[-*] +)?[*`]*([\w$]+)[*`]*(?: *\([^)]*\))? *(?::(?!:)| -+ )"
 )

@@ -5,7 +5,7 @@ import re
 from tenure.languages.usage import Imported, Usage
 
 # A trait's `use` is indented, and an import is not.
-_IMPORT = re.compile(r"^use[ \t]+(?:function[ \t]+|const[ \t]+)?([\w\\\s,{}]{1,2000}+);", re.MULTILINE)
+_IMPORT = re.compile(r"^use[ \t]++(?:function[ \t]++|const[ \t]++)?([\w\\\s,{}]{1,2000}+);", re.MULTILINE)
 _CLAUSE = re.compile(r"(?:(?:function|const)\s+)?([\w\\]+)(?:\s+as\s+(\w+))?")
 _NAMESPACES = {
     "laravel/framework": "Illuminate",

@@ -30,7 +30,8 @@ def parse_ini(text: str) -> dict[str, dict[str, str]]:
     """The sections of setup.cfg or tox.ini."""
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     try:
-        parser.read_string(text)
+        # The library's time grows with the square of a run of spaces.
+        parser.read_string(re.sub(r"(?<=\S)[^\S\n]{2,}", " ", text))
     except configparser.Error as error:
         raise ValueError(" ".join(str(error).replace("'<string>'", "").split())) from None
     return {name: dict(parser[name]) for name in parser.sections()}

@@ -25,10 +25,10 @@ from tenure.languages.markers.signs import (
 from tenure.languages.python.annotations import last_name, parse
 from tenure.languages.python.rules import decoded
 
-_WORTH_A_LOOK = re.compile(rb"deprecat|warn\w*\(")
+_WORTH_A_LOOK = re.compile(rb"deprecat|warn\w{0,100}\(")
 _DEFINITIONS = ("function_definition", "class_definition")
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
-_MARKS = re.compile(r"_*(?:[a-z]+_)?deprecated?(?:_?[a-z]+){0,3}", re.IGNORECASE)
+_MARKS = re.compile(r"_*(?:[a-z]+_)?deprecated?(?:_?[a-z]++){0,3}", re.IGNORECASE)
 _WRAPS = re.compile(r"(?i)deprecated?(?:_?(?:alias|function|func|method|class|property|attribute|attr))?$")
 _REPORTS = re.compile(
     r"(?i)_*(?:(?:warn|emit|log|issue|show|report)\w*deprecat\w*|deprecat\w*(?:warn(?:ing)?|notice)|deprecat(?:ed?|ion))"

@@ -44,7 +44,7 @@ def _dependencies(text: str, path: str) -> Iterator[Dependency]:
         line = _COMMENT.sub("", written[:1000]).strip()
         if gem := _GEM.match(line):
             is_dev = gem[1] == "development_" or any(blocks) or _is_for_development(gem[3])
-            ranges = _RANGE.findall(re.split(r"\w+:|=>", gem[3])[0])
+            ranges = _RANGE.findall(re.split(r"\b\w+:|=>", gem[3])[0])
             yield Dependency(gem[2], ", ".join(ranges), is_dev, path)
         elif _OPENS.match(line):
             blocks.append(_is_for_development(line))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tenure.languages.rust.crates import STANDARD, crate_name
 from tenure.languages.usage import Imported, Usage
 
-_USE = re.compile(r"^[ \t]*(?:pub(?:\([\w: ]+\))? +)?(?:use|extern crate) +([\w\s:{},*]{1,4000}+);", re.MULTILINE)
+_USE = re.compile(r"^[ \t]*(?:pub(?:\([\w: ]+\))? +)?(?:use|extern crate) ++([\w\s:{},*]{1,4000}+);", re.MULTILINE)
 _TOKEN = re.compile(r"\w+(?:\s+as\s+\w+)?|[{},*]")
 _JOBS = {
     "http.server": "axum actix-web rocket warp poem tide",

@@ -233,7 +233,7 @@ def _comment(run: list[Node], source: bytes) -> Iterator[Sign]:
     # The tree may be of a mended source, in which comments have changed too.
     words = _MARGIN.sub("", source[first.start_byte : run[-1].end_byte].decode())
     is_doc = text(first).startswith("/**")
-    if not is_doc and ("/**" in words or re.search(r"(?m)^\s*\* ", words)):
+    if not is_doc and ("/**" in words or re.search(r"(?m)^[ \t]*\* ", words)):
         return  # code that is commented out, with its own documentation
     subject = first.prev_named_sibling if _trails(first) else run[-1].next_named_sibling
     while is_doc and subject is not None and subject.type == "comment" and not text(subject).startswith("/**"):

@@ -17,7 +17,7 @@ _SOURCES = {
     ".mjs": (".mts", ".mjs", ".d.mts"),
     ".cjs": (".cts", ".cjs", ".d.cts"),
 }
-_BUILT_SUFFIX = re.compile(r"(\.(esm?|cjs|umd|min))*(\.d\.[cm]?ts|\.[cm]?js)$")
+_BUILT_SUFFIX = re.compile(r"(\.(esm?|cjs|umd|min)){0,4}(\.d\.[cm]?ts|\.[cm]?js)$")
 _BUILD_FOLDERS = re.compile(r"^((dist|build|lib|out|esm?|cjs|commonjs|types|umd)(-\w+)?/)+")
 _PACKAGE = re.compile(r"(@[\w.-]+/)?\w[\w.:-]*")
 _ASSET = re.compile(r"\.(json|node|wasm|s?css|less|svg|png|jpe?g|gif|webp|ico|html|mdx?|txt|astro)$")

@@ -13,8 +13,8 @@ from tenure.model.deprecations import SOME
 _LONGEST = 8_000
 _CALLABLE = ("function", "method")
 _DATA = ("field", "variable", "property")
-_PIECE = re.compile(rb'(?:(\w+)\s*[=:]\s*)?"((?:[^"\\]|\\.)*+)"|[][()]', re.DOTALL)
-_TRAILING = re.compile(rb"[ \t,;]*+//+(.{0,400}?(?i:deprecat).{0,400})")
+_PIECE = re.compile(rb'(?:\b(\w+)\s*[=:]\s*)?"((?:[^"\\]|\\.)*+)"|[][()]', re.DOTALL)
+_TRAILING = re.compile(rb"[ \t,;]*+//++(.{0,400}?(?i:deprecat).{0,400})")
 _VERSIONS = (b"since", b"introduced", b"obsoleted", b"DiagnosticId", b"UrlFormat")
 _SUCCESSORS = (b"renamed", b"replacement", b"expression")
 

@@ -32,6 +32,7 @@ _NUMBERED = re.compile(
 _PLACEHOLDER = re.compile(r"[{\[<][^|{\[<]*\||\w \| \w+ \| \w")
 _CHOSEN = re.compile(r"""(?i)chosen option: ?((?:"[^"]*"|'[^']*')?.*?)(?:[,.]? because\b ?|\.?$)(.*)""")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?:.*\n){1,100}?---")
+_NO_FIELD = re.compile(r"(?m)^[ \t]*+(?:#.*)?\n|(?<! ) ++#(?: .*)?$")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _NO_PROSE = re.compile(r"[|#]|!\[|\.\. |([=~^*_-])\1{2,}$|\[[^\]]*\]: |<\w[^>]*>$")
 _BODY = ("context", "decision", "proposal", "why", "other")
@@ -55,7 +56,7 @@ class Record:
 
 def parse(path: str, content: bytes) -> Record:
     text = _COMMENT.sub("", Content(path, content).text[:_LONGEST_RECORD].replace("\xa0", " "))
-    text = _FRONT_MATTER.sub(lambda front: re.sub(r"(?m)^\s*#.*\n|^\s*\n| +#(?: .*)?$", "", front[0]), text)
+    text = _FRONT_MATTER.sub(lambda front: _NO_FIELD.sub("", front[0]), text)
     document = next(each for each in formats.cut(Content(path, text)) if isinstance(each, Resource))
     # A title such as "Caching options" starts no part.
     heading = next((section.heading for section in document.sections if section.heading), "")

@@ -18,7 +18,7 @@ _SPEAKER = re.compile(
     rf"|root cause|cause|solution|rejected|preference|nit|todo"
     rf"|idea|proposal|suggestion|question|option|example|q|clos(?:ed|ing))\b"
     rf"|\w*(?:Error|Exception|Warning)\b)"
-    rf"(?P<name>[^\W\d][\w.-]{{0,30}}(?: [A-Z][\w.'-]{{0,30}})?)\**(?: [\[(][^\])\n]{{1,40}}[\])])?\**:\**) +"
+    rf"(?P<name>[^\W\d][\w.-]{{0,30}}(?: [A-Z][\w.'-]{{0,30}})?)\**+(?: [\[(][^\])\n]{{1,40}}[\])])?\**+:\**) +"
 )
 _END = re.compile(
     r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.!?\s])(?:\.{3}(?= [A-Z])|\.|[!?]++)[)"'*]*+(?=\s|$)"""

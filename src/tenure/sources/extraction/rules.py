@@ -213,7 +213,7 @@ _UNSETTLED = re.compile(
     r"|until we|before we|when we|should(?! always| never)|shouldn't|can(?!'t|not)|let me)\b|\w'd\b"
 )
 _PASSING = re.compile(
-    r"(?i)\?(?:\s|\W*$)|:\W*$|\b(?:nit|n?ack|utack|lgtm|thanks?|sorry|todo|rebas\w+|squash\w*|force.push\w*|typo"
+    r"(?i)\?\s|[?:][^\w?:]*$|\b(?:nit|n?ack|utack|lgtm|thanks?|sorry|todo|rebas\w+|squash\w*|force.push\w*|typo"
     r"|follow.?up|(?:separate|another|next|future) (?:pr|pull request)|for now|for the moment|right now|this time"
     r"|today(?!'s)|tomorrow|tonight|temporar\w+|for this (?:task|one|test|change)|i'll|i will|kidding|lol|haha|jk|lunch"
     r"|meet(?:ing)? (?:at|on|again)|unrelated|incidentally|postpone|reschedule|(?:above|below)(?! \d)|your)\b"

@@ -18,7 +18,7 @@ from tenure.sources.formats.fields import objects_at, parsed, text_at, time_of
 LARGEST_EXPANDED = 1_000_000_000
 
 _LARGEST_DAY = 100_000_000
-_DAY = re.compile(r"([^/]+)/\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
+_DAY = re.compile(r"(?<![^/])([^/]+)/\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
 _SAID = ("", "thread_broadcast", "file_share", "me_message")
 """The subtypes of what a person wrote. The others are bots, joins and changes of topic."""
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")

@@ -13,7 +13,7 @@ API = "api"
 PAGE = "page"
 
 _APP_FILES = {HANDLER: "route", PAGE: "page"}
-_PARAMETER = re.compile(r"\[+(?:\.\.\.)?([^\]]+)\]+")
+_PARAMETER = re.compile(r"(?<!\[)\[++(?:\.\.\.)?([^\]]++)\]+")
 
 
 def expand(template: str, path: str, tree: Tree) -> str | None:

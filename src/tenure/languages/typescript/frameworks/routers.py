@@ -15,7 +15,7 @@ from tenure.model.summary import CALL, CONSTANT_OR, DEFINITION, ELEMENT, IMPORT,
 
 _VERBS = {verb: verb.upper() for verb in ("get", "post", "put", "patch", "delete", "head", "options")} | {"all": ANY}
 METHODS = frozenset({*_VERBS, "on", "use", "route", "basePath", "onError", "notFound"})
-_PACKAGES = re.compile(rb"""["'](?:npm:|jsr:)?(?:@hono/[\w-]+|hono|express)[\w./@-]*["']""")
+_PACKAGES = re.compile(rb"""["'](?:npm:|jsr:)?(?:@hono/[\w-]|hono|express)[\w./@-]*["']""")
 _PACKAGE = re.compile(r"(npm:|jsr:)?(express(-promise-router|-serve-static-core)?|hono(/tiny|/quick)?|@hono/[\w-]+)")
 _MAKERS = ("Router", "Hono", "OpenAPIHono")
 _TYPES = (*_MAKERS, "Express", "Application", "IRouter")
