@@ -198,6 +198,27 @@ def test_what_is_only_alike_is_said_to_be(make_repo, replica, ask):
     assert "In shop (undeclared)" in text
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_value_is_followed_out_of_a_factory_and_into_a_callback(make_repo, replica, ask):
+    library = "export class Reply { send() {} }\nexport class App { on(handle: (r: Reply) => void) {} }"
+    publish(replica, "web", make_repo("web").write({"package.json": '{"name": "web"}', "index.ts": library}))
+    user = {
+        "make.ts": "import { App } from 'web'\nexport function make() { return new App() }",
+        "a.ts": "import { make } from './make'\nmake().on(\n(reply) => reply.send())",
+    }
+    publish(replica, "shop", make_repo("shop").write(user))
+    for name, expected in (("App.on", (2, "import")), ("Reply.send", (3, "name"))):
+        assert [(use.line, use.match) for use in ask("web", name).repositories[0].uses] == [expected]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_too_many_uses_are_owned_up_to(make_repo, replica, ask, monkeypatch):
+    publish(replica, "money", make_repo("money").write(LIBRARY))
+    publish(replica, "shop", make_repo("shop").write(SHOP))
+    monkeypatch.setattr("tenure.graph.org.receiving.MOST_USES", 1)
+    assert "repositories may be missing" in ask("money", "Purse").render()
+
+
 def test_publishing_again_drops_the_uses_that_are_gone(make_repo, replica, ask):
     publish(replica, "money", make_repo("money").write(LIBRARY))
     publish(replica, "shop", shop := make_repo("shop").write(SHOP))

@@ -15,7 +15,7 @@ from tenure.model.deprecations import split_usage
 from tenure.model.errors import StorageError
 from tenure.model.graph import Skipped
 from tenure.model.manifest import Command, Dependency, EntryPoint, Manifest
-from tenure.model.published import RESULT, Publication
+from tenure.model.published import DERIVED, RESULT, Publication
 from tenure.model.summary import Entry, Use
 from tenure.repo.files import Listing
 from tenure.repo.own_code import code_version
@@ -123,6 +123,7 @@ def _notes(document: "Document") -> Iterator[tuple[str, str, Any]]:
     yield "offers", "", (document.modules, document.exports)
     yield from (("results", *item) for item in document.results.items())
     yield from (("unread names", *item) for item in document.unread_names.items())
+    yield from (("size", file.path, file.size) for file in document.files if file.is_test)
     kinds = dict.fromkeys([*document.paths, *document.left_out], "file")
     for path in list(kinds):
         while (path := path.rpartition("/")[0]) and kinds.get(path) != "folder":
@@ -136,7 +137,7 @@ def _notes(document: "Document") -> Iterator[tuple[str, str, Any]]:
     for request in document.test_requests:
         lists["requested", document.files[request.file].path].append(ids[request.route])
     for each in document.uses:
-        if RESULT not in each.names:
+        if RESULT not in each.names and DERIVED not in each.names:
             path = document.files[document.symbols[each.source].file].path
             lists["uses", path].append((ids[each.source], each.line, each.kind, each.module, each.names))
     yield from ((*key, items) for key, items in lists.items())

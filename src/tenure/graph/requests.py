@@ -33,11 +33,12 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
     for path in paths[:_MOST_FILES]:
         if graph.published:
             listed = graph.published.note("requested", path) or ()
+            size += graph.published.note("size", path) or 0
             id = next((id for id in patterns if id in listed), "")
         else:
-            content = _content(project, path)
+            content = files.readable(project, path) or b""
             size += len(content)
-            id = next(_requested(content, patterns), "")
+            id = next(_requested(content.decode(errors="replace"), patterns), "")
         if id:
             test = known.pop(path, NearTest(path, routes[id] + 1, False))
             first.append(test._replace(distance=min(test.distance, routes[id] + 1), route=id))
@@ -51,11 +52,8 @@ def requested_routes(graph: Graph, project: Project) -> Iterator[tuple[str, str]
     patterns = {route.id: _segments(route.id.partition(" ")[2]) for route in graph.wired("route")}
     for file in graph.files() if patterns else ():
         if file.is_test:
-            yield from ((file.path, id) for id in _requested(_content(project, file.path), patterns))
-
-
-def _content(project: Project, path: str) -> str:
-    return (files.readable(project, path) or b"").decode(errors="replace")
+            content = (files.readable(project, file.path) or b"").decode(errors="replace")
+            yield from ((file.path, id) for id in _requested(content, patterns))
 
 
 def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> Iterator[str]:

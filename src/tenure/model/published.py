@@ -5,6 +5,8 @@ from typing import Final, Literal
 
 RESULT: Final = "()"
 """Among the names of a use: what the name before it gives when it is called, or an instance of it."""
+DERIVED: Final = "?"
+"""Likewise: something else that comes of it, such as an element, or what it passes to a callback."""
 HTTP: Final = "http:"
 """The module of a request, whose names are its method and its address."""
 

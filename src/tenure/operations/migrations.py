@@ -21,7 +21,7 @@ class MigrationsRequest:
     """List the migrations in force, with the uses that each has left.
 
     A migration is a deprecation with a replacement. Pages take written ones first, and then the newest. Within a page,
-    those with the most uses outside tests come first. Uses are counted in a working tree, so a server's base has none.
+    those with the most uses outside tests come first. On a server, they are counted in the published graph.
     """
 
     all: bool = option("Include deprecations that have no replacement.", False)

@@ -22,6 +22,7 @@ Reply = TypeVar("Reply")
 
 _PATIENCE = 15
 _SHOWN_APART = 8
+_FEWEST_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -61,18 +62,29 @@ def elsewhere(
     from tenure.graph.org.matching import Matcher
     from tenure.graph.suggestions import manifests_of
 
-    matcher = Matcher(graph, manifests_of(graph, workspace.project), _depths(graph, subject, impact))
+    manifests, depths = manifests_of(graph, workspace.project), _depths(graph, subject, impact)
+    matcher, notes = Matcher(graph, manifests, depths), []
     if not matcher.is_offered:
         return [], ["No other repository can use it: no manifest here names a package, and it reaches no route."]
     try:
         found = matcher.ask(partial(_find, workspace))
+        nearest = {id: depth for id, depth in depths.items() if not depth or id.startswith("route:")}
+        if not found.complete and nearest != depths:  # the uses of the thing itself must not be crowded out
+            matcher = Matcher(graph, manifests, nearest)
+            found = matcher.ask(partial(_find, workspace))
+            notes.append("Other repositories' uses of its dependents are too many, and are left out.")
     except TenureError as error:
         return None, [f"Other repositories were NOT searched. {error}"]
-    repositories = [each for user in found.users if (each := matcher.repository(user, limit))]
+    share = max(limit // max(len(found.users), 1), min(limit, _FEWEST_LISTED))
+    repositories = [each for user in found.users if (each := matcher.repository(user, share))]
     repositories.sort(key=lambda each: (min((use.is_test, use.depth) for use in each.uses), each.base))
     searched = f"{counted(found.searched, 'published graph')} that you may read"
-    notes = [f"Searched {searched}." if repositories else f"No use was found in the {searched}."]
-    notes += [] if found.complete else ["Some uses may be missing: there were too many, or a server did not answer."]
+    notes += [f"Searched {searched}." if repositories else f"No use was found in the {searched}."]
+    notes += (
+        []
+        if found.complete
+        else ["There are too many uses to read them all, so repositories may be missing: name something narrower."]
+    )
     matches = {use.match for each in repositories for use in each.uses}
     if "name" in matches:
         notes.append("(by name): only the last name fits, on something that came from this repository.")
@@ -126,7 +138,7 @@ def _from_servers(workspace: Workspace, request: dict[str, list[str]]) -> Users:
         raise failures[0] if failures else InvalidInputError("This project knows no server.", remedy)
     for failure in failures:
         workspace.warn(f"Some repositories were not searched. {failure}")
-    return Users(list(found.values()), max(sum(searched.values()), len(found)), is_complete and not failures)
+    return Users(list(found.values()), max(sum(searched.values()), len(found)), is_complete)
 
 
 def sections(repositories: Sequence[Repository], budget: int) -> Iterator[Section]:
@@ -138,7 +150,7 @@ def sections(repositories: Sequence[Repository], budget: int) -> Iterator[Sectio
         lines = text.by_file([(use.path, use.line, _label(use, has_one_target)) for use in shown], budget // 2)
         asks = f", needs {some(each.requires, 2)}" if each.requires else " (undeclared)" * _is_undeclared(each)
         at = f" at {each.published.commit[:12]}" if each.published.commit else ""
-        heading = f"In {each.base}{at}{asks} ({len(shown) + each.omitted:,}):"
+        heading = f"In {each.base}{at}{asks} ({len(each.uses) + each.omitted if each.omitted else len(shown):,}):"
         yield text.listing(heading, lines, 8 / len(apart), budget, text.MORE_FILES)
     lines = [
         f"{each.base} {each.uses[0].path}:{each.uses[0].line} ({len(each.uses) + each.omitted:,})" for each in rest

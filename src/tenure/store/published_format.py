@@ -43,6 +43,7 @@ class File(Row, frozen=True):
     is_test: bool
     digest: Key
     problem: Text
+    size: Number = 0
 
 
 class Symbol(Row, frozen=True):

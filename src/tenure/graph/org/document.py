@@ -77,6 +77,7 @@ def document_of(
         if id in at
     }
     listed = graph.listing.paths
+    sizes = {path: found[2] for path, found in zip(listed, files.statuses(project, listed), strict=True) if found}
     return Document(
         stored.FORMAT,
         stored.VERSION,
@@ -86,11 +87,11 @@ def document_of(
         committed_at=head.committed_at,
         dirty=bool(head.commit) and _differs(project, graph, head.commit),
         ancestors=head.ancestors,
-        files=[stored.File(*row[:2], bool(row[2]), row[3], _safe(row[4])) for row in sources],
+        files=[stored.File(*row[:2], bool(row[2]), row[3], _safe(row[4]), sizes.get(row[0], 0)) for row in sources],
         symbols=list(rows.values()),
         edges=[stored.Edge(*row) for row in sorted(edges)],
         loose_ends=[stored.LooseEnd(*row) for row in sorted(ends)],
-        paths=[path for path, status in zip(listed, files.statuses(project, listed), strict=True) if status],
+        paths=sorted(sizes),
         left_out=dict(sorted(graph.listing.left_out)),
         unread={path: _safe(reason) for path, reason in graph.unread()},
         unread_names=dict(_unread_names(project, graph)),

@@ -9,7 +9,7 @@ from tenure.graph.org.offers import offers_of
 from tenure.graph.parts import ASIDE
 from tenure.graph.view import CLASSES, MEMBERS, Graph
 from tenure.model.manifest import Manifest
-from tenure.model.published import HTTP, RESULT, ForeignUse, OutsideUse, Repository, User, Users
+from tenure.model.published import DERIVED, HTTP, RESULT, ForeignUse, OutsideUse, Repository, User, Users
 
 MOST_ASKED = 1_000
 _UNKNOWN = "?"
@@ -51,7 +51,7 @@ class Matcher:
         for key in sorted(key.removesuffix("/") for key in self._modules):
             starts += [] if starts and key.startswith(starts[-1]) else [key]
         if len(starts) >= MOST_ASKED:
-            starts = sorted({start[: start.index(":") + 1] for start in starts})
+            starts = sorted({"".join(start.partition(":")[:2]) for start in starts})
         asked = sorted(names) if len(names) <= MOST_ASKED else []
         return find(starts + [HTTP] * bool(self._routes), asked, self._packages[:MOST_ASKED])
 
@@ -101,7 +101,7 @@ class Matcher:
         return found
 
     def _next(self, place: str, name: str) -> list[str]:
-        if place == _UNKNOWN:
+        if place == _UNKNOWN or name == DERIVED:
             return [_UNKNOWN]
         if "::" not in place or place.endswith("/"):
             exports = self._exports.get(place, {})

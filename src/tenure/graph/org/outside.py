@@ -7,19 +7,21 @@ from typing import NamedTuple
 from tenure.graph.addresses import at_any_host
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
-from tenure.graph.link.values import CLASS, OBJECT, OUTSIDE
+from tenure.graph.link.values import CLASS, FUNCTION, OBJECT, OUTSIDE
 from tenure.graph.org.offers import inference_for, module_key
 from tenure.graph.view import Graph
 from tenure.languages import BY_NAME
 from tenure.model import summary
 from tenure.model.marks import MARK
-from tenure.model.published import RESULT
+from tenure.model.published import DERIVED, RESULT
 from tenure.model.summary import ARITY, IMPORT, STARS, Expr, Use, options
 from tenure.store.index_writer import SummaryStore
 
 _MOST_NAMES = 8
 _MOST_CHAINS = 24
 _DEEPEST = 24
+_VALUES = (RESULT, DERIVED)
+_DERIVING = (summary.ELEMENT, summary.ITEM, summary.PARAMETER)
 
 
 class Chain(NamedTuple):
@@ -29,7 +31,7 @@ class Chain(NamedTuple):
     """Its first name may come from any of the modules whose names the file takes over."""
 
     def then(self, name: str) -> "Chain":
-        is_repeat = name == RESULT and self.names[-1:] == (RESULT,)
+        is_repeat = name in _VALUES and self.names[-1:] in ((name,), (DERIVED,))
         return self if is_repeat else Chain(self.specifier, (*self.names, name), self.is_starred)
 
 
@@ -43,7 +45,7 @@ def outside_uses(graph: Graph) -> Iterator[tuple[str, int, str, str, tuple[str, 
         calls = [edge for edge in graph.edges_from_file(file.path) if edge.kind == "calls"]
         own = {(edge.line, edge.target.rpartition(".")[2]) for edge in calls}
         for kind, owner, line, chain in (*tracer.uses(unit, uses, own), *tracer.overrides(unit, graph)):
-            if chain in starred or chain.names[-1:] == (RESULT,):
+            if chain in starred or chain.names[-1:] in ((RESULT,), (DERIVED,)):
                 continue
             if chain.is_starred:  # one place in each file, or each would be listed for every module that it may be in
                 starred.add(chain)
@@ -110,7 +112,12 @@ class _Tracer:
         if operator == IMPORT:
             return self._imported(unit, expr[1], expr[2])
         if operator in (summary.CALL, summary.INSTANCE):
-            return self._then(unit, self._chains(unit, expr[1], depth), RESULT)
+            made = self._then(unit, self._chains(unit, expr[1], depth), RESULT)
+            return made or (self._returned(unit, expr[1], depth) if operator == summary.CALL else [])
+        if operator in _DERIVING:
+            return self._then(unit, self._chains(unit, expr[1], depth), DERIVED)
+        if operator == summary.EXPECTED:
+            return self._chains(unit, expr[1][1], depth)
         if operator == summary.AWAITED:
             return self._chains(unit, expr[1], depth)
         found: list[Chain] = []
@@ -119,6 +126,12 @@ class _Tracer:
                 return []
             found += self._chains(unit, option, depth)
         return list(dict.fromkeys(found))[:_MOST_CHAINS]
+
+    def _returned(self, unit: Unit, callee: Expr, depth: int) -> list[Chain]:
+        """What one of the repository's own functions hands on, such as a factory or a test's fixture."""
+        called = [each.origin for each in self._inference.values(unit, callee) if each.kind == FUNCTION]
+        keys = [(each.unit, f"{each.key}()") for each in called if each.unit.is_file]
+        return sorted({chain for home, key in keys for chain in self._name(home, key, depth)})[:_MOST_CHAINS]
 
     def _is_own(self, unit: Unit, expr: Expr) -> bool:
         if expr[0] != IMPORT:
@@ -155,10 +168,12 @@ class _Tracer:
         return [chain for each in own for base in each.shape.bases for chain in self._chains(each.unit, base, depth)]
 
     def _then(self, unit: Unit, chains: list[Chain], name: str) -> list[Chain]:
-        if not chains or not (name := name if name == RESULT else _plain(name)):
+        if not chains or not (name := name if name in _VALUES else _plain(name)):
             return []
         # No repository offers the standard library, and most results are of that.
-        kept = [each for each in chains if name != RESULT or not self._is_standard(unit.language.name, each.specifier)]
+        kept = [
+            each for each in chains if name not in _VALUES or not self._is_standard(unit.language.name, each.specifier)
+        ]
         return [each.then(name) for each in kept if len(each.names) < _MOST_NAMES]
 
     def _import(self, unit: Unit, specifier: str, name: str) -> list[Chain]:

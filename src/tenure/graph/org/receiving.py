@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from tenure.bases.hosted import HostedBase
 from tenure.graph.addresses import fixed_parts
 from tenure.model.manifest import package_key
-from tenure.model.published import HTTP, RESULT, OutsideUse, Publication, User, Users
+from tenure.model.published import HTTP, OutsideUse, Publication, User, Users
 from tenure.model.times import clock, shown
 from tenure.store.published_format import Document, unpack
 from tenure.store.team import graphs
@@ -58,7 +58,7 @@ def _use_rows(document: Document) -> Iterator[graphs.UseRow]:
 
     sites = defaultdict(set)
     for use in document.uses:
-        last = next((name for name in reversed(use.names) if name != RESULT), "")
+        last = "".join(use.names[-1:])
         sites[use.module, last, use.names].add(site(use.source, use.line, use.kind))
     for request in document.requests:
         # Any fixed part of an address may be the value of a parameter, so it is filed under each.
