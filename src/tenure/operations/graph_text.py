@@ -177,7 +177,7 @@ def publication_of(graph: Graph) -> Publication | None:
     """None for a working tree. A base with no graph cannot answer."""
     if graph.published and not graph.published.publication:
         raise NoGraphError(NOT_PUBLISHED, HOW_TO_PUBLISH)
-    return graph.published and graph.published.publication
+    return graph.published.publication if graph.published else None
 
 
 def as_of(published: Publication | None) -> str:

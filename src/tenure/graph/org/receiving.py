@@ -10,7 +10,7 @@ from tenure.model.manifest import package_key
 from tenure.model.published import HTTP, OutsideUse, Publication, User, Users
 from tenure.model.times import clock, shown
 from tenure.store.published_format import Document, unpack
-from tenure.store.team import graphs
+from tenure.store.team import graphs, requests
 from tenure.store.team.bases import lock_base
 
 MOST_USES = 20_000
@@ -39,6 +39,8 @@ def receive(base: HostedBase, packed: bytes, *, force: bool) -> Receipt:
                 return Receipt("unchanged", old[0], document)
             if not force and _is_behind(document, *old):
                 return Receipt("behind", old[0], document)
+        if base.claim:
+            requests.take(database, row.id, base.claim)
         graphs.replace_graph(database, row.id, digest, packed, new, document.ancestors, needs, uses)
     return Receipt("published", new, document)
 
