@@ -84,7 +84,13 @@ def schemathesis(command: list[str], server: Server, url: str, token: str, optio
     with httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, trust_env=False) as http:
         for fact in FACTS:
             http.post(f"/v1/bases/{options.base}/remember", json=fact).raise_for_status()
-    shared = [f"{url}/openapi.json", "-H", f"Authorization: Bearer {token}", "--checks", ",".join(CHECKS.split())]
+        document = http.get("/openapi.json").json()
+    # It draws the same idempotency keys again and again, which would end most writes before they began.
+    for path, methods in document["paths"].items():
+        if "{base}/" in path and not path.endswith("/remember"):
+            methods["post"]["parameters"] = [each for each in methods["post"]["parameters"] if each["in"] != "header"]
+    (server.folder / "openapi.json").write_text(json.dumps(document))
+    shared = ["openapi.json", "--url", url, "-H", f"Authorization: Bearer {token}", "-c", ",".join(CHECKS.split())]
     shared += ["--seed", str(options.seed), "--max-examples", str(options.examples), "--suppress-health-check", "all"]
     shared += ["--warnings", "off", "--generation-database", "none", "--continue-on-failure"]
     passed = True

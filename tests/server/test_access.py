@@ -64,7 +64,12 @@ def test_every_route_but_health_and_the_page_needs_a_token(served):
     served.call("shop", "recall")
     paths = served.get("/openapi.json", served.operator).json()["paths"]
     routes = [(method, re.sub(r"\{\w+\}", "shop", path)) for path, methods in paths.items() for method in methods]
-    routes += [("post", "/v1/bases/shop/mcp"), ("get", "/v1/bases/shop/mcp"), ("get", "/nowhere"), ("put", "/v1/bases")]
+    routes += [
+        ("post", "/v1/bases/shop/mcp"),
+        ("get", "/v1/bases/shop/mcp"),
+        ("get", "/no%0Awhere"),
+        ("put", "/v1/bases"),
+    ]
     routes += [("post", "/v1/bases/shop/init"), ("post", "/v1/session"), ("post", "/v1/bases/shop/github")]
     for token in (None, "letmein", revoked.token):
         opened = [path for method, path in routes if served.request(method, path, token).status_code != 401]

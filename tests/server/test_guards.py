@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tenure import Tenure
 from tenure.operations import catalog
 from tenure.operations.parameters import parameters_of
 from tenure.repo.project import find_project
@@ -163,3 +164,14 @@ def test_no_field_makes_the_server_read_outside_the_project_or_pass_git_an_optio
     assert not written.exists()
     assert served.call("local", "search", query="zanzibar")["hits"] == []
     assert "zanzibar" not in json.dumps(served.call("local", "export facts"))
+
+
+@pytest.mark.parametrize("how", ["serve", "ui"])
+def test_a_request_does_not_put_back_the_files_of_a_snapshot(serve, repo, how):
+    repo.write({"a.py": "old = 1\n"}).commit()
+    Tenure(repo.root).snapshot_create("before", files=True)
+    repo.write({"a.py": "new = 2\n"})
+    served = serve(project=find_project(repo.root), is_own=how == "ui")
+    served.call("local", "remember", text="Prices are in cents")
+    assert len(served.call("local", "snapshot restore", name="before", yes=True)["undone"]) == 1
+    assert (repo.root / "a.py").read_text() == "new = 2\n"

@@ -28,7 +28,8 @@ class RestoreRequest:
     """Undo this clone's writes since a snapshot, and put back its files if it has any.
 
     It shows what it will undo, and asks if there is a terminal. A teammate's facts are never undone, and what was
-    forgotten stays forgotten. A snapshot is taken first, so the restore can itself be undone.
+    forgotten stays forgotten. A snapshot is taken first, so the restore can itself be undone. A request to a server
+    restores memory only.
     """
 
     name: str = argument("The snapshot.")
@@ -115,9 +116,11 @@ def create_snapshot(workspace: Workspace, request: CreateRequest) -> CreateResul
 def restore_snapshot(workspace: Workspace, request: RestoreRequest) -> RestoreResult:
     from tenure.memory import reader, snapshots
 
+    keep_files = request.keep_files or workspace.project.is_served
+
     def run(dry_run: bool) -> RestoreResult:
         with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-            done = snapshots.restore(memory, request.name, dry_run=dry_run, keep_files=request.keep_files)
+            done = snapshots.restore(memory, request.name, dry_run=dry_run, keep_files=keep_files)
         return RestoreResult(**vars(done))
 
     if workspace.confirm and not request.yes and not request.dry_run:

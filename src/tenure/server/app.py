@@ -50,9 +50,9 @@ def build_app(service: Service) -> ASGIApp:
         _route("/metrics", partial(_metrics, service)),
         _route("/v1/session", partial(_session, service)),  # open: it takes a one-time code
         *(_route(route.path, partial(_page, route)) for route in page_routes() if isinstance(route, Route)),  # open
-        _route("/{rest:path}", partial(_unknown, service)),
     ]
-    return Guard(service, Router(routes, redirect_slashes=False, lifespan=mcp.lifespan))
+    unknown = _AnyMethod(partial(_unknown, service))
+    return Guard(service, Router(routes, redirect_slashes=False, default=unknown, lifespan=mcp.lifespan))
 
 
 class _AnyMethod:

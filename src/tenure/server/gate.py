@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from starlette.requests import Request
 
@@ -52,13 +52,13 @@ class Gate:
             await self._service.lanes.suspects.run(self._identify)
         return await lane.run(lambda: self.audited(self._identify(), self._route, work))
 
-    async def body(
-        self, admit: Callable[[Caller], Any] = id, limit: int = LARGEST_BODY, lane: Lane | None = None
-    ) -> bytes:
-        """A stranger can neither make the server hold much, nor join the queue for slow work."""
-        size, lanes = declared_size(self._request), self._service.lanes
-        if size is None or size > _SMALL_BODY or lane is lanes.bulk:
-            await self.enter(lanes.reads, admit)
+    async def screen(self, admit: Callable[[Caller], object] = id, *, always: bool = False) -> None:
+        """Check the token ahead of a body that is not small, so that a stranger cannot make the server hold it."""
+        size = declared_size(self._request)
+        if always or size is None or size > _SMALL_BODY:
+            await self.enter(self._service.lanes.reads, admit)
+
+    async def body(self, limit: int = LARGEST_BODY) -> bytes:
         body = await read_body(self._request, limit)
         self._came_at = time.monotonic()
         return body

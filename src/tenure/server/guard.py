@@ -9,14 +9,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tenure.model.errors import ForbiddenError, InvalidInputError, TenureError
 from tenure.operations.results import dump, error_to_json
-from tenure.server.errors import BusyError, MethodNotAllowedError, MisdirectedError, NotFoundError, status_of
+from tenure.server.errors import BusyError, MethodNotAllowedError, MisdirectedError, status_of
 from tenure.server.logs import fault, log
 from tenure.server.service import Service
 
@@ -108,15 +107,13 @@ def error_reply(error: TenureError) -> Response:
 
 
 def is_loopback(host: str) -> bool:
-    address = _address(host)
+    address = _address(host.strip("[]"))
     return address.is_loopback if address else host.lower() == "localhost"
 
 
 def _translated(error: BaseException) -> BaseException:
     if isinstance(error, asyncio.CancelledError):
         return BusyError("The server stopped before it had an answer.", "Repeat a write only with its Idempotency-Key.")
-    if isinstance(error, HTTPException):
-        return NotFoundError("There is no such route.")
     return error
 
 

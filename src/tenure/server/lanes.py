@@ -48,4 +48,6 @@ class Lanes:
         self.suspects = Lane("suspects", 1, 16)
         """Checks new tokens from an address that has sent too many bad ones."""
         self.health = Lane("health", 1, 1_000)
+        self.uploads = asyncio.Semaphore(4)
+        """Large bodies that may be in memory at once. Others wait unread."""
         self.all = (self.reads, self.writes, self.bulk, self.suspects, self.health)

@@ -12,6 +12,7 @@ from tenure.server.repeats import KEY_FORM
 from tenure.server.rest import JSON, JSON_LINES
 from tenure.server.schemas import Components, Schema, camel, request_schema, value_schema
 from tenure.store.team.bases import NAME
+from tenure.store.team.tokens import ID_FORM
 
 ERRORS = {
     400: "The request is malformed, or past a limit on one of its fields.",
@@ -40,7 +41,10 @@ _ERROR = {
     },
     "required": ["error"],
 }
-_BASE = {"name": "base", "in": "path", "required": True, "schema": _TEXT | {"pattern": f"^{NAME}$"}}
+_BASE_NAME = _TEXT | {"pattern": f"^{NAME}$"}
+_TOKEN_ID = _TEXT | {"pattern": f"^{ID_FORM}$"}
+_IN_A_URL = {"base": _BASE_NAME, "id": _TOKEN_ID, "token": _TOKEN_ID}
+_BASE = {"name": "base", "in": "path", "required": True, "schema": _BASE_NAME}
 _KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -104,7 +108,7 @@ def _action(action: Action[Any], components: Components) -> Schema:
         return described | {"requestBody": body, "responses": {"201": done, **_REFUSALS}}
     parameters = [
         {"name": each.name, "in": "path" if each.required else "query", "required": each.required}
-        | {"description": each.help, "schema": value_schema(each)}
+        | {"description": each.help, "schema": _IN_A_URL.get(each.name) or value_schema(each)}
         for each in parameters_of(action)
     ]
     return described | {"parameters": parameters, "responses": {"200": done, **_REFUSALS}}

@@ -29,8 +29,8 @@ SERVER_ONLY: list[AnyOperation] = [list_events, add_events, outside_uses]
 """Operations that are routes, and not commands."""
 
 _SLOW = {"embed", "index", "learn", "snapshot restore"}
-_TAKE_IN = {"ingest", "extract", "import", "embed"}
-"""These would read or fetch for the user of `tenure ui` too, whose project is otherwise their own."""
+_ALWAYS_SERVED = {"ingest", "extract", "import", "embed", "snapshot restore"}
+"""Under `tenure ui` the project is the user's own, and these would then read, fetch or overwrite files."""
 
 Present = Callable[[Any, Callable[[], list[str]]], Any]
 """Makes the reply from a result and its warnings, which an export gives only as it is read."""
@@ -86,7 +86,7 @@ def perform(
     is_write = standing_of(service, caller).permit(operation, arguments) != "read"
     keyed = KeyedWrite(service, base, key, operation.name, arguments) if key is not None and is_write else None
     project = service.project_of(base, caller, keyed.claim if keyed else None)
-    if not project.is_served and operation.name in _TAKE_IN:
+    if not project.is_served and operation.name in _ALWAYS_SERVED:
         project = replace(project, is_served=True)
     warnings: list[str] = []
     run = partial(execute, operation, Workspace(project, service.give_way, warnings.append, role=role), arguments)

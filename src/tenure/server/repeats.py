@@ -61,9 +61,8 @@ class KeyedWrite:
             if reply := found.reply if self._local_replies is None else self._local_replies.get(self.claim.key):
                 return Replayed(reply)
             time.sleep(wait)
-        raise RepeatedError(
-            "The write with this Idempotency-Key was made, but its reply is not kept.", "Do not repeat it."
-        )
+        state = "was made, but its reply is not kept" if self._local_replies is None else "was begun, and has no reply"
+        raise RepeatedError(f"The write with this Idempotency-Key {state}.", "Read the base to see what it did.")
 
     def keep(self, reply: str | None) -> bool:
         """In a transaction. False if the key is another attempt's, so that this one found nothing left to change."""
@@ -83,6 +82,6 @@ class KeyedWrite:
         requests.take(self._database, self._base.id, self.claim)
         try:
             return write()
-        except Exception:
+        except BaseException:
             requests.release(self._database, self._base.id, self.claim)
             raise

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -14,13 +14,14 @@ from tenure.model.errors import InvalidInputError
 from tenure.operations.parameters import build_request, parameters_of
 from tenure.operations.results import Export, dump, to_json
 from tenure.server.access import Caller
-from tenure.server.bodies import parse_arguments
+from tenure.server.bodies import declared_size, parse_arguments
 from tenure.server.errors import MethodNotAllowedError, NotFoundError
 from tenure.server.gate import Gate
 from tenure.server.management import Action, DeletedBase
 from tenure.server.operations import all_offered, perform, standing_of
 from tenure.server.repeats import Replayed
 from tenure.server.service import Service
+from tenure.server.settings import LARGEST_BODY
 
 JSON, JSON_LINES = "application/json", "application/x-ndjson"
 _CHUNK = 262_144
@@ -53,8 +54,12 @@ class Rest:
             key = request.headers.get("idempotency-key")
             return perform(service, caller, operation, parse_arguments(body), present, key)
 
-        body = await gate.body(admit, offered.largest_body, lane)
-        reply = await gate.enter(lane, work)
+        await gate.screen(admit, always=lane is service.lanes.bulk)
+        size = declared_size(request)
+        is_large = LARGEST_BODY < (offered.largest_body if size is None else size) <= offered.largest_body
+        async with service.lanes.uploads if is_large else nullcontext():
+            body = await gate.body(offered.largest_body)
+            reply = await gate.enter(lane, work)
         if isinstance(reply, Replayed):
             return Response(reply.reply, 200, {"Idempotent-Replayed": "true"}, JSON)
         return reply if isinstance(reply, Response) else Response(reply, media_type=JSON)
@@ -66,6 +71,7 @@ class Rest:
         if not action:
             await gate.enter(service.lanes.reads, id)
             raise MethodNotAllowedError(request.method, ", ".join(actions))
+        await gate.screen()
         body = await gate.body() if action.method == "POST" else b""
 
         def work(caller: Caller) -> str:

@@ -25,6 +25,10 @@ _QUIET = 2.0
 """Seconds without an operation, after which a replica counts as idle."""
 
 
+class _Stopped(BaseException):
+    """Not a TenureError, which an operation might take for one bad item, and carry on."""
+
+
 class Service:
     def __init__(self, site: Site, settings: Settings, cache: Path) -> None:
         self.site, self.settings, self.cache = site, settings, cache
@@ -68,7 +72,7 @@ class Service:
     def give_way(self, stage: str, done: int, total: int) -> None:
         """As an operation's progress, this unwinds it once the time to finish is over."""
         if self.stopping.is_set():
-            raise BusyError("The server is stopping.", "Try again shortly.")
+            raise _Stopped
 
     def discreet(self, message: str) -> str:
         """Without the places where this server keeps things."""

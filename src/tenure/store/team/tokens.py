@@ -10,6 +10,7 @@ from tenure.store.team.bases import COLUMNS, BaseRow
 from tenure.store.team.database import Database
 
 FORM = r"tnr_[0-9a-f]{48}"
+ID_FORM = r"[0-9a-f]{12}"
 
 
 class TokenRow(NamedTuple):
