@@ -21,6 +21,18 @@ SAMPLE = {
 IS_TYPED = (
     "import importlib.resources as r; from tenure import Tenure; assert (r.files('tenure') / 'py.typed').is_file()"
 )
+# The page must work from what is installed: each file that it names is there, and so is the licence of the library.
+HAS_PAGE = """
+import importlib.resources, re
+page = importlib.resources.files('tenure.server.page')
+assert (page / 'assets/vendor/dagre/LICENSE').is_file()
+named = [page / name for name in re.findall(r'"(assets/[^"]+)"', (page / 'index.html').read_text('utf-8'))]
+for file in named:
+    for name in re.findall(r'(?:from |import[(])"([.][^"]+[.]js)"', file.read_text('utf-8')):
+        if (found := (file.parent / name).resolve()) not in named:
+            named.append(found)
+assert any(file.name == 'dagre.esm.js' for file in named), named
+"""
 
 
 def check(source: str, scratch: Path) -> None:
@@ -38,6 +50,7 @@ def check(source: str, scratch: Path) -> None:
 
     run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", source)
     run("python", "-c", IS_TYPED)
+    run("python", "-c", HAS_PAGE)
     run("tenure", "remember", "Amounts are whole cents")
     brief = run("tenure", "brief")
     assert "sample" in brief and "Amounts are whole cents" in brief, brief

@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import groupby
 from typing import NamedTuple
 
-from tenure.memory.base import Base
 from tenure.memory.projector import searchable
 from tenure.memory.reader import Memory
 from tenure.memory.records import Record
 from tenure.model.facts import Fact
 from tenure.model.timeline import Level
 from tenure.model.times import instant, shown
+from tenure.store.projection import Span
 
 _STEPS = 120
 _SHORTEST_SPAN = timedelta(days=1)
@@ -37,47 +38,51 @@ class Timeline(NamedTuple):
     time: str
 
 
-class _Entry(NamedTuple):
-    record: Record
-    base: Base
-
-
 def select(memory: Memory, selection: Selection, offset: int, limit: int) -> Timeline:
     """One page of the selected facts, the last to begin first."""
     now = max(base.now() for base in memory.bases)
     time = selection.as_of or now
-    entries = [_Entry(Record.unpacked(body), base) for base in memory.bases for body in base.view.all_bodies()]
-    first = min((each.record.start for each in entries if each.record.standing != "retracted"), default=now)
-    matching = [each for each in entries if _matches(each.record.fact, selection)]
-    kinds = Counter(each.record.fact.kind for each in matching if _is_listed(each.record, time, selection))
-    matching = [each for each in matching if not selection.kinds or each.record.fact.kind in selection.kinds]
-    listed = [each for each in matching if _is_listed(each.record, time, selection)]
-    listed.sort(key=lambda each: (each.record.start, each.record.id), reverse=True)
+    spans = [(span, base) for base in memory.bases for span in base.view.spans()]
+    first = min((span.start for span, _ in spans if span.standing != "retracted"), default=now)
+    words = [word.casefold() for word in selection.words]
+    matching = [(span, base) for span, base in spans if _matches(span, words, selection.origins)]
+    kinds = Counter(span.kind for span, _ in matching if selection.history or _holds(span, time))
+    matching = [(span, base) for span, base in matching if not selection.kinds or span.kind in selection.kinds]
+    listed = [(span, base) for span, base in matching if selection.history or _holds(span, time)]
+    listed.sort(key=lambda each: each[0], reverse=True)
     facts = [
         fact
-        for record, base in listed[offset : offset + limit]
-        for fact in memory.present(base, [record], time, check_code=selection.as_of is None)
+        for base, run in groupby(listed[offset : offset + limit], lambda each: each[1])
+        for fact in memory.present(
+            base, [Record.unpacked(span.body) for span, _ in run], time, check_code=selection.as_of is None
+        )
     ]
-    levels = _levels([each.record for each in matching if each.record.standing == "counted"], first, now)
+    levels = _levels([span for span, _ in matching if span.standing == "counted"], first, now)
     return Timeline(facts, len(listed), dict(kinds.most_common()), levels, shown(time))
 
 
-def _matches(fact: Fact, selection: Selection) -> bool:
-    if selection.origins and fact.origin not in selection.origins:
+def _matches(span: Span, words: Sequence[str], origins: Sequence[str]) -> bool:
+    if origins and span.origin not in origins:
         return False
-    said = f"{fact.id} {searchable(fact)}".casefold() if selection.words else ""
-    return all(word.casefold() in said for word in selection.words)
+    if not words:
+        return True
+    # The packed body has every plain word of the fact, and rules most facts out without being read.
+    packed = span.body.casefold()
+    if any(word.isalnum() and word not in packed for word in words):
+        return False
+    said = f"{span.id} {searchable(Record.unpacked(span.body).fact)}".casefold()
+    return all(word in said for word in words)
 
 
-def _is_listed(record: Record, time: str, selection: Selection) -> bool:
-    return selection.history or (record.standing != "retracted" and record.start <= time < record.end)
+def _holds(span: Span, time: str) -> bool:
+    return span.standing == "counted" and span.start <= time < span.end
 
 
-def _levels(records: Sequence[Record], first: str, now: str) -> list[Level]:
+def _levels(spans: Sequence[Span], first: str, now: str) -> list[Level]:
     """Evenly spaced, from just before the first fact until now."""
     last = datetime.fromisoformat(now)
     step = max(last - datetime.fromisoformat(first), _SHORTEST_SPAN) / (_STEPS - 1)
     room = last - datetime.min.replace(tzinfo=last.tzinfo)
     times = [instant(last - min(step * back, room)) for back in range(_STEPS, -1, -1)]
-    starts, ends = sorted(each.start for each in records), sorted(each.end for each in records)
+    starts, ends = sorted(each.start for each in spans), sorted(each.end for each in spans)
     return [Level(shown(time), bisect_right(starts, time) - bisect_right(ends, time)) for time in times]

@@ -69,13 +69,13 @@ def migrations(workspace: Workspace, request: MigrationsRequest) -> MigrationsRe
         found.sort(key=lambda each: (not each[0].is_learned, each[0].start, each[0].id), reverse=True)
         page = found[request.offset : request.offset + request.limit]
         facts = [fact for record, base in page for fact in as_it_stands(memory, base, [record])]
-        left = uses_left(workspace, memory, facts)
+        left = uses_left(memory, facts)
     weights = {id: (each.total - each.in_tests, each.total) for id, each in left.items()}
     facts.sort(key=lambda fact: weights.get(fact.id, (-1, -1)), reverse=True)
     return MigrationsResult([Migration(fact, left.get(fact.id)) for fact in facts], len(found), request.offset)
 
 
-def uses_left(workspace: Workspace, memory: "Memory", facts: Sequence[Fact]) -> dict[str, Remaining]:
+def uses_left(memory: "Memory", facts: Sequence[Fact], most: int | None = None) -> dict[str, Remaining]:
     """By id, for those of the facts that are deprecations in force and whose uses can be counted."""
     deprecations = [fact for fact in facts if fact.kind == "deprecation" and fact.status in IN_FORCE and fact.about]
     if not deprecations or not memory.code.is_known:
@@ -85,4 +85,4 @@ def uses_left(workspace: Workspace, memory: "Memory", facts: Sequence[Fact]) -> 
 
     graph = memory.code.graph()
     uses = Uses(graph, memory.code.project)
-    return {fact.id: left for fact in deprecations if (left := remaining(fact, graph, uses))}
+    return {fact.id: left for fact in deprecations[:most] if (left := remaining(fact, graph, uses))}

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from tenure.model.deprecations import Remaining
-from tenure.model.facts import IN_FORCE, Fact, Kind
+from tenure.model.facts import Fact, Kind
 from tenure.model.resources import Background
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import remaining_line
+from tenure.operations.migrations import uses_left
 from tenure.operations.workspace import Workspace
-
-if TYPE_CHECKING:
-    from tenure.memory.reader import Memory
 
 _DEFAULT_LIMIT = 20
 _HISTORY_LIMIT = 100
@@ -97,18 +94,6 @@ def recall(workspace: Workspace, request: RecallRequest) -> RecallResult:
             found.notices += memory.gaps
         # The working tree says nothing of another time, and a plain listing should stay one line to a fact.
         is_asked = question.query or question.about or question.topic or question.kinds
-        left = _remaining(memory, found.facts) if is_asked and not as_of and not known_at else []
+        left = uses_left(memory, found.facts, _MOST_COUNTED) if is_asked and not as_of and not known_at else {}
     facts, sources = (found.facts, []) if known_at else enriched(workspace.project, found.facts, workspace.warn)
-    return RecallResult(facts, found.omitted, found.notices, left, sources if is_asked else [])
-
-
-def _remaining(memory: "Memory", facts: Sequence[Fact]) -> list[Remaining]:
-    deprecations = [fact for fact in facts if fact.kind == "deprecation" and fact.status in IN_FORCE and fact.about]
-    if not deprecations:
-        return []
-    from tenure.learning.deprecations.remaining import remaining
-    from tenure.learning.deprecations.uses import Uses
-
-    graph = memory.code.graph()
-    uses = Uses(graph, memory.code.project)
-    return [left for fact in deprecations[:_MOST_COUNTED] if (left := remaining(fact, graph, uses))]
+    return RecallResult(facts, found.omitted, found.notices, list(left.values()), sources if is_asked else [])

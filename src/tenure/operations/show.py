@@ -77,6 +77,6 @@ def show(workspace: Workspace, request: ShowRequest) -> ShowResult:
         base, record = memory.find(request.id)
         [fact] = as_it_stands(memory, base, [record])
         near, decided = relatives(memory, base, record, request.limit), decisions(base, record)
-        left = uses_left(workspace, memory, [fact]).get(fact.id)
+        left = uses_left(memory, [fact]).get(fact.id)
     [fact], sources = enriched(workspace.project, [fact], workspace.warn)
     return ShowResult(fact=fact, **near._asdict(), decisions=decided, remaining=left, sources=sources)

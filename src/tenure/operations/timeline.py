@@ -24,7 +24,7 @@ class TimelineRequest:
         "Only this origin, such as remembered or learned.", (), flag="--origin", metavar="NAME"
     )
     as_of: str | None = option("What held at this date or git ref.", metavar="TIME")
-    history: bool = option("Include facts that have ended, not yet begun, or were retracted.", False)
+    history: bool = option("Include the facts that are not in force: ended, proposed, retracted and so on.", False)
     offset: int = option("Facts to skip.", 0)
     limit: int = option("Most facts.", 50, minimum=1, maximum=1_000)
 

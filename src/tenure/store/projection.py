@@ -95,6 +95,18 @@ class Candidate(NamedTuple):
     """Whether it has the key `NAMED`."""
 
 
+class Span(NamedTuple):
+    """Enough of a fact to place it in time without reading its body."""
+
+    start: str
+    id: str
+    end: str
+    standing: str
+    kind: str
+    origin: str
+    body: str
+
+
 class Subject(NamedTuple):
     """What a fact is about."""
 
@@ -269,6 +281,10 @@ class Projection:
 
     def all_bodies(self) -> list[str]:
         return self._bodies("FROM facts ORDER BY id")
+
+    def spans(self) -> list[Span]:
+        parts = "json_extract(body, '$[0].kind'), json_extract(body, '$[0].origin')"
+        return list(map(Span._make, self._rows(f"SELECT start, id, end, standing, {parts}, body FROM facts")))
 
     def epoch(self) -> str:
         """Changes when the facts may have been numbered afresh."""

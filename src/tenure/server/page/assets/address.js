@@ -11,9 +11,11 @@ export function address(base, view, params = {}) {
   return `#/${base}/${view}${query && "?"}${query.replaceAll("%2F", "/").replaceAll("%3A", ":")}`;
 }
 
+export const hasCredentials = () => /^#(code|token)=/.test(location.hash);
+
 /** The `code` or `token` that the page was opened with, which is taken out of the address bar and the history. */
 export function takeCredentials() {
-  if (!/^#(code|token)=/.test(location.hash)) return {};
+  if (!hasCredentials()) return {};
   const credentials = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   history.replaceState(null, "", location.pathname);
   return credentials;

@@ -1,6 +1,6 @@
 // Talk to the server. The token goes in a header and never in a cookie, so no other site can make a request with it.
 
-const TOKEN = "tenure.token";
+import { token } from "./session.js";
 
 export class ApiError extends Error {
   constructor(status, { type, message, candidates = [] }) {
@@ -9,16 +9,12 @@ export class ApiError extends Error {
   }
 }
 
-export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
-export const keepToken = (token) => sessionStorage.setItem(TOKEN, token);
-export const dropToken = () => sessionStorage.removeItem(TOKEN);
-
 export const whoami = () => request("v1/whoami");
 export const exchange = (code) => request("v1/session", { code });
 export const call = (base, operation, body = {}) => request(`v1/bases/${encodeURIComponent(base)}/${operation}`, body);
 
 async function request(path, body) {
-  const headers = hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}` } : {};
+  const headers = token() ? { Authorization: `Bearer ${token()}` } : {};
   const sent = body
     ? { method: "POST", body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } }
     : { headers };

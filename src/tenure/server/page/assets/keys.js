@@ -1,4 +1,4 @@
-// Single-key shortcuts. An element declares its own with `data-key`; inside a `data-scope` it needs the focus there.
+// Single-key shortcuts. A control declares its own with `data-key`, and `j` and `k` visit each `data-row`.
 
 import { hasShortcuts } from "./preferences.js";
 
@@ -21,16 +21,22 @@ export function listenForKeys(shell) {
   });
 }
 
+/** The item of a list that holds the element, if any does. */
+const scopeOf = (element) => element.closest("[data-scope]");
+
+/** A `data-local` control acts on one fact, so it is passed over while the focus is on another. */
 function controlFor(key) {
+  const isAtHand = (control) =>
+    !control.matches("[data-local]") || scopeOf(control) === scopeOf(document.activeElement);
   return [...document.querySelectorAll("[data-key]")].find(
-    (control) => control.dataset.key === key && (control.closest("[data-scope]")?.contains(document.activeElement) ?? true),
+    (control) => control.dataset.key === key && isAtHand(control),
   );
 }
 
 function step(main, by) {
   const rows = [...main.querySelectorAll("[data-row]")].filter((row) => row.checkVisibility());
   const focused = document.activeElement;
-  const at = rows.findIndex((row) => (row.closest("[data-scope]") ?? row).contains(focused));
+  const at = rows.findIndex((row) => (scopeOf(row) ?? row).contains(focused));
   const following = (row) => focused.compareDocumentPosition(row) & Node.DOCUMENT_POSITION_FOLLOWING;
   const next = at >= 0 ? rows[at + by] : by > 0 ? rows.find(following) : rows.findLast((row) => !following(row));
   next?.focus();

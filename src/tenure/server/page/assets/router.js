@@ -4,6 +4,7 @@ import { address, readAddress } from "./address.js";
 import { call } from "./api.js";
 import { fill, h } from "./dom.js";
 import { empty, failure, loading } from "./parts/states.js";
+import { warn } from "./parts/toast.js";
 import { fact } from "./views/fact.js";
 import { impact } from "./views/impact.js";
 import { inbox } from "./views/inbox.js";
@@ -24,9 +25,17 @@ export function startRouter(bases, shell) {
     base,
     params,
     canWrite: base.role !== "read",
-    call: (operation, body) => call(base.name, operation, body),
+    async call(operation, body) {
+      const answer = await call(base.name, operation, body);
+      warn(answer.warnings);
+      return answer;
+    },
     href: (to, given) => address(base.name, to, given),
-    go: (to, given) => location.assign(address(base.name, to, given)),
+    go(to, given) {
+      const hash = address(base.name, to, given);
+      if (hash === location.hash) draw(current);
+      else location.assign(hash);
+    },
     /** Note a filter in the address, without a new step in the history. */
     note(changes) {
       Object.assign(params, changes);
@@ -35,6 +44,7 @@ export function startRouter(bases, shell) {
     /** After a write: forget the views that were kept, and draw this one again. */
     changed: (place) => {
       for (const entry of kept.values()) entry.isOutdated = true;
+      current.scroll = scrollY;
       if (current.view !== "inbox") shell.countInbox();
       return draw(current, place);
     },
@@ -48,7 +58,11 @@ export function startRouter(bases, shell) {
       element = await entry.render();
       entry.isOutdated = false;
     } catch (error) {
-      element = h("div.page", h("h1", "Something went wrong"), failure(error, () => draw(entry)));
+      element = h(
+        "div.page",
+        h("h1", "Something went wrong"),
+        failure(error, () => draw(entry)),
+      );
       entry.isOutdated = true;
     }
     if (entry.drawing !== drawing) return;
@@ -58,7 +72,8 @@ export function startRouter(bases, shell) {
 
   /** `place` picks what to focus, given the new view. */
   function reveal(entry, place) {
-    const isTyping = !place && document.activeElement.matches("input") && shell.header.contains(document.activeElement);
+    const isInHeader =
+      !place && document.activeElement.matches("input, select") && shell.header.contains(document.activeElement);
     fill(shell.main, entry.element);
     const heading = entry.element.querySelector("h1");
     document.title = `${heading.textContent.slice(0, 80)} · ${entry.base.title ?? entry.base.name} · Tenure`;
@@ -67,7 +82,7 @@ export function startRouter(bases, shell) {
     scrollTo(0, entry.scroll);
     heading.tabIndex = -1;
     const target = entry.focus?.isConnected ? entry.focus : (entry.element.querySelector("[data-first]") ?? heading);
-    if (!isTyping) target.focus({ preventScroll: true });
+    if (!isInHeader) target.focus({ preventScroll: true });
   }
 
   function navigate() {
@@ -94,6 +109,8 @@ export function startRouter(bases, shell) {
 
   history.scrollRestoration = "manual";
   addEventListener("hashchange", navigate);
+  // A link to where one already is fetches the view afresh.
+  shell.header.addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && draw(current));
   navigate();
 }
 

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { number } from "./format.js";
 import { icon } from "./parts/icons.js";
 import { settingsDialog } from "./parts/settings.js";
-import { toasts } from "./parts/toast.js";
+import { toasts, warnings } from "./parts/toast.js";
 
 const TABS = { timeline: "Timeline", inbox: "Inbox", migrations: "Migrations", map: "Map", impact: "Impact" };
 
@@ -40,7 +40,12 @@ export function createShell(identity, signOut) {
     h("form.finder", { role: "search", "aria-label": "Everything", onsubmit }, icon("search"), query, h("kbd", "/")),
     h(
       "button.quiet",
-      { "aria-label": "Settings and keys", title: "Settings and keys", "data-key": "?", onclick: () => settings.showModal() },
+      {
+        "aria-label": "Settings and keys",
+        title: "Settings and keys",
+        "data-key": "?",
+        onclick: () => settings.showModal(),
+      },
       icon("settings"),
     ),
   );
@@ -71,7 +76,7 @@ export function createShell(identity, signOut) {
     if (isNew && view !== "inbox") countInbox();
   }
 
-  return { elements: [header, main, toasts, settings], header, main, locate, countInbox, setInboxCount };
+  return { elements: [header, warnings, main, toasts, settings], header, main, locate, countInbox, setInboxCount };
 }
 
 function baseChooser(bases) {

@@ -1,8 +1,10 @@
 // Boxes and arrows. Dagre places them; the boxes are ordinary links or buttons, so they need nothing to be accessible.
 
 import { fill, h, newId, svg } from "../dom.js";
+import { groupBy } from "../format.js";
 
-const BOX = { height: 44, padding: 26, narrowest: 96, widest: 250, letter: 7.3, smallLetter: 6.2 };
+const BOX = { height: 44, padding: 30, narrowest: 84, widest: 290 };
+const ruler = h("canvas").getContext("2d");
 const SMALLEST_SCALE = 0.8;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -18,11 +20,24 @@ export async function diagram({ label, nodes, edges, directions }) {
   const paths = edges.map((edge) => svg(edge.isMinor ? "path.minor" : "path", { "--weight": edge.weight ?? 0 }));
   const head = svg(
     "marker",
-    { id: marker, viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: "userSpaceOnUse", orient: "auto" },
+    {
+      id: marker,
+      viewBox: "0 0 8 8",
+      refX: 7,
+      refY: 4,
+      markerWidth: 8,
+      markerHeight: 8,
+      markerUnits: "userSpaceOnUse",
+      orient: "auto",
+    },
     svg("polygon", { points: "0,0.5 8,4 0,7.5" }),
   );
   const lines = svg("svg", { "aria-hidden": "true", "marker-end": `url(#${marker})` }, head, paths);
-  const canvas = h("div.canvas", lines, nodes.map((node) => node.element));
+  const canvas = h(
+    "div.canvas",
+    lines,
+    nodes.map((node) => node.element),
+  );
   let shown = null;
   let pinned = null;
 
@@ -49,16 +64,25 @@ export async function diagram({ label, nodes, edges, directions }) {
     const scaleOf = (layout) => Math.min(room / layout.graph().width, 1);
     const cost = (layout) => layout.graph().height / scaleOf(layout) ** 4;
     shown = layouts.reduce((best, layout) => (cost(layout) < cost(best) ? layout : best));
-    const { width, height, rankdir } = shown.graph();
-    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px`, zoom: Math.max(scaleOf(shown), SMALLEST_SCALE) });
+    const { width, height } = shown.graph();
+    Object.assign(canvas.style, {
+      width: `${width}px`,
+      height: `${height}px`,
+      zoom: Math.max(scaleOf(shown), SMALLEST_SCALE),
+    });
     for (const { id, element } of nodes) {
       const box = shown.node(keyOf(id));
       const [left, top] = [box.x - box.width / 2, box.y - box.height / 2];
-      Object.assign(element.style, { left: `${left}px`, top: `${top}px`, width: `${box.width}px`, height: `${box.height}px` });
+      Object.assign(element.style, {
+        left: `${left}px`,
+        top: `${top}px`,
+        width: `${box.width}px`,
+        height: `${box.height}px`,
+      });
     }
     edges.forEach(({ from, to, isMinor }, at) => {
       const through = isMinor ? [] : shown.edge(keyOf(from), keyOf(to)).points.slice(1, -1);
-      paths[at].setAttribute("d", curve(shown.node(keyOf(from)), through, shown.node(keyOf(to)), rankdir === "TB"));
+      paths[at].setAttribute("d", curve(shown, shown.node(keyOf(from)), through, shown.node(keyOf(to))));
     });
   }
 
@@ -89,26 +113,54 @@ export async function diagram({ label, nodes, edges, directions }) {
 // Dagre keeps nodes in plain objects, where a name such as `constructor` is taken.
 const keyOf = (id) => `:${id}`;
 
+/** Laid out sideways, the boxes of a column are all as wide as its widest, which keeps lines from passing under them. */
 function layOut(dagre, nodes, edges, rankdir) {
+  const first = placed(dagre, nodes, edges, rankdir, widthOf);
+  if (rankdir === "TB") return first;
+  const column = ({ id }) => first.node(keyOf(id)).x;
+  const columns = groupBy(nodes, column);
+  return placed(dagre, nodes, edges, rankdir, (node) => Math.max(...columns.get(column(node)).map(widthOf)));
+}
+
+function widthOf({ title, note }) {
+  const measure = (text, size, family) => {
+    ruler.font = `${size}px ${getComputedStyle(document.documentElement).getPropertyValue(family)}`;
+    return Math.ceil(ruler.measureText(text).width);
+  };
+  const wanted = Math.max(measure(title, 12, "--mono"), measure(note, 11, "--sans")) + BOX.padding;
+  return Math.min(Math.max(wanted, BOX.narrowest), BOX.widest);
+}
+
+function placed(dagre, nodes, edges, rankdir, width) {
   const graph = new dagre.Graph();
-  graph.setGraph({ rankdir, nodesep: rankdir === "TB" ? 16 : 10, edgesep: 8, ranksep: 48, marginx: 20, marginy: 24 });
-  for (const { id, title, note } of nodes) {
-    const wanted = Math.max(title.length * BOX.letter, note.length * BOX.smallLetter) + BOX.padding;
-    graph.setNode(keyOf(id), { width: Math.min(Math.max(wanted, BOX.narrowest), BOX.widest), height: BOX.height });
-  }
+  graph.setGraph({
+    rankdir,
+    ...(rankdir === "TB" ? { nodesep: 16, ranksep: 36 } : { nodesep: 10, ranksep: 52 }),
+    edgesep: 8,
+    marginx: 20,
+    marginy: 24,
+  });
+  for (const node of nodes) graph.setNode(keyOf(node.id), { width: width(node), height: BOX.height });
   for (const { from, to, isMinor } of edges) if (!isMinor) graph.setEdge(keyOf(from), keyOf(to), {});
   dagre.layout(graph);
   return graph;
 }
 
 /** A smooth line from the side of one box to the facing side of another. */
-function curve(from, through, to, isVertical) {
+function curve(layout, from, through, to) {
+  const isVertical = layout.graph().rankdir === "TB";
   const isLevel = Math.abs(isVertical ? to.y - from.y : to.x - from.x) < 1;
   const [axis, size] = isVertical !== isLevel ? ["y", "height"] : ["x", "width"];
   const sign = Math.sign(to[axis] - from[axis]);
   const side = (box, towards) => ({ x: box.x, y: box.y, [axis]: box[axis] + (towards * box[size]) / 2 });
-  // Dagre gives a point between each two ranks and one on each rank that is crossed. Only the latter avoid boxes.
-  const points = [side(from, sign), ...through.filter((_, at) => at % 2), side(to, -sign)];
+  const boxes = layout.nodes().map((key) => layout.node(key));
+  const depthAt = (point) => boxes.find((box) => Math.abs(box[axis] - point[axis]) < 1)?.[size] ?? 0;
+  // Every second point of dagre's is the gap through which the line crosses a rank, which it does straight.
+  const crossings = through.filter((_, at) => at % 2);
+  const passes = crossings.flatMap((point) =>
+    [-sign, sign].map((towards) => side({ ...point, [size]: depthAt(point) }, towards)),
+  );
+  const points = [side(from, sign), ...passes, side(to, -sign)];
   const pair = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
   const bends = points.slice(1).map((point, at) => {
     const middle = (points[at][axis] + point[axis]) / 2;

@@ -7,8 +7,11 @@ import { prose } from "./text.js";
 
 export const badge = (status) => h("span.badge", { "data-status": status }, status);
 
+/** A followed base may hold a fact with the same id as one of the project's. */
+export const qualified = (fact) => (fact.base ? `${fact.base}:${fact.id}` : fact.id);
+
 export const factLink = (context, fact) =>
-  h("a.says", { href: context.href("fact", { id: fact.id }), "data-row": true }, prose(fact.text));
+  h("a.says", { href: context.href("fact", { id: qualified(fact) }), "data-row": true }, prose(fact.text));
 
 export const period = (fact) =>
   fact.valid_to ? `${day(fact.valid_from)} to ${day(fact.valid_to)}` : `since ${day(fact.valid_from)}`;
@@ -27,6 +30,7 @@ export function factMeta(fact, ...more) {
     fact.topic && h("code", setting(fact)),
     fact.scope.length > 0 && h("span", `only in ${fact.scope.join(", ")}`),
     fact.origin !== "remembered" && h("span", fact.origin),
+    fact.base && h("span", `from ${fact.base}`),
     more.map((text) => text && h("span", text)),
   );
 }

@@ -12,7 +12,10 @@ export const section = (title, count, ...content) =>
 /** A list of terms and what they are. A term with nothing to say is left out. */
 export function details(entries) {
   const given = Object.entries(entries).filter(([, value]) => (Array.isArray(value) ? value.length : value));
-  return h("dl.details", given.map(([term, value]) => h("div", h("dt", term), h("dd", value))));
+  return h(
+    "dl.details",
+    given.map(([term, value]) => h("div", h("dt", term), h("dd", value))),
+  );
 }
 
 /** One choice among a few, as radio buttons. Each option is `[value, label, count]`. */

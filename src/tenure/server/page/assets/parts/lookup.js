@@ -1,7 +1,19 @@
-// What to show when a question about the code has no answer: the name is unknown or ambiguous, or there is no graph.
+// What the views of the code say around an answer: which commit it is of, or why there is none.
 
 import { h } from "../dom.js";
+import { day } from "../format.js";
 import { empty } from "./states.js";
+
+/** On a server, the commit that an answer describes. */
+export const publishedAt = ({ published }) =>
+  published &&
+  h(
+    "p.note",
+    `As published on ${day(published.published_at)}`,
+    published.commit && ` from commit ${published.commit.slice(0, 10)}`,
+    published.dirty && ", with uncommitted changes",
+    ".",
+  );
 
 /** Any other error is thrown on. */
 export function unanswered(context, error, link) {

@@ -13,9 +13,13 @@ export function ripple(dependents, root) {
   const children = groupBy(dependents, (each) => (each.depth > 1 && known.has(each.via) ? each.via : root));
   const sizes = new Map();
   for (const { id } of dependents.toSorted((one, other) => other.depth - one.depth)) {
-    sizes.set(id, (children.get(id) ?? []).reduce((sum, child) => sum + (sizes.get(child.id) ?? 0), 1));
+    sizes.set(
+      id,
+      (children.get(id) ?? []).reduce((sum, child) => sum + (sizes.get(child.id) ?? 0), 1),
+    );
   }
-  const best = (id, most) => (children.get(id) ?? []).toSorted((a, b) => sizes.get(b.id) - sizes.get(a.id)).slice(0, most);
+  const best = (id, most) =>
+    (children.get(id) ?? []).toSorted((a, b) => sizes.get(b.id) - sizes.get(a.id)).slice(0, most);
   const entry = (dependent, parent) => ({ dependent, parent, behind: sizes.get(dependent.id) - 1 });
   const chosen = best(root, MOST_DIRECT).map((each) => entry(each, root));
   let rows = chosen.length;

@@ -1,7 +1,7 @@
 // The chart of how many facts held over time, which is also the slider that picks the moment.
 
 import { fill, h, svg } from "../dom.js";
-import { counted, day, minute } from "../format.js";
+import { counted, day, minute, number } from "../format.js";
 
 const DAY = 86_400_000;
 const MOST_TICKS = 6;
@@ -10,6 +10,7 @@ const MOST_TICKS = 6;
 export function createScrubber(pick) {
   let levels = [];
   const chart = h("div.chart");
+  const grid = h("div.grid");
   const slider = h("input", { type: "range", min: 0, "aria-label": "Moment in time", oninput });
   const element = h("div.scrubber", chart, slider);
   const edge = (at) => Date.parse(levels.at(at).time);
@@ -35,8 +36,8 @@ export function createScrubber(pick) {
     slider.max = levels.length - 1;
     if (document.activeElement !== slider) slider.value = Math.round(place(asOf) * slider.max);
     describe();
-    const top = Math.max(...levels.map((level) => level.facts), 1);
-    const steps = levels.map(({ facts }, at) => `H${at}V${100 - (facts / top) * 96}`).join("");
+    const peak = Math.max(...levels.map((level) => level.facts));
+    const steps = levels.map(({ facts }, at) => `H${at}V${100 - (facts / (peak || 1)) * 96}`).join("");
     const shape = (name) =>
       svg(
         `svg.${name}`,
@@ -44,11 +45,17 @@ export function createScrubber(pick) {
         svg("path.area", { d: `M0 100${steps}V100Z` }),
         svg("path.line", { d: `M0 100${steps}` }),
       );
-    const labels = ticks(edge(0), edge(-1)).map(([time, label]) => h("span", { "--x": place(time) }, label));
-    fill(chart, shape("later"), shape("earlier"), h("div.ticks", { "aria-hidden": "true" }, labels));
+    const marks = ticks(edge(0), edge(-1));
+    const labels = marks.map(([time, label]) => h("span", { "--x": place(time) }, label));
+    const legend = h("p.legend", `Facts in force, 0 to ${number(peak)}`);
+    fill(chart, shape("later"), shape("earlier"), legend, h("div.ticks", { "aria-hidden": "true" }, labels));
+    fill(
+      grid,
+      marks.map(([time]) => h("span", { "--x": place(time) })),
+    );
   }
 
-  return { element, show, place };
+  return { element, grid, show, place };
 }
 
 /** Round times between two instants, with their labels: years, months, days or hours. */

@@ -34,7 +34,19 @@ export function settingsDialog(identity, signOut) {
     ),
     h("div.spread", "Theme", choice("Theme", themes, theme(), applyTheme)),
     h("label.spread", "Single-key shortcuts", h("input", { type: "checkbox", checked: hasShortcuts(), onchange })),
-    h("dl.keys", keys.map(([names, what]) => h("div.spread", h("dt", what), h("dd", names.map((key) => h("kbd", key)))))),
+    h(
+      "dl.keys",
+      keys.map(([names, what]) =>
+        h(
+          "div.spread",
+          h("dt", what),
+          h(
+            "dd",
+            names.map((key) => h("kbd", key)),
+          ),
+        ),
+      ),
+    ),
     h("div.spread", h("span.muted", `Signed in as ${identity.name}`), h("button", { onclick: signOut }, "Sign out")),
   );
   return dialog;

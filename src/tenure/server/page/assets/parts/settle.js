@@ -24,24 +24,28 @@ const OFFERED = {
 let isBusy = false;
 
 /** Run one write at a time, and say so if it fails. */
-export async function writing(work) {
+export async function writing(context, work) {
   if (isBusy) return;
   isBusy = true;
   try {
     await work();
   } catch (error) {
+    // A refusal usually means that someone else was quicker, so what is shown is out of date.
+    if (error.status === 400 || error.status === 404) await context.changed();
     toast(error.message, { isError: true });
   } finally {
     isBusy = false;
   }
 }
 
-export const decisionsFor = (context, fact) => (context.canWrite && OFFERED[fact.status]) || [];
+/** A followed base's facts are the organisation's, which a key pressed in one project's inbox should not change. */
+export const maySettle = (context, fact) => context.canWrite && !fact.base;
+export const decisionsFor = (context, fact) => (maySettle(context, fact) && OFFERED[fact.status]) || [];
 
 /** `place` picks what gets the focus once the view has been drawn again. `why` gives the reason, if there is one. */
 export function settleButtons(context, fact, place, { why = () => "", describedBy } = {}) {
   const decide = (decision) =>
-    writing(async () => {
+    writing(context, async () => {
       const { affected } = await context.call(decision, { id: fact.id, why: why() || undefined });
       await context.changed(place);
       const others = affected.length ? ` That changed ${counted(affected.length, "other fact")}.` : "";
@@ -54,7 +58,14 @@ export function settleButtons(context, fact, place, { why = () => "", describedB
     const { key, means } = DECISIONS[decision];
     return h(
       decision === "confirm" ? "button.affirm" : "button",
-      { title: means, "data-key": key, "aria-keyshortcuts": key, "aria-describedby": describedBy, onclick: () => decide(decision) },
+      {
+        title: means,
+        "data-key": key,
+        "data-local": true,
+        "aria-keyshortcuts": key,
+        "aria-describedby": describedBy,
+        onclick: () => decide(decision),
+      },
       capital(decision),
       h("kbd", { "aria-hidden": "true" }, key),
     );
@@ -62,7 +73,7 @@ export function settleButtons(context, fact, place, { why = () => "", describedB
 }
 
 export const takeBack = (context, fact, decision) =>
-  writing(async () => {
+  writing(context, async () => {
     const undone = await context.call("undo", { id: fact.id, only: decision });
     await context.changed((view) => view.querySelector(`[data-fact="${CSS.escape(fact.id)}"] [data-row]`));
     toast(`Undone: “${clipped(fact.text)}” is ${undone.fact.status} again.`);

@@ -18,7 +18,8 @@ export function importEdges(parts) {
   for (const { path } of parts.toSorted((one, other) => one.layer - other.layer)) {
     reached.set(path, new Set(strong.get(path).flatMap((next) => [next, ...reached.get(next)])));
   }
-  const isMain = (from, to) => strong.get(from).includes(to) && !strong.get(from).some((via) => reached.get(via).has(to));
+  const isMain = (from, to) =>
+    strong.get(from).includes(to) && !strong.get(from).some((via) => reached.get(via).has(to));
   const heaviest = Math.max(...parts.flatMap(usesOf).map((use) => use.files), 2);
   const edges = parts.flatMap((part) =>
     usesOf(part).map(({ part: to, files }) => ({

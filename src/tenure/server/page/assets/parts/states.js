@@ -26,7 +26,12 @@ export function failure(error, retry) {
   );
 }
 
-export const notices = (lines) => lines.length > 0 && h("ul.notices", lines.map((line) => h("li", prose(line))));
+export const notices = (lines) =>
+  lines.length > 0 &&
+  h(
+    "ul.notices",
+    lines.map((line) => h("li", prose(line))),
+  );
 
 /**
  * A part of a view that loads by itself. `reload` keeps the old content until the new is there, and however often it

@@ -9,7 +9,7 @@ export function usesLeft(left) {
   const more = left.guesses ? `${number(left.guesses)} more by name only` : "";
   if (!left.total) return more ? `No certain use; ${more}` : "No uses remain";
   const inTests = left.in_tests ? `${left.in_tests === left.total ? "all" : number(left.in_tests)} in tests` : "";
-  return [`${counted(left.total, "use")} in ${counted(left.files, "file")}`, inTests, more].filter(Boolean).join(", ");
+  return [`${counted(left.total, "use")} in ${counted(left.files, "file")}`, inTests, more].filter(Boolean).join(" · ");
 }
 
 /** The replacement's share of the uses outside tests. Rounding never makes it all or none. */

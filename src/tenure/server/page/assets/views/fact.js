@@ -2,14 +2,21 @@
 
 import { h } from "../dom.js";
 import { capital, counted, day, minute } from "../format.js";
-import { badge, factLink, factList, factMeta, period, setting } from "../parts/facts.js";
+import { badge, factLink, factList, factMeta, period, qualified, setting } from "../parts/facts.js";
 import { details, page, section } from "../parts/layout.js";
-import { decisionsFor, settleButtons, takeBack } from "../parts/settle.js";
+import { decisionsFor, maySettle, settleButtons, takeBack } from "../parts/settle.js";
 import { empty } from "../parts/states.js";
 import { nameLink, prose, webLink } from "../parts/text.js";
 import { progress, remainingUses, usesLeft } from "../parts/uses.js";
 
-const EVIDENCE = { commit: "Commit", pr: "Pull request", ticket: "Ticket", file: "File", url: "Page", session: "Session" };
+const EVIDENCE = {
+  commit: "Commit",
+  pr: "Pull request",
+  ticket: "Ticket",
+  file: "File",
+  url: "Page",
+  session: "Session",
+};
 const DECIDED = { confirm: "Confirmed", retire: "Retired", retract: "Retracted" };
 const LONG_TEXT = 160;
 
@@ -33,9 +40,14 @@ export async function fact(context) {
       fact.reason && h("p.reason", { "data-status": fact.status }, reasonOf(context, shown)),
       fact.why && section("Why", null, h("p.passage", prose(fact.why))),
       fact.quote && section("In the source's words", null, h("blockquote.passage", fact.quote)),
-      fact.also.length > 0 && section("Also said", null, fact.also.map((text) => h("p.passage", prose(text)))),
+      fact.also.length > 0 &&
+        section(
+          "Also said",
+          null,
+          fact.also.map((text) => h("p.passage", prose(text))),
+        ),
       fact.pattern && section("Pattern", null, h("pre", fact.pattern)),
-      section("Evidence", fact.evidence.length, evidence(context, shown)),
+      section("Evidence", fact.evidence.length, evidence(shown)),
       lineage(context, shown),
       related("Other values of this topic", shown.rivals),
       related("Depends on", shown.premises),
@@ -56,16 +68,13 @@ export async function fact(context) {
 /** A successor is named by what it says, rather than by its id. */
 function reasonOf(context, { fact, successors: [next] }) {
   if (!next || fact.status !== "superseded") return prose(fact.reason);
-  const link = h("a.link", { href: context.href("fact", { id: next.id }) }, prose(next.text));
+  const link = h("a.link", { href: context.href("fact", { id: qualified(next) }) }, prose(next.text));
   return [`Superseded on ${day(fact.valid_to)} by `, link];
 }
 
-function evidence(context, { fact, sources }) {
+function evidence({ fact, sources }) {
   if (!fact.evidence.length) return h("p.muted", "None was given.");
-  const reference = ({ type, ref }) => {
-    if (type === "file") return nameLink(context, ref, ref);
-    return h("code", webLink(ref, type === "pr" && /^\d+$/.test(ref) ? `#${ref}` : ref));
-  };
+  const reference = ({ type, ref }) => h("code", webLink(ref, type === "pr" && /^\d+$/.test(ref) ? `#${ref}` : ref));
   const source = ({ name, state, title, url, excerpt }) =>
     h(
       "li.source",
@@ -84,7 +93,7 @@ function lineage(context, { fact, predecessors, successors }) {
   const step = (each) =>
     h(
       "li",
-      { "data-status": each.status, "aria-current": each === fact && "true" },
+      { "data-scope": each !== fact, "data-status": each.status, "aria-current": each === fact && "true" },
       each === fact ? h("span.says", prose(each.text)) : factLink(context, each),
       factMeta(each, period(each), each === fact && "this fact"),
     );
@@ -110,8 +119,11 @@ function properties(context, fact) {
     "No longer": names(fact.former_replacements),
     "Only in": codes(fact.scope),
     Follows: fact.depends_on.map((topic) => topicLink(topic, topic)),
-    Becomes: fact.rules.map(({ then, when }) => h("span", codes([then]), when ? [" on ", codes([when])] : " on any change")),
-    Origin: capital(fact.origin),
+    Becomes: fact.rules.map(({ then, when }) =>
+      h("span", codes([then]), when ? [" on ", codes([when])] : " on any change"),
+    ),
+    Base: fact.base && `${fact.base}, on whose own page it is settled`,
+    Origin: h("span", capital(fact.origin)),
     Id: h("code", fact.id),
   });
   return section("Details", null, listed);
@@ -122,11 +134,15 @@ function record(context, { fact, decisions }) {
   const entry = (decision) =>
     h(
       "li",
-      h("div.spread", h(decision.undone ? "s" : "span", DECIDED[decision.type]), h("time.muted", minute(decision.recorded_at))),
+      h(
+        "div.spread",
+        h(decision.undone ? "s" : "span", DECIDED[decision.type]),
+        h("time.muted", minute(decision.recorded_at)),
+      ),
       decision.undone && h("p.muted", "Undone"),
       decision.why && h("p.muted", decision.why),
       decision === last &&
-        context.canWrite &&
+        maySettle(context, fact) &&
         h("button", { onclick: () => takeBack(context, fact, last.type) }, `Undo the ${last.type}`),
     );
   const recorded = h("li", h("div.spread", "Recorded", h("time.muted", minute(fact.recorded_at))));

@@ -5,7 +5,7 @@ import { counted, fileName, groupBy, number, shortName } from "../format.js";
 import { diagram } from "../parts/diagram.js";
 import { factList } from "../parts/facts.js";
 import { askFor, page, section } from "../parts/layout.js";
-import { unanswered } from "../parts/lookup.js";
+import { publishedAt, unanswered } from "../parts/lookup.js";
 import { listOf } from "../parts/paged.js";
 import { ripple } from "../parts/ripple.js";
 import { empty, notices } from "../parts/states.js";
@@ -13,15 +13,21 @@ import { nameLink } from "../parts/text.js";
 import { places } from "../parts/uses.js";
 import { mostUsedList } from "./map.js";
 
+const MOST_FOLLOWED = 4000;
 const STEPS = ["Direct dependents", "Two steps away", "Further out"];
 
 export async function impact(context) {
   const { name } = context.params;
-  const field = { label: "Name", placeholder: "A symbol, file, folder, package or route", value: name, action: "Show impact" };
+  const field = {
+    label: "Name",
+    placeholder: "A symbol, file, folder, package or route",
+    value: name,
+    action: "Show impact",
+  };
   const form = askFor(field, (given) => context.go("impact", { name: given }));
   let found;
   try {
-    found = await (name ? context.call("impact", { names: [name] }) : context.call("explore"));
+    found = await (name ? context.call("impact", { names: [name], limit: MOST_FOLLOWED }) : context.call("explore"));
   } catch (error) {
     const missing = unanswered(context, error, (other) => context.href("impact", { name: other }));
     return page("Impact", null, error.type !== "no_graph" && form, missing);
@@ -41,17 +47,33 @@ export async function impact(context) {
   const atUse = (each) => ({ ...each, line: each.use_line || each.line });
   const steps = groupBy(own, (each) => Math.min(each.depth, STEPS.length));
   const inTests = dependents.filter((each) => each.is_test);
-  const listed = (title, items, draw, first) => items.length > 0 && section(title, items.length, listOf("ul.plain", items, (item) => h("li", draw(item)), first));
+  const listed = (title, items, draw, first) =>
+    items.length > 0 &&
+    section(
+      title,
+      items.length,
+      listOf("ul.plain", items, (item) => h("li", draw(item)), first),
+    );
   const deprecated = found.deprecated.find((each) => each.id === target);
   return page(
     ["Impact of ", h("code", shortName(target))],
-    [target.includes("::") && h("a.link", { href: context.href("map", { path: target.split("::")[0] }) }, target.split("::")[0])],
-    form,
-    deprecated && h("p.reason", { "data-status": "stale" }, "This is deprecated", deprecated.replacement && ["; use ", nameLink(context, deprecated.replacement)], "."),
-    figures(found, dependents, steps.get(1) ?? []),
+    [
+      target.includes("::") &&
+        h("a.link", { href: context.href("map", { path: target.split("::")[0] }) }, target.split("::")[0]),
+    ],
+    h("div.overview", form, figures(found, dependents, steps.get(1) ?? [])),
+    deprecated &&
+      h(
+        "p.reason",
+        { "data-status": "stale" },
+        "This is deprecated",
+        deprecated.replacement && ["; use ", nameLink(context, deprecated.replacement)],
+        ".",
+      ),
     dependents.length
       ? await picture(context, target, shown)
       : empty("No dependents were found", "Nothing in the graph leads here."),
+    publishedAt(found),
     h(
       "div.split",
       h(
@@ -59,8 +81,13 @@ export async function impact(context) {
         found.facts.length > 0 && section("Facts", found.facts.length, factList(context, found.facts, 3)),
         [...steps].map(([depth, group]) => section(STEPS[depth - 1], group.length, places(context, group.map(atUse)))),
         inTests.length > 0 && section("In tests", inTests.length, places(context, inTests.map(atUse), 5)),
-        found.guesses.length > 0 && section("Possible, by name only", found.guesses.length, places(context, found.guesses, 5)),
-        notices(found.notes),
+        found.guesses.length > 0 &&
+          section("Possible, by name only", found.guesses.length, places(context, found.guesses, 5)),
+        notices(
+          found.complete
+            ? found.notes
+            : ["There are more dependents further out, which were not followed.", ...found.notes],
+        ),
       ),
       h(
         "div.side",
@@ -81,7 +108,10 @@ function figures(found, dependents, direct) {
     found.routes.length > 0 && ["Routes", number(found.routes.length)],
     found.tables.length > 0 && ["Tables", number(found.tables.length)],
   ];
-  return h("dl.figures", entries.map((entry) => entry && h("div", h("dt", entry[0]), h("dd", entry[1]))));
+  return h(
+    "dl.figures",
+    entries.map((entry) => entry && h("div", h("dt", entry[0]), h("dd", entry[1]))),
+  );
 }
 
 async function picture(context, target, dependents) {
@@ -95,8 +125,12 @@ async function picture(context, target, dependents) {
     element: h("a", { href: context.href("impact", { name: id }), title: id, "data-row": true }),
   }));
   nodes.unshift({ id: target, title: title(target), note: "if this changes", element: h("div.origin") });
-  const edges = chosen.map(({ dependent, parent }) => ({ from: dependent.id, to: parent }));
-  const { element } = await diagram({ label: "Dependents", nodes, edges, directions: ["RL"] });
-  const part = chosen.length < others.length ? ` These are the ${counted(chosen.length, "dependent")} that lead to most others; the lists have the rest.` : "";
-  return [element, h("p.note", `An arrow points at what is used.${part}`)];
+  // Dagre puts the last of a node's edges at the top.
+  const edges = chosen.map(({ dependent, parent }) => ({ from: parent, to: dependent.id })).reverse();
+  const { element } = await diagram({ label: "Dependents", nodes, edges, directions: ["LR"] });
+  const part =
+    chosen.length < others.length
+      ? ` These are the ${counted(chosen.length, "dependent")} that lead to most others; the lists have the rest.`
+      : "";
+  return [element, h("p.note", `A change spreads along the arrows, to what uses it.${part}`)];
 }

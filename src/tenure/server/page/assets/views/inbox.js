@@ -12,7 +12,8 @@ import { toast } from "../parts/toast.js";
 
 const GROUPS = {
   contested: "These conflict, and neither writer saw the other. Confirming one value supersedes its rivals.",
-  uncertain: "Something that these depend on has changed, so their values are only the last known.",
+  uncertain:
+    "Something that these depend on has changed, so their values are only the last known. `tenure remember` gives a new one.",
   stale: "The code that these are about has changed or gone.",
   proposed: "Extracted or inferred. No agent is briefed on them until they are confirmed.",
   pending: "Recorded on another branch of this clone. Confirming one adopts it here.",
@@ -34,14 +35,15 @@ export async function inbox(context) {
 
   // How far each list was opened outlasts the redrawing that follows a decision.
   const opened = (context.opened ??= {});
+  const contests = groupBy(groups.get("contested") ?? [], contestOf);
   const lists = h("div.inbox");
   function group([name, items]) {
     const draw = (item) => {
       opened[name] = Math.max(opened[name] ?? 0, items.indexOf(item) + 1);
-      return name === "twins" ? twinRow(context, item) : factRow(context, item);
+      return name === "twins" ? twinRow(context, item) : factRow(context, item, contests.get(contestOf(item)));
     };
     const rows = listOf("ul.rows", items, draw, Math.max(opened[name] ?? 0, FIRST_SHOWN));
-    return section(titleOf(name), items.length, h("p.note", GROUPS[name]), rows);
+    return section(titleOf(name), items.length, h("p.note", prose(GROUPS[name])), rows);
   }
   function choose(status) {
     context.note({ status });
@@ -63,15 +65,26 @@ function placeAfter(row) {
     const before = [...row.closest(".inbox").querySelectorAll("[data-fact]")];
     const at = before.indexOf(row);
     const now = new Map([...view.querySelectorAll("[data-fact]")].map((each) => [each.dataset.fact, each]));
-    const nearest = [...before.slice(at + 1), ...before.slice(0, at + 1).reverse()].find((each) => now.has(each.dataset.fact));
+    const nearest = [...before.slice(at + 1), ...before.slice(0, at + 1).reverse()].find((each) =>
+      now.has(each.dataset.fact),
+    );
     return now.get(nearest?.dataset.fact)?.querySelector("[data-row]");
   };
 }
 
-function factRow(context, fact) {
+const contestOf = (fact) => `${fact.status} ${fact.topic} ${fact.scope}`;
+
+/** Why a fact is here. Rivals that are in the list too are named by their values, rather than by their ids. */
+function explain(fact, contest = []) {
+  const rivals = contest.filter((each) => each.value !== fact.value).map((each) => each.value);
+  if (rivals.length) return `conflicts with ${rivals.join(", ")}`;
+  return fact.status === "proposed" ? (fact.quote ?? fact.why) : fact.reason;
+}
+
+function factRow(context, fact, contest) {
   const row = h("li", { "data-scope": true, "data-fact": fact.id, "data-status": fact.status });
   const link = Object.assign(factLink(context, fact), { id: newId() });
-  const explanation = fact.status === "proposed" ? (fact.quote ?? fact.why) : fact.reason;
+  const explanation = explain(fact, contest);
   return fill(
     row,
     h(
@@ -87,15 +100,21 @@ function factRow(context, fact) {
 function twinRow(context, { topic, other_topic: other }) {
   const row = h("li", { "data-scope": true, "data-fact": `${topic} ${other}` });
   const decide = (request, said, opposite) =>
-    writing(async () => {
+    writing(context, async () => {
       await context.call("review", request);
       await context.changed(opposite === undefined ? () => null : placeAfter(row));
       toast(said, { undo: opposite && (() => decide(opposite, `${topic} and ${other} stay apart.`)) });
     });
   const apart = { dismiss: topic, twin: other };
   const merge = (from, into) =>
-    h("button", { onclick: () => decide({ merge: from, into }, `Merged ${from} into ${into}.`, apart) }, "Keep ", h("code", into));
-  const history = (name) => h("a.name", { href: context.href("timeline", { q: name, history: 1 }), "data-row": name === topic }, name);
+    h(
+      "button",
+      { onclick: () => decide({ merge: from, into }, `Merged ${from} into ${into}.`, apart) },
+      "Keep ",
+      h("code", into),
+    );
+  const history = (name) =>
+    h("a.name", { href: context.href("timeline", { q: name, history: 1 }), "data-row": name === topic }, name);
   return fill(
     row,
     h("div", history(topic), " and ", history(other)),

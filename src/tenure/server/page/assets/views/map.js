@@ -5,25 +5,31 @@ import { counted, fileName, number, shortName } from "../format.js";
 import { diagram } from "../parts/diagram.js";
 import { factList } from "../parts/facts.js";
 import { page, section } from "../parts/layout.js";
-import { unanswered } from "../parts/lookup.js";
+import { publishedAt, unanswered } from "../parts/lookup.js";
 import { listOf } from "../parts/paged.js";
 import { importEdges } from "../parts/skeleton.js";
 import { empty } from "../parts/states.js";
 import { nameLink } from "../parts/text.js";
 
 const MOST_DRAWN = 30;
+const LONGEST_NOTE = 18;
 
 export async function map(context) {
   let found;
   try {
     found = await context.call("explore", { name: context.params.path ?? "" });
   } catch (error) {
-    return page("Map", null, unanswered(context, error, (path) => context.href("map", { path })));
+    return page(
+      "Map",
+      null,
+      unanswered(context, error, (path) => context.href("map", { path })),
+    );
   }
   const trail = crumbs(context, found.path ?? "");
   if (!found.architecture) return page("Map", trail, definitions(context, found));
   const { parts, cycles, most_used: mostUsed } = found.architecture;
-  if (!parts.length) return page("Map", trail, empty("No source files", "Nothing here is in a language that Tenure reads."));
+  if (!parts.length)
+    return page("Map", trail, empty("No source files", "Nothing here is in a language that Tenure reads."));
 
   const own = parts.some((part) => !part.aside) ? parts.filter((part) => !part.aside) : parts;
   const name = namer(own);
@@ -32,10 +38,10 @@ export async function map(context) {
   const drawn = linked.length ? linked : own.slice(0, MOST_DRAWN);
   const nodes = drawn.map((part) => ({
     id: part.path,
-    title: name(part.path),
-    note: part.files > 1 ? counted(part.files, "file") : counted(part.lines, "line"),
+    ...caption(name(part.path), part),
     element: h("button", {
       title: part.path,
+      "--mass": Math.sqrt(part.lines / (own[0].lines || 1)),
       "data-row": true,
       onclick: () => select(context.params.part === part.path ? "" : part.path),
       ondblclick: () => opens(part) && context.go("map", { path: opens(part) }),
@@ -52,16 +58,30 @@ export async function map(context) {
 
   function partList(items, amount, first) {
     const most = Math.max(...items.map(([, size]) => size));
-    const choose = (path) => (select(path), side.querySelector("button, a")?.focus());
     const row = ([path, size]) =>
-      h("li", h("button.bar-row", { "--share": `${(size / most) * 100}%`, title: path, onclick: () => choose(path) }, h("code", name(path)), h("span.muted", amount(size))));
+      h(
+        "li",
+        h(
+          "button.bar-row",
+          { "--share": `${(size / most) * 100}%`, title: path, onclick: () => selectAndFocus(path) },
+          h("code", h("bdi", name(path))),
+          h("span.muted", amount(size)),
+        ),
+      );
     return listOf("ul.bars", items, row, first);
   }
 
   function described(part) {
-    const users = parts.flatMap((each) => each.uses.filter((use) => use.part === part.path).map((use) => [each.path, use.files]));
-    const side = (title, direction, items) =>
-      items.length > 0 && section([h("span.swatch", { "data-side": direction }), title], items.length, partList(items, (n) => counted(n, "file"), 10));
+    const users = parts.flatMap((each) =>
+      each.uses.filter((use) => use.part === part.path).map((use) => [each.path, use.files]),
+    );
+    const imports = (title, direction, items) =>
+      items.length > 0 &&
+      section(
+        [h("span.swatch", { "data-side": direction }), title],
+        items.length,
+        partList(items, (n) => counted(n, "file"), 10),
+      );
     return [
       h(
         "section",
@@ -71,11 +91,19 @@ export async function map(context) {
           "div.actions",
           opens(part) && h("a.button", { href: context.href("map", { path: opens(part) }) }, "Open"),
           !part.path.endsWith("*") && h("a.button", { href: context.href("impact", { name: part.path }) }, "Impact"),
-          h("button", { onclick: () => (select(""), nodes[0].element.focus()) }, "All parts"),
+          h("button", { onclick: () => selectAndFocus("") }, "All parts"),
         ),
       ),
-      side("Imports", "out", part.uses.map((use) => [use.part, use.files])),
-      side("Imported by", "in", users.sort((one, other) => other[1] - one[1])),
+      imports(
+        "Imports",
+        "out",
+        part.uses.map((use) => [use.part, use.files]),
+      ),
+      imports(
+        "Imported by",
+        "in",
+        users.sort((one, other) => other[1] - one[1]),
+      ),
     ];
   }
 
@@ -87,14 +115,25 @@ export async function map(context) {
     const sizes = parts.map((each) => [each.path, each.lines]);
     fill(side, part ? described(part) : section("Parts, by lines", parts.length, partList(sizes, number, 16)));
   }
+
+  /** For a button in the panel, which selecting takes away. */
+  function selectAndFocus(path) {
+    select(path);
+    side.querySelector("button, a").focus();
+  }
+
   select(context.params.part);
 
   const loops = cycles.filter((cycle) => cycle.among_files);
   const loop = ({ parts: way, example }) =>
-    h("li", h("code", [...way, way[0]].map(name).join(" → ")), h("p.because", `${name(example[0])} imports ${name(example[1])}`));
+    h(
+      "li",
+      h("code", [...way, way[0]].map(name).join(" → ")),
+      h("p.because", `${name(example[0])} imports ${name(example[1])}`),
+    );
   const undrawn = parts.length - drawn.length;
-  const caption = [
-    "An arrow is a main import that no other path implies. Point at a part, or select it, to see all of its own.",
+  const legend = [
+    "Arrows show the main imports, and colour the size. Point at a part, or select it, to see all of its own.",
     undrawn > 0 && ` Only in the list: ${counted(undrawn, "small, unconnected or auxiliary part")}.`,
   ];
   return page(
@@ -105,7 +144,8 @@ export async function map(context) {
       h(
         "div",
         picture.element,
-        h("p.note", caption),
+        h("p.note", legend),
+        publishedAt(found),
         h(
           "div.columns",
           mostUsed.length > 0 && section("Most used", null, mostUsedList(context, mostUsed, 8)),
@@ -120,8 +160,20 @@ export async function map(context) {
 
 export function mostUsedList(context, used, first) {
   const row = ({ id, path, files }) =>
-    h("li.spread", h("span", nameLink(context, id), " ", h("span.muted", fileName(path))), h("span.muted", counted(files, "file")));
-  return listOf("ul.rows", used, row, first);
+    h(
+      "li.spread",
+      h("span.named", nameLink(context, id), h("span.muted", fileName(path))),
+      h("span.muted", counted(files, "file")),
+    );
+  return listOf("ul.rows.compact", used, row, first);
+}
+
+/** A box has the last step of a part's name, and under it the folders above or, if there are none, its size. */
+function caption(name, part) {
+  const [, above, title] = name.match(/^(.*?)\/?([^/]+(?:\/\*?)?)$/s);
+  const folders = above.split("/");
+  const size = part.files > 1 ? counted(part.files, "file") : counted(part.lines, "line");
+  return { title, note: above ? `in ${above.length > LONGEST_NOTE ? folders.at(-1) : above}` : size };
 }
 
 /** Names without the folder that holds nearly all the code. */
@@ -140,16 +192,35 @@ function namer(parts) {
 function crumbs(context, path) {
   const names = path ? path.split("/") : [];
   const link = (label, depth) =>
-    h("a.link", { href: context.href("map", { path: names.slice(0, depth).join("/") }), "aria-current": depth === names.length && "location" }, label);
+    h(
+      "a.link",
+      {
+        href: context.href("map", { path: names.slice(0, depth).join("/") }),
+        "aria-current": depth === names.length && "location",
+      },
+      label,
+    );
   const root = link(context.base.title ?? context.base.name, 0);
-  return h("span.crumbs", { role: "navigation", "aria-label": "Folders" }, root, names.map((name, at) => [" / ", link(name, at + 1)]));
+  return h(
+    "span.crumbs",
+    { role: "navigation", "aria-label": "Folders" },
+    root,
+    names.map((name, at) => [" / ", link(name, at + 1)]),
+  );
 }
 
 function definitions(context, found) {
   const member = ({ id, kind, line, signature }) =>
-    h("li", h("div.spread", nameLink(context, id), h("span.muted", `${kind}, line ${line}`)), signature && h("p.because", h("code", signature)));
+    h(
+      "li",
+      h("div.spread", nameLink(context, id), h("span.muted", `${kind}, line ${line}`)),
+      signature && h("p.because", h("code", signature)),
+    );
   return [
-    h("div.toolbar", h("a.button", { href: context.href("impact", { name: found.id }) }, `Impact of ${fileName(shortName(found.id))}`)),
+    h(
+      "div.toolbar",
+      h("a.button", { href: context.href("impact", { name: found.id }) }, `Impact of ${fileName(shortName(found.id))}`),
+    ),
     found.members.length
       ? section("Defines", found.members.length, listOf("ul.rows", found.members, member, 100))
       : empty("Nothing is defined here", "Its impact shows what uses it."),

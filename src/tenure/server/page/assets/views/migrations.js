@@ -33,8 +33,10 @@ export async function migrations(context) {
     const among = loaded.length < total ? ` among the first ${number(loaded.length)}` : "";
     summary.textContent = `${counted(total, noun)} in force${isCounted ? `, with ${counted(uses, "use")} left${among}` : ""}`;
     if (!total) return empty(`No ${noun} is recorded`, 'Write one with `tenure remember "We moved from A to B"`.');
-    const sorted = loaded.toSorted((one, other) => (other.remaining?.total ?? 0) - (one.remaining?.total ?? 0));
-    const groups = groupBy(sorted, ({ remaining }) => (!remaining ? "unknown" : remaining.total ? "open" : "done"));
+    const groups = groupBy(
+      loaded.toSorted((one, other) => outsideTests(other) - outsideTests(one)),
+      stageOf,
+    );
     const group = (name, title, note, first) =>
       groups.has(name) &&
       section(
@@ -45,12 +47,14 @@ export async function migrations(context) {
       );
     const unknown = context.base.has_tree
       ? "These name nothing that can be found in the code."
-      : "Uses are counted in a working tree. Run `tenure migrations` in a project that follows this base.";
+      : "These name nothing that can be found, or the base has no code graph: `tenure publish` sends one.";
     return [
       group("open", "Under way", null, 25),
+      group("tests", "Left only in tests", null, 10),
       group("done", "No uses left", null, 10),
       group("unknown", "Not counted", prose(unknown), isCounted ? 10 : 50),
-      loaded.length < total && h("button.more", { onclick: results.reload }, `Load the next ${number(Math.min(PAGE, total - loaded.length))}`),
+      loaded.length < total &&
+        h("button.more", { onclick: results.reload }, `Load the next ${number(Math.min(PAGE, total - loaded.length))}`),
     ];
   }
 
@@ -62,7 +66,19 @@ export async function migrations(context) {
 
   const results = region(load, show);
   await results.reload();
-  return page("Migrations", summary, h("div.toolbar", choice("Which", SCOPES, context.params.all, choose)), results.element);
+  return page(
+    "Migrations",
+    summary,
+    h("div.toolbar", choice("Which", SCOPES, context.params.all, choose)),
+    results.element,
+  );
+}
+
+const outsideTests = ({ remaining }) => (remaining ? remaining.total - remaining.in_tests : 0);
+
+function stageOf(migration) {
+  if (!migration.remaining) return "unknown";
+  return outsideTests(migration) ? "open" : migration.remaining.total ? "tests" : "done";
 }
 
 function row(context, { fact, remaining }) {
@@ -78,7 +94,11 @@ function row(context, { fact, remaining }) {
     "li",
     { "data-scope": true },
     h("div", move, h("p.because", prose(fact.text))),
-    h("div.state", remaining?.total > 0 && progress(remaining), h("time.muted", `since ${day(fact.valid_from)}`)),
+    h(
+      "div.state",
+      outsideTests({ remaining }) > 0 && progress(remaining),
+      h("time.muted", `since ${day(fact.valid_from)}`),
+    ),
     remaining?.total > 0 ? disclosure(context, remaining) : remaining?.guesses > 0 && h("p.note", usesLeft(remaining)),
   );
 }

@@ -34,26 +34,40 @@ export function search(context) {
     () => context.call("search", { query, in: context.params.in ? [context.params.in] : [], limit: 25 }),
     (answer) => [
       answer.hits.length
-        ? h("ol.rows.hits", answer.hits.map((each) => hit(context, each, wordsOf(query))))
+        ? h(
+            "ol.rows.hits",
+            answer.hits.map((each) => hit(context, each, wordsOf(query))),
+          )
         : h("p.muted", "Nothing was found."),
       notices(answer.notices),
     ],
   );
   facts.reload();
   hits.reload();
-  const areas = choice("Where", AREAS, context.params.in, (area) => (context.note({ in: area }), hits.reload()));
+  const areas = choice("Where", AREAS, context.params.in, (area) => {
+    context.note({ in: area });
+    hits.reload();
+  });
   return page(
     "Search",
     null,
     form,
-    h("div.results", section("Facts", null, facts.element), h("section", h("div.spread", h("h2", "Passages"), areas), hits.element)),
+    h(
+      "div.results",
+      section("Facts", null, facts.element),
+      h("section", h("div.spread", h("h2", "Passages"), areas), hits.element),
+    ),
   );
 }
 
 function hit(context, { source, path, line, symbol, text, title, time, status, reason, page }, words) {
-  const where = path.startsWith("commit:") ? `commit ${path.slice(7, 17)}` : `${path}${line ? `:${line}` : page ? `, page ${page}` : ""}`;
+  const where = path.startsWith("commit:")
+    ? `commit ${path.slice(7, 17)}`
+    : `${path}${line ? `:${line}` : page ? `, page ${page}` : ""}`;
   const isCode = source === "code";
-  const heading = isCode ? nameLink(context, symbol ?? path, shortName(symbol ?? path)) : h("strong", webLink(path, title ?? where));
+  const heading = isCode
+    ? nameLink(context, symbol ?? path, shortName(symbol ?? path))
+    : h("strong", webLink(path, title ?? where));
   return h(
     "li",
     { "data-row": true, tabindex: -1 },

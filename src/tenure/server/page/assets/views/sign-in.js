@@ -17,7 +17,7 @@ export function signIn(problem, submit) {
     h("h1", "Sign in to Tenure"),
     problem && h("div.failure", { role: "alert" }, h("p", prose(problem))),
     h("form", { onsubmit }, h("label", { for: "token" }, "Token"), field, h("button.primary", "Sign in")),
-    h("p.muted", prose("On a team's server, `tenure token create` makes one. It is kept until you close this tab.")),
+    h("p.muted", prose("On a team's server, `tenure token create` makes one. It is kept only while the page is open.")),
     h("p.muted", prose("For a project on your own machine, run `tenure ui`, which signs you in.")),
   );
 }

@@ -9,19 +9,21 @@ import { createScrubber } from "../parts/scrubber.js";
 import { empty, notices, region } from "../parts/states.js";
 
 const KINDS = ["convention", "architecture", "decision", "deprecation", "rejected", "fix", "preference", "note"];
+const PAUSE_MS = 120;
 const ORIGINS = { "": "Any origin", remembered: "Written", learned: "Learned", derived: "Derived" };
 
 export async function timeline(context) {
   const { params } = context;
+  let timer;
   const summary = h("span", { role: "status" });
   const chart = h("div.timeline");
   const scrubber = createScrubber((as_of) => {
     moment.value = as_of;
     chart.style.setProperty("--at", as_of ? scrubber.place(as_of) : 1);
-    change({ as_of });
+    changeSoon({ as_of });
   });
   const moment = h("input", { type: "text", placeholder: "now", value: params.as_of, spellcheck: "false" });
-  const toNow = h("button", { type: "button", onclick: () => (setMoment(""), moment.focus()) }, "Back to now");
+  const toNow = h("button", { type: "button", onclick: backToNow }, "Back to now");
   const kinds = KINDS.map((kind) =>
     h("button.chip", { hidden: true, onclick: () => change({ kind: params.kind === kind ? "" : kind }) }),
   );
@@ -42,19 +44,38 @@ export async function timeline(context) {
     return results.reload();
   }
 
-  function setMoment(as_of) {
-    moment.value = as_of;
-    change({ as_of });
+  /** For typing and dragging, where each step need not be a request. */
+  function changeSoon(changes) {
+    Object.assign(params, changes);
+    clearTimeout(timer);
+    timer = setTimeout(change, PAUSE_MS, {});
+  }
+
+  function backToNow() {
+    moment.value = "";
+    moment.focus();
+    change({ as_of: "" });
+  }
+
+  function onsubmit(event) {
+    event.preventDefault();
+    change({ as_of: moment.value.trim() });
   }
 
   function row(fact) {
-    const span = { "--from": scrubber.place(fact.valid_from), "--to": fact.valid_to ? scrubber.place(fact.valid_to) : 1 };
+    const span = {
+      "--from": scrubber.place(fact.valid_from),
+      "--to": fact.valid_to ? scrubber.place(fact.valid_to) : 1,
+    };
     return h(
       "li",
       { "data-scope": true },
       h("time", { datetime: fact.valid_from }, day(fact.valid_from)),
       h("div", factLink(context, fact), factMeta(fact, fact.valid_to && `until ${day(fact.valid_to)}`)),
-      h("div.track", h("span", { "data-status": fact.status, "data-open": !fact.valid_to, title: period(fact), ...span })),
+      h(
+        "div.track",
+        h("span", { "data-status": fact.status, "data-open": !fact.valid_to, title: period(fact), ...span }),
+      ),
     );
   }
 
@@ -70,14 +91,13 @@ export async function timeline(context) {
     });
     if (!answer.total) return [nothing(params), notices(answer.notices)];
     const next = async (offset) => (await ask(offset)).facts.map(row);
-    return [growing(h("ol.rows", answer.facts.map(row)), answer.total, next), notices(answer.notices)];
+    return [scrubber.grid, growing(h("ol.rows", answer.facts.map(row)), answer.total, next), notices(answer.notices)];
   }
 
   const results = region(() => ask(0), show);
   await change({});
 
-  const oninput = (event) => change({ q: event.target.value.trim() });
-  const onsubmit = (event) => (event.preventDefault(), setMoment(moment.value.trim()));
+  const oninput = (event) => changeSoon({ q: event.target.value.trim() });
   const origins = Object.entries(ORIGINS).map(([value, label]) =>
     h("option", { value, selected: value === params.origin }, label),
   );
@@ -86,8 +106,23 @@ export async function timeline(context) {
     summary,
     h(
       "div.toolbar",
-      h("input", { type: "search", placeholder: "Filter by words", "aria-label": "Filter by words", value: params.q, "data-key": "f", oninput }),
-      choice("Which facts", [["", "In force"], ["1", "All history"]], params.history, (history) => change({ history })),
+      h("input", {
+        type: "search",
+        placeholder: "Filter by words",
+        "aria-label": "Filter by words",
+        value: params.q,
+        "data-key": "f",
+        oninput,
+      }),
+      choice(
+        "Which facts",
+        [
+          ["", "In force"],
+          ["1", "All history"],
+        ],
+        params.history,
+        (history) => change({ history }),
+      ),
       h("select", { "aria-label": "Origin", onchange: (event) => change({ origin: event.target.value }) }, origins),
       h("div.chips", { role: "group", "aria-label": "Kind" }, kinds),
     ),
@@ -118,5 +153,8 @@ function summarise({ total, as_of }, params) {
 function nothing(params) {
   if (params.q || params.kind || params.origin) return empty("No fact matches", "Try fewer words, or all history.");
   if (params.as_of) return empty("Nothing held then", "Move to a later time.");
-  return empty("Nothing is recorded yet", "Run `tenure learn` to read the repository's history, or `tenure remember` to write a fact.");
+  return empty(
+    "Nothing is recorded yet",
+    "Run `tenure learn` to read the repository's history, or `tenure remember` to write a fact.",
+  );
 }
