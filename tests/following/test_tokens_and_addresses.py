@@ -1,10 +1,14 @@
 """A token goes to the address that its user gave it for, and nowhere else."""
 
+import asyncio
 import os
+import sys
 from contextlib import closing
 
 import pytest
 from local_servers import Server
+from mcp import Client as McpClient
+from mcp import StdioServerParameters
 
 from tenure.following.client import Client
 from tenure.model.addresses import parse_address
@@ -100,7 +104,7 @@ def test_which_token_an_address_gets(monkeypatch):
 @pytest.mark.parametrize("variables", [[], ["TENURE_TOKEN"], ["TENURE_TOKEN", "TENURE_URL"]])
 def test_a_repository_cannot_have_an_address_contacted(acme, stranger, monkeypatch, variables):
     user, url = acme.follower(), f"{stranger.url}/v1/bases/acme"
-    user.repo.write({".tenure/config.toml": f'follow = ["{url}"]\n'})
+    user.repo.write({".tenure/config.toml": f'[following]\nsuggested = ["{url}"]\n'})
     # An archive can bring even git's own folder with it.
     user.repo.write({".git/tenure/follows.json": f'{{"bases": [{{"name": "planted", "url": "{url}2"}}]}}'})
     for name in variables:
@@ -118,7 +122,10 @@ def test_a_repository_cannot_have_an_address_contacted(acme, stranger, monkeypat
 
 def test_a_second_project_accepts_a_suggestion_with_one_command_and_shares_the_copy(acme):
     acme("remember", text="One")
-    first, second = acme.follower(), acme.user("billing", {".tenure/config.toml": f'follow = ["{acme.url}"]\n'})
+    first, second = (
+        acme.follower(),
+        acme.user("billing", {".tenure/config.toml": f'[following]\nsuggested = ["{acme.url}"]\n'}),
+    )
     second.home = first.home
     assert second.texts() == []
     assert any("suggests following" in each.message for each in second("doctor").findings)
@@ -129,12 +136,27 @@ def test_a_second_project_accepts_a_suggestion_with_one_command_and_shares_the_c
     assert not [path for folder in ("followed", "tokens") for path in (first.home / folder).iterdir()]
 
 
-@pytest.mark.parametrize("line", ["follow = 3", 'follow = ["acme"]', "[follow]\nacme = 1"])
+@pytest.mark.parametrize("line", ["suggested = 3", 'suggested = ["acme"]', 'token = "x"'])
 def test_a_bad_suggestion_is_explained_and_stops_no_read(acme, line):
-    user = acme.user(files={".tenure/config.toml": f"{line}\n"})
+    user = acme.user(files={".tenure/config.toml": f"[following]\n{line}\n"})
     assert user("recall").facts == []
     with pytest.raises(ProjectError, match=r"config\.toml"):
         user("following")
+
+
+def test_an_agent_writes_and_reads_over_mcp(acme):
+    user = acme.follower()
+    server = StdioServerParameters(
+        command=sys.executable, args=["-m", "tenure", "mcp"], cwd=user.repo.root, env=dict(os.environ)
+    )
+
+    async def talk():
+        async with McpClient(server) as client:
+            await client.call_tool("remember", {"text": "Deploys wait for Monday", "base": "acme"})
+            return (await client.call_tool("recall", {"query": "deploys"})).content[0].text
+
+    assert "base acme]" in asyncio.run(talk())
+    assert acme.texts() == ["Deploys wait for Monday"]
 
 
 def test_two_bases_of_one_name_need_telling_apart(acme):

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tenure import Tenure
 from tenure.checks.doctor.checkup import Checkup
 from tenure.checks.doctor.run import CHECKS, findings_of
 from tenure.cli.run import run
@@ -97,6 +98,14 @@ def remembering(*texts, **options):
             sound.tenure.remember(text, **options)
 
     return remember
+
+
+@fault("followed-bases")
+@fault("overridden-facts")
+def follow_without_a_token(sound):
+    sound.repo.write({".git/tenure/follows.json": '{"bases": [{"name": "acme", "url": "http://127.0.0.1/acme"}]}'})
+    for value, base in (("postgres", "acme"), ("sqlite", None)):
+        Tenure(sound.repo.root, warn=print).remember("Our store", topic="database", value=value, base=base)
 
 
 FAULTS |= {

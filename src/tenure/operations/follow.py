@@ -24,7 +24,7 @@ class FollowRequest:
     """Follow a base on a server, so that its facts count in this project too.
 
     The token is asked for, and kept in your own folder for that address alone. With no address, it follows the bases
-    that `follow` in .tenure/config.toml suggests. Run it again with `--token` to replace a token.
+    that [following] in .tenure/config.toml suggests. Run it again with `--token` to replace a token.
     """
 
     url: str | None = argument("Such as https://tenure.example.com/v1/bases/acme.", None, metavar="URL")
@@ -99,7 +99,10 @@ class FollowedStatus:
         moved = f"; sent {self.sent:,}, received {self.received:,}" if self.sent or self.received else ""
         lines = [f"{self.name} ({self.url}): {counted(self.facts, 'fact')} in force, {self._age}{moved}."]
         lines += [f"  The last exchange failed. {self.problem}"] if self.problem else []
-        remedy = f"Refused. Mend the cause and run `tenure exchange {self.name} --retry`, or give --discard"
+        remedy = (
+            f"Refused. Give a better token with `tenure follow {self.name} --token -`,"
+            f" or run `tenure exchange {self.name}` with --retry or --discard"
+        )
         for heading, writes in (("Waiting to be sent", self.waiting), (remedy, self.refused)):
             lines += [f"  {heading}:", *(f"  - {each.line()}" for each in writes[:_MOST_SHOWN])] if writes else []
             lines += [f"  - and {len(writes) - _MOST_SHOWN:,} more"] if len(writes) > _MOST_SHOWN else []

@@ -89,12 +89,14 @@ def unaccepted(project: Project) -> list[Address]:
 
 
 def _suggested(project: Project) -> list[Address]:
-    listed = read_config(project).get("follow", [])
+    table = read_config(project).get("following", {})
+    listed = table.get("suggested", []) if isinstance(table, dict) and table.keys() <= {"suggested"} else None
     listed = [listed] if isinstance(listed, str) else listed
-    remedy = f'Write, above the first table: follow = ["{EXAMPLE}"]'
+    remedy = f'Write, for example: suggested = ["{EXAMPLE}"]'
     if not isinstance(listed, list) or len(listed) > MOST_FOLLOWED or not all(isinstance(each, str) for each in listed):
-        raise ProjectError(f"`follow` in {CONFIG} must be a list of at most {MOST_FOLLOWED} addresses.", remedy)
+        problem = f"[following] in {CONFIG} takes only `suggested`, a list of at most {MOST_FOLLOWED} addresses."
+        raise ProjectError(problem, remedy)
     try:
         return list(dict.fromkeys(map(parse_address, listed)))
     except InvalidInputError as error:
-        raise ProjectError(f"In `follow` of {CONFIG}, {error.problem}", remedy) from None
+        raise ProjectError(f"In [following] of {CONFIG}, {error.problem}", remedy) from None

@@ -3,25 +3,23 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from tenure.checks.doctor.checkup import CannotTellError, Check, Checkup, Problem
+from tenure.checks.doctor.checkup import Check, Checkup, Problem
 from tenure.memory.followed import log_of
 from tenure.memory.standing import standing_of
+from tenure.model.errors import ProjectError
 from tenure.model.facts import plain
 from tenure.repo.access import find_access, is_exposed, token_path
-from tenure.repo.config import CONFIG
+from tenure.repo.config import CONFIG, read_config
 from tenure.repo.follows import follows, unaccepted
 
 _MOST_SHOWN = 5
 
 
 def _followed_bases(checkup: Checkup) -> Iterator[Problem]:
-    followed, suggested = follows(checkup.project), unaccepted(checkup.project)
-    if not followed and not suggested:
-        raise CannotTellError("no base is followed")
-    for address in suggested:
+    for address in unaccepted(checkup.project) if _has_sound_config(checkup) else ():
         what = f"The repository suggests following {address.url}."
         yield Problem("note", what, "If you trust that address, run `tenure follow`.", CONFIG)
-    for follow in followed:
+    for follow in follows(checkup.project):
         with closing(log_of(follow)) as copy:
             standing = standing_of(follow, copy)
         if not find_access(follow.address):
@@ -45,9 +43,16 @@ def _followed_bases(checkup: Checkup) -> Iterator[Problem]:
             yield Problem("error", standing.refusals(), "`tenure following` says why, and what to do.")
 
 
+def _has_sound_config(checkup: Checkup) -> bool:
+    """Another check reports one that cannot be read."""
+    try:
+        read_config(checkup.project)
+    except ProjectError:
+        return False
+    return True
+
+
 def _overridden(checkup: Checkup) -> Iterator[Problem]:
-    if not follows(checkup.project):
-        raise CannotTellError("no base is followed")
     memory, now = checkup.memory, checkup.memory.project.now()
     for base in memory.followed:
         topics = base.topics()
@@ -57,7 +62,7 @@ def _overridden(checkup: Checkup) -> Iterator[Problem]:
         facts = [fact for fact in memory.present(base, records.values(), now) if fact.status == "overridden"]
         for fact in facts[:_MOST_SHOWN]:
             what = f"{base.name} has {plain(fact.topic or '')} = {plain(fact.value or '', 100)}, but {fact.reason}."
-            yield Problem("note", what, "If that is not meant, retire the project's fact.", fact=fact.id)
+            yield Problem("note", what, "If that is not meant, end the project's with `tenure retire`.", fact=fact.id)
 
 
 CHECKS = (Check("followed-bases", _followed_bases), Check("overridden-facts", _overridden))
