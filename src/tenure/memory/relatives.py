@@ -48,7 +48,7 @@ def relatives(memory: Memory, base: Base, record: Record, limit: int) -> Relativ
         _successors(base, record),
         rivals_of(base, record, now) if record.in_force(now) else [],
         [each for topic in fact.depends_on for each in base.giving(topics, topic, now) if each.in_force(now)],
-        [each for each in live if own_topic in map(topics.key, each.fact.depends_on)],
+        [each for each in live if own_topic and own_topic in map(topics.key, each.fact.depends_on)],
     )
     before, after, rivals, premises, dependents = (memory.present(base, group[:limit], now) for group in groups)
     return Relatives(before, after, rivals, premises, dependents, sum(len(group[limit:]) for group in groups))

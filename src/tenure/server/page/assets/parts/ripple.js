@@ -4,7 +4,7 @@ import { groupBy } from "../format.js";
 
 const MOST_DIRECT = 9;
 const MOST_BRANCHES = 3;
-const MOST_ROWS = 14;
+const MOST_ROWS = 12;
 const DEEPEST = 3;
 
 /** A list of `{dependent, parent, behind}`, where `behind` counts what is reached through it and is not in the list. */

@@ -42,15 +42,22 @@ export function region(load, show) {
   let isWanted = false;
   let running = null;
 
+  /** A button in the old content may be what asked for the new, and the focus must not go with it. */
+  function replace(content) {
+    const hadFocus = element.contains(document.activeElement);
+    fill(element, content);
+    if (hadFocus) element.querySelector("[data-row], button")?.focus();
+  }
+
   async function run() {
     element.ariaBusy = "true";
     while (isWanted) {
       isWanted = false;
       try {
         const answer = await load();
-        if (!isWanted) fill(element, show(answer));
+        if (!isWanted) replace(show(answer));
       } catch (error) {
-        if (!isWanted) fill(element, failure(error, reload));
+        if (!isWanted) replace(failure(error, reload));
       }
     }
     element.ariaBusy = running = null;

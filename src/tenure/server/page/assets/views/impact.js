@@ -1,7 +1,7 @@
 // What depends on one symbol, file or package, and what a change to it touches.
 
 import { h } from "../dom.js";
-import { counted, fileName, groupBy, number, shortName } from "../format.js";
+import { fileName, groupBy, number, shortName } from "../format.js";
 import { diagram } from "../parts/diagram.js";
 import { factList } from "../parts/facts.js";
 import { askFor, page, section } from "../parts/layout.js";
@@ -130,7 +130,7 @@ async function picture(context, target, dependents) {
   const { element } = await diagram({ label: "Dependents", nodes, edges, directions: ["LR"] });
   const part =
     chosen.length < others.length
-      ? ` These are the ${counted(chosen.length, "dependent")} that lead to most others; the lists have the rest.`
+      ? ` It shows ${number(chosen.length)} of ${number(others.length)}; the lists have the rest.`
       : "";
   return [element, h("p.note", `A change spreads along the arrows, to what uses it.${part}`)];
 }

@@ -10,7 +10,14 @@ import { empty, notices, region } from "../parts/states.js";
 
 const KINDS = ["convention", "architecture", "decision", "deprecation", "rejected", "fix", "preference", "note"];
 const PAUSE_MS = 120;
-const ORIGINS = { "": "Any origin", remembered: "Written", learned: "Learned", derived: "Derived" };
+const ORIGINS = {
+  "": "Any origin",
+  remembered: "Written",
+  learned: "Learned",
+  extracted: "Extracted",
+  derived: "Derived",
+  personal: "Personal",
+};
 
 export async function timeline(context) {
   const { params } = context;
