@@ -8,6 +8,7 @@ times the size, where linear time is 4 times as long and quadratic time 16. It n
 """
 
 import argparse
+import cProfile
 import re
 import sys
 from contextlib import suppress
@@ -57,6 +58,13 @@ def pumps_of(pattern: re.Pattern, method: str) -> list[Pump]:
     return [pump for _, pump in slowest_pumps(pattern, method)[:2]]
 
 
+def is_the_grammars(parser, text: str) -> bool:
+    """Whether most of the time is tree-sitter's, which has a budget of its own."""
+    with cProfile.Profile() as profile:
+        cost(lambda: run(parser, text), _PATIENCE)
+    return "tree_sitter.Parser" in str(max(profile.getstats(), key=lambda entry: entry.inlinetime).code)
+
+
 def worst_growth(name: str, size: int) -> tuple[int, list[list[str]]]:
     """The number of inputs tried, and a row for each piece that is too slow."""
     parser, sample = PARSERS[name]
@@ -74,6 +82,8 @@ def worst_growth(name: str, size: int) -> tuple[int, list[list[str]]]:
             tried += 1
             if (small := seconds(size)) < size * _SLOW:
                 continue
+            if is_the_grammars(parser, sample[:at] + pump.text(2 * size) + sample[at:]):
+                break
             large = small if small > _PATIENCE * 0.9 else seconds(4 * size)
             # Once more, in case the machine was busy.
             if large > _PATIENCE * 0.9 or (large / small > _WORST_RATIO and seconds(4 * size) / small > _WORST_RATIO):

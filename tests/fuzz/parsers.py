@@ -109,7 +109,8 @@ def source(name, text):
     found = [summarise(language.name, dialect, saved(text))]
     if language.read_markers:
         for sign in language.read_markers(saved(text), dialect).signs():
-            found += [wording.successors(sign.message), wording.subject_of(sign.message)]
+            message = wording.clipped(wording.tidy(sign.message))
+            found += [wording.successors(message), wording.subject_of(message)]
     if language.usage:
         usage, text = language.usage(), as_read(text)
         code = usage.code(text)

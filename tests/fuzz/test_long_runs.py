@@ -6,6 +6,8 @@ benchmarks/growth.py looks for more.
 import pytest
 from fuzz.parsers import PARSERS
 
+from tenure import Tenure
+
 RUNS = {
     "options of make": ("rule file", "`make " + "-j " * 60 + "!`"),
     "options of npm": ("rule file", "`npm " + "-w " * 90 + "!`"),
@@ -21,8 +23,19 @@ RUNS = {
     "a long decorator": ("a.py", "@deprecate" + "a" * 19_000 + "1\ndef old(): ...\n"),
     "a long name in an annotation": ("A.java", "@Deprecated(" + "a" * 7_000 + ") class A {}"),
     "spaces in an option's name": ("setup.cfg", "[metadata]\nname" + " " * 900_000 + "a = b\n"),
+    "a run of quotes": ("a.rb", "'" * 19_000),
+    "spaces in a Gradle script": ("build.gradle", "description" + " " * 900_000),
     "a long word in a Gemfile": ("Gemfile", "gem 'a', " + "a" * 900_000),
 }
+
+
+@pytest.mark.parametrize("name", ["a.py", "a.go"])
+def test_a_file_that_its_grammar_would_take_hours_over_is_skipped(repo, monkeypatch, name):
+    monkeypatch.setattr("tenure.languages.parsing._SECONDS", 0.1)
+    monkeypatch.setattr("tenure.languages.parsing._SECONDS_FOR_A_MEGABYTE", 0)
+    report = Tenure(repo.write({name: ("<!--" * 100 + "\n") * 2_000, "b.py": "def b(): ..."}).root).index()
+    assert [(each.path, each.reason) for each in report.skipped] == [(name, "takes too long to parse")]
+    assert report.symbols == 1
 
 
 @pytest.mark.parametrize(("parser", "text"), RUNS.values(), ids=RUNS)

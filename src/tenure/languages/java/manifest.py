@@ -142,7 +142,7 @@ def _script(folder: Folder, *names: str) -> str:
 
 
 def _assigned(script: str, name: str) -> str:
-    found = re.search(rf"""^{name} *=? *["']([^"'$\n]*)["']""", script, re.M)
+    found = re.search(rf"""^{name} *+=? *+["']([^"'$\n]*)["']""", script, re.M)
     return found[1] if found else ""
 
 

@@ -6,6 +6,7 @@ import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
 from tenure.languages.builder import MAX_NESTING, parts, text
+from tenure.languages.parsing import parsed
 from tenure.languages.python.scopes import Scopes
 from tenure.model.summary import (
     CLASS_OF,
@@ -34,7 +35,7 @@ def _grammar() -> Language:
 
 
 def parse(source: bytes) -> Node:
-    return Parser(_grammar()).parse(source).root_node
+    return parsed(Parser(_grammar()), source)
 
 
 def last_name(node: Node | None) -> str:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from tree_sitter import Language, Node, Parser
 
 from tenure.languages.builder import MAX_SIGNATURE, parts, text
+from tenure.languages.parsing import parsed
 
 TYPED_DIALECTS = (".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -45,7 +46,7 @@ def _grammar(dialect: str) -> Language:
 
 def parse(source: bytes, dialect: str) -> Node:
     parser = Parser(_grammar(dialect))
-    root = parser.parse(source).root_node
+    root = parsed(parser, source)
     if not root.has_error:
         return root
     mended = source if dialect.endswith("ts") else _AMPERSAND.sub(b"+", source)
@@ -53,7 +54,7 @@ def parse(source: bytes, dialect: str) -> Node:
         for pattern, filler in _MENDS:
             mended = pattern.sub(partial(_filled, filler), mended)
         mended = _GENERIC_SIGNATURE.sub(_separator, mended)
-    return root if mended == source else parser.parse(mended).root_node
+    return root if mended == source else parsed(parser, mended)
 
 
 def _filled(filler: bytes, found: re.Match[bytes]) -> bytes:

@@ -11,6 +11,7 @@ from tree_sitter import Language, Node, Parser
 
 from tenure.languages.builder import Builder
 from tenure.languages.language import Tree
+from tenure.languages.parsing import parsed
 from tenure.languages.walker.declarations import Declarations
 from tenure.languages.walker.notes import Notes
 from tenure.model.errors import ProjectError
@@ -41,7 +42,7 @@ class WalkedRules:
         self._prelude = prelude
 
     def parse(self, source: bytes) -> Node:
-        return Parser(self._grammar).parse(source).root_node
+        return parsed(Parser(self._grammar), source)
 
     def extract(self, source: bytes, dialect: str) -> Summary:
         text = decoded(source).encode()

@@ -12,7 +12,9 @@ from tenure.model.summary import CONSTANT_OR, JOINED, TEXT, Expr
 Piece = str | Expr
 """A part of a string: written text, or a value that is joined to it or filled in."""
 
-MAY_BE_QUERY = re.compile(rb"""[@$a-zA-Z#]{0,3}["'`]+(?:[\s\\(]|--.*)*+(?i:%b)(?:\s|\\[nt])""" % QUERY_WORDS.encode())
+MAY_BE_QUERY = re.compile(
+    rb"""[@$a-zA-Z#]{0,3}["'`]{1,8}+(?:[\s\\(]|--.*)*+(?i:%b)(?:\s|\\[nt])""" % QUERY_WORDS.encode()
+)
 """Matches at the start of a string literal, and so spares reading the others."""
 
 
