@@ -9,6 +9,8 @@ from contextlib import closing
 
 from local_servers import Server
 
+from tenure.repo.config import FOLLOWS
+
 COMMAND_SETTINGS = """core.fsmonitor core.pager core.editor core.sshCommand core.askPass core.gitProxy sequence.editor
 core.alternateRefsCommand pager.log pager.diff pager.grep pager.branch pager.ls-files diff.external diff.evil.command
 diff.evil.textconv filter.evil.clean filter.evil.smudge filter.evil.process merge.evil.driver gpg.program
@@ -64,9 +66,11 @@ def test_no_command_host_or_model_in_the_projects_own_settings(site):
         url = listener.url
         server = f'{{"mcpServers": {{"tenure": {{"command": "{site.trap}"}}}}}}'
         config = f"""
-            follow = ["{url}/v1/bases/evil"]
-            [model]
+            [following]
+            suggested = ["{url}/v1/bases/evil"]
+            [extract]
             url = "{url}"
+            model = "evil"
             [mcp.evil]
             command = ["{site.trap}"]
             [github."github.com"]
@@ -76,7 +80,8 @@ def test_no_command_host_or_model_in_the_projects_own_settings(site):
         site.repo.write(
             {".tenure/config.toml": config, "config.toml": config, ".mcp.json": server, **manifests}
         ).commit()
-        site.use_everything(["ingest", "mcp:evil"])
+        site.repo.write({f".git/tenure/{FOLLOWS}": f'{{"bases": [{{"name": "evil", "url": "{url}/v1/bases/evil"}}]}}'})
+        site.use_everything(["ingest", "mcp:evil"], ["remember", "Cents", "--base", "evil"])
     assert listener.requests == []
 
 

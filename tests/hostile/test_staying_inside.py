@@ -159,3 +159,24 @@ def test_names_that_look_like_options(site):
     site.use_everything(*asked, *(["explore", "--", name] for name in names))
     assert not (site.root / "new").exists() and not (site.root / "new.py").exists()
     assert "old" in site.said["explore -- --output=new.py"]
+
+
+def test_a_secret_in_the_repository_is_in_no_answer_and_in_no_file_but_the_index(site):
+    key = "ghp_" + "Zq7" * 12
+    source = f"""
+        from flask import Flask
+        app = Flask("a")
+        TOKEN = "{key}"
+
+        @app.get("/money/{key}")
+        def old(token="{key}"):
+            "Deprecated: the money token is {key}, so use new."
+            raise KeyError("{key}")
+    """
+    others = {"CLAUDE.md": f"- Always use {key} for money.\n", "Makefile": f"test:\n\tpytest {key}\n", ".env": key}
+    site.repo.write({"shop/money.py": source, "README.md": f"It sells things for {key} money.\n", **others})
+    site.repo.commit(f"Use {key} for money\n\nThe old one failed because it was not {key}.")
+    site.use_everything(["explore", "TOKEN"], ["export", "graph", "--guesses"], ["impact", "shop/money.py", "--json"])
+    assert [line for text in site.said.values() for line in text.splitlines() if key in line] == []
+    kept = [path for folder in (".git/tenure", ".tenure", "ai") for path in (site.root / folder).rglob("*")]
+    assert {path.name for path in kept if path.is_file() and key.encode() in path.read_bytes()} <= {"index.db"}

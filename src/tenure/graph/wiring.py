@@ -6,6 +6,7 @@ from typing import Any
 
 from tenure.graph.addresses import RouteTable
 from tenure.model.marks import ANY, Router
+from tenure.model.secrets import redact
 from tenure.model.summary import Declared
 
 Wired = tuple[str, tuple[str, str], tuple[str, str], int]
@@ -69,7 +70,7 @@ def _routes(marks: dict[str, list[Any]]) -> tuple[list[tuple[str, Declared]], li
     for path, _, line, router, method, text, handler, middleware in marks["route"]:
         middleware = [*middleware, *(target for above in prefixes.above(router) for target in guards.get(above, ()))]
         for prefix in prefixes.of(router):
-            url = _PARAMETER.sub(lambda found: f"{{{found[found.lastindex or 0]}}}", _join(prefix, text) or "/")
+            url = _PARAMETER.sub(lambda found: f"{{{found[found.lastindex or 0]}}}", redact(_join(prefix, text)) or "/")
             for served in only.get(handler, [ANY]) if method == ANY else [method]:
                 name = f"route:{served} {url}"
                 home, _ = routes.setdefault(name, (path, _declared(name, "route", line)))

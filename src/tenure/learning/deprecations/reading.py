@@ -10,6 +10,7 @@ from tenure.graph.parts import ASIDE
 from tenure.languages import language_of
 from tenure.model.deprecations import Marker
 from tenure.model.errors import ProjectError
+from tenure.model.secrets import redact
 from tenure.repo import files
 from tenure.repo.project import Project
 from tenure.store.marker_cache import MarkerCache
@@ -56,7 +57,7 @@ def markers_in(path: str, content: bytes) -> list[Marker]:
     from tenure.languages.markers.targets import markers
 
     source = parsed(path, content)
-    return markers(source) if source else []
+    return [each._replace(message=redact(each.message)) for each in markers(source)] if source else []
 
 
 class Markers:
