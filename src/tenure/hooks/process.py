@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from tenure.hooks.respond import Response
+from tenure.hooks.respond import LARGEST_PAYLOAD, Response
 
 _SECONDS = 8
 """`tenure init` has the clients wait for ten."""
@@ -15,7 +15,6 @@ _CODEX_END_SECONDS = 2.5
 _STALL = 2
 """A hook that has done next to no work for this many seconds is waiting for a lock, or for its input."""
 _LOOKS = 5
-_LARGEST_PAYLOAD = 50_000_000
 _USAGE = """Usage: tenure-hook CLIENT EVENT, with the client's JSON on standard input. `tenure init` sets this up.
 Clients: claude, codex, cursor, copilot, windsurf, gemini.
 Events: session-start, prompt, after-tool, pre-compact, stop, session-end.
@@ -60,7 +59,7 @@ def run(arguments: list[str]) -> None:
         if is_git:
             response.to_git(arguments[2:])
         else:
-            response.to_client(sys.stdin.buffer.read(_LARGEST_PAYLOAD) if sys.stdin else b"")
+            response.to_client(sys.stdin.buffer.read(LARGEST_PAYLOAD + 1) if sys.stdin else b"")
     finally:
         end()
 

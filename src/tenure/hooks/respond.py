@@ -14,6 +14,8 @@ from tenure.sessions.keeping import open_journal
 from tenure.sessions.settings import is_off
 from tenure.store.session_journal import Journal
 
+LARGEST_PAYLOAD = 50_000_000
+
 
 class Response:
     def __init__(self, client: str, event: str, seconds: float = 60) -> None:
@@ -102,6 +104,8 @@ class Response:
 
 
 def _parsed(content: bytes) -> dict[str, object]:
+    if len(content) > LARGEST_PAYLOAD:
+        raise InvalidInputError(f"Standard input is larger than the limit of {LARGEST_PAYLOAD:,} bytes.")
     try:
         payload = json.loads(content.decode(json.detect_encoding(content), errors="replace"))
     except (ValueError, RecursionError):

@@ -89,6 +89,7 @@ class Vocabulary:
     def __init__(self, aliases: Mapping[str, Sequence[str]] | None = None) -> None:
         self._names: dict[str, str] = {}
         self._spellings: dict[str, str] = {}
+        self._keys: set[str] = set()
         for table in (_SAME, aliases or {}):
             for name, others in table.items():
                 self._unite(name, others)
@@ -105,8 +106,9 @@ class Vocabulary:
 
     def _unite(self, name: str, others: Sequence[str]) -> None:
         key = self.key(name)
-        absorbed = {self.key(other) for other in others}
-        for table in (self._names, self._spellings):
+        absorbed = {self.key(other) for other in others} & self._keys
+        self._keys.add(key)
+        for table in (self._names, self._spellings) if absorbed else ():
             table.update({spelling: key for spelling, known in table.items() if known in absorbed})
         for spelling in (name, *others):
             self._names[_tidy(spelling)] = self._spellings[spelling.casefold()] = key
