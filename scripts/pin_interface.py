@@ -15,6 +15,9 @@ from tenure.mcp.tools import tools_of
 from tenure.operations import catalog
 from tenure.operations.parameters import parameters_of
 from tenure.operations.results import Export
+from tenure.server.management import ACTIONS
+from tenure.server.openapi import document
+from tenure.server.operations import SERVER_ONLY
 
 PINNED = Path(__file__).resolve().parent.parent / "tests" / "compatibility" / "interface.txt"
 NEEDS = " needs only"
@@ -86,7 +89,7 @@ def _methods() -> Iterator[str]:
 
 def _results() -> Iterator[str]:
     waiting = []
-    for operation in catalog.load_all():
+    for operation in (*catalog.load_all(), *SERVER_ONLY, *ACTIONS.values()):
         result = get_type_hints(operation.run)["return"]
         yield f"result {operation.name} is {result.__name__}"
         waiting += [] if result is Export else [result]
@@ -116,7 +119,14 @@ def _type(hint: Any, objects: list[type]) -> str:
 
 
 def _routes() -> Iterator[str]:
-    yield from ()
+    for path, methods in document(has_tree=True)["paths"].items():
+        yield from (f"route {method.upper()} {path}" for method in methods)
+    for operation in SERVER_ONLY:
+        yield from (f"request {operation.name} {each.name}" for each in parameters_of(operation))
+    for operation in (*catalog.load_all(), *SERVER_ONLY):
+        for each in (operation, *parameters_of(operation)) if operation.reach != "local" else ():
+            name = operation.name if each is operation else f"{operation.name} {each.name}"
+            yield from [f"served {name}: {each.reach}, {each.role or operation.role}"] * (each.reach != "local")
 
 
 if __name__ == "__main__":

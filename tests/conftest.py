@@ -1,7 +1,9 @@
+import os
 import subprocess
 import textwrap
 
 import pytest
+from databases import VARIABLE, Postgres, find_programs
 
 
 class Repo:
@@ -84,3 +86,22 @@ def edges(repo):
             return {f"{edge.source} -> {edge.target}" for edge, _, _ in graph.all_edges() if edge.kind == kind}
 
     return edges
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    programs, why_not = find_programs()
+    if not programs:
+        # Whoever names a PostgreSQL, as CI does, wants these tests run.
+        (pytest.fail if VARIABLE in os.environ else pytest.skip)(f"PostgreSQL was not tested: {why_not}.")
+    cluster = Postgres(programs, ["fsync=off"])
+    yield cluster
+    cluster.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'server.db'}"
+    return request.getfixturevalue("postgres").new_database()

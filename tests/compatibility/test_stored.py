@@ -1,19 +1,24 @@
 """What a release stored opens whole. The files under stored/ were written by that release, and are never edited.
 
-A database is kept as the SQL that makes it. The .jsonl files are what that release exported from the same store.
+A database is kept as the SQL or the rows that make it. The .jsonl files are what that release exported from the same store.
 """
 
 import json
 import shutil
 import sqlite3
+from base64 import b64decode
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from serving import Served
 
 from tenure import Tenure
+from tenure.memory.reader import open_memory
+from tenure.repo.project import find_project
+from tenure.store.team.opening import connect
 
-FIRST = Path(__file__).parent / "stored" / "first"
+FIRST, SERVER = (Path(__file__).parent / "stored" / name for name in ("first", "server"))
 
 
 def unpack(source, target):
@@ -86,3 +91,34 @@ def test_a_sessions_digest_is_searched(clone):
 
 def test_the_store_takes_new_writes(clone):
     assert [fact.value for fact in clone.remember("Use SQLite", topic="db", value="sqlite").superseded] == ["pg"]
+
+
+def test_a_servers_database_keeps_its_tokens_facts_resources_and_graph(database_url):
+    stored = json.loads((SERVER / "database.json").read_text(encoding="utf-8"))
+    with closing(connect(database_url)) as database:
+        database.migrate([stored["schema"]])
+        for table, rows in stored["rows"].items():
+            for row in rows:
+                values = [b64decode(each["base64"]) if isinstance(each, dict) else each for each in row.values()]
+                database.rows(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", *values)
+    with Served(database=database_url) as served:
+        assert_kept(served.call("shop", "export facts"), stored["facts"])
+        said = {"text": "Use aiohttp", "topic": "http.client", "value": "aiohttp"}
+        reply = served.post("/v1/bases/shop/remember", f"tnr_{stored['token']}", said)
+        assert [fact["value"] for fact in reply.json()["superseded"]] == ["httpx"]
+        assert [each["id"] for each in served.call("shop", "impact", names=["rate"])["dependents"]] == [
+            "money.py::total"
+        ]
+        assert "two working days" in served.call("shop", "search", query="refund")["hits"][0]["text"]
+        served.call("shop", "snapshot restore", name="first")
+        assert "five working days" in served.call("shop", "search", query="refund")["hits"][0]["text"]
+
+
+def test_a_follower_keeps_its_copy_and_the_write_that_it_has_not_sent(repo, home):
+    unpack(SERVER / "clone", repo.root / ".git" / "tenure")
+    unpack(SERVER / "home", home / "tenure")
+    [followed] = Tenure(repo.root).following().bases
+    assert (followed.name, len(followed.waiting)) == ("shop", 1)
+    with open_memory(find_project(repo.root)) as memory:  # As a hook reads it, which asks no server.
+        texts = {fact.text for fact in memory.in_force()}
+    assert texts == {"Use httpx", "Rates are cached for an hour", "Written while the server was away"}

@@ -1,8 +1,6 @@
-import os
 from contextlib import ExitStack, closing
 
 import pytest
-from databases import VARIABLE, Postgres, find_programs
 from serving import Served
 
 from tenure.bases.hosted import hosted
@@ -11,25 +9,6 @@ from tenure.operations.execute import execute
 from tenure.operations.workspace import Workspace
 from tenure.store.team.bases import create_base, find_base
 from tenure.store.team.opening import open_database
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    programs, why_not = find_programs()
-    if not programs:
-        # Whoever names a PostgreSQL, as CI does, wants these tests run.
-        (pytest.fail if VARIABLE in os.environ else pytest.skip)(f"PostgreSQL was not tested: {why_not}.")
-    cluster = Postgres(programs, ["fsync=off"])
-    yield cluster
-    cluster.remove()
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def database_url(request, tmp_path):
-    """An empty database of each kind."""
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'server.db'}"
-    return request.getfixturevalue("postgres").new_database()
 
 
 @pytest.fixture

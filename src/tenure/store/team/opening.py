@@ -11,7 +11,7 @@ _SQLITE = "sqlite:///"
 
 def open_database(url: str) -> Database:
     """With its schema up to date. The caller closes it."""
-    database = _connect(url.strip())
+    database = connect(url.strip())
     try:
         database.migrate()
     except BaseException:
@@ -20,7 +20,8 @@ def open_database(url: str) -> Database:
     return database
 
 
-def _connect(url: str) -> Database:
+def connect(url: str) -> Database:
+    """With its schema as it is."""
     if url.startswith(_SQLITE) and (path := url.removeprefix(_SQLITE)) not in ("", ":memory:"):
         return SqliteDatabase(Path(path).expanduser().absolute())
     if not url.startswith(("postgresql://", "postgres://")):
