@@ -6,8 +6,8 @@ An answer is right if all that the question requires is in what came back, howev
     tests    each file must be among the first ten test files that are named
     says     this regular expression must match: the name of the pattern, or the words that give the reason
 
-`namesakes` are the callers of something else with the same name. Those that come back are counted as wrong items, but do
-not make the answer wrong, since a reader may tell them apart.
+`namesakes` are the callers of something else with the same name. Those that come back are counted as wrong items,
+but do not make the answer wrong, since a reader may tell them apart.
 """
 
 import json

@@ -1,0 +1,158 @@
+"""What Tenure saves an agent that is finding its way: tokens, calls and right answers, beside scripted grep and read.
+
+    python benchmarks/savings.py FOLDER [--replies FILE]
+
+This measures retrieval, not a live agent: each side has one fixed strategy for each kind of question, and no model
+reads what comes back. savings_score.py has the scoring rule, and savings_grep.py the baseline.
+
+FOLDER holds a clone of each repository in REPOSITORIES, under its name and at its commit. They are used in place, so
+that vectors are made once; only git's own folder is written to. Tenure has what `learn` and `embed` give it, and no
+written fact.
+
+The questions are model-labelled, from the code and its history, and were committed before either side ran. Symbols and
+commits were taken from a seeded shuffle, passing over those with no clear answer; the patterns were chosen. Tests were
+labelled by reading them, not by running them.
+
+A token is four characters, of requests and replies alike. A session asks one repository's questions, and pays once
+for its start: for Tenure the server's instructions, every tool's definition and the brief; for the baseline a
+listing and the head of the README. The definitions of grep and read are not counted, since both agents would have
+them.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcp import Client, StdioServerParameters
+from savings_grep import Grepper
+from savings_score import KINDS, Call, Question, load, subject
+from scratch import print_table, progress, run, tenure_program
+
+REPOSITORIES = {
+    "flaskbb": ("flaskbb/flaskbb", "4b78af85e96b375fdbc4d53723cedea459c99ac4"),
+    "linkding": ("sissbruecker/linkding", "65813a75404b1319aca8b09700fadc0b15adabaf"),
+    "healthchecks": ("healthchecks/healthchecks", "29b5ec251059034b79e0120e2ff0c3e35d7bd9f8"),
+    "kutt": ("thedevs-network/kutt", "fc832d7e7243d5472714e17abfe84b908901e1a7"),
+    "miniflux": ("miniflux/v2", "106cdd09e1557222303f3ed1376e1dadf0638621"),
+}
+TENURE, READER, LEAN = SIDES = ("Tenure", "Grep and read", "Grep alone")
+
+
+@dataclass(frozen=True)
+class Session:
+    side: str
+    start: list[Call]
+    answers: list[tuple[Question, list[Call]]]
+
+
+def tool_calls(kind: str, question: str) -> list[tuple[str, dict[str, object]]]:
+    """What the server's instructions and the tools' descriptions tell an agent to call."""
+    if kind == "where":
+        return [("search", {"query": question})]
+    if kind in ("pattern", "why"):
+        return [("recall", {"query": question}), ("search", {"query": question})]
+    name, path = subject(question)
+    if kind == "callers":
+        return [("explore", {"name": f"{path}::{name}"})]
+    return [("impact_analysis", {"names": [f"{path}::{name}"]} | ({"depth": 2} if kind == "breaks" else {}))]
+
+
+async def ask_tenure(root: Path, questions: list[Question]) -> Session:
+    server = StdioServerParameters(command=tenure_program(), args=["-C", str(root), "mcp"], env=dict(os.environ))
+    async with Client(server) as client:
+
+        async def call(tool: str, arguments: dict[str, object]) -> Call:
+            result = await client.call_tool(tool, arguments)
+            return Call(f"{tool} {json.dumps(arguments)}", "\n".join(part.text for part in result.content))
+
+        tools = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
+            for tool in (await client.list_tools()).tools
+        ]
+        brief = await call("brief", {})
+        # These come with the connection, so they cost tokens but no call.
+        given = client.instructions + json.dumps(tools, separators=(",", ":"))
+        answers = [(each, [await call(*made) for made in tool_calls(each.kind, each.question)]) for each in questions]
+    return Session(TENURE, [Call(brief.request, f"{given}\n{brief.reply}")], answers)
+
+
+def ask_all(folder: Path) -> list[Session]:
+    sessions = []
+    for name, (origin, commit) in REPOSITORIES.items():
+        root = (folder / name).resolve()
+        if not (root / ".git").exists() or run("git", "rev-parse", "HEAD", cwd=root).strip() != commit:
+            sys.exit(f"{root} must be a clone of {origin} at {commit}.")
+        progress(name)
+        questions = [each for each in load() if each.repository == name]
+        for command in ("learn", "embed"):
+            run(tenure_program(), "-C", root, command)
+        sessions.append(asyncio.run(ask_tenure(root, questions)))
+        for side in (READER, LEAN):
+            agent = Grepper(root, reads=side == READER)
+            answers = [(each, agent.answer(each.kind, each.question)) for each in questions]
+            sessions.append(Session(side, agent.orient(), answers))
+    return sessions
+
+
+def tokens(calls: Iterable[Call]) -> int:
+    return sum(call.characters for call in calls) // 4
+
+
+def row(title: str, sessions: list[Session], kinds: Iterable[str], starts: str = "") -> list[str]:
+    """`starts` says how often the start is paid for: "once" a session, for "each" question, or not at all."""
+    cells, spent = [title], {}
+    for side in SIDES:
+        ours = [session for session in sessions if session.side == side]
+        answers = [pair for session in ours for pair in session.answers if pair[0].kind in kinds]
+        calls = [call for _, made in answers for call in made]
+        for session in ours:
+            calls += session.start * {"": 0, "once": 1, "each": len(session.answers)}[starts]
+        spent[side] = tokens(calls)
+        right = sum(not question.missed(made) for question, made in answers)
+        cells.append(f"{spent[side]:,} / {len(calls)} / {right} of {len(answers)}")
+    return [*cells, *(f"{spent[TENURE] / spent[side] - 1:+.0%}" for side in (READER, LEAN))]
+
+
+def report(sessions: list[Session]) -> None:
+    print_table(
+        ["Tokens / calls / right", *SIDES, "Tokens against grep and read", "Against grep alone"],
+        *(row(kind, sessions, [kind]) for kind in KINDS),
+        row("Answers alone", sessions, KINDS),
+        row("A session for each repository", sessions, KINDS, "once"),
+        row("A session for each question", sessions, KINDS, "each"),
+    )
+    for side in SIDES:
+        answers = [pair for session in sessions if session.side == side for pair in session.answers]
+        print(f"\n{side}: {sum(question.wrong_items(made) for question, made in answers)} wrong items. Missed:")
+        for question, made in answers:
+            if missed := question.missed(made):
+                print(f"  {question.repository}: {question.question} {', '.join(missed[:3])}")
+
+
+def transcript(sessions: list[Session]) -> str:
+    parts = []
+    for session in sessions:
+        for title, calls in [("start", session.start), *((each.question, made) for each, made in session.answers)]:
+            parts.append(f"## {session.side}: {title} ({tokens(calls)} tokens)")
+            parts += [f"> {call.request}\n{call.reply}" for call in calls]
+    return "\n".join(parts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--replies", type=Path, metavar="FILE", help="write every request and reply here")
+    arguments = parser.parse_args()
+    sessions = ask_all(arguments.folder)
+    report(sessions)
+    if arguments.replies:
+        arguments.replies.write_text(transcript(sessions), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
