@@ -38,6 +38,7 @@ _MAX_OPTIONS = 64
 
 _SAME_QUOTES = bytes.maketrans(b"'", b'"')
 _LAYOUT = b" \t\r\n\f\\,;"
+_BLANK = ord(" ")
 _MORE_COMMENTS = {start: re.compile(rb"(?:\s*+%b(?!\[)[^\r\n]*+)*+" % start) for start in (b"//", b"#")}
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
@@ -48,11 +49,25 @@ def text(node: Node) -> str:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments and stray tokens."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
+    if node is None:
+        return []
+    children = node.named_children
+    for each in children:  # few lists hold any, and this is twice as fast as filtering every one
+        if each.is_extra:
+            return [part for part in children if not part.is_extra]
+    return children
 
 
 def words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    """The first child of one of these types, for grammars that name few of a node's children."""
+    for each in node.children if node else ():
+        if each.type in types:
+            return each
+    return None
 
 
 def first_part(node: Node) -> Node | None:
@@ -108,9 +123,13 @@ class Builder:
             doc = doc or earlier[4]
             earlier = None
         if earlier is None or (earlier[0] in ("variable", "field") and not is_data):
-            self._declared[name] = (kind, name_node, whole, one_line(signature, MAX_SIGNATURE), first_paragraph(doc))
+            header = one_line(signature, MAX_SIGNATURE)
+            self._declared[name] = (kind, name_node, whole, header, doc and first_paragraph(doc))
         elif not is_data:
             self._more_spans.setdefault(name, []).append(whole)
+
+    def is_declared(self, name: str) -> bool:
+        return name in self._declared
 
     def forward(self, name: str, whole: Node) -> None:
         """Say that `whole` only announced a symbol. The next definition of that name takes its place."""
@@ -124,7 +143,10 @@ class Builder:
 
     def bind(self, key: str, value: Expr, symbol: str = "") -> Expr:
         """Add to what `key` may hold, and return the expression that reads it."""
-        self._options.setdefault(key, []).append(value)
+        if key in self._options:
+            self._options[key].append(value)
+        else:
+            self._options[key] = [value]
         if symbol:
             self._symbols[key] = symbol
         return (NAME, key)
@@ -184,6 +206,12 @@ class Builder:
         """Keep these bytes out of fingerprints: a formatter may add or drop them."""
         self._code[start:end] = b" " * (end - start)
 
+    def ignore_ends(self, node: Node) -> None:
+        """Keep a node's brackets or quotes out of fingerprints."""
+        first, last = node.start_byte, node.end_byte - 1
+        if first < last:
+            self._code[first] = self._code[last] = _BLANK
+
     def end_block(self, block: Node) -> None:
         """Make the end of a block count in fingerprints, where only indentation shows it."""
         last = block.end_byte - 1
@@ -195,16 +223,7 @@ class Builder:
     def finish(self, builtin_names: frozenset[str] = frozenset()) -> Summary:
         """The summary. Uses of the `builtin_names` that the file does not shadow are dropped, to keep it small."""
         self._note_handed_on()
-        entries: dict[str, Entry] = {}
-        for key, options in self._options.items():
-            value = options[0] if len(options) == 1 else either(*options)
-            if value[0] == EITHER and len(value) > _MAX_OPTIONS and not key.startswith((STARS, EXTENDS)):
-                value = value[:_MAX_OPTIONS]
-            shape = self._shapes.get(key)
-            if shape and shape.members:
-                entries[key + METHODS] = setting(shape.members)
-                shape = shape._replace(members=())
-            entries[key] = (value, self._symbols.get(key, ""), tuple(shape) if shape else None)
+        entries = self._entries()
         plain = frozenset() if STARS in entries else builtin_names.difference(entries)
         uses = []
         for use in self._uses:
@@ -215,8 +234,21 @@ class Builder:
                 uses.append(use)
         lines = self.source.count(b"\n") + (not self.source.endswith(b"\n"))
         symbols: list[Declared] = [("", "file", 1, 1, lines, "", first_paragraph(self.doc), _hash(self._code))]
-        symbols += [self._symbol(name, *declared) for name, declared in self._declared.items()]
-        return Summary(symbols, entries, uses, self.problem)
+        return Summary(symbols + self._declarations(), entries, uses, self.problem)
+
+    def _entries(self) -> dict[str, Entry]:
+        entries: dict[str, Entry] = {}
+        shapes, symbols = self._shapes, self._symbols
+        for key, options in self._options.items():
+            value = options[0] if len(options) == 1 else either(*options) if options else UNKNOWN
+            if len(value) > _MAX_OPTIONS and value[0] == EITHER and not key.startswith((STARS, EXTENDS)):
+                value = value[:_MAX_OPTIONS]
+            shape = shapes.get(key)
+            if shape and shape.members:
+                entries[key + METHODS] = setting(shape.members)
+                shape = shape._replace(members=())
+            entries[key] = (value, symbols.get(key, ""), shape and shape[:])
+        return entries
 
     def _note_handed_on(self) -> None:
         defined = {key.rpartition(".")[2] for key in self._shapes} if CALLS_OF in self._options else set()
@@ -226,22 +258,25 @@ class Builder:
                 if name in defined:
                     self._options[HANDS_ON + name.partition("~")[0]] = [UNKNOWN]
 
-    def _symbol(self, name: str, kind: str, name_node: Node, whole: Node, signature: str, doc: str) -> Declared:
-        start, end = whole.start_byte, whole.end_byte
-        code = self._code[start : max(start, name_node.start_byte)] + self._code[max(start, name_node.end_byte) : end]
-        for other in self._more_spans.get(name, ()):
-            code += self._code[other.start_byte : other.end_byte]
-        last = whole.end_point[0] + 1
-        return (name, kind, line_of(name_node), line_of(whole), last, signature, doc, _hash(code))
+    def _declarations(self) -> list[Declared]:
+        found: list[Declared] = []
+        for name, (kind, place, whole, signature, doc) in self._declared.items():
+            start, end, name_end = whole.start_byte, whole.end_byte, place.end_byte
+            code = self._code[start : place.start_byte] + self._code[name_end if name_end > start else start : end]
+            for other in self._more_spans.get(name, ()):
+                code += self._code[other.start_byte : other.end_byte]
+            line, first, last = place.start_point[0] + 1, whole.start_point[0] + 1, whole.end_point[0] + 1
+            found.append((name, kind, line, first, last, signature, doc, _hash(code)))
+        return found
 
     def _ignore_comments(self, start: bytes) -> None:
         # Far cheaper than a query, which would visit every node.
-        at = self.source.find(start)
+        at, more = self.source.find(start), _MORE_COMMENTS.get(start)
         while at >= 0:
             node = self._root.descendant_for_byte_range(at, at + 1)
             if node is not None and node.type.endswith("comment"):
                 # Finding a node in a long run of comments takes as long as the run, so the run is taken at once.
-                run = _MORE_COMMENTS[start].match(self.source, node.end_byte) if start in _MORE_COMMENTS else None
+                run = more.match(self.source, node.end_byte) if more else None
                 end = run.end() if run else node.end_byte
                 self.ignore(node.start_byte, end)
                 at = max(at, end - 1)
@@ -255,6 +290,6 @@ def _hash(code: bytearray) -> str:
 def _first_error(node: Node) -> str:
     if not node.has_error:
         return ""
-    while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
+    while not node.is_error and (inner := next((each for each in node.children if each.has_error), None)):
         node = inner
     return f"syntax error at line {line_of(node)}"

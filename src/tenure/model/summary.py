@@ -213,12 +213,14 @@ def folder_namespace(path: str) -> str:
 
 def either(*options: Expr) -> Expr:
     """Any of the options, in its smallest form."""
+    if len(options) < 2:  # the commonest case, which needs no hashing
+        return options[0] if options else UNKNOWN
     flat: dict[Expr, None] = {}
     for option in options:
-        if option[0] == EITHER:
-            flat.update(dict.fromkeys(option[1:]))
-        else:
+        if option[0] != EITHER:
             flat[option] = None
+        elif len(option) > 1:
+            flat.update(dict.fromkeys(option[1:]))
     return next(iter(flat)) if len(flat) == 1 else (EITHER, *flat)
 
 

@@ -46,15 +46,15 @@ class Declarator(NamedTuple):
 
 def read_declarator(node: Node | None) -> Declarator:
     function, value, is_plain = None, None, True
-    while node is not None and node.type.endswith("declarator") and node.type != "structured_binding_declarator":
-        if node.type == "init_declarator":
+    while node is not None and (kind := node.type).endswith("declarator") and kind != "structured_binding_declarator":
+        if kind == "init_declarator":
             value = node.child_by_field_name("value")
-        elif node.type == "function_declarator":
+        elif kind == "function_declarator":
             function = node
-        elif node.type not in ("parenthesized_declarator", "attributed_declarator"):
+        elif kind not in ("parenthesized_declarator", "attributed_declarator"):
             function, is_plain = None, False
-        inner = [] if node.type.startswith("abstract") else parts(node)
-        node = node.child_by_field_name("declarator") or next(iter(inner), None)
+        inner = node.child_by_field_name("declarator")
+        node = inner if inner or kind.startswith("abstract") else next(iter(parts(node)), None)
     return Declarator(node, function, value, is_plain)
 
 
@@ -72,7 +72,7 @@ class CExpressions(CNames):
             "identifier": self.name,
             "this": lambda node: self.this(),
             "parenthesized_expression": self._first,
-            "conditional_expression": lambda node: either(*[self.value(part) for part in parts(node)][1:]),
+            "conditional_expression": lambda node: either(*self.inside(node)[1:]),
             "pointer_expression": self._pointer,
             "subscript_expression": lambda node: self._through("operator[]", self._first(node)),
             "field_expression": self._member,
@@ -93,7 +93,7 @@ class CExpressions(CNames):
         return self._statements(node) if self.scope.is_function else self.closure((), node)
 
     def _first(self, node: Node) -> Expr:
-        return next(iter([self.value(part) for part in parts(node)]), UNKNOWN)
+        return (self.inside(node) or [UNKNOWN])[0]
 
     def _string(self, node: Node) -> Expr:
         if MAY_BE_QUERY.match(self.source, node.start_byte):
@@ -134,7 +134,7 @@ class CExpressions(CNames):
     # Calls
 
     def arguments(self, listed: Node | None) -> list[Expr]:
-        return [self.value(each) for each in parts(listed)]
+        return self.inside(listed)
 
     def _call(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.named_children[0]
@@ -173,7 +173,9 @@ class CExpressions(CNames):
             prototypes: list[Expr] = [(MEMBER, each, name + PROTOTYPE) for each in owners]
             self.mention(place, first(*prototypes, *([] if owner else self.prototypes(name))))
         # The last option notes a name that is found nowhere, in case it was removed.
-        return first(*dict.fromkeys([*options, *([] if owner else [*self.outermost(name), (NAME, name)])]))
+        if not owner:
+            options += [*self.outermost(name), (NAME, name)]
+        return first(*dict.fromkeys(options))
 
     def prototypes(self, name: str) -> Sequence[Expr]:
         return self.outermost(name + PROTOTYPE) if self.is_cpp else [(IMPORT, GLOBAL, name + PROTOTYPE)]

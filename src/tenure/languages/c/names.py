@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, Builder, parts
+from tenure.languages.builder import MAX_NESTING, Builder
 from tenure.languages.walker.declarations import Base, Declarations
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
@@ -35,6 +35,7 @@ PROTOTYPE = f"{ARITY}?"
 WRITTEN_TYPES = ("type_identifier", "template_type", "qualified_identifier")
 
 _TEMPLATES = ("template_type", "template_function", "template_method")
+_PLAIN_NAMES = ("identifier", "field_identifier", "type_identifier")
 _MAX_VISIBLE = 16
 
 
@@ -70,10 +71,9 @@ class CNames(Declarations):
             "type_descriptor": lambda node: self.type_of(node.child_by_field_name("type")),
         }
 
-    def field(self, node: Node, name: str) -> Expr:
-        return self.value(node.child_by_field_name(name))
-
     def path(self, node: Node) -> Path:
+        if node.type in _PLAIN_NAMES:
+            return Path([self.word(node)], node, None)
         names: list[str] = []
         while len(names) < MAX_NESTING:
             if node.type == "qualified_identifier" and (rest := node.child_by_field_name("name")):
@@ -104,6 +104,8 @@ class CNames(Declarations):
             root, rest = self.type_named(names[0]), names[1:]
         else:
             root, rest = (IMPORT, GLOBAL, ""), names[1:]
+        if not rest:
+            return root
         found = list(root[1:] if root[0] == FIRST else [root])
         for name in rest:
             found = [(MEMBER, each, name) for each in found]
@@ -111,7 +113,7 @@ class CNames(Declarations):
 
     def base(self, node: Node) -> Base:
         path = self.path(node)
-        return Base(path.place, self.named(path.names), tuple(map(self.value, parts(path.arguments))))
+        return Base(path.place, self.named(path.names), tuple(self.inside(path.arguments)))
 
     def type_of(self, node: Node | None) -> Expr:
         """A value of a written type. A pointer, a reference or an array counts as what it leads to."""
@@ -130,5 +132,5 @@ class CNames(Declarations):
         while (rest := inner.child_by_field_name("name")) and rest.type == "qualified_identifier":
             inner = rest
         scope = inner.child_by_field_name("scope") or inner
-        arguments = tuple(map(self.value, parts(scope.child_by_field_name("arguments"))))
+        arguments = tuple(self.inside(scope.child_by_field_name("arguments")))
         return call((MEMBER, (INSTANCE, self.named(names[:-1] or names), arguments), overload("begin", None)))

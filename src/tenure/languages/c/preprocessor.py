@@ -13,11 +13,12 @@ _BLANKS = bytes(code if code == ord("\n") else ord(" ") for code in range(256))
 _LONGEST_BRANCH = 2_000
 
 _ARGUMENTS = rb"(?:\((?:[^()]|\([^()]{0,200}+\)){0,400}+\))"
-_ANNOTATION = (
-    rb"(?:[A-Z][A-Z\d_]{0,40}_)?(?:API|EXPORTS?|EXTERN|PUBLIC|INLINE|CONSTEXPR\d*|NOEXCEPT|NOTHROW|NORETURN|NODISCARD"
+_WORDS = (
+    rb"API|EXPORTS?|EXTERN|PUBLIC|INLINE|CONSTEXPR\d*|NOEXCEPT|NOTHROW|NORETURN|NODISCARD"
     rb"|UNUSED|OVERRIDE|GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|UNLOCK_FUNCTION|PRINTF_LIKE"
-    rb"|ASSERT_EXCLUSIVE_LOCK|ATTRIBUTE\w*|ATTR_\w+|DEPRECATED\w*)\b"
+    rb"|ASSERT_EXCLUSIVE_LOCK|ATTRIBUTE\w*|ATTR_\w+|DEPRECATED\w*"
 )
+_ANNOTATION = rb"(?:[A-Z][A-Z\d_]{0,40}_)?(?:%b)\b" % _WORDS
 # Each option has one group: a macro that stands where the grammar has no room for a name.
 _MISPLACED = re.compile(
     rb"""
@@ -31,6 +32,12 @@ _MISPLACED = re.compile(
     % {b"line": _LINE, b"arguments": _ARGUMENTS, b"annotation": _ANNOTATION},
     re.MULTILINE | re.VERBOSE,
 )
+# Each of those holds one of these, which start with a known letter and so are found ten times as fast.
+_SIGNS = [
+    re.compile(rb"%b|BEGIN_|END_|Q_OBJECT" % _WORDS),
+    re.compile(rb"\n[A-Z][A-Z\d_]{2,60}+[ \t]"),
+    *(re.compile(word + rb"[ \t]++[A-Z][A-Z\d_]{2,60}+[\s(]") for word in (b"class", b"struct")),
+]
 
 
 @dataclass(slots=True)
@@ -77,7 +84,8 @@ def _is_whole(code: bytearray, start: int, end: int) -> bool:
 
 def without_annotations(source: bytes) -> bytes:
     """Blank such macros as the one in `class SHOP_API Cart`."""
-    return _MISPLACED.sub(_blanked, source)
+    lines = b"\n" + source
+    return _MISPLACED.sub(_blanked, source) if any(sign.search(lines) for sign in _SIGNS) else source
 
 
 def _blanked(found: re.Match[bytes]) -> bytes:

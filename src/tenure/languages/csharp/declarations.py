@@ -6,10 +6,10 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.csharp import CONSTRUCTOR, aspnet, entities, mediator
 from tenure.languages.csharp.expressions import INDEXER
-from tenure.languages.csharp.names import NESTED, STRING, child, generic
+from tenure.languages.csharp.names import NESTED, STRING, generic
 from tenure.languages.csharp.projects import namespace
 from tenure.languages.csharp.statements import CSharpStatements, initial
 from tenure.languages.walker.annotations import Annotation

@@ -6,6 +6,7 @@ The prelude gives sets, contexts and builders the members that start with two un
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -67,13 +68,18 @@ def called(
         _to_table(walker, place, parts(listed))
     elif name.startswith(("ExecuteDelete", "ExecuteUpdate")):
         access(walker, place, "writes", receiver, "__queried")
-    elif _WRITES.match(name):
+    elif (verb := _verb(name)) == "writes":
         access(walker, place, "writes", receiver)
         if arguments and _ON_CONTEXT.fullmatch(name):
             written = call((MEMBER, receiver, "__written`1"), arguments[0])
             mark(walker, place, marks.access("writes", marks.table_of(written)))
-    elif _READS.match(name) or function.children[0].type == "member_access_expression":
+    elif verb or function.children[0].type == "member_access_expression":
         access(walker, place, "reads", receiver)
+
+
+@lru_cache(4096)
+def _verb(name: str) -> str:
+    return "writes" if _WRITES.match(name) else "reads" if _READS.match(name) else ""
 
 
 def _to_table(walker: Declarations, place: Node, arguments: list[Node]) -> None:

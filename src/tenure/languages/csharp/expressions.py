@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.csharp import CONSTRUCTOR, aspnet, entities, mediator
-from tenure.languages.csharp.names import ARRAY, CSharpNames, child, generic
+from tenure.languages.csharp.names import ARRAY, CSharpNames, generic
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
 from tenure.languages.walker.texts import MAY_BE_QUERY, Piece, joined, mark_query
@@ -18,6 +18,7 @@ from tenure.model.summary import (
     ELEMENT,
     EXTENDED,
     EXTENSION,
+    FIRST,
     JOINED,
     MEMBER,
     NAME,
@@ -85,12 +86,12 @@ class CSharpExpressions(CSharpNames):
             "as_expression": lambda node: self._converted(node, "left", "right"),
             "is_expression": lambda node: self._converted(node, "left", "right") and PRIMITIVE,
             "default_expression": lambda node: self.written(node.child_by_field_name("type")),
-            "conditional_expression": lambda node: either(*[self.value(part) for part in parts(node)][1:]),
+            "conditional_expression": lambda node: either(*self.inside(node)[1:]),
             "binary_expression": self._binary,
         }
 
     def _last(self, node: Node) -> Expr:
-        return [UNKNOWN, *map(self.value, parts(node))][-1]
+        return [UNKNOWN, *self.inside(node)][-1]
 
     def _converted(self, node: Node, value: str, written: str) -> Expr:
         self.value(node.child_by_field_name(value))
@@ -131,7 +132,7 @@ class CSharpExpressions(CSharpNames):
         if operator == "+" and any(each.type in _STRINGS for each in operands):
             listed = [self._pieces(each) if each.type in _STRINGS else [self.value(each)] for each in operands]
             return self._text(node, [piece for pieces in listed for piece in pieces])
-        values = [self.value(each) for each in operands]
+        values = self.values(operands)
         return either(*values) if operator == "??" else UNKNOWN
 
     # Members
@@ -176,11 +177,11 @@ class CSharpExpressions(CSharpNames):
 
     def arguments(self, listed: Node | None) -> tuple[list[Expr], list[tuple[str, Expr]]]:
         values, keywords = [], []
-        for each in parts(listed):
-            value = self.handed(each.children[-1] if each.children else None)
+        for each in parts(listed) if listed and listed.named_child_count else ():
+            value = self.handed(each.child(count - 1) if (count := each.child_count) else None)
             if value[0] in (TEXT, JOINED):
                 value = PRIMITIVE  # so that an edit to a message changes no entry
-            if name := each.child_by_field_name("name"):
+            if count > 1 and (name := each.child_by_field_name("name")):
                 keywords.append((self.word(name), value))
             else:
                 values.append(value)
@@ -216,10 +217,10 @@ class CSharpExpressions(CSharpNames):
             callee = first((MEMBER, receiver, overload(name, len(values) + len(keywords))), receiver)
             return self.call(callee, place, values, keywords)
         method = overload(name, len(values) + len(keywords))
-        callee = first((MEMBER, receiver, method), (NAME, EXTENSION + method), (MEMBER, receiver, name))
+        callee = (FIRST, (MEMBER, receiver, method), (NAME, EXTENSION + method), (MEMBER, receiver, name))
         made = self.call(callee, place, values, [*keywords, (EXTENDED, receiver)], types)
         entities.called(self, function, receiver, place, values, listed)
-        mediator.sent(self, place, values)
+        mediator.sent(self, place, name, values)
         if types and name in _GIVES_ITS_TYPE:
             return types[-1]
         return aspnet.handed_on(self, place, receiver, values) or made
@@ -296,7 +297,7 @@ class CSharpExpressions(CSharpNames):
         return made
 
     def _collection(self, node: Node) -> Expr:
-        values = [self.value(part) for part in parts(node)][:_MOST_ELEMENTS]
+        values = self.inside(node)[:_MOST_ELEMENTS]
         return builtin(ARRAY, either(*[value for value in values if value[0] != DEFINITION]))
 
     def _field_name(self, source: Node) -> str:

@@ -24,6 +24,6 @@ def handler(walker: Declarations, bases: Sequence[Base]) -> None:
             walker.declare_part(name, message, lambda handle=handle: walker.add(_HANDLER, handle))  # type: ignore[misc]
 
 
-def sent(walker: Declarations, place: Node, arguments: Sequence[Expr]) -> None:
-    if arguments and walker.word(place) in _SENDS:
+def sent(walker: Declarations, place: Node, name: str, arguments: Sequence[Expr]) -> None:
+    if arguments and name in _SENDS:
         walker.out.use("calls", walker.scope.owner, line_of(place), (MEMBER, arguments[0], _HANDLER))

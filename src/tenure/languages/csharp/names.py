@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.csharp.projects import USINGS, namespace
 from tenure.languages.walker.declarations import Base, Declarations
 from tenure.languages.walker.scopes import first
@@ -36,10 +36,6 @@ _KNOWN_TO_THE_LINKER = ("Iterable", "Awaitable")
 def generic(name: str, count: int) -> str:
     """`Result` and `Result<T>` are two types."""
     return f"{name}{ARITY}{count}" if count and name not in _KNOWN_TO_THE_LINKER else name
-
-
-def child(node: Node, *types: str) -> Node | None:
-    return next((each for each in node.children if each.type in types), None)
 
 
 class CSharpNames(Declarations):
@@ -120,7 +116,7 @@ class CSharpNames(Declarations):
             if holder.is_open and not found:
                 inherited.append((MEMBER, (DEFINITION, holder.key), NESTED + name))
             holder = holder.outer
-        imported = [(MEMBER, cls, NESTED + name) for cls in self._static_usings]
+        imported = self._static_usings and [(MEMBER, cls, NESTED + name) for cls in self._static_usings]
         return found or first(*inherited, (NAME, name), *imported)
 
     def simple(self, node: Node) -> tuple[Node, tuple[Expr, ...]]:
@@ -133,6 +129,8 @@ class CSharpNames(Declarations):
 
     def base(self, node: Node, *, is_rooted: bool = False) -> Base:
         """A written class: its last name, what that means, and its arguments."""
+        if not node.child_count and not is_rooted:
+            return Base(node, self.type_named(self.word(node)))
         steps = []
         while node.type == "qualified_name" and (outer := node.child_by_field_name("qualifier")):
             steps.append(node.children[-1])
@@ -161,7 +159,7 @@ class CSharpNames(Declarations):
         self.depth += 1
         value = self._plain_type(node)
         self.depth -= 1
-        for _ in range(min(depth, 4)):
+        for _ in range(min(depth, 4)) if depth else ():
             value = builtin(ARRAY, value)
         return value
 

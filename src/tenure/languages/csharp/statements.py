@@ -2,10 +2,9 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.csharp import entities
 from tenure.languages.csharp.expressions import CSharpExpressions
-from tenure.languages.csharp.names import child
 from tenure.languages.walker.expressions import typed
 from tenure.model.summary import ELEMENT, MEMBER, NAME, PRIMITIVE, UNKNOWN, Expr, builtin, either
 
@@ -163,7 +162,7 @@ class CSharpStatements(CSharpExpressions):
             elif clause.type == "select_clause":
                 result = self.value(clause.children[-1])
             elif clause.type == "group_clause":
-                result = builtin("IGrouping`2", *reversed([self.value(each) for each in inner]))
+                result = builtin("IGrouping`2", *reversed(self.values(inner)))
             else:
                 self.children(clause)
         self.unwind(mark)

@@ -157,14 +157,14 @@ class GoDeclarations(GoStatements):
             self.add(CALL, self.value(written))
         for each in (written.children[-1] if written.type == "struct_type" else written).named_children:
             if each.type == "field_declaration":
-                self.field(each, is_symbol=name is not None)
+                self.struct_field(each, is_symbol=name is not None)
             elif each.type == "method_elem":
                 self._method(each)
                 self.out.bind(ASKS_FOR + self.word(each.named_children[0]), (DEFINITION, self.scope.key))
             elif each.type in ("comment", "type_elem"):
                 self.value(each)
 
-    def field(self, node: Node, *, is_symbol: bool) -> None:
+    def struct_field(self, node: Node, *, is_symbol: bool) -> None:
         written, names = node.child_by_field_name("type") or node, node.children_by_field_name("name")
         for place in names:
             if is_symbol and self.word(place) != "_":

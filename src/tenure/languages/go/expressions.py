@@ -33,7 +33,7 @@ class GoExpressions(GoTypes):
             "selector_expression": self._selector,
             "call_expression": self._call,
             "type_conversion_expression": self._conversion,
-            "type_assertion_expression": lambda node: [self.value(part) for part in parts(node)][-1],
+            "type_assertion_expression": lambda node: self.inside(node)[-1],
             "type_instantiation_expression": self._first,
             "slice_expression": self._first,
             "index_expression": lambda node: (ELEMENT, self._first(node)),
@@ -44,7 +44,7 @@ class GoExpressions(GoTypes):
         }
 
     def _first(self, node: Node) -> Expr:
-        return next(iter([self.value(part) for part in parts(node)]), UNKNOWN)
+        return (self.inside(node) or [UNKNOWN])[0]
 
     def _identifier(self, node: Node) -> Expr:
         name = self.word(node)
@@ -109,8 +109,9 @@ class GoExpressions(GoTypes):
     # Calls
 
     def _call(self, node: Node) -> Expr:
-        function, written = node.child_by_field_name("function") or node, parts(node.child_by_field_name("arguments"))
-        types = [self.value(each) for each in parts(node.child_by_field_name("type_arguments"))]
+        function, listed = node.child_by_field_name("function") or node, node.child_by_field_name("arguments")
+        written = parts(listed) if listed and listed.named_child_count else []
+        types = self.inside(node.child_by_field_name("type_arguments")) if node.child_count > 2 else []
         if function.type == "index_expression":
             # Only types tell `f[T](x)` from `table[key](x)`.
             inner = parts(function)
@@ -118,17 +119,17 @@ class GoExpressions(GoTypes):
                 function, types = inner[0], [(INSTANCE, self.value(inner[-1]), ())]
         if function.type not in _NAMES:
             callee = self.value(function)
-            return self.call(callee, function, [self.value(each) for each in written])
+            return self.call(callee, function, self.values(written))
         place, callee = self._named(function)
-        name = self.word(place) if function.type == "identifier" else ""
+        name = self.word(place) if place is function else ""
         if (name in _GIVE_THEIR_ARGUMENT or name in _GIVE_NO_OBJECT) and not self.local(name):
-            values = [self.value(each) for each in written]
+            values = self.values(written)
             return values[0] if values and name in _GIVE_THEIR_ARGUMENT else PRIMITIVE
         return self.invoke(function, place, callee, written, types)
 
     def invoke(self, function: Node, place: Node, callee: Expr, written: Sequence[Node], types: Sequence[Expr]) -> Expr:
         """A call of a name. Frameworks look at it here."""
-        return self.call(callee, place, [self.value(each) for each in written], (), types)
+        return self.call(callee, place, self.values(written), (), types)
 
     def _may_be_type(self, node: Node) -> bool:
         root = self.word(node).lstrip("*").partition(".")[0]
@@ -174,8 +175,9 @@ class GoExpressions(GoTypes):
         is_keyed_by_values = kind in ("map_type", "slice_type", "array_type", "implicit_length_array_type")
         element = written.child_by_field_name("value" if kind == "map_type" else "element") if written else None
         for each in body.named_children if body else ():
-            sides = each.named_children if each.type == "keyed_element" else (each,)
-            inner = [content for side in sides for content in side.named_children if not content.is_extra]
+            inner = []
+            for side in each.named_children if each.type == "keyed_element" else (each,):
+                inner += parts(side)
             field = None
             if len(inner) == 2 and inner[0].type == "identifier" and not is_keyed_by_values:
                 field = self.member(made, inner.pop(0))

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.go.expressions import GoExpressions
 from tenure.model.summary import CALL, ELEMENT, FIRST, ITEM, MEMBER, PARAMETER, PRIMITIVE, TEXT, UNKNOWN, Expr
 
@@ -22,14 +22,12 @@ class GoStatements(GoExpressions):
         }
 
     def _statements(self, node: Node) -> Expr:
-        mark = self.mark()
-        self.children(node)
-        self.unwind(mark)
+        self.block(node)
         return UNKNOWN
 
     def spread(self, sources: list[Node], count: int) -> list[Expr]:
         """The value for each of `count` names."""
-        values = [self.value(source) for source in sources]
+        values = self.values(sources)
         if len(values) == 1 < count and values[0][0] == CALL:
             whole = self.share(values[0])
             # All the results of an outside function are from outside.
@@ -43,7 +41,7 @@ class GoStatements(GoExpressions):
         return UNKNOWN
 
     def _give(self, node: Node, targets: list[Node], values: list[Expr]) -> None:
-        declares = node.type == "short_var_declaration" or any(part.type == ":=" for part in node.children)
+        declares = node.type == "short_var_declaration" or child(node, ":=")
         for target, value in zip(targets, values, strict=False):
             if not declares:
                 self.stored(self.value(target), value)
@@ -64,7 +62,7 @@ class GoStatements(GoExpressions):
         tested, alias = self.value(node.child_by_field_name("value")), node.child_by_field_name("alias")
         for case in (part for part in node.named_children if part.type.endswith("_case")):
             mark, written = self.mark(), [each for each in case.children_by_field_name("type") if each.is_named]
-            types = [self.value(each) for each in written]
+            types = self.values(written)
             if alias:
                 self.let(self.word(alias), types[0] if len(types) == 1 and self.word(written[0]) != "nil" else tested)
             for body in parts(case)[len(written) :]:

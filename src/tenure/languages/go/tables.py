@@ -67,8 +67,9 @@ class GoTables(GoRoutes):
             self.out.bind(f"{self.scope.holder.key}.{marks.TABLE}", named)
 
     def _return(self, node: Node) -> Expr:
-        returned = [each for listed in parts(node) for each in parts(listed)]
-        if self.scope.owner.endswith(".TableName") and returned and returned[0].type in (*STRINGS, "identifier"):
+        is_name = self.scope.owner.endswith(".TableName")
+        returned = [each for listed in parts(node) for each in parts(listed)] if is_name else []
+        if returned and returned[0].type in (*STRINGS, "identifier"):
             self.out.bind(f"{self.scope.key}()", name := self.value(returned[0]))
             model = self.scope.owner.partition(".")[0]
             self.out.mark(model if model in self.types else self.scope.owner, line_of(node), marks.table(name, "model"))

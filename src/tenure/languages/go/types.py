@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
 from tenure.languages.walker.declarations import Base, Declarations, Parameter, Signature, Variables
-from tenure.model.summary import IMPORT, MEMBER, NAME, PRIMITIVE, UNKNOWN, Expr, builtin, either
+from tenure.model.summary import IMPORT, MEMBER, NAME, PRIMITIVE, Expr, builtin, either
 
 PACKAGE_NAMED = "package "
 """Before the name that a package gives itself: the key under which it declares itself."""
@@ -45,16 +45,13 @@ class GoTypes(Declarations):
             **dict.fromkeys(NAMED, self.named_type),
             **dict.fromkeys(CONTAINERS, self._container),
             **dict.fromkeys(("pointer_type", "parenthesized_type", "negated_type"), self.only),
-            **dict.fromkeys(("type_elem", "type_constraint"), lambda node: either(*map(self.value, parts(node)))),
+            **dict.fromkeys(("type_elem", "type_constraint"), lambda node: either(*self.inside(node))),
             "function_type": self.written_function,
         }
 
     def only(self, node: Node) -> Expr:
         """What a node wraps."""
-        for inner in node.named_children:
-            if not inner.is_extra:
-                return self.value(inner)
-        return UNKNOWN
+        return self.value(node.named_child(0) if node.named_child_count == 1 else next(iter(parts(node)), None))
 
     def package_of(self, node: Node | None) -> str:
         """The import path, if the node is the name of an imported package."""
@@ -73,18 +70,20 @@ class GoTypes(Declarations):
 
     def base(self, node: Node) -> Base:
         """A named type: its last name, what that means, and its arguments."""
-        inner = parts(node)
-        if node.type == "generic_type":
-            return self.base(inner[0])._replace(arguments=tuple(map(self.value, parts(inner[-1]))))
-        if node.type == "qualified_type":
+        kind, inner = node.type, parts(node) if node.child_count else []
+        if kind == "generic_type":
+            place, cls, _ = self.base(inner[0])
+            return Base(place, cls, tuple(self.inside(inner[-1])))
+        if kind == "qualified_type":
             return Base(inner[-1], (MEMBER, self.qualifier(inner[0]), self.word(inner[-1])))
         name = self.word(node)
         return Base(node, self.local(name) or self.type_named(name))
 
     def named_type(self, node: Node) -> Expr:
-        if node.type == "type_identifier" and self.word(node) in BASIC:
-            return PRIMITIVE
-        return self.instance(*self.base(node))
+        if node.child_count:
+            return self.instance(*self.base(node))
+        name = self.word(node)
+        return PRIMITIVE if name in BASIC else self.instance(node, self.local(name) or self.type_named(name))
 
     def _container(self, node: Node) -> Expr:
         cls, *fields = CONTAINERS[node.type]
@@ -102,8 +101,8 @@ class GoTypes(Declarations):
         found: list[Parameter] = []
         for each in parts(listed):
             declared, is_rest = self.value(each.child_by_field_name("type")), each.type.startswith("variadic")
-            for name in [self.word(place) for place in each.children_by_field_name("name")] or ["_"]:
-                found.append(Parameter(f"_{len(found)}" if name == "_" else name, declared, is_rest=is_rest))
+            for name in [*map(self.word, each.children_by_field_name("name"))] or ["_"]:
+                found.append(Parameter(f"_{len(found)}" if name == "_" else name, declared, False, is_rest))
         return found
 
     def results(self, function: Node) -> list[Parameter]:

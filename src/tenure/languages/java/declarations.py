@@ -5,7 +5,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.java import CALL, CONSTRUCTOR
 from tenure.languages.java.expressions import JavaExpressions, with_dimensions
 from tenure.languages.java.frameworks import lombok, routes, tables
@@ -50,7 +50,7 @@ class JavaDeclarations(JavaExpressions):
     def _import(self, node: Node) -> Expr:
         inner = parts(node)
         names = "".join(self.word(inner[0]).split()).split(".")
-        is_static, is_all = any(part.type == "static" for part in node.children), inner[-1].type == "asterisk"
+        is_static, is_all = child(node, "static") is not None, inner[-1].type == "asterisk"
         at = first_class(names, max(len(names) - (not is_all) - is_static, 0))
         package = namespace(".".join(names[:at]))
         found = self.imports(node, package, *names[at : at + 1])
@@ -76,9 +76,9 @@ class JavaDeclarations(JavaExpressions):
         modifiers = node.named_child(0)
         return parts(modifiers) if modifiers and modifiers.type == "modifiers" else []
 
-    def _read_annotations(self, node: Node) -> list[Annotation]:
+    def _read_annotations(self, annotations: list[Node]) -> list[Annotation]:
         found = []
-        for each in self._annotations(node):
+        for each in annotations:
             arguments: dict[Slot, list[Node]] = {}
             for argument in parts(each.child_by_field_name("arguments")):
                 key = argument.child_by_field_name("key")
@@ -92,25 +92,29 @@ class JavaDeclarations(JavaExpressions):
 
     def _start(self, node: Node) -> int:
         """Where a declaration begins, after its annotations."""
-        return max((each.end_byte for each in self._annotations(node)), default=node.start_byte)
+        annotations = self._annotations(node)
+        return annotations[-1].end_byte if annotations else node.start_byte
 
     def _annotate(self, node: Node) -> list[Annotation]:
-        for each in self._annotations(node):
-            self.value(each)
-        return self._read_annotations(node)
+        annotations = self._annotations(node)
+        self.values(annotations)
+        return self._read_annotations(annotations)
 
     def _is(self, node: Node, modifier: str) -> bool:
-        modifiers = node.named_child(0)
-        return modifiers is not None and any(each.type == modifier for each in modifiers.children)
+        return child(node.named_child(0), modifier) is not None
 
     def _variables(self, node: Node) -> Variables:
+        listed = node.child_by_field_name("type_parameters")
+        if listed is None:
+            return ()
+
         def bound(parameter: Node) -> Expr:
             last = parts(parameter)[-1]
-            return either(*map(self.value, parts(last))) if last.type == "type_bound" else UNKNOWN
+            return either(*self.inside(last)) if last.type == "type_bound" else UNKNOWN
 
         return [
             (self.word(name), partial(bound, parameter))
-            for parameter in parts(node.child_by_field_name("type_parameters"))
+            for parameter in parts(listed)
             for name in parts(parameter)
             if name.type == "type_identifier"
         ]
@@ -163,7 +167,7 @@ class JavaDeclarations(JavaExpressions):
         if node.type == "enum_declaration":
             self.add_enum_methods()
         if self.mentions(b"lombok"):
-            lombok.add_methods(self, self._read_annotations(node), self._fields_seen)
+            lombok.add_methods(self, self._read_annotations(self._annotations(node)), self._fields_seen)
         self._abstract, self._fields_seen = outer
 
     def _annotate_class(self, node: Node, place: Node) -> None:
@@ -227,14 +231,12 @@ class JavaDeclarations(JavaExpressions):
     def _signature(self, node: Node) -> Signature:
         parameters = []
         for each in parts(node.child_by_field_name("parameters")):
-            self._annotate(each)
+            self.values(self._annotations(each))
             if each.type == "spread_parameter" and len(parts(each)) > 1:
                 *_, written, declarator = parts(each)
                 parameters.append(Parameter(self.word(declarator), self.value(written), is_rest=True))
             elif place := each.child_by_field_name("name"):
                 declared = with_dimensions(each, self.value(each.child_by_field_name("type")))
                 parameters.append(Parameter(self.word(place), declared))
-        for part in parts(node):
-            if part.type == "throws":
-                self.children(part)
+        self.value(child(node, "throws"))
         return Signature(parameters, self.value(node.child_by_field_name("type")))

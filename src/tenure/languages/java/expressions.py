@@ -51,9 +51,10 @@ class JavaExpressions(JvmWalker):
             **dict.fromkeys(("type_pattern", "record_pattern_component"), self._pattern),
             **dict.fromkeys(_BLOCKS, self._statements),
             **dict.fromkeys(("unary_expression", "update_expression"), self._last),
-            **dict.fromkeys(("type_identifier", "scoped_type_identifier", "generic_type"), self._type),
+            **dict.fromkeys(("scoped_type_identifier", "generic_type"), self._type),
             **dict.fromkeys(("annotated_type", "parenthesized_expression", "wildcard"), self._last),
             **dict.fromkeys(("local_variable_declaration", "resource"), self._local),
+            "type_identifier": self._type_identifier,
             "character_literal": lambda node: _BOXES["char"],
             "decimal_floating_point_literal": lambda node: _BOXES["float" if self.word(node)[-1] in "fF" else "double"],
             "string_literal": self._string,
@@ -72,7 +73,7 @@ class JavaExpressions(JvmWalker):
             "array_access": lambda node: (ELEMENT, self._first(node)),
             "cast_expression": self._cast,
             "assignment_expression": self._assignment,
-            "ternary_expression": lambda node: either(*[self.value(part) for part in parts(node)][1:]),
+            "ternary_expression": lambda node: either(*self.inside(node)[1:]),
             "instanceof_expression": self._instance_of,
             "switch_expression": self._switch,
             "switch_label": self._case,
@@ -88,10 +89,10 @@ class JavaExpressions(JvmWalker):
         return UNKNOWN
 
     def _first(self, node: Node) -> Expr:
-        return next(iter([self.value(part) for part in parts(node)]), UNKNOWN)
+        return (self.inside(node) or [UNKNOWN])[0]
 
     def _last(self, node: Node) -> Expr:
-        return [UNKNOWN, *map(self.value, parts(node))][-1]
+        return [UNKNOWN, *self.inside(node)][-1]
 
     # Strings and operators
 
@@ -101,14 +102,14 @@ class JavaExpressions(JvmWalker):
         return STRING
 
     def _binary(self, node: Node) -> Expr:
-        operands = _operands(node)
+        operands, operator = _operands(node), operator_of(node)
         values = [STRING if each.type == "string_literal" else self.value(each) for each in operands]
-        if STRING in values and operator_of(node) == "+":
+        if STRING in values and operator == "+":
             return self._string(node)
-        if operator_of(node) in _TESTS:
+        if operator in _TESTS:
             return BOOLEAN
         # A sum may be a string, if its parts are.
-        return PRIMITIVE if operator_of(node) == "+" or not values else self.share(values[0])
+        return PRIMITIVE if operator == "+" or not values else self.share(values[0])
 
     def pieces(self, node: Node) -> list[Piece]:
         found: list[Piece] = []
@@ -122,7 +123,7 @@ class JavaExpressions(JvmWalker):
         return found
 
     def _cast(self, node: Node) -> Expr:
-        declared, value = (self.value(node.child_by_field_name(field)) for field in ("type", "value"))
+        declared, value = self.field(node, "type"), self.field(node, "value")
         self.expect(value, declared)
         return declared
 
@@ -132,7 +133,8 @@ class JavaExpressions(JvmWalker):
         """A written type: its last name, the class, and its arguments."""
         inner = parts(node)
         if node.type == "generic_type":
-            return self.base(inner[0])._replace(arguments=tuple(map(self.value, parts(inner[-1]))))
+            place, cls, _ = self.base(inner[0])
+            return Base(place, cls, tuple(self.inside(inner[-1])))
         if not inner:
             return Base(node, self.type_named(self.word(node)))
         if node.type == "annotated_type":
@@ -143,8 +145,11 @@ class JavaExpressions(JvmWalker):
         return Base(inner[-1], (MEMBER, self.base(inner[0]).cls, name))
 
     def _type(self, node: Node) -> Expr:
-        known = _PLAIN_TYPES.get(self.word(node)) if node.type == "type_identifier" else None
-        return known or self.instance(*self.base(node))
+        return self.instance(*self.base(node))
+
+    def _type_identifier(self, node: Node) -> Expr:
+        name = self.word(node)
+        return _PLAIN_TYPES.get(name) or (INSTANCE, self.mention(node, self.type_named(name)), ())
 
     # Members and calls
 
@@ -164,14 +169,14 @@ class JavaExpressions(JvmWalker):
         return (SELF, holder.key) if holder else UNKNOWN
 
     def _arguments(self, node: Node) -> list[Expr]:
-        return [self.value(argument) for argument in parts(node.child_by_field_name("arguments"))]
+        return self.inside(node.child_by_field_name("arguments"))
 
     def _invocation(self, node: Node) -> Expr:
         written, place = node.child_by_field_name("object"), node.child_by_field_name("name") or node
         receiver, arguments = self.value(written), self._arguments(node)
         tables.read_call(self, place, word := self.word(place), receiver, arguments)
         name = overload(word, len(arguments))
-        types = [self.value(part) for part in parts(node.child_by_field_name("type_arguments"))]
+        types = self.inside(node.child_by_field_name("type_arguments"))
         return self.call((MEMBER, receiver, name) if written else self.unqualified(name), place, arguments, (), types)
 
     def _method_reference(self, node: Node) -> Expr:
@@ -217,7 +222,7 @@ class JavaExpressions(JvmWalker):
         return UNKNOWN
 
     def _assignment(self, node: Node) -> Expr:
-        target, value = (self.value(node.child_by_field_name(side)) for side in ("left", "right"))
+        target, value = self.field(node, "left"), self.field(node, "right")
         self.expect(value, target)
         return target
 
@@ -255,7 +260,7 @@ class JavaExpressions(JvmWalker):
 
     def _for_each(self, node: Node) -> Expr:
         mark = self.mark()
-        declared, source = (self.value(node.child_by_field_name(field)) for field in ("type", "value"))
+        declared, source = self.field(node, "type"), self.field(node, "value")
         self.variable(self.word(node.child_by_field_name("name") or node), declared, (ELEMENT, source))
         self.value(node.child_by_field_name("body"))
         self.unwind(mark)
@@ -265,6 +270,8 @@ class JavaExpressions(JvmWalker):
 def with_dimensions(declarator: Node, declared: Expr) -> Expr:
     """`Order[] all` and `Order all[]` both declare an array."""
     written = declarator.children_by_field_name("dimensions")
+    if not written:
+        return declared
     for _ in range(min(sum(max(each.child_count // 2, 1) for each in written), _MOST_DIMENSIONS)):
         declared = builtin("Array", declared)
     return declared

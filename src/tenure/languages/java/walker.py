@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder
 from tenure.languages.walker.declarations import Base, Declarations
 from tenure.languages.walker.texts import Piece, joined
-from tenure.model.summary import ARITY, DEFINITION, IMPORT, INSTANCE, MEMBER, Expr, Summary, builtin
+from tenure.model.summary import ARITY, DEFINITION, IMPORT, INSTANCE, MEMBER, NAME, Expr, Summary, builtin
 
 STRING = builtin("String")
 BOOLEAN = builtin("Boolean")
@@ -28,7 +29,10 @@ def namespace(package: str) -> str:
 
 def first_class(names: Sequence[str], otherwise: int) -> int:
     """Only the convention tells where a package ends and a class begins."""
-    return next((at for at, name in enumerate(names) if name[:1].isupper()), otherwise)
+    for at, name in enumerate(names):
+        if name[:1].isupper():
+            return at
+    return otherwise
 
 
 def qualified(names: Sequence[str], at: int) -> Expr:
@@ -75,11 +79,14 @@ class JvmWalker(Declarations):
         return super().summarise(root)
 
     def doc(self, node: Node) -> str:
-        return _HTML.sub("", _INLINE_TAG.sub(r"\1", super().doc(node).replace("<p>", "\n\n")))
+        words = super().doc(node)
+        return words and _HTML.sub("", _INLINE_TAG.sub(itemgetter(1), words.replace("<p>", "\n\n")))
 
     def outermost(self, name: str) -> list[Expr]:
-        classes = [*self.imported_from.get(name.partition(ARITY)[0], ()), *self.imported_from.get("*", ())]
-        return [*((MEMBER, cls, name) for cls in classes), *super().outermost(name)]
+        bare, imported = name.partition(ARITY)[0], self.imported_from
+        if bare not in imported and "*" not in imported:
+            return [(NAME, bare)]
+        return [*[(MEMBER, cls, name) for cls in (*imported.get(bare, ()), *imported.get("*", ()))], (NAME, bare)]
 
     def own_instance(self) -> Expr:
         """An instance of the class whose members are being declared."""

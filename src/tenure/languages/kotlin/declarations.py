@@ -5,12 +5,12 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, line_of, parts
+from tenure.languages.builder import Builder, child, line_of, parts
 from tenure.languages.java import CALL, CONSTRUCTOR
 from tenure.languages.java.frameworks import routes, tables
 from tenure.languages.java.walker import PACKAGE, STRING, capitalised, first_class, namespace, qualified, starts_with_is
 from tenure.languages.kotlin.expressions import KotlinExpressions
-from tenure.languages.kotlin.names import PROPERTY, TYPES, after, child
+from tenure.languages.kotlin.names import PROPERTY, TYPES, after
 from tenure.languages.walker.annotations import Annotation
 from tenure.languages.walker.declarations import Base, Parameter, Signature, Variables
 from tenure.languages.walker.expressions import MOST_ARGUMENTS, overload
@@ -321,7 +321,7 @@ class KotlinDeclarations(KotlinExpressions):
         return self.closure(parameters, child(node, "function_body"), self.value(after(node, ":")))
 
     def _body(self, node: Node) -> Expr:
-        value = [UNKNOWN, *map(self.value, parts(node))][-1]
+        value = [UNKNOWN, *self.inside(node)][-1]
         return value if child(node, "=") else UNKNOWN
 
     # Properties
@@ -373,7 +373,7 @@ class KotlinDeclarations(KotlinExpressions):
 
     def _delegate(self, node: Node) -> Expr:
         """A delegate is not the value, but the prelude's `lazy` stands for it."""
-        values = [self.value(each) for each in parts(node)]
+        values = self.inside(node)
         return values[0] if values and self.word(parts(node)[0]).startswith("lazy") else UNKNOWN
 
 

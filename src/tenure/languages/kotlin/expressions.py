@@ -4,10 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.java.frameworks import tables
 from tenure.languages.java.walker import BOOLEAN, STRING, first_class, operator_of, qualified
-from tenure.languages.kotlin.names import TYPES, KotlinNames, after, child
+from tenure.languages.kotlin.names import TYPES, KotlinNames, after
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
 from tenure.languages.walker.texts import MAY_BE_QUERY, Piece
@@ -47,7 +47,8 @@ class KotlinExpressions(KotlinNames):
             **dict.fromkeys(("while_statement", "do_while_statement"), self.block),
             # The grammar reads `!a.b()` as `(!a).b()`, so an operator must pass its operand on.
             **dict.fromkeys(("parenthesized_expression", "unary_expression", "annotated_expression"), self._last),
-            **dict.fromkeys(("annotated_lambda", "as_expression", "value_argument"), self._last),
+            **dict.fromkeys(("annotated_lambda", "as_expression"), self._last),
+            "value_argument": lambda node: self.value(parts(node)[-1]) if parts(node) else UNKNOWN,
             "identifier": self._name,
             "number_literal": lambda node: builtin("Long" if self.word(node).endswith("L") else "Integer"),
             "float_literal": lambda node: builtin("Double"),
@@ -64,7 +65,7 @@ class KotlinExpressions(KotlinNames):
             "is_expression": self._is,
             "if_expression": self._if,
             "when_expression": self._when,
-            "try_expression": lambda node: either(*map(self.value, parts(node))),
+            "try_expression": lambda node: either(*self.inside(node)),
             "catch_block": self._catch,
             "for_statement": self._for,
             "lambda_literal": self._lambda,
@@ -72,15 +73,15 @@ class KotlinExpressions(KotlinNames):
         }
 
     def _last(self, node: Node) -> Expr:
-        inner = parts(node)
-        return [UNKNOWN, *map(self.value, inner[-1:] if node.type == "value_argument" else inner)][-1]
+        return (self.inside(node) or [UNKNOWN])[-1]
 
     # Strings and operators
 
     def _string(self, node: Node) -> Expr:
-        for each in node.named_children:
-            if each.type == "interpolation":
-                self.children(each)
+        if self.source.find(b"$", node.start_byte, node.end_byte) >= 0:
+            for each in node.named_children:
+                if each.type == "interpolation":
+                    self.children(each)
         if MAY_BE_QUERY.match(self.source, node.start_byte):
             tables.read_query(self, node, self.pieces(node))
         return STRING
@@ -111,11 +112,11 @@ class KotlinExpressions(KotlinNames):
     def _binary(self, node: Node) -> Expr:
         if operator_of(node) == "+":
             terms = _terms(node)
-            values = [self.value(each) for each in terms]
+            values = self.values(terms)
             if MAY_BE_QUERY.match(self.source, node.start_byte):
                 tables.read_query(self, node, self.pieces(node))
             return self.share(values[0])
-        values = [self.value(each) for each in parts(node)]
+        values = self.inside(node)
         return BOOLEAN if operator_of(node) in _TESTS else first(*values) if operator_of(node) == "?:" else PRIMITIVE
 
     def _index(self, node: Node) -> Expr:
@@ -167,27 +168,35 @@ class KotlinExpressions(KotlinNames):
 
     def arguments(self, node: Node | None) -> tuple[list[Expr], list[tuple[str, Expr]]]:
         """Those by position, and those by name."""
-        given = [(parts(each)[0] if child(each, "=") else None, self.value(each)) for each in parts(node)]
-        return [value for key, value in given if not key], [(self.word(key), value) for key, value in given if key]
+        values, keywords = [], []
+        for each in parts(node):
+            if each.child_count == 1:
+                values.append(self.value(each.child(0)))
+            elif child(each, "="):
+                keywords.append((self.word(parts(each)[0]), self.value(each)))
+            else:
+                values.append(self.value(each))
+        return values, keywords
 
     def _call(self, node: Node) -> Expr:
-        trailing, target = child(node, "annotated_lambda"), node.named_children[0]
-        if trailing and target.type == "call_expression" and not child(node, "value_arguments"):
-            node, target = target, target.named_children[0]
+        target, suffixes = _callee_and_suffixes(node)
+        trailing = suffixes.get("annotated_lambda")
+        if trailing and target.type == "call_expression" and "value_arguments" not in suffixes:
+            target, suffixes = _callee_and_suffixes(target)
         while target.type == "unary_expression" and not child(target, "!!") and parts(target):
             target = parts(target)[-1]
         inner = parts(target) if target.type == "navigation_expression" else [target]
         place, written = inner[-1], inner[0] if len(inner) > 1 else None
         receiver = self.share(self.value(written)) if written else None
         held = None if written else self.local(self.word(place)) if place.type == "identifier" else self.value(place)
-        arguments, keywords = self.arguments(child(node, "value_arguments"))
+        arguments, keywords = self.arguments(suffixes.get("value_arguments"))
         if trailing:
             keywords.append((TRAILING, self.value(trailing)))
-        types = [self.value(each) for each in parts(child(node, "type_arguments"))]
+        types = self.inside(suffixes.get("type_arguments"))
         if place.type != "identifier":
             return call(held or UNKNOWN, *arguments)
         name = self.word(place)
-        if _FULL_NAME.fullmatch(self.source, target.start_byte, target.end_byte):
+        if name[:1].isupper() and _FULL_NAME.fullmatch(self.source, target.start_byte, target.end_byte):
             held = self._navigation(target)
         tables.read_call(self, place, name, receiver or self.this(), arguments)
         callee = self.callee(name, len(arguments) + len(keywords), receiver)
@@ -306,6 +315,15 @@ class KotlinExpressions(KotlinNames):
                 self.unwind(inner)
         self.unwind(mark)
         return either(*values)
+
+
+def _callee_and_suffixes(call: Node) -> tuple[Node, dict[str, Node]]:
+    """What is called, and what follows it, by type."""
+    target, *rest = call.named_children
+    suffixes: dict[str, Node] = {}
+    for each in rest:
+        suffixes.setdefault(each.type, each)
+    return target, suffixes
 
 
 def _terms(node: Node) -> list[Node]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.java.walker import JvmWalker, capitalised, first_class, qualified, starts_with_is
 from tenure.languages.walker.declarations import Base
 from tenure.languages.walker.expressions import overload
@@ -38,14 +38,6 @@ _RECEIVERS = "<receivers>"
 _MOST_RECEIVERS = 4
 
 
-def child(node: Node | None, *types: str) -> Node | None:
-    """This grammar names few of a node's children."""
-    for each in node.children if node else ():
-        if each.type in types:
-            return each
-    return None
-
-
 def after(node: Node, token: str) -> Node | None:
     found = child(node, token)
     return next((each for each in parts(node) if each.start_byte >= found.end_byte), None) if found else None
@@ -64,8 +56,8 @@ class KotlinNames(JvmWalker):
     # Types
 
     def base(self, node: Node) -> Base:
-        places = [each for each in parts(node) if each.type == "identifier"] or [node]
-        names = [self.word(place) for place in places]
+        places = [each for each in node.named_children if each.type == "identifier"] or [node]
+        names = [*map(self.word, places)]
         if (at := first_class(names, 0)) > 0:
             cls = qualified(names, at)
         else:
@@ -73,7 +65,7 @@ class KotlinNames(JvmWalker):
             cls = (BUILTIN, _IN_JAVA[names[0]]) if is_built_in else self.type_named(names[0])
             for name in names[1:]:
                 cls = (MEMBER, cls, name)
-        return Base(places[-1], cls, tuple(map(self.value, parts(child(node, "type_arguments")))))
+        return Base(places[-1], cls, tuple(self.inside(child(node, "type_arguments"))))
 
     def _type(self, node: Node) -> Expr:
         if self.word(node) in ("Unit", "Nothing"):
@@ -105,34 +97,40 @@ class KotlinNames(JvmWalker):
 
     def implied(self) -> Expr:
         """What an extension that is called by its bare name may be called on."""
-        return self.share(either(*self.receivers(), self.this()))
+        receivers = self.receivers()
+        return self.share(either(*receivers, self.this())) if receivers else self.this()
 
     def visible(self, key: str) -> list[Expr]:
         """Where an extension may be: in a class around, or in the file, its imports and its package."""
         found = self.local(key) or self.unqualified(key)
-        options = found[1:] if found[0] == FIRST else [found]
-        hidden = [(IMPORT, self.namespace, key)] if self.out.is_bound(key) else []  # they may suit another receiver
-        return [*((NAME, key) if each == (NAME, key.partition(ARITY)[0]) else each for each in options), *hidden]
+        options = [*found[1:]] if found[0] == FIRST else [found]
+        if ARITY in key and options[-1] == (NAME, key.partition(ARITY)[0]):
+            options[-1] = (NAME, key)
+        if self.out.is_bound(key):  # the file's own hide those of its package, which may suit another receiver
+            options.append((IMPORT, self.namespace, key))
+        return options
 
     # Reading and calling
 
     def callee(self, name: str, count: int, receiver: Expr | None) -> Expr:
         """Methods come first, then extensions, then a property that holds a function, or a nested class."""
+        if receiver is None and name[:1].isupper():
+            return self.type_named(name)
         method, extensions = overload(name, count), self.visible(EXTENSION + name)
         if receiver is not None:
-            return first((MEMBER, receiver, method), *extensions, (MEMBER, receiver, name))
-        if name[:1].isupper():
-            return self.type_named(name)
+            return (FIRST, (MEMBER, receiver, method), *extensions, (MEMBER, receiver, name))
         implied = [(MEMBER, each, method) for each in self.receivers()]
         return first(*implied, self.unqualified(method), *extensions, self.unqualified(name))
 
     def read(self, place: Node, receiver: Expr | None, accessor: str = "get") -> Expr:
         """A property, which may be an extension, or a pair of Java's accessors."""
         name = self.word(place)
+        if receiver and name[:1].isupper():
+            return self.mention(place, (MEMBER, receiver, name))
         holders: Sequence[Expr] = self.receivers() if receiver is None else [receiver]
         plain = [(MEMBER, each, name) for each in holders]
         if name[:1].isupper():
-            return self.mention(place, first(*plain) if receiver else first(*plain, self.unqualified(name)))
+            return self.mention(place, first(*plain, self.unqualified(name)))
         is_question = accessor == "get" and starts_with_is(name)
         method = overload(name if is_question else accessor + capitalised(name), int(accessor == "set"))
         accessors = [(MEMBER, each, method) for each in holders]

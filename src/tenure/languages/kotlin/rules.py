@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tenure.languages.markers.signs import MarkedSource
 
 _BROKEN_HEADER = re.compile(
-    rb"(\bclass[ \t]+\w+(?:<[^\n]{1,300}>)?)"
+    rb"(class(?<!\wclass)[ \t]+\w+(?:<[^\n]{1,300}>)?)"
     rb"((?:\s*+(?:@[\w.]+(?:\([^()]{0,300}\))?|public|private|protected|internal|actual)){0,8}+\s*+constructor\()"
 )
 

@@ -77,7 +77,7 @@ class PhpTables(PhpDeclarations):
                 self.add(_NAMED_TABLE, records.if_model(cls, table), self.scope.owner)
         is_base = name in ("Model", "BaseModel") or any(each.type == "abstract_modifier" for each in parts(node))
         if not is_base:
-            derived = records.if_model(cls, inflection.tableize(name))
+            derived = records.if_model(cls, records.table_name(name))
             records.map_table(self, place, first((MEMBER, cls, _NAMED_TABLE), derived))
 
     def method_declared(self, node: Node, name: str, function: Expr) -> None:

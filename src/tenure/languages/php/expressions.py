@@ -164,12 +164,12 @@ class PhpExpressions(PhpNames):
         return cls if self.word(inner[-1]) == "class" else self.member(cls, inner[-1])
 
     def _subscript(self, node: Node) -> Expr:
-        container, *_ = map(self.value, parts(node))
+        container, *_ = self.inside(node)
         return (ELEMENT, container)
 
     def _array(self, node: Node) -> Expr:
         written = parts(node)
-        values = [self.value(each) for each in written]
+        values = self.values(written)
         if len(values) == 2 and values[0] != PRIMITIVE and self._names_object(written[0]):
             method = self.literal(first_part(written[1]))
             if method and method.isidentifier() and written[1].named_child_count == 1:
@@ -290,7 +290,7 @@ class PhpExpressions(PhpNames):
         return either(value, other) if operator and operator.type == "??" else PRIMITIVE
 
     def _conditional(self, node: Node) -> Expr:
-        return either(*[self.value(part) for part in parts(node)][-2:])
+        return either(*self.inside(node)[-2:])
 
     def _match(self, node: Node) -> Expr:
         self.value(node.child_by_field_name("condition"))

@@ -72,7 +72,7 @@ class PhpNames(Declarations):
         return super().summarise(root)
 
     def any_of(self, node: Node) -> Expr:
-        return either(*map(self.value, parts(node)))
+        return either(*self.inside(node))
 
     def _enter_namespace(self, name: str) -> None:
         used: dict[str, str] = {}

@@ -34,16 +34,21 @@ def _grammar() -> Language:
     return Language(tree_sitter_python.language())
 
 
+def kind_id(name: str) -> int | None:
+    """The number of a type of node, which costs a third of what its name does."""
+    return _grammar().id_for_node_kind(name, True)
+
+
 def parse(source: bytes) -> Node:
     return parsed(Parser(_grammar()), source)
 
 
 def last_name(node: Node | None) -> str:
     """`c` for `a.b.c`, `a.b.c(...)` and `a.b.c[...]`."""
-    while node is not None and node.type != "identifier":
-        if node.type in ("attribute", "member_type"):
-            node = node.named_children[-1]
-        elif node.type in ("call", "subscript", "generic_type", "type", "decorator"):
+    while node is not None and (kind := node.type) != "identifier":
+        if kind in ("attribute", "member_type"):
+            node = node.child(node.child_count - 1)
+        elif kind in ("call", "subscript", "generic_type", "type", "decorator"):
             node = node.named_child(0)
         else:
             return ""

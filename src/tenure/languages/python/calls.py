@@ -5,9 +5,9 @@ import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, line_of, parts, text
-from tenure.languages.python.annotations import last_name, string_value
-from tenure.languages.python.expressions import Expressions
+from tenure.languages.builder import Builder, line_of, parts
+from tenure.languages.python.annotations import kind_id, last_name, string_value
+from tenure.languages.python.expressions import IDENTIFIER, Expressions
 from tenure.languages.python.frameworks import routes, tables
 from tenure.languages.python.frameworks.site import Call
 from tenure.languages.sql.statements import HOLE, QUERY_WORDS, query_marks
@@ -30,9 +30,11 @@ from tenure.model.summary import (
 
 BUILTIN_NAMES = frozenset(dir(builtins)) | {"__file__", "__path__", "WindowsError"}
 _BETWEEN = {"comment", "line_continuation"}
-_PLAIN = {"identifier", "attribute", "call", "string", "integer", "list"}
+_PLAIN = frozenset(map(kind_id, ("identifier", "attribute", "call", "string", "integer", "list")))
+_ATTRIBUTE, _GENERATOR = kind_id("attribute"), kind_id("generator_expression")
 _SPECIAL = {"super", "type", "getattr", "cast"}
 _ADDS_ONE = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "put": 0}
+_TELL_MORE = {*_ADDS_ONE, "format", "__init__", "extend", "setdefault"}
 _MAY_BE_SQL = re.compile(rb"""[a-zA-Z]{0,2}["']+[\s\\(]*(?:%b)\s""" % QUERY_WORDS.encode(), re.I)
 _FRAMEWORK_CALLS = routes.CALLS | tables.CALLS
 
@@ -43,13 +45,17 @@ class Calls(Expressions):
         self._handlers |= {"call": self._call, "string": self._string}
 
     def _call(self, node: Node) -> Expr:
-        inner = node.named_children
-        function, listed = inner[0], inner[-1]
-        written = [listed] if listed.type == "generator_expression" else listed.named_children
+        # Picking children costs far less than listing them.
+        function, listed = node.child(0) or node, node.child(node.child_count - 1) or node
+        count = listed.named_child_count
+        if listed.kind_id == _GENERATOR:
+            written = [listed]
+        else:
+            written = listed.named_children if count > 1 else [listed.named_child(0) or listed] if count else []
         callee, name, place = self.callee(function)
         if name in _SPECIAL and (special := self._special_call(callee, name, parts(listed))) is not None:
             return special
-        self.out.use("calls", self.scope.owner, line_of(place), callee)
+        self.out.use("calls", self.scope.owner, place.start_point[0] + 1, callee)
         if not written and name not in _FRAMEWORK_CALLS:
             return (CALL, callee, (), (), ())
         arguments: list[Expr] = []
@@ -57,16 +63,16 @@ class Calls(Expressions):
         lambdas: list[tuple[int | str, Expr]] = []
         spread = False
         for argument in written:
+            if argument.kind_id in _PLAIN and not spread:
+                arguments.append(self.value(argument))
+                continue
             kind = argument.type
             if kind in _BETWEEN:
                 continue
-            if kind in _PLAIN and not spread:
-                arguments.append(self.value(argument))
-                continue
             slot: int | str = len(arguments)
             if kind == "keyword_argument":
-                pair = argument.named_children
-                slot, argument = self.source[pair[0].start_byte : pair[0].end_byte].decode(), pair[-1]
+                slot = self.word(argument.child(0) or argument)
+                argument = argument.child(argument.child_count - 1) or argument
                 kind = argument.type
             value = self.value(argument)
             spread = spread or kind in ("list_splat", "dictionary_splat")
@@ -88,14 +94,13 @@ class Calls(Expressions):
 
     def callee(self, function: Node) -> tuple[Expr, str, Node]:
         """What is called, its name, and the node of that name. Being called is not also a mention."""
-        kind = function.type
-        if kind == "identifier":
+        kind = function.kind_id
+        if kind == IDENTIFIER:
             name = self.source[function.start_byte : function.end_byte].decode()
             return self.local(name) or (NAME, name), name, function
-        if kind == "attribute":
-            inner = function.named_children
-            place = inner[-1]
-            receiver, name = self.value(inner[0]), self.source[place.start_byte : place.end_byte].decode()
+        if kind == _ATTRIBUTE:
+            place = function.child(function.child_count - 1) or function
+            receiver, name = self.value(function.child(0)), self.source[place.start_byte : place.end_byte].decode()
             return (CLASS_OF, receiver) if name == "__class__" else (MEMBER, receiver, name), name, place
         return self.value(function), "", function
 
@@ -126,9 +131,10 @@ class Calls(Expressions):
     def _offer_arguments(self, function: Node, name: str, made: Expr) -> None:
         callee, arguments, holder = made[1], made[2], self.scope.holder
         names = [name]
-        if callee[0] == MEMBER:
+        if callee[0] == MEMBER and name not in _TELL_MORE:
             if name.startswith("assert") and not (holder and name in holder.methods):
                 return  # unittest's own, and a third of all the calls in many a project
+        elif callee[0] == MEMBER:
             container = function.named_children[0]
             if name == "format" and container.type == "string":
                 self._dispatch_by_name(container)
@@ -166,6 +172,6 @@ class Calls(Expressions):
         joined = node.parent if node.parent and node.parent.type == "concatenated_string" else None
         if joined is None or joined.start_byte == node.start_byte:
             pieces = [part for string in (parts(joined) or [node]) for part in string.named_children[1:-1]]
-            query = "".join(HOLE if piece.type == "interpolation" else text(piece) for piece in pieces)
+            query = "".join(HOLE if piece.type == "interpolation" else self.word(piece) for piece in pieces)
             for mark in query_marks(re.sub(r"\\[nt\n]", " ", query).replace("\\", "")):
                 self.out.mark(self.scope.owner, line_of(node), mark)

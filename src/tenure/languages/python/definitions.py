@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, line_of, parts, text
+from tenure.languages.builder import Builder, child, line_of, parts, text
 from tenure.languages.python import fixtures
 from tenure.languages.python.annotations import last_name, parse, string_value, type_arguments
 from tenure.languages.python.calls import BUILTIN_NAMES
@@ -49,6 +49,7 @@ Decorators = list[tuple[Node, Expr]]
 _IMPLICIT_CLASSMETHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
 _CHANGE_NOTHING = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final", "wraps", "setter"}
 _TYPE_VARIABLE = re.compile(r"_?([A-Z]{1,2}\d?|\w*[a-z]T)(_co|_contra)?")
+_ON_CLASS = re.compile(r"classmethod|classprop")
 _PROPERTY = re.compile(r"property$|^(getter|reify|lazyproperty)$", re.IGNORECASE)
 
 
@@ -95,7 +96,7 @@ class Definitions(Statements):
             self._body(self._waiting.popleft())
         if self._first_test is not None:
             self.out.use("imports", "", line_of(self._first_test), (IMPORT, CONFTEST, ""))
-        self._handlers.clear()  # they hold this walker, and so the whole tree, in a circle
+        vars(self).clear()  # its handlers hold this walker, and so the whole tree, in a circle
 
     def _plugins(self, statement: Node) -> None:
         """The fixtures of the modules in `pytest_plugins` are found as if they had been imported."""
@@ -120,12 +121,13 @@ class Definitions(Statements):
         place = node.child_by_field_name("name")
         if place is None:
             return self.children(whole)
-        scope, name = self.scope, text(place)
+        scope, name = self.scope, self.word(place)
         outer, symbol = scope.owner, scope.symbol_for(name)
         inner = Scope("function", self.out.unique(scope.key_for(name)), symbol, scope, scope.holder, scope.receiver)
         scope.owner = symbol
-        above = whole.named_children if node is not whole else []
-        decorators = [self._decorator(part) for part in above if part.type == "decorator"]
+        decorators = []
+        if node is not whole:
+            decorators = [self._decorator(part) for part in whole.named_children if part.type == "decorator"]
         if node.type == "class_definition":
             value, kind = self._class(node, inner), "class"
         else:
@@ -135,7 +137,7 @@ class Definitions(Statements):
             self._first_test = self._first_test or place
         if kind:
             body = node.child_by_field_name("body")
-            colon = next((part for part in node.children if part.type == ":"), body or node)
+            colon = child(node, ":") or body or node
             header = self.out.source[node.start_byte : colon.start_byte].decode()
             self.out.declare(symbol, kind, place, whole, _tidy(header), self._docstring(body))
         # What `except ImportError` defines only stands in for the import, which is the one that runs.
@@ -201,13 +203,13 @@ class Definitions(Statements):
         generic = [base for base in bases if base.type == "subscript"]
         if listed := [base for base in generic if last_name(base) in ("Generic", "Protocol")]:
             return tuple(last_name(argument) for argument in type_arguments(listed[0]))
-        words = [word for base in generic for word in re.findall(r"\w+", text(base).partition("[")[2])]
+        words = [word for base in generic for word in re.findall(r"\w+", self.word(base).partition("[")[2])]
         return tuple(dict.fromkeys(w for w in words if w in self.type_variables or _TYPE_VARIABLE.fullmatch(w)))
 
     def _function(self, node: Node, name: str, inner: Scope, decorators: Decorators) -> tuple[Expr, str]:
         """The function's value and its kind. An overload has neither, and a property's setter has no value."""
         outer, key = self.scope, inner.key
-        marks = {last_name(decorator) for decorator, _ in decorators}
+        marks = {last_name(decorator) for decorator, _ in decorators} if decorators else set()
         function = Function(inner, node.child_by_field_name("body"), marks)
         is_method = outer.kind == "class"
         flags = IS_CLOSURE if outer.kind != "module" else 0
@@ -217,15 +219,15 @@ class Definitions(Statements):
             inner.holder, inner.receiver = outer, ""
             outer.methods[name] = None
             if "staticmethod" not in marks and written and "splat" not in written[0].type:
-                on_class = name in _IMPLICIT_CLASSMETHODS or any("classmethod" in m or "classprop" in m for m in marks)
+                on_class = name in _IMPLICIT_CLASSMETHODS or any(map(_ON_CLASS.search, marks))
                 flags |= 0 if on_class else TAKES_RECEIVER
                 receiver = written.pop(0)
-                inner.receiver = text(receiver.named_children[0] if receiver.named_child_count else receiver)
-                inner.names[inner.receiver] = (CLASS_OF, (SELF, outer.key)) if on_class else (SELF, outer.key)
+                inner.receiver = self.word(receiver.named_children[0] if receiver.named_child_count else receiver)
+                this = (CLASS_OF, (SELF, outer.key)) if on_class else (SELF, outer.key)
+                inner.names[inner.receiver], inner.history[inner.receiver] = this, [this]
         if marks and is_method and any(_PROPERTY.search(mark) for mark in marks):
             flags |= IS_PROPERTY
         before = outer.names
-        inner.history = {name: [value] for name, value in inner.names.items()}
         variables = self.type_parameters(node.child_by_field_name("type_parameters"))
         outer.names = before | variables if variables else before
         if written:
@@ -243,7 +245,7 @@ class Definitions(Statements):
             tuple(function.parameters),
             tuple(function.typed),
             function.required,
-            decorators=tuple(v for part, v in reversed(decorators) if last_name(part) not in _CHANGE_NOTHING),
+            decorators=_changing(decorators) if decorators else (),
             overloads=() if is_overload else tuple(signatures),
         )
         value = self.out.define(key, shape, inner.owner)
@@ -255,7 +257,7 @@ class Definitions(Statements):
             signatures.append(key)
             # With no implementation to follow, as in a stub, the overloads are all that there is.
             return (UNKNOWN, "") if _is_followed_by(node, name) else self._last_overload(key, shape, signatures, kind)
-        return UNKNOWN if marks & {"setter", "deleter"} else value, kind
+        return UNKNOWN if "setter" in marks or "deleter" in marks else value, kind
 
     def _last_overload(self, key: str, shape: Shape, signatures: list[str], kind: str) -> tuple[Expr, str]:
         return self.out.define(key, shape._replace(overloads=tuple(signatures))), kind
@@ -267,7 +269,7 @@ class Definitions(Statements):
             return {}
         supplied = fixtures.parametrized(decorators)
         for parameter in written:
-            asked = text(parameter.named_children[0] if parameter.type == "typed_parameter" else parameter)
+            asked = self.word(parameter.named_children[0] if parameter.type == "typed_parameter" else parameter)
             if asked.isidentifier() and asked not in supplied:
                 fixture = fixtures.fixture(asked, self.scope, name)
                 self.out.mention(inner.owner, parameter, fixture)
@@ -296,13 +298,15 @@ class Definitions(Statements):
         inner = function.scope
         for parameter in written:
             kind = parameter.type
-            name = text(parameter.named_children[0] if kind.endswith("_parameter") else parameter)
+            name = self.word(parameter.named_children[0] if kind.endswith("_parameter") else parameter)
             if name in ("*", "/"):
                 function.parameters += [name] if name == "*" else []
                 continue
-            declared = self.annotation(parameter.child_by_field_name("type"))
-            default = parameter.child_by_field_name("value")
-            value = routes.injected(self.value(default))
+            declared, default, value = UNKNOWN, None, UNKNOWN
+            if kind != "identifier":
+                declared = self.annotation(parameter.child_by_field_name("type"))
+                default = parameter.child_by_field_name("value")
+                value = routes.injected(self.value(default))
             if declared != UNKNOWN:
                 value = inner.declared[name] = declared
                 function.typed.append(name)
@@ -329,18 +333,23 @@ class Definitions(Statements):
         yielded = (FIRST, (ELEMENT, declared), either(*scope.yields)) if marks else UNKNOWN
         if scope.yields and "fixture" in marks:
             return yielded
-        if marks & {"contextmanager", "asynccontextmanager"}:
+        if "contextmanager" in marks or "asynccontextmanager" in marks:
             return builtin("ContextManager", yielded)
         if declared != UNKNOWN:
             return declared
         if scope.yields:
             return builtin("Iterator", either(*scope.yields))
         # A function that hands back its argument gives each caller its own, not those of all the others.
-        if not scope.returns:
-            return UNKNOWN
+        if not scope.returns or len(function.typed) == len(function.parameters):
+            return either(*scope.returns)
         own = {(NAME, f"{scope.key}({name})"): name for name in set(function.parameters).difference(function.typed)}
         returns = [(VARIABLE, f"({own[r]})", UNKNOWN) if r[0] == NAME and r in own else r for r in scope.returns]
         return either(*returns)
+
+
+def _changing(decorators: Decorators) -> tuple[Expr, ...]:
+    """Those that may change what the function is, innermost first."""
+    return tuple(value for node, value in reversed(decorators) if last_name(node) not in _CHANGE_NOTHING)
 
 
 def _is_in_except(node: Node) -> bool:

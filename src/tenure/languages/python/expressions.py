@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, Builder, line_of, parts, text
-from tenure.languages.python.annotations import Annotations, last_name
+from tenure.languages.builder import MAX_NESTING, Builder, line_of, parts
+from tenure.languages.python.annotations import Annotations, kind_id, last_name
 from tenure.languages.python.frameworks import tables
 from tenure.languages.python.scopes import Names, Scope
 from tenure.languages.sql.statements import QUERY_WORDS
@@ -33,7 +33,8 @@ from tenure.model.summary import (
 
 _LITERALS = {"integer", "float", "true", "false"}
 _SILENT = {"none", "comment", "ellipsis", "line_continuation", "string_start", "string_content", "string_end"}
-_LEAVES = dict.fromkeys(_LITERALS, PRIMITIVE) | dict.fromkeys(_SILENT, UNKNOWN)
+_LEAVES = dict.fromkeys(map(kind_id, _LITERALS), PRIMITIVE) | dict.fromkeys(map(kind_id, _SILENT), UNKNOWN)
+IDENTIFIER = kind_id("identifier")
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "|": "or", "&": "and", "^": "xor", "<<": "lshift"}
 _BINDS_TIGHTLY = {"binary_operator", "boolean_operator", "unary_operator", "not_operator", "comparison_operator"}
 _COLLECTS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
@@ -49,6 +50,8 @@ _MAX_ITEMS = 48
 class Expressions(Annotations):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
+        self._tests_types = b"isinstance" in self.source or b"issubclass" in self.source
+        self._by_kind: dict[int, Callable[[Node], Expr]] = {}
         self._handlers: dict[str, Callable[[Node], Expr]] = {
             "attribute": self._attribute,
             "concatenated_string": self._primitive,
@@ -78,8 +81,8 @@ class Expressions(Annotations):
         """Walk any node, statements too."""
         if node is None:
             return UNKNOWN
-        kind = node.type
-        if kind == "identifier":  # the commonest, and it nests nothing
+        kind = node.kind_id
+        if kind == IDENTIFIER:  # the commonest, and it nests nothing
             name = self.source[node.start_byte : node.end_byte].decode()
             value = self.scope.names.get(name) or self.local(name)
             if value is None:
@@ -95,9 +98,13 @@ class Expressions(Annotations):
             self.out.too_deep(node)
             return UNKNOWN
         self.depth = depth + 1
-        value = (self._handlers.get(kind) or self.children)(node)
+        value = (self._by_kind.get(kind) or self._find_handler(node))(node)
         self.depth = depth
         return value
+
+    def _find_handler(self, node: Node) -> Callable[[Node], Expr]:
+        found = self._by_kind[node.kind_id] = self._handlers.get(node.type) or self.children
+        return found
 
     def children(self, node: Node) -> Expr:
         for child in node.named_children:
@@ -113,7 +120,7 @@ class Expressions(Annotations):
             return
         kind = target.type
         if kind == "identifier":
-            self.assign(text(target), value, target if whole else None, whole)
+            self.assign(self.word(target), value, target if whole else None, whole)
         elif kind == "attribute":
             self._store_attribute(target, value, whole)
         elif kind == "subscript":
@@ -135,7 +142,7 @@ class Expressions(Annotations):
 
     def narrowed(self, condition: Node | None, holds: bool = True, depth: int = 0) -> Names:
         """The names whose type is settled once `condition` is known to hold, or not to."""
-        if condition is None or depth > 8:
+        if condition is None or depth > 8 or not self._tests_types:
             return {}
         kind = condition.type
         if kind in ("not_operator", "parenthesized_expression"):
@@ -148,7 +155,7 @@ class Expressions(Annotations):
             if len(arguments) == 2 and arguments[0].type == "identifier" and self.scope.kind == "function":
                 instance = self.annotation(arguments[1])
                 if instance != UNKNOWN:
-                    return {text(arguments[0]): instance if test == "isinstance" else (CLASS_OF, instance)}
+                    return {self.word(arguments[0]): instance if test == "isinstance" else (CLASS_OF, instance)}
         return {}
 
     def _value_if(self, node: Node | None, narrowed: Names) -> Expr:
@@ -167,9 +174,8 @@ class Expressions(Annotations):
                 self.scope.names[name] = before[name]
 
     def _attribute(self, node: Node) -> Expr:
-        inner = node.named_children
-        place = inner[-1]
-        receiver, name = self.value(inner[0]), self.source[place.start_byte : place.end_byte].decode()
+        place = node.child(node.child_count - 1) or node
+        receiver, name = self.value(node.child(0)), self.source[place.start_byte : place.end_byte].decode()
         if name == "__class__":
             return (CLASS_OF, receiver)
         if name in tables.MANAGERS:
@@ -180,10 +186,10 @@ class Expressions(Annotations):
 
     def _store_attribute(self, target: Node, value: Expr, whole: Node | None) -> None:
         inner, scope = target.named_children, self.scope
-        if scope.holder is None or text(inner[0]) != scope.receiver:
+        if scope.holder is None or self.word(inner[0]) != scope.receiver:
             self.value(target)
             return
-        name = text(inner[-1])
+        name = self.word(inner[-1])
         if name not in scope.holder.methods:
             symbol = scope.holder.symbol_for(name)
             self.declare_data(symbol, "field", inner[-1], whole or target)
@@ -197,7 +203,7 @@ class Expressions(Annotations):
             if "##" in key or (key.isidentifier() and key not in self.imported):
                 self.out.bind(key, contents)
         elif container[0] == MEMBER and holder and node:
-            is_own = text(node) == f"{self.scope.receiver}.{container[2]}"
+            is_own = self.word(node) == f"{self.scope.receiver}.{container[2]}"
             if is_own and container[2] not in holder.methods:
                 self.out.bind(holder.key_for(container[2]), contents)
 
@@ -219,7 +225,7 @@ class Expressions(Annotations):
             self.value(index)
         if indexes and indexes[0].type == "slice":
             return value
-        if indexes and indexes[0].type == "integer" and len(digits := text(indexes[0])) == 1:
+        if indexes and indexes[0].type == "integer" and len(digits := self.word(indexes[0])) == 1:
             return (ITEM, value, int(digits), "__getitem__")
         return (ITEM, value, -1, "__getitem__")
 
@@ -312,8 +318,7 @@ class Expressions(Annotations):
         inner = parts(node)
         # A formatter adds brackets to wrap a line, but never where they change what binds to what.
         if not (inner and inner[0].type in _BINDS_TIGHTLY and node.parent and node.parent.type in _BINDS_TIGHTLY):
-            self.out.ignore(node.start_byte, node.start_byte + 1)
-            self.out.ignore(node.end_byte - 1, node.end_byte)
+            self.out.ignore_ends(node)
         return self.value(inner[0]) if inner else UNKNOWN
 
     def _walrus(self, node: Node) -> Expr:
@@ -328,7 +333,7 @@ class Expressions(Annotations):
         self.out.bind(f"{key}#type", UNKNOWN)
         for position, parameter in enumerate(parts(node.child_by_field_name("parameters"))):
             default = self.value(parameter.child_by_field_name("value"))
-            name = text(parameter.child_by_field_name("name") or parameter).lstrip("*")
+            name = self.word(parameter.child_by_field_name("name") or parameter).lstrip("*")
             inner.names[name] = self.out.bind(
                 f"{key}({name})", either((PARAMETER, (NAME, f"{key}#type"), position), default)
             )

@@ -14,7 +14,7 @@ from tenure.model.summary import DEFINITION, EITHER, IMPORT, NAME, ROUTER, SELF,
 
 Names = dict[str, Expr]
 
-_SMALL = (NAME, SELF, TEXT, DEFINITION, IMPORT, ROUTER)
+_SMALL = frozenset({NAME, SELF, TEXT, DEFINITION, IMPORT, ROUTER})
 _MAX_TRACKED = 300
 _MAX_PLAIN_LOCALS = 100
 
@@ -65,6 +65,10 @@ class Scopes:
         """Each imported name, with the dotted name that it has at home."""
         self.depth = 0
 
+    def word(self, node: Node) -> str:
+        """As `text`, in half the time. Not for a node of a quoted annotation, which is parsed apart."""
+        return self.source[node.start_byte : node.end_byte].decode()
+
     def local(self, name: str) -> Expr | None:
         """What `name` holds here; None if it is the module's or a built-in."""
         scope = self.scope
@@ -104,8 +108,10 @@ class Scopes:
             self.scope.unfilled[name] = key
 
     def declare_data(self, symbol: str, kind: str, place: Node, whole: Node) -> None:
+        if self.out.is_declared(symbol):
+            return
         start = whole.start_byte
-        first_line = self.out.source[start : min(whole.end_byte, start + 100)].partition(b"\n")[0]
+        first_line = self.source[start : min(whole.end_byte, start + 100)].partition(b"\n")[0]
         self.out.declare(symbol, kind, place, whole, first_line.decode(errors="ignore"))
 
     def share(self, value: Expr, name: str = "") -> Expr:

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, line_of, parts, text
-from tenure.languages.python.annotations import last_name, string_value
+from tenure.languages.python.annotations import kind_id, last_name, string_value
 from tenure.languages.python.calls import Calls
 from tenure.languages.python.frameworks.site import text_of
 from tenure.languages.python.scopes import Names
@@ -29,6 +29,7 @@ from tenure.model.summary import (
 
 _LEAVES_BLOCK = {"return_statement", "raise_statement", "continue_statement"}
 _EMPTY_MAKERS = {"list", "dict", "set", "deque", "defaultdict", "OrderedDict"}
+_EXPRESSION_STATEMENT = kind_id("expression_statement")
 _MAX_CONSTANT = 200
 
 
@@ -58,21 +59,15 @@ class Statements(Calls):
 
     def _block(self, node: Node) -> Expr:
         for statement in node.named_children:
-            if statement.type == "expression_statement":
-                for part in statement.named_children:
-                    self.value(part)
-            else:
-                self.value(statement)
+            is_wrapper = statement.kind_id == _EXPRESSION_STATEMENT and statement.child_count == 1
+            self.value(statement.child(0) if is_wrapper else statement)
         self.out.end_block(node)
         return UNKNOWN
 
     def _assignment(self, node: Node) -> Expr:
-        inner = node.named_children
-        target = inner[0]
-        is_plain = len(inner) == 2 and inner[1].type != "type"
-        source = inner[1] if is_plain else node.child_by_field_name("right")
-        written = None if is_plain else node.child_by_field_name("type")
-        name = text(target) if target.type == "identifier" else ""
+        target, source = node.child(0) or node, node.child_by_field_name("right")
+        written = None if source and node.child_count == 3 else node.child_by_field_name("type")
+        name = self.word(target) if target.type == "identifier" else ""
         if name and self.scope.kind != "function":
             return self._declaration(name, target, source, written, node)
         value = self.value(source)
@@ -87,7 +82,10 @@ class Statements(Calls):
         elif is_empty and name and name not in self.scope.global_names:
             self.assign_unfilled(name, value)
             return value
-        self.store(target, value, node)
+        if name:
+            self.assign(name, value, target, node)
+        else:
+            self.store(target, value, node)
         return value
 
     def _declaration(self, name: str, target: Node, source: Node | None, written: Node | None, whole: Node) -> Expr:
@@ -124,7 +122,7 @@ class Statements(Calls):
         key = self.out.unique(self.scope.key_for(name))
         self.out.bind(f"{key}()", self.annotation(source))
         if not parameters:
-            words = text(source).replace("[", " ").replace("]", " ").replace(",", " ").split()
+            words = self.word(source).replace("[", " ").replace("]", " ").replace(",", " ").split()
             parameters = tuple(dict.fromkeys(word for word in words if word in self.type_variables))
         return self.out.define(key, Shape(IS_ALIAS, type_parameters=parameters))
 
@@ -150,7 +148,7 @@ class Statements(Calls):
         for parameter in parts(listed):
             inner = parameter.named_child(0) or parameter
             written = parts(inner) if inner.type == "constrained_type" else [inner]
-            name = text(written[0]).lstrip("*")
+            name = self.word(written[0]).lstrip("*")
             found[name] = (VARIABLE, name, either(*[self.annotation(bound) for bound in written[1:]]))
         return found
 
@@ -164,7 +162,7 @@ class Statements(Calls):
 
     def _augmented(self, node: Node) -> Expr:
         target, source = node.named_children[0], node.child_by_field_name("right")
-        if text(target) == "__all__":
+        if self.word(target) == "__all__":
             self._publish(source)
         container, added = self.value(target), self.value(source)
         if source is not None and source.type in ("list", "list_comprehension", "tuple"):
@@ -181,7 +179,7 @@ class Statements(Calls):
 
     def _import_from(self, node: Node) -> Expr:
         source = node.child_by_field_name("module_name")
-        module = "".join(text(source).split()) if source else ""
+        module = "".join(self.word(source).split()) if source else ""
         if node.named_children and node.named_children[-1].type == "wildcard_import":
             self.out.bind(STARS, (IMPORT, module, ""))
             self.out.use("imports", self.scope.owner, line_of(node), (IMPORT, module, ""))
@@ -196,7 +194,7 @@ class Statements(Calls):
         self.assign(name, value)
 
     def _global(self, node: Node) -> Expr:
-        self.scope.global_names.update(text(name) for name in node.named_children)
+        self.scope.global_names.update(self.word(name) for name in node.named_children)
         return UNKNOWN
 
     def _return(self, node: Node) -> Expr:
@@ -290,7 +288,7 @@ class Statements(Calls):
             for pattern in (part for part in parts(case) if part.type == "case_pattern"):
                 matched = self._pattern(pattern, subject, 0)
                 if matched is not subject and subjects[0].type == "identifier" and self.scope.kind == "function":
-                    self.scope.names[text(subjects[0])] = matched
+                    self.scope.names[self.word(subjects[0])] = matched
             self.value(case.child_by_field_name("guard"))
             self._branch(case.child_by_field_name("consequence"), self.scope.names, ends)
         self.merge(ends)
@@ -302,7 +300,7 @@ class Statements(Calls):
         if depth > 20 or not inner:
             return subject
         if kind == "dotted_name" and len(inner) == 1:
-            self.assign(text(node), subject)
+            self.assign(self.word(node), subject)
         elif kind == "dotted_name":
             self._type_name(node, None)
         elif kind == "class_pattern":
@@ -312,10 +310,10 @@ class Statements(Calls):
                 self._pattern(part, subject if is_keyword else UNKNOWN, depth + 1)
         elif kind == "keyword_pattern":
             for part in inner[1:]:
-                self._pattern(part, (MEMBER, subject, text(inner[0])), depth + 1)
+                self._pattern(part, (MEMBER, subject, self.word(inner[0])), depth + 1)
         elif kind == "as_pattern":
             subject = self._pattern(inner[0], subject, depth + 1)
-            self.assign(text(inner[-1]), subject)
+            self.assign(self.word(inner[-1]), subject)
         elif kind in ("case_pattern", "union_pattern"):
             matched = [self._pattern(part, subject, depth + 1) for part in inner]
             return matched[0] if len(matched) == 1 else either(*matched)

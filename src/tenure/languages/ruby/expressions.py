@@ -1,6 +1,7 @@
 """Ruby's constants, variables, calls and blocks."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -48,6 +49,19 @@ def namespace(name: str) -> str:
 
 def qualified(outer: str, name: str) -> str:
     return f"{outer}::{name}" if outer and name else outer or name
+
+
+@lru_cache(1024)
+def _constant(written: str, nesting: tuple[str, ...], heir: str) -> Expr:
+    path, _, name = written.rpartition("::")
+    options: list[Expr] = [(IMPORT, namespace(qualified(outer, path)), name) for outer in nesting]
+    if path:
+        outer, _, last = path.rpartition("::")
+        holders = [(IMPORT, namespace(qualified(each, outer)), last) for each in (*nesting, "")]
+        return first(*options, (IMPORT, namespace(path), name), (MEMBER, first(*holders), name))
+    if heir:
+        options.append((MEMBER, (DEFINITION, heir), name))
+    return first(*options, (NAME, name))
 
 
 class Call(NamedTuple):
@@ -106,14 +120,14 @@ class RubyExpressions(Declarations):
         }
 
     def each(self, node: Node) -> list[Expr]:
-        return [self.value(part) for part in parts(node)] or [UNKNOWN]
+        return self.inside(node) or [UNKNOWN]
 
     def _sequence(self, node: Node) -> Expr:
-        value = UNKNOWN
-        for part in node.named_children:
-            found = self.value(part)
-            value = value if part.is_extra or part.type in ("rescue", "ensure") else found
-        return value
+        inner = node.named_children
+        values = self.values(inner)
+        while inner and (inner[-1].is_extra or inner[-1].type in ("rescue", "ensure")):
+            inner.pop()
+        return values[len(inner) - 1] if inner else UNKNOWN
 
     def _branches(self, node: Node) -> Expr:
         values = self.each(node)
@@ -173,6 +187,8 @@ class RubyExpressions(Declarations):
         return self.nestings.get(self.scope.holder.key, ()) if self.scope.holder else ()
 
     def constant(self, node: Node) -> Expr:
+        if not node.child_count:
+            return self.constant_named(self.word(node), self.nesting)
         scope = node.child_by_field_name("scope")
         root = node
         while inner := root.child_by_field_name("scope"):
@@ -188,15 +204,8 @@ class RubyExpressions(Declarations):
         """
         if written.startswith("::"):
             written, nesting = written[2:], ()
-        path, _, name = written.rpartition("::")
-        options: list[Expr] = [(IMPORT, namespace(qualified(outer, path)), name) for outer in nesting]
-        if path:
-            outer, _, last = path.rpartition("::")
-            holders = [(IMPORT, namespace(qualified(each, outer)), last) for each in (*nesting, "")]
-            return first(*options, (IMPORT, namespace(path), name), (MEMBER, first(*holders), name))
-        if nesting and is_inherited and self.scope.holder:
-            options.append((MEMBER, (DEFINITION, self.scope.holder.key), name))
-        return first(*options, (NAME, name))
+        holder = self.scope.holder if nesting and is_inherited else None
+        return _constant(written, nesting, holder.key if holder else "")
 
     # Variables
 
@@ -262,7 +271,7 @@ class RubyExpressions(Declarations):
         return self.children(node)
 
     def _rescue(self, node: Node) -> Expr:
-        classes = [self.value(each) for each in parts(node.child_by_field_name("exceptions"))]
+        classes = self.inside(node.child_by_field_name("exceptions"))
         for each in parts(node.child_by_field_name("variable")):
             self.let(self.word(each), (INSTANCE, either(*classes), ()))
         return self.value(node.child_by_field_name("body"))
@@ -294,9 +303,10 @@ class RubyExpressions(Declarations):
             name = self.word(place)[1:]
         arguments, keywords = [], []
         for each in listed:
-            if each.type == "pair":
-                keywords.append((self.literal(each.children[0]) or "", self.value(each)))
-            elif each.type != "block_argument":
+            kind = each.type
+            if kind == "pair":
+                keywords.append((self.literal(each.child(0)) or "", self.value(each)))
+            elif kind != "block_argument":
                 arguments.append(self.value(each))
             elif receiver and name in _GIVEN_ELEMENTS and (method := self.literal(first_part(each))):
                 self._send((ELEMENT, receiver), each, method, [], [])
@@ -305,7 +315,7 @@ class RubyExpressions(Declarations):
         if block := node.child_by_field_name("block"):
             given = (ELEMENT, receiver) if name in _GIVEN_ELEMENTS else receiver if name in ("tap", "then") else None
             self.run_block(block, given if receiver else None)
-        if place.type == "super":
+        if name == "super" and place.type == name:
             return self._super(place, arguments, keywords)
         return self._send(receiver, place, name, arguments, keywords)
 
@@ -352,8 +362,10 @@ class RubyExpressions(Declarations):
         if block is None:
             return UNKNOWN
         mark, listed = self.mark(), block.child_by_field_name("parameters")
-        self.bind_names(listed)
-        head = first_part(listed) if listed else None
+        head = None
+        if listed:
+            self.bind_names(listed)
+            head = first_part(listed)
         if given and (not listed or (head and head.type == "identifier")):
             for name in [self.word(head)] if head else ["_1", "it"]:
                 self.let(name, given)

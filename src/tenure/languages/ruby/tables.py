@@ -126,7 +126,7 @@ class RubyTables(RubyConventions):
             records.map_table(self, place, (TEXT, named))
         elif parent and not is_abstract:
             # A subclass of a model shares its table.
-            derived = (JOINED, self._table_prefix(full), records.if_model(cls, inflection.tableize(self.word(place))))
+            derived = (JOINED, self._table_prefix(full), records.if_model(cls, records.table_name(self.word(place))))
             records.map_table(self, place, first(marks.table_of(parent), derived))
 
     def _table_prefix(self, full: str) -> Expr:

@@ -76,9 +76,9 @@ class RustExpressions(RustPaths):
             "macro_invocation": self._macro,
             "try_expression": lambda node: call((MEMBER, self.last(node), "unwrap")),
             "index_expression": self._index,
-            "type_cast_expression": lambda node: [self.value(part) for part in parts(node)][-1],
+            "type_cast_expression": lambda node: self.inside(node)[-1],
             "tuple_expression": self.tuple_of,
-            "array_expression": lambda node: builtin("Vec", first(UNKNOWN, *[*map(self.value, parts(node))][:1])),
+            "array_expression": lambda node: builtin("Vec", first(UNKNOWN, *[*self.inside(node)][:1])),
             "range_expression": lambda node: builtin("Iterator", self.primitive(node)),
             "match_expression": self._match,
             "for_expression": self._for,
@@ -122,7 +122,7 @@ class RustExpressions(RustPaths):
 
     def _index(self, node: Node) -> Expr:
         inner = parts(node)
-        values = [self.value(part) for part in inner]
+        values = self.values(inner)
         return values[0] if inner[-1].type == "range_expression" else call((MEMBER, values[0], "index"))
 
     # Calls
@@ -135,7 +135,7 @@ class RustExpressions(RustPaths):
         written = parts(node.child_by_field_name("arguments"))
         if function.type == "field_expression":
             receiver, place = self.field(function, "value"), function.child_by_field_name("field") or function
-            name, arguments = self.word(place), [self.value(each) for each in written]
+            name, arguments = self.word(place), self.values(written)
             if (
                 self._has_routes
                 and not self._is_in_test()
@@ -151,7 +151,7 @@ class RustExpressions(RustPaths):
         callee = (not owner and self.local(name)) or self._qualified(segments)
         if owner and (prefix := function.child_by_field_name("path")) and prefix.type == "generic_type":
             callee = (MEMBER, self.value(prefix), name)
-        arguments = [self.value(each) for each in written]
+        arguments = self.values(written)
         made = self.call(callee, segments[-1], arguments, (), types)
         if owner == "Router" and name == "new" and b"axum" in self.source:
             return self.out.router(self.scope.key)

@@ -75,9 +75,9 @@ class RustPaths(Declarations):
             **dict.fromkeys(("type_identifier", "scoped_type_identifier", "generic_type"), self._type),
             **dict.fromkeys(("reference_type", "pointer_type", "dynamic_type", "abstract_type"), self.last),
             **dict.fromkeys(("type_binding", "higher_ranked_trait_bound", "bracketed_type"), self.last),
-            **dict.fromkeys(("bounded_type", "trait_bounds"), lambda node: either(*map(self.value, parts(node)))),
+            **dict.fromkeys(("bounded_type", "trait_bounds"), lambda node: either(*self.inside(node))),
             **dict.fromkeys(("lifetime", "label", "visibility_modifier", "mutable_specifier"), lambda node: UNKNOWN),
-            "qualified_type": lambda node: first(*map(self.value, parts(node))),
+            "qualified_type": lambda node: first(*self.inside(node)),
             "array_type": lambda node: builtin("Vec", self.field(node, "element")),
             "tuple_type": self.tuple_of,
             "function_type": self._function_type,
@@ -91,15 +91,12 @@ class RustPaths(Declarations):
             holder = holder.outer
         return self.modules[holder.key if holder else ""]
 
-    def field(self, node: Node, name: str) -> Expr:
-        return self.value(node.child_by_field_name(name))
-
     def last(self, node: Node) -> Expr:
         inner = parts(node)
         return self.value(inner[-1]) if inner else UNKNOWN
 
     def tuple_of(self, node: Node) -> Expr:
-        return builtin("Tuple", *map(self.value, parts(node)))
+        return builtin("Tuple", *self.inside(node))
 
     # Paths
 

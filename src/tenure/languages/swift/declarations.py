@@ -5,11 +5,11 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.swift import CONSTRUCTOR, NAMESPACE
 from tenure.languages.swift.expressions import SUBSCRIPT
 from tenure.languages.swift.statements import SwiftStatements
-from tenure.languages.swift.types import child, type_in
+from tenure.languages.swift.types import type_in
 from tenure.languages.walker.declarations import Base, Parameter, Signature, Variables
 from tenure.languages.walker.expressions import overload, typed
 from tenure.languages.walker.scopes import Scope

@@ -6,9 +6,9 @@ position, and the parameter that takes one is listed first.
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.swift import CONSTRUCTOR
-from tenure.languages.swift.types import SwiftTypes, child, type_in
+from tenure.languages.swift.types import SwiftTypes, type_in
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
 from tenure.model.summary import (
@@ -74,10 +74,10 @@ class SwiftExpressions(SwiftTypes):
         }
 
     def word(self, node: Node) -> str:
-        return super().word(node).strip("`")
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace").strip("`")
 
     def _last(self, node: Node) -> Expr:
-        return [UNKNOWN, *map(self.value, parts(node))][-1]
+        return [UNKNOWN, *self.inside(node)][-1]
 
     def want(self, node: Node, wanted: Expr) -> None:
         if self._is_led_by_type(node):
@@ -129,7 +129,9 @@ class SwiftExpressions(SwiftTypes):
             return (CLASS_OF, self.this())
         if name[:1].isupper() and not self.local(name):
             return self.mention(node, self.type_named(name))
-        return self.local(name) or self.mention(node, first(*map(self.unqualified, (name, overload(name, None)))))
+        return self.local(name) or self.mention(
+            node, first(self.unqualified(name), self.unqualified(overload(name, None)))
+        )
 
     def _prefix(self, node: Node) -> Expr:
         if is_implicit(node) and node.children[-1].type == "simple_identifier":
@@ -235,7 +237,7 @@ class SwiftExpressions(SwiftTypes):
             keywords.append((label, UNKNOWN if waiting and waiting[-1][1] is source else self.value(source)))
         if receiver != UNKNOWN or place.prev_sibling:
             keywords.append((EXTENDED, receiver))
-        made = self.call(callee, place, [self.value(each) for each in trailing], keywords, types)
+        made = self.call(callee, place, self.values(trailing), keywords, types)
         for label, source in waiting:
             self.given(
                 source,

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.swift.expressions import SwiftExpressions
-from tenure.languages.swift.types import child
 from tenure.languages.walker.expressions import CLOSURE, overload, typed
 from tenure.languages.walker.scopes import first
 from tenure.model.summary import ELEMENT, MEMBER, NAME, PARAMETER, UNKNOWN, Expr

@@ -2,20 +2,19 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts
+from tenure.languages.builder import Builder, child, parts
 from tenure.languages.walker.declarations import Base, Declarations
 from tenure.model.summary import MEMBER, UNKNOWN, Expr, builtin, either
 
 _WRAPPERS = ("optional_type", "opaque_type", "existential_type", "type_annotation", "tuple_type_item", "metatype")
 
 
-def child(node: Node | None, *types: str) -> Node | None:
-    return next((each for each in node.children if each.type in types), None) if node else None
-
-
 def type_in(node: Node | None) -> Node | None:
     """The last written type among a node's children. The grammar's fields do not tell it from a name."""
-    return next((each for each in reversed(parts(node)) if each.type.endswith(("_type", "metatype"))), None)
+    for each in reversed(node.children) if node else ():
+        if each.type.endswith(("_type", "metatype")):
+            return each
+    return None
 
 
 class SwiftTypes(Declarations):
@@ -28,8 +27,8 @@ class SwiftTypes(Declarations):
             **dict.fromkeys(_WRAPPERS, lambda node: self.value(type_in(node))),
             "user_type": self._user_type,
             "array_type": lambda node: builtin("Array", self.value(type_in(node))),
-            "dictionary_type": lambda node: builtin("Dictionary", *map(self.value, parts(node))),
-            "protocol_composition_type": lambda node: either(*map(self.value, parts(node))),
+            "dictionary_type": lambda node: builtin("Dictionary", *self.inside(node)),
+            "protocol_composition_type": lambda node: either(*self.inside(node)),
             "tuple_type": self._tuple_type,
             "function_type": self._function_type,
         }
@@ -42,7 +41,7 @@ class SwiftTypes(Declarations):
         found: Base | None = None
         for each in parts(node)[:32]:
             if each.type == "type_arguments" and found:
-                found = found._replace(arguments=tuple(map(self.value, parts(each))))
+                found = Base(found.place, found.cls, tuple(self.inside(each)))
             elif found is None:
                 found = Base(each, self.this() if self.word(each) == "Self" else self.type_named(self.word(each)))
             elif self.word(each) != "Type":  # a type's static members are found as its instances' are
@@ -61,4 +60,4 @@ class SwiftTypes(Declarations):
     def _function_type(self, node: Node) -> Expr:
         listed = node.child_by_field_name("params")
         taken = parts(listed) if listed and listed.type == "tuple_type" else [listed] if listed else []
-        return self.function_type([self.value(each) for each in taken], self.value(type_in(node)))
+        return self.function_type(self.values(taken), self.value(type_in(node)))

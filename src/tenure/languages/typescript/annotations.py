@@ -44,7 +44,7 @@ _AROUND_ONE = (
     "optional_type",
     "type_query",
 )
-_PRIMITIVES = {b"string", b"number", b"boolean", b"symbol", b"bigint"}
+_PRIMITIVES = {"string", "number", "boolean", "symbol", "bigint"}
 # Known to be from outside, unlike other global types, which a declaration file of the project may hold.
 _HOST_TYPE = re.compile(
     r"Request|Response|Headers|FormData|URL(SearchParams)?|Date|RegExp|Blob|File|Buffer|ArrayBuffer|\w+\dArray|Window"
@@ -59,7 +59,7 @@ class Annotations(Functions):
         super().__init__(out, root, is_typed)
         self.handlers |= {
             **dict.fromkeys(_AROUND_ONE, lambda node: self.value(first_part(node))),
-            "predefined_type": lambda node: PRIMITIVE if node.text in _PRIMITIVES else UNKNOWN,
+            "predefined_type": lambda node: PRIMITIVE if self.word(node) in _PRIMITIVES else UNKNOWN,
             "literal_type": lambda node: self.value(first_part(node)),
             "type_identifier": self.named_type,
             "nested_type_identifier": self.named_type,
@@ -90,8 +90,8 @@ class Annotations(Functions):
 
     def named_type(self, node: Node) -> Expr:
         is_generic = node.type == "generic_type"
-        name = node.named_children[0] if is_generic else node
-        target, is_symbol = self.type_name(text(name))
+        name = (node.named_child(0) or node) if is_generic else node
+        target, is_symbol = self.type_name(self.word(name))
         if is_symbol:
             self.mention(name, target)
         arguments = self.type_arguments(node) if is_generic else ()
@@ -133,7 +133,7 @@ class Annotations(Functions):
 
     def _parenthesized_type(self, node: Node, slot: Slot) -> Expr:
         if not self.out.source.startswith(b"[", node.end_byte):
-            self.ignore_ends(node)
+            self.out.ignore_ends(node)
         return self.value(first_part(node), slot)
 
     def _tuple_type(self, node: Node) -> Expr:
@@ -175,7 +175,9 @@ class Annotations(Functions):
     def _infer_type(self, node: Node) -> Expr:
         name, *bounds = parts(node) or [node]
         bound = either(*[self.value(part) for part in bounds])
-        self.enter(self.types, text(name), Binding(text(name), (VARIABLE, text(name), self.share(bound))))
+        self.enter(
+            self.types, self.word(name), Binding(self.word(name), (VARIABLE, self.word(name), self.share(bound)))
+        )
         return UNKNOWN
 
 

@@ -4,13 +4,13 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts, text
+from tenure.languages.builder import Builder, parts
 from tenure.languages.typescript import EXPORT, jsdoc
 from tenure.languages.typescript.annotations import item_of
 from tenure.languages.typescript.calls import Calls
 from tenure.languages.typescript.expressions import EXPORTS, MODULE
 from tenure.languages.typescript.functions import first_known, held
-from tenure.languages.typescript.scopes import Binding, Holder, Slot
+from tenure.languages.typescript.scopes import NOWHERE, Binding, Holder, Slot
 from tenure.languages.typescript.syntax import FUNCTIONS, keyed, unwrapped
 from tenure.model.summary import (
     AWAITED,
@@ -34,6 +34,8 @@ _NAMED = ("object", "string", "template_string")
 _EMPTY = ("array", "new_expression")
 _OBJECT = (BUILTIN, "Object")
 _PROMISE = (BUILTIN, "Promise")
+_FILLS = frozenset({"push", "unshift", "add", "set"})
+_JOINS = frozenset({"inherits", "setPrototypeOf", "assign"})
 _MIXERS = [(IMPORT, package, "") for package in ("merge-descriptors", "utils-merge", "object-assign")]
 
 
@@ -67,7 +69,7 @@ class Assignments(Calls):
 
     def binding(self, name: Node) -> Binding:
         """The binding that a declaration was given when its block was entered; a new one where syntax is broken."""
-        spelled = text(name)
+        spelled = self.word(name)
         found = self.names.get(spelled)
         return (found.wide or found) if found else self.enter(self.names, spelled, Binding(spelled))
 
@@ -88,18 +90,17 @@ class Assignments(Calls):
         binding, outer = self.binding(name), self.frame
         source = node.child_by_field_name("value")
         kind = unwrapped(source).type if source else ""
-        is_import = kind.endswith("_expression") and self.out.source.startswith(
-            b"require(", (source or node).start_byte
-        )
+        start = (source or node).start_byte
+        is_import = self.out.source.startswith(b"require(", start) and kind.endswith("_expression")
         symbol = "" if is_import else binding.symbol
         if symbol:
             self.frame = outer.inside(binding.key, symbol)
-        declared = binding.declared = self.field(node, "type")
+        declared = binding.declared = self.field(node, "type") if self.is_typed else UNKNOWN
         if kind in _DEFINITIONS or symbol:
             slot = self.slot_of(binding, name, whole)
         else:
-            slot = Slot(symbol=f"{outer.owner}.{binding.name}".lstrip("."), name=name) if kind in _NAMED else Slot()
-        value = self.named_value(source, slot if declared == UNKNOWN else slot._replace(expected=lambda: declared))
+            slot = Slot(symbol=f"{outer.owner}.{binding.name}".lstrip("."), name=name) if kind in _NAMED else NOWHERE
+        value = self.named_value(source, slot if declared == UNKNOWN else slot.expecting(lambda: declared))
         self.frame = outer
         if is_import and not _is_import(value) and binding.symbol:
             symbol, slot = binding.symbol, self.slot_of(binding, name, whole)
@@ -121,7 +122,8 @@ class Assignments(Calls):
             self._note_import(binding, value)
 
     def _with_stated(self, whole: Node, value: Expr) -> Expr:
-        return either(self.stated_types(whole).get(jsdoc.OWN, UNKNOWN), value)
+        stated = self.stated_types(whole)
+        return either(stated[jsdoc.OWN], value) if jsdoc.OWN in stated else value
 
     def _assignment(self, node: Node) -> Expr:
         target, source = node.child_by_field_name("left"), node.child_by_field_name("right")
@@ -141,8 +143,8 @@ class Assignments(Calls):
             if container is not None and (holder := self._extended(container, may_create=False)):
                 holder.items.append(value)
             return value
-        binding = self.names.get(text(target)) if target.type == "identifier" else None
-        value = self.value(source, Slot(lambda: binding.declared) if binding else Slot())
+        binding = self.names.get(self.word(target)) if target.type == "identifier" else None
+        value = self.value(source, Slot(lambda: binding.declared) if binding else NOWHERE)
         value = value if self.holder_of(value) else self.share(value)
         self.take_apart(target, value, self.store)
         return value
@@ -153,7 +155,7 @@ class Assignments(Calls):
     def store(self, target: Node, value: Expr) -> None:
         """Assign to a name that is already declared."""
         self.value(target)
-        binding = self.names.get(text(target)) if target.type == "identifier" else None
+        binding = self.names.get(self.word(target)) if target.type == "identifier" else None
         if binding is not None and binding.wide is not None:
             binding.value, binding = self.read(binding.wide), binding.wide
         if binding is not None and binding.declared == UNKNOWN:
@@ -170,7 +172,7 @@ class Assignments(Calls):
         container, place = target.child_by_field_name("object"), target.child_by_field_name("property")
         if container is None or place is None:
             return self.children(node)
-        receiver, name = self.value(container), text(place)
+        receiver, name = self.value(container), self.word(place)
         if receiver == EXPORTS or (receiver == MODULE and name == "exports"):
             return self.export_value(WHOLE if receiver == MODULE else name, place, source, node)
         if name == "prototype" and (holder := self._prototype(container)):
@@ -185,12 +187,12 @@ class Assignments(Calls):
         return self._add_member(holder, container, place, source, node)
 
     def _add_member(self, holder: Holder, container: Node, place: Node, source: Node, whole: Node) -> Expr:
-        name, is_this = text(place), container.type == "this"
+        name, is_this = self.word(place), container.type == "this"
         is_function = unwrapped(source).type in _DEFINITIONS
         prefix = holder.symbol or self._prefixes.get(holder.key, "")
         if not prefix and not is_this:
-            binding = self.names.get(text(container))
-            local = f"{self.frame.owner}.{text(container)}".lstrip(".")
+            binding = self.names.get(self.word(container))
+            local = f"{self.frame.owner}.{self.word(container)}".lstrip(".")
             prefix = self._prefixes[holder.key] = (binding.symbol if binding else "") or local
         is_alias = source.type == "assignment_expression" and _last_value(source).type in FUNCTIONS
         is_symbol = prefix and (is_function or is_alias or (is_this and holder.symbol))
@@ -218,9 +220,12 @@ class Assignments(Calls):
         kind = container.type
         if kind == "this":
             return self.frame.holder
-        if kind == "member_expression" and text(container.child_by_field_name("property") or container) == "prototype":
+        if (
+            kind == "member_expression"
+            and self.word(container.child_by_field_name("property") or container) == "prototype"
+        ):
             return self._prototype(container.child_by_field_name("object"))
-        binding = self.names.get(text(container)) if kind == "identifier" else None
+        binding = self.names.get(self.word(container)) if kind == "identifier" else None
         if binding is None:
             return None
         if binding.holder is None and binding.function_key and binding.name[:1].isupper() and not self.is_typed:
@@ -231,7 +236,7 @@ class Assignments(Calls):
         return binding.holder
 
     def _prototype(self, name: Node | None) -> Holder | None:
-        binding = self.names.get(text(name)) if name is not None and name.type == "identifier" else None
+        binding = self.names.get(self.word(name)) if name is not None and name.type == "identifier" else None
         if binding is None or (binding.value is not None and binding.value[0] == IMPORT):
             return None
         return binding.holder or self._constructed(binding)
@@ -253,11 +258,11 @@ class Assignments(Calls):
         if kind in ("identifier", "member_expression", "assignment_expression", "unary_expression") or (
             self.out.source.startswith(b"require(", inner.start_byte) and kind == "call_expression"
         ):
-            slot = Slot()
+            slot = NOWHERE
         elif kind == "object" and name == WHOLE:
             slot = Slot(name=place)
         else:
-            spelled = text(own) if own else "default" if is_whole else name
+            spelled = self.word(own) if own else "default" if is_whole else name
             symbol = self.new_symbol(spelled, "")
             slot = Slot(None, f"{EXPORT}.{spelled}", symbol, own or place, whole, this=None if is_whole else EXPORTS)
             self.frame = outer.inside(slot.key, symbol)
@@ -274,10 +279,10 @@ class Assignments(Calls):
         self.exported.setdefault(name, place)
         self.out.bind(EXPORT + keyed(name), value, symbol)
 
-    def called(self, node: Node, function: Node, name: str, made: Expr, written: list[Node]) -> Expr:
-        if name in ("push", "unshift", "add", "set") and made[1][0] == MEMBER and made[2]:
+    def built(self, function: Node, name: str, made: Expr, written: list[Node]) -> Expr | None:
+        if name in _FILLS and made[1][0] == MEMBER and made[2]:
             self._fill(function.child_by_field_name("object"), name, made)
-        elif len(made[2]) > 1 and (name in ("inherits", "setPrototypeOf", "assign") or made[1] in _MIXERS):
+        elif len(made[2]) > 1 and (name in _JOINS or (made[1][0] == IMPORT and made[1] in _MIXERS)):
             self._join(name, made, written)
         elif name == "all" and made[1][:2] == (MEMBER, _PROMISE) and made[2] and made[2][0][:2] == builtin("Tuple")[:2]:
             return builtin("Promise", builtin("Tuple", *[(AWAITED, place) for place in made[2][0][2]]))
@@ -285,7 +290,7 @@ class Assignments(Calls):
             holder = self.new_holder()
             holder.bases.append(made[2][0])
             return holder.instance
-        return super().called(node, function, name, made, written)
+        return None
 
     def _fill(self, container: Node | None, method: str, made: Expr) -> None:
         """Note what is put into a container with no declared type."""
@@ -294,7 +299,7 @@ class Assignments(Calls):
             return
         contents = builtin("Items", *arguments[:2]) if method == "set" else builtin("Bag", arguments[0])
         if container.type == "identifier":
-            binding = self.names.get(text(container))
+            binding = self.names.get(self.word(container))
             if binding is not None and binding.key and binding.is_open and (not self.is_typed or method == "push"):
                 self.out.bind(binding.key, contents)
         elif holder and receiver[0] == MEMBER and receiver[1][0] == SELF and not self.is_typed:

@@ -4,7 +4,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts, text
+from tenure.languages.builder import Builder, parts
 from tenure.languages.typescript import CONSTRUCTOR
 from tenure.languages.typescript.annotations import host_object
 from tenure.languages.typescript.classes import own_name
@@ -56,9 +56,9 @@ class Calls(Expressions):
         if kind == "non_null_expression" and (inner := first_part(node)):
             node, kind = inner, inner.type
         if kind == "identifier":
-            name = text(node)
+            name = self.word(node)
             binding = self.names.get(name)
-            return self.read(binding) if binding else (BUILTIN, name), name, node
+            return binding.value or self.read(binding) if binding else (BUILTIN, name), name, node
         if kind == "member_expression":
             self.depth += 1
             found = self.member(node)
@@ -76,38 +76,52 @@ class Calls(Expressions):
         prefix = function.type
         if prefix in ("await_expression", "unary_expression"):
             function = first_part(function) or function
-        written = [listed] if listed and listed.type == "template_string" else parts(listed)
+        written = []
+        if listed and listed.type == "template_string":
+            written = [listed]
+        elif listed and listed.named_child_count:
+            written = parts(listed)
         if not written and listed and node.type == "new_expression":
-            self.ignore_ends(listed)
+            self.out.ignore_ends(listed)
         callee, name, place = self.callee(function)
-        if (prefix == "import" or callee == (BUILTIN, "require")) and written:
+        if (prefix == "import" or (name == "require" and callee == (BUILTIN, name))) and written:
             return self._load(written, is_dynamic=prefix == "import")
-        if callee[0] == MEMBER and _is_chain(callee[1]):
+        if callee[0] == MEMBER and callee[1][0] == CALL and _is_chain(callee[1]):
             callee = (MEMBER, self.share(callee[1]), callee[2])
         self.use("calls", place, callee)
         self.calling(node, function, name, written)
         made = self._apply(node, callee, written)
-        value = self.called(node, function, name, made, written)
+        value = self.built(function, name, made, written) or self._result(node, function, name, made, written)
+        value = self.called(node, function, name, made, written, value)
         return (AWAITED, value) if prefix == "await_expression" else value
 
     def calling(self, node: Node, function: Node, name: str, written: list[Node]) -> None:
         """A call's arguments are about to be walked."""
 
+    def built(self, function: Node, name: str, made: Expr, written: list[Node]) -> Expr | None:
+        """Note what a call does to containers and prototypes. Give its value, if it makes one of those."""
+        return None
+
+    def called(self, node: Node, function: Node, name: str, made: Expr, written: list[Node], value: Expr) -> Expr:
+        """A call's `value`, once the frameworks have added what they know."""
+        return value
+
     def _apply(self, node: Node, callee: Expr, written: list[Node]) -> Expr:
         arguments: list[Expr] = []
         wanted: dict[int, str] = {}
-        spread_at = len(written)
-        for position, argument in enumerate(written):
+        spread_at = 0
+        for argument in written:
             kind = argument.type
             if kind in _PLAIN_ARGUMENTS:
                 arguments.append(self.value(argument))
                 continue
+            arguments.append(self.value(argument, Slot(partial(self._wanted, wanted, len(arguments)))))
             if kind == "spread_element":
-                spread_at = min(spread_at, position + 1)
-            arguments.append(self.value(argument, Slot(partial(self._wanted, wanted, position))))
-        made = (CALL, callee, tuple(arguments[:spread_at]), (), self.type_arguments(node))
-        for position, key in wanted.items():
-            self.out.bind(key, (EXPECTED, made, position))
+                spread_at = spread_at or len(arguments)
+        types = self.type_arguments(node) if node.child_count > 2 else ()
+        made = (CALL, callee, tuple(arguments[:spread_at] if spread_at else arguments), (), types)
+        for position in wanted:
+            self.out.bind(wanted[position], (EXPECTED, made, position))
         return made
 
     def _wanted(self, wanted: dict[int, str], position: int) -> Expr:
@@ -116,10 +130,10 @@ class Calls(Expressions):
             wanted[position] = self.key_for("<argument>") + "#type"
         return (NAME, wanted[position])
 
-    def called(self, node: Node, function: Node, name: str, made: Expr, written: list[Node]) -> Expr:
+    def _result(self, node: Node, function: Node, name: str, made: Expr, written: list[Node]) -> Expr:
         """Note what else a call tells, and give its value."""
         callee, arguments = made[1], made[2]
-        if self.is_typed and written and written[0].type == "identifier" and callee[0] != BUILTIN:
+        if written and self.is_typed and callee[0] != BUILTIN and written[0].type == "identifier":
             self.guards[node.id] = made
         if name in _INDIRECT and callee[0] in (MEMBER, IMPORT) and function.type == "member_expression":
             target = callee[1] if callee[0] == MEMBER else (IMPORT, callee[1], "")
@@ -128,15 +142,18 @@ class Calls(Expressions):
             if written and (written[0].type in ("this", "null", "undefined") or not self.is_typed):
                 self.use("calls", function.child_by_field_name("property") or function, target)
                 direct = call(target, *(arguments[1:] if name == "call" else ()))
-                self._offer(text(function)[-80:].split(".")[-2:][0], direct)
+                self._offer(self.word(function)[-80:].split(".")[-2:][0], direct)
                 return first_known(direct, made)
         if name == "expect" and callee in _ASSERTIONS:
             return PRIMITIVE  # its matchers are none of the project's methods, and tests are full of them
         if name in ("lazy", "dynamic") and arguments and arguments[0][0] == DEFINITION:
             # lazy(() => import("./Page")) stands for that module's default export.
             return either(made, (MEMBER, (AWAITED, call(arguments[0])), "default"))
-        self._offer(name, made)
-        return host_object(callee) or made
+        if callee[0] == BUILTIN:
+            return host_object(callee) or made
+        if self.offers_arguments:
+            self._offer(name, made)
+        return made
 
     def _offer(self, name: str, made: Expr) -> None:
         callee, holder = made[1], self.frame.holder
@@ -178,7 +195,7 @@ class Calls(Expressions):
         """`<Button size={1}>` calls Button. A name in lower case is the host's, such as `div`."""
         tag = node.child_by_field_name("name")
         callee, name = UNKNOWN, ""
-        if tag and (tag.type == "member_expression" or (tag.type == "identifier" and not text(tag)[:1].islower())):
+        if tag and (tag.type == "member_expression" or (tag.type == "identifier" and not self.word(tag)[:1].islower())):
             callee, name, place = self.callee(tag)
             self.use("calls", place, callee)
         type_arguments = self.type_arguments(node)
@@ -189,7 +206,7 @@ class Calls(Expressions):
             if attribute.type != "jsx_attribute":
                 self.value(attribute)
             elif len(inner) > 1 and inner[-1].type != "string":
-                key = text(inner[0])
+                key = self.word(inner[0])
                 value = self.value(inner[-1], Slot(partial(_prop_type, wanted, key) if name else None))
                 if props:
                     self.put(props, key, value)
@@ -208,5 +225,5 @@ def _prop_type(props: Expr, name: str) -> Expr:
 
 
 def _is_chain(receiver: Expr) -> bool:
-    """Whether a receiver is two calls long. Each later link would otherwise repeat it."""
-    return bool(receiver[0] == CALL and receiver[1][0] == MEMBER and receiver[1][1][0] == CALL)
+    """Whether a call that is a receiver follows another. Each later link would otherwise repeat it."""
+    return bool(receiver[1][0] == MEMBER and receiver[1][1][0] == CALL)

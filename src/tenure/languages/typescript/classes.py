@@ -51,12 +51,12 @@ class Classes(Annotations):
         outer, mark = self.frame, self.mark()
         body, own_name = node.child_by_field_name("body"), node.child_by_field_name("name")
         if slot.name is None:
-            name = text(own_name) if own_name else "<class>"
+            name = self.word(own_name) if own_name else "<class>"
             slot = Slot(None, f"{outer.key}.{name}", self.new_symbol(name), own_name or node.child(0), node)
         holder = self._named_holder(slot)
         frame = self.frame = outer.inside(holder.key, holder.symbol)
         if own_name and node.type == "class":
-            binding = Binding(text(own_name), (DEFINITION, holder.key), holder=holder)
+            binding = Binding(self.word(own_name), (DEFINITION, holder.key), holder=holder)
             self.enter(self.types, binding.name, self.enter(self.names, binding.name, binding))
         holder.type_parameters = self.type_parameters(node) or holder.type_parameters
         start = node.start_byte
@@ -95,14 +95,14 @@ class Classes(Annotations):
                 self._heritage(part, holder)
             elif part.type in ("type_identifier", "nested_type_identifier", "generic_type"):
                 name = part.named_children[0] if part.type == "generic_type" else part
-                self.extend(holder, name, self.type_name(text(name))[0], self.type_arguments(part))
+                self.extend(holder, name, self.type_name(self.word(name))[0], self.type_arguments(part))
             elif written := part.child_by_field_name("value") if part.type == "extends_clause" else part:
                 base, arguments = self.callee(written)[0], self.type_arguments(part)
                 holder.base_name = self.extend(holder, written, base, arguments, first=True)
                 # A mixin, `Timestamped(Base)`, builds on the classes that it is given.
                 while written.type == "call_expression" and (given := parts(written.child_by_field_name("arguments"))):
                     written = given[0]
-                    if written.type == "identifier" and (binding := self.names.get(text(written))):
+                    if written.type == "identifier" and (binding := self.names.get(self.word(written))):
                         holder.bases.append((INSTANCE, self.read(binding), ()))
 
     def callee(self, node: Node) -> tuple[Expr, str, Node]:
@@ -110,7 +110,7 @@ class Classes(Annotations):
 
     def extend(self, holder: Holder, node: Node, base: Expr, arguments: tuple[Expr, ...], first: bool = False) -> str:
         """Give a class a base, and return the base's own name."""
-        name = own_name(base) or text(node)[-80:].rpartition(".")[2]
+        name = own_name(base) or self.word(node)[-80:].rpartition(".")[2]
         holder.bases.insert(0 if first else len(holder.bases), (INSTANCE, base, arguments))
         self.out.subclass(name, holder.key)
         self.use("inherits", node, base)
@@ -167,7 +167,7 @@ class Classes(Annotations):
     def _field(self, node: Node, name: str, slot: Slot, holder: Holder) -> None:
         written, source = node.child_by_field_name("type"), node.child_by_field_name("value")
         declared = self.value(written) if written else self.stated_types(node).get(jsdoc.OWN, UNKNOWN)
-        value = self.named_value(source, slot._replace(expected=lambda: declared))
+        value = self.named_value(source, slot.expecting(lambda: declared))
         is_function = source is not None and unwrapped(source).type in FUNCTIONS
         if is_function or (written is not None and (first_part(written) or written).type == "function_type"):
             holder.methods[keyed(name)] = None
@@ -197,8 +197,7 @@ class Classes(Annotations):
         body = node.child_by_field_name("body")
         for part in parts(body):
             place = part.child_by_field_name("name") or part
-            name = property_name(place)
-            self.walk_key(place)
+            name = self.key_name(place)
             member = Slot(symbol=f"{slot.symbol}.{name}", name=place, whole=part)
             self.frame = outer.inside(holder.key, member.symbol)
             value = self.value(part.child_by_field_name("value"), Slot(name=place))
@@ -221,14 +220,14 @@ class Classes(Annotations):
 
     def _mapped_type(self, node: Node, clause: Node) -> Expr:
         mark, keys = self.mark(), clause.child_by_field_name("type")
-        name = text(clause.child_by_field_name("name") or clause)
+        name = self.word(clause.child_by_field_name("name") or clause)
         source = self.value(first_part(keys) if keys and keys.type == "index_type_query" else keys)
         self.enter(self.types, name, Binding(name, (VARIABLE, name, PRIMITIVE)))
         self.field(clause, "alias")
         value = self.field(node, "type")
         self.leave(mark)
         # `{[K in keyof T]: T[K]}` has the members of T.
-        keeps_members = keys is not None and keys.type == "index_type_query" and f"[{name}]" in text(node)
+        keeps_members = keys is not None and keys.type == "index_type_query" and f"[{name}]" in self.word(node)
         return source if keeps_members else builtin("Record", PRIMITIVE, value)
 
     def _object(self, node: Node, slot: Slot) -> Expr:
@@ -240,14 +239,15 @@ class Classes(Annotations):
             if kind == "spread_element":
                 spread.append(self.value(first_part(part)))
             elif kind == "shorthand_property_identifier":
-                values.append(self.put(holder, text(part), self.value(part)))
+                values.append(self.put(holder, self.word(part), self.value(part)))
             elif place := part.child_by_field_name("key" if kind == "pair" else "name"):
                 values.append(self._property(part, place, holder, slot, expected))
             else:
                 self.value(part)
         # As bases, what is spread gives way to the object's own methods; but only a base with a name is followed.
-        holder.bases += [part for part in reversed(spread) if holder.methods and part[0] != CALL]
-        others = [part for part in spread[:MAX_ITEMS] if part not in holder.bases]
+        if spread and holder.methods:
+            holder.bases += [part for part in reversed(spread) if part[0] != CALL]
+        others = spread and [part for part in spread[:MAX_ITEMS] if part not in holder.bases]
         if holder.methods and expected and expected() != UNKNOWN:
             holder.bases.append(expected())
         values = [value for value in values if value != UNKNOWN]
@@ -260,8 +260,7 @@ class Classes(Annotations):
 
     def _property(self, node: Node, place: Node, holder: Holder, home: Slot, wanted: Callable[[], Expr] | None) -> Expr:
         """One member of an object literal. A function is a symbol if it is a method, or if the object has a name."""
-        self.walk_key(place)
-        name, is_method = property_name(place), node.type == "method_definition"
+        name, is_method = self.key_name(place), node.type == "method_definition"
         source = node if is_method else node.child_by_field_name("value")
         kind = unwrapped(source).type if source else ""
         expected = (lambda: _member_type(wanted(), name)) if wanted else None

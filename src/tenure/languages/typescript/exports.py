@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts, text
+from tenure.languages.builder import Builder, parts
 from tenure.languages.typescript import jsdoc
 from tenure.languages.typescript.patterns import names_in
 from tenure.languages.typescript.scopes import Binding
@@ -43,7 +43,7 @@ class Exports(Statements):
     def _file_doc(self, statements: list[Node]) -> str:
         """A JSDoc comment at the top, unless it belongs to the definition right below."""
         top = [node for node in statements[:3] if node.type != "hash_bang_line"]
-        if not top or top[0].type != "comment" or not (comment := text(top[0])).startswith("/**"):
+        if not top or top[0].type != "comment" or not (comment := self.word(top[0])).startswith("/**"):
             return ""
         is_attached = len(top) > 1 and top[1].start_point[0] <= top[0].end_point[0] + 1
         return "" if is_attached and top[1].type not in ("import_statement", "comment") else description(comment)
@@ -64,7 +64,7 @@ class Exports(Statements):
             elif part.type == "named_imports":
                 names += [(pair[-1], property_name(pair[0])) for pair in map(parts, parts(part)) if pair]
         for place, name in names:
-            binding = Binding(text(place), (IMPORT, specifier, name), is_mentioned=True)
+            binding = Binding(self.word(place), (IMPORT, specifier, name), is_mentioned=True)
             self.enter(self.types, binding.name, self.enter(self.names, binding.name, binding))
             self.use("imports", place, (IMPORT, specifier, name))
         if not names:
@@ -75,7 +75,7 @@ class Exports(Statements):
         """`import Short = Long.Name`"""
         inner = parts(node)
         if len(inner) == 2:
-            self.settle(self.binding(inner[0]), self.type_name(text(inner[1]))[0])
+            self.settle(self.binding(inner[0]), self.type_name(self.word(inner[1]))[0])
         return UNKNOWN
 
     def _export(self, node: Node) -> Expr:
@@ -107,16 +107,16 @@ class Exports(Statements):
         declarators = [] if name else parts(declaration)
         names = [name] if name else [n for part in declarators for n in names_in(part.child_by_field_name("name"))]
         outer = self.frame
-        if name and (binding := self.names.get(text(name))):
+        if name and (binding := self.names.get(self.word(name))):
             self.frame = outer.inside(binding.key, binding.symbol)
         for decorator in node.children_by_field_name("decorator"):
             self.value(decorator)
         self.frame = outer
         for place in () if self.namespace_depth else names:
-            self._export_name(place, "default" if is_default else text(place).partition(".")[0])
+            self._export_name(place, "default" if is_default else self.word(place).partition(".")[0])
 
     def _export_name(self, place: Node, public: str) -> None:
-        name = text(place).partition(".")[0]
+        name = self.word(place).partition(".")[0]
         bindings = [binding for table in (self.names, self.types) if (binding := table.get(name))]
         self.export(public, place, either(*[self.read(binding.wide or binding) for binding in bindings]))
 

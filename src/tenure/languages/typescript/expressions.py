@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts, text
+from tenure.languages.builder import Builder, parts
 from tenure.languages.typescript import EXPORT
 from tenure.languages.typescript.annotations import item_of
 from tenure.languages.typescript.classes import Classes
@@ -81,11 +81,11 @@ class Expressions(Classes):
         }
 
     def _identifier(self, node: Node) -> Expr:
-        name = text(node)
+        name = self.word(node)
         binding = self.names.get(name)
         if binding is None:
             return (BUILTIN, name)
-        value = self.read(binding)
+        value = binding.value or self.read(binding)
         if binding.is_mentioned:
             self.mention(node, value)
         return value
@@ -106,15 +106,15 @@ class Expressions(Classes):
         receiver = self.operand(node.child_by_field_name("object"), _POSTFIX)
         if place is None:
             return UNKNOWN, "", node
-        name = text(place)
-        if name in self._narrowed_members and (narrowed := self.names.get(text(node))):
+        name = self.word(place)
+        if name in self._narrowed_members and (narrowed := self.names.get(self.word(node))):
             return self.read(narrowed), name, node
         return self.member_value(receiver, name), name, place
 
     def member_value(self, receiver: Expr, name: str) -> Expr:
-        if receiver == MODULE and name == "exports":
+        if name == "exports" and receiver == MODULE:
             return EXPORTS
-        if receiver == EXPORTS:
+        if receiver[0] == BUILTIN and receiver == EXPORTS:
             return first_known((NAME, EXPORT + name), (MEMBER, (NAME, EXPORT + WHOLE), name))
         if name == "prototype":
             return (INSTANCE, receiver, ())
@@ -132,7 +132,7 @@ class Expressions(Classes):
     def _string(self, node: Node, slot: Slot) -> Expr:
         """Only a constant with a name keeps its content, so that other edits leave the interface as it is."""
         is_kept = slot.name is not None and node.end_byte - node.start_byte <= _MAX_CONSTANT
-        return (TEXT, text(node)[1:-1]) if is_kept else PRIMITIVE
+        return (TEXT, self.word(node)[1:-1]) if is_kept else PRIMITIVE
 
     def _template(self, node: Node, slot: Slot) -> Expr:
         self.children(node)
@@ -144,7 +144,7 @@ class Expressions(Classes):
 
     def _number(self, node: Node) -> Expr:
         start = node.start_byte
-        if node.end_byte - start > 1 and b"." in (digits := (node.text or b"")[:40]):
+        if node.end_byte - start > 1 and b"." in (digits := self.out.source[start : node.end_byte][:40]):
             for padding in _NUMBER_PADDING.finditer(digits):
                 self.out.ignore(start + padding.start(), start + padding.end())
         return PRIMITIVE
@@ -170,7 +170,7 @@ class Expressions(Classes):
         if len(inner) < 2:
             return self.value(first_part(node), slot)
         declared = self.value(inner[-1])
-        value = self.value(inner[0], slot if declared == UNKNOWN else slot._replace(expected=lambda: declared))
+        value = self.value(inner[0], slot if declared == UNKNOWN else slot.expecting(lambda: declared))
         return first_known(declared, value) if node.type == "as_expression" else value
 
     def _type_assertion(self, node: Node) -> Expr:
@@ -178,7 +178,7 @@ class Expressions(Classes):
         return first_known(self.value(first_part(inner[0])), self.value(inner[-1])) if inner else UNKNOWN
 
     def _parenthesized(self, node: Node, slot: Slot) -> Expr:
-        self.ignore_ends(node)
+        self.out.ignore_ends(node)
         inner = node.named_children
         if len(inner) == 1:
             return self.value(inner[0], slot)
@@ -258,7 +258,7 @@ class Expressions(Classes):
     def _narrow_to(self, subject: Node | None, value: Expr) -> None:
         if subject is None or subject.end_byte - subject.start_byte > _MAX_CONSTANT:
             return
-        name = text(subject)
+        name = self.word(subject)
         if subject.type == "identifier" and (wide := self.names.get(name)):
             if value[0] == INSTANCE or not wide.is_mentioned:
                 value = self.share(value if value[0] == INSTANCE else first_known(value, self.read(wide)), name)

@@ -1,10 +1,11 @@
 """Functions of every form: declarations, expressions, methods, signatures and function types."""
 
-from dataclasses import dataclass, field
+from collections.abc import Set
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts, text
+from tenure.languages.builder import Builder, parts
 from tenure.languages.typescript import jsdoc
 from tenure.languages.typescript.patterns import Patterns
 from tenure.languages.typescript.scopes import MAX_ITEMS, Binding, Frame, Slot
@@ -37,8 +38,8 @@ _PROPERTY_MARKS = {"accessibility_modifier", "override_modifier", "readonly"}
 @dataclass(slots=True)
 class _Header:
     stated: dict[str, Expr]
-    parameters: list[str] = field(default_factory=list)
-    typed: list[str] = field(default_factory=list)
+    parameters: list[str]
+    typed: list[str]
     required: int = 0
     expected: Expr | None = None
 
@@ -62,12 +63,13 @@ class Functions(Patterns):
     def function(self, node: Node, slot: Slot, entry: str = "") -> Expr:
         """Walk a function. If it has no body and belongs in `entry`, it is an overload, which is bound there later."""
         outer, mark, form = self.frame, self.mark(), node.type
-        body, own_name = node.child_by_field_name("body"), node.child_by_field_name("name")
+        body = node.child_by_field_name("body")
+        own_name = None if form == "arrow_function" else node.child_by_field_name("name")
         listed = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
         marks = modifiers(node, own_name or listed)
         if self.planned and (planned := self.planned.pop(node.id, None)):
-            slot = planned._replace(expected=slot.expected)
-        elif slot.name is None:
+            slot = planned.expecting(slot.expected)
+        elif slot.name is None and (slot.key or slot.symbol or slot.whole or slot.binding):
             slot = Slot(slot.expected, holder=slot.holder, this=slot.this)
         key = self.out.unique(slot.key) if slot.key else self.key_for("<function>")
         frame = self.frame = outer.inside(key, slot.symbol)
@@ -77,12 +79,13 @@ class Functions(Patterns):
         if form not in ("arrow_function", "function_type"):
             frame.holder, frame.maker = slot.holder, slot.binding
             frame.this = slot.this or ((SELF, slot.holder.key) if slot.holder else UNKNOWN)
-        if own_name and form in FUNCTIONS and not (slot.binding and slot.binding.name == text(own_name)):
-            self.enter(self.names, text(own_name), Binding(text(own_name), (DEFINITION, key)))
+        if own_name and form in FUNCTIONS and not (slot.binding and slot.binding.name == self.word(own_name)):
+            self.enter(self.names, self.word(own_name), Binding(self.word(own_name), (DEFINITION, key)))
         variables = self.type_parameters(node)
-        header = _Header(self.stated_types(slot.whole))
-        self._parameters(node, listed, header, slot)
-        frame.declared = self.value(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
+        header = _Header(self.stated_types(slot.whole), [], [])
+        self._parameters(form, listed, header, slot)
+        if self.is_typed:
+            frame.declared = self.value(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
         self._body(body, slot, "async" in marks)
         self.out.bind(f"{key}()", _result(frame, header, marks))
         self.leave(mark)
@@ -101,9 +104,10 @@ class Functions(Patterns):
             self._signatures.setdefault(entry, []).append(_Signature(key, shape, slot, kind, node))
             self.out.define(key, shape, slot.symbol)
             return UNKNOWN
-        overloads = self._signatures.pop(entry, [])
+        if overloads := self._signatures.pop(entry, []):
+            shape = shape._replace(overloads=tuple(overload.key for overload in overloads))
         self._declare_function(node, slot, kind, overloads)
-        return self.out.define(key, shape._replace(overloads=tuple(o.key for o in overloads)), slot.symbol)
+        return self.out.define(key, shape, slot.symbol)
 
     def _declare_function(self, node: Node, slot: Slot, kind: str, overloads: list[_Signature]) -> None:
         if not slot.symbol or slot.name is None:
@@ -128,50 +132,53 @@ class Functions(Patterns):
 
     def type_parameters(self, node: Node) -> tuple[str, ...]:
         """Enter the type parameters of a definition."""
-        listed = node.child_by_field_name("type_parameters")
+        listed = node.child_by_field_name("type_parameters") if self.is_typed else None
         if listed is None:
             return ()
         found = []
         for parameter in parts(listed):
-            name = text(parameter.child_by_field_name("name") or parameter)
+            name = self.word(parameter.child_by_field_name("name") or parameter)
             found.append((parameter, self.enter(self.types, name, Binding(name, (VARIABLE, name, UNKNOWN)))))
         for parameter, binding in found:
             bound = first_known(self.field(parameter, "constraint"), self.field(parameter, "value"))
             binding.value = (VARIABLE, binding.name, self.share(bound, binding.name))
         return tuple(binding.name for _, binding in found)
 
-    def _parameters(self, node: Node, listed: Node | None, header: _Header, slot: Slot) -> None:
+    def _parameters(self, form: str, listed: Node | None, header: _Header, slot: Slot) -> None:
         if listed is None:
             return
         is_bare = listed.type == "identifier"
-        if node.type == "arrow_function" and not is_bare:
-            self.ignore_ends(listed)
-        for parameter in [listed] if is_bare else parts(listed):
+        if form == "arrow_function" and not is_bare:
+            self.out.ignore_ends(listed)
+        for parameter in [listed] if is_bare else parts(listed) if listed.named_child_count else ():
             self._parameter(parameter, header, slot)
 
     def _parameter(self, node: Node, header: _Header, slot: Slot) -> None:
         key, position = self.frame.key, len(header.parameters)
-        pattern, default, written = node, None, None
-        if node.type == "assignment_pattern":
+        pattern, default, written, form = node, None, None, node.type
+        if form == "assignment_pattern":
             pattern, default = node.named_children[0], node.child_by_field_name("right")
-        elif node.type.endswith("_parameter"):
+        elif form.endswith("_parameter"):
             pattern = node.child_by_field_name("pattern") or node
-            default, written = node.child_by_field_name("value"), node.child_by_field_name("type")
-        declared = self.value(written)
-        if pattern.type == "this":
+            if node.child_count > 1:
+                default, written = node.child_by_field_name("value"), node.child_by_field_name("type")
+        declared, kind = self.value(written), pattern.type
+        if kind == "this":
             self.frame.this = first_known(self.share(declared), self.frame.this)
             return
-        is_rest, is_plain = pattern.type == "rest_pattern", pattern.type == "identifier"
-        name = text(pattern) if is_plain else f"*{position}" if is_rest else str(position)
+        is_rest, is_plain = kind == "rest_pattern", kind == "identifier"
+        name = self.word(pattern) if is_plain else f"*{position}" if is_rest else str(position)
         if declared != UNKNOWN:
             header.typed.append(name)
-            self.value(default, Slot(lambda: declared))
+            if default:
+                self.value(default, Slot(lambda: declared))
             value = self.element_of(declared) if is_rest else declared
         else:
-            value = either(self._supplied(name, position, header, slot), self.value(default))
-            value = first_known(header.stated.get(name, UNKNOWN), value)
+            value = self._supplied(name, position, header, slot)
+            value = either(value, self.value(default)) if default else value
+            value = first_known(header.stated[name], value) if name in header.stated else value
         header.parameters.append(name)
-        header.required += not is_rest and default is None and node.type != "optional_parameter"
+        header.required += not is_rest and default is None and form != "optional_parameter"
         if value != UNKNOWN:
             value = self.out.bind(f"{key}({name})", value)
             declared = value if declared != UNKNOWN else declared
@@ -192,9 +199,8 @@ class Functions(Patterns):
         if header.expected is None:
             header.expected = self.share(slot.expected()) if slot.expected else UNKNOWN
         from_context = UNKNOWN if header.expected == UNKNOWN else (PARAMETER, header.expected, position)
-        return either(
-            from_context, (PASSED, self.frame.key, name) if slot.symbol and self.offers_arguments else UNKNOWN
-        )
+        is_offered = slot.symbol and self.offers_arguments
+        return either(from_context, (PASSED, self.frame.key, name)) if is_offered else from_context
 
     def _parameter_marks(self, node: Node, pattern: Node, value: Expr) -> None:
         """Walk a parameter's decorators. `constructor(private name: Type)` also declares a field."""
@@ -202,7 +208,7 @@ class Functions(Patterns):
             self.value(decorator)
         holder = self.frame.holder
         if holder and pattern.type == "identifier" and modifiers(node, pattern) & _PROPERTY_MARKS:
-            name = text(pattern)
+            name = self.word(pattern)
             symbol = self.reserve_symbol(f"{holder.symbol}.{name}") if holder.symbol else ""
             self.declare_data(Slot(symbol=symbol, name=pattern, whole=node), "field", node)
             self.out.bind(f"{holder.key}.{name}", value, symbol)
@@ -247,15 +253,16 @@ def held(declared: Expr, value: Expr) -> Expr:
     return either(declared, value) if is_borrowed else first_known(declared, value)
 
 
-def _result(frame: Frame, header: _Header, marks: set[str]) -> Expr:
+def _result(frame: Frame, header: _Header, marks: Set[str]) -> Expr:
     if frame.declared != UNKNOWN:
         return frame.declared
     if "*" in marks:
         return builtin("Iterator", either(*frame.yields[:MAX_ITEMS]))
     # A function that hands back its argument gives each caller its own, not those of all the others.
-    untyped = header.parameters if frame.key.rpartition(".")[2][:1] != "<" else ()
-    own = {(NAME, f"{frame.key}({name})"): name for name in untyped if name not in header.typed}
-    returns = [(VARIABLE, f"({own[r]})", r) if r[0] == NAME and r in own else r for r in frame.returns[:MAX_ITEMS]]
+    returns = frame.returns[:MAX_ITEMS]
+    if returns and len(header.typed) < len(header.parameters) and frame.key.rpartition(".")[2][:1] != "<":
+        own = {(NAME, f"{frame.key}({name})"): name for name in header.parameters if name not in header.typed}
+        returns = [(VARIABLE, f"({own[r]})", r) if r[0] == NAME and r in own else r for r in returns]
     result = either(*returns)
     result = builtin("Promise", (AWAITED, result)) if "async" in marks else result
-    return first_known(header.stated.get(jsdoc.RESULT, UNKNOWN), result)
+    return first_known(header.stated.get(jsdoc.RESULT, UNKNOWN), result) if header.stated else result

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, parts, text
+from tenure.languages.builder import MAX_NESTING, parts
 from tenure.languages.typescript import INDEX_SIGNATURE, jsdoc
 from tenure.languages.typescript.scopes import Binding, Scopes
 from tenure.languages.typescript.syntax import first_part, keyed, property_name
@@ -37,8 +37,9 @@ def names_in(pattern: Node | None) -> Iterator[Node]:
 
 
 def member_of(receiver: Expr, name: str) -> Expr:
-    is_module = receiver[0] == IMPORT and not receiver[2] and name
-    return (IMPORT, receiver[1], name) if is_module else (MEMBER, receiver, keyed(name))
+    if receiver[0] == IMPORT and not receiver[2] and name:
+        return (IMPORT, receiver[1], name)
+    return (MEMBER, receiver, keyed(name) if "#" in name else name)
 
 
 class Patterns(Scopes):
@@ -75,18 +76,21 @@ class Patterns(Scopes):
                 kind = node.type
             if kind == "lexical_declaration" or (kind == "variable_declaration" and body is not None):
                 for declarator in node.named_children:
-                    for name in names_in(declarator.child_by_field_name("name")):
-                        yield text(name), True, False
+                    target = declarator.child_by_field_name("name")
+                    for name in (target,) if target and target.type == "identifier" else names_in(target):
+                        yield self.word(name), True, False
             elif kind == "import_alias" and node.named_child_count:
-                yield text(node.named_children[0]), True, True
+                yield self.word(node.named_children[0]), True, True
             elif kind in _DECLARING and (named := node.child_by_field_name("name")) and named.type != "string":
-                yield text(named).partition(".")[0], kind not in _TYPES, kind not in _FUNCTIONS
+                yield self.word(named).partition(".")[0], kind not in _TYPES, kind not in _FUNCTIONS
         if body is not None and self.out.source.find(b"var", body.start_byte, body.end_byte) >= 0:
             for name in _nested_vars(statements):
-                yield text(name), True, False
+                yield self.word(name), True, False
 
     def type_name(self, dotted: str) -> tuple[Expr, bool]:
         """What a name such as `A` or `a.B` means in a type, and whether that may be a symbol."""
+        if found := self.types.get(dotted):
+            return self.read(found), found.is_mentioned
         first, *rest = dotted.split(".", MAX_NESTING)
         first = first.strip()
         binding = self.types.get(first) or (self.names.get(first) if rest or not self.is_typed else None)
@@ -134,11 +138,18 @@ class Patterns(Scopes):
                 self.take_apart(part, value, store)
                 continue
             key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
-            self.walk_key(key)
-            found = UNKNOWN if value == UNKNOWN else member_of(value, property_name(key))
+            name = self.key_name(key)
+            found = UNKNOWN if value == UNKNOWN else member_of(value, name)
             if found != UNKNOWN:
                 self.mention(key, found)
             self.take_apart(part.child_by_field_name("value") or part, found, store)
+
+    def key_name(self, key: Node) -> str:
+        """Walk the name of a member, and give it."""
+        if key.type == "property_identifier":
+            return self.word(key)
+        self.walk_key(key)
+        return property_name(key)
 
     def walk_key(self, key: Node) -> None:
         """Walk the name of a member."""
@@ -146,17 +157,11 @@ class Patterns(Scopes):
         if kind == "computed_property_name":
             self.children(key)
         elif kind == "string":  # a formatter adds and drops these quotes
-            self.ignore_ends(key)
-
-    def ignore_ends(self, node: Node) -> None:
-        """Keep a node's brackets or quotes out of fingerprints."""
-        if node.end_byte - node.start_byte > 1:
-            self.out.ignore(node.start_byte, node.start_byte + 1)
-            self.out.ignore(node.end_byte - 1, node.end_byte)
+            self.out.ignore_ends(key)
 
     def new_local(self, name: Node, value: Expr) -> None:
         """Enter a parameter, or a loop's or a catch clause's variable."""
-        binding = Binding(text(name))
+        binding = Binding(self.word(name))
         self.settle(self.enter(self.names, binding.name, binding), value)
 
 

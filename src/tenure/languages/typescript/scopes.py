@@ -5,11 +5,10 @@ A block's names are all entered before its first statement is walked, which give
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, Builder, line_of
+from tenure.languages.builder import MAX_NESTING, Builder
 from tenure.languages.typescript.syntax import WRAPPERS, comment_before, description, keyed, signature
 from tenure.model.summary import (
     BUILTIN,
@@ -31,7 +30,7 @@ from tenure.model.summary import (
 )
 
 MAX_ITEMS = 48
-_SMALL = (NAME, SELF, TEXT, DEFINITION, IMPORT, BUILTIN)
+_SMALL = frozenset({NAME, SELF, TEXT, DEFINITION, IMPORT, BUILTIN})
 _MAX_PLAIN_LOCALS = 100
 
 
@@ -83,7 +82,8 @@ class Binding:
     """The binding that this one narrows."""
 
 
-class Slot(NamedTuple):
+@dataclass(slots=True)
+class Slot:
     """Where a value is going. A function, class or object takes its name and its parameters' types from there."""
 
     expected: Callable[[], Expr] | None = None
@@ -96,6 +96,9 @@ class Slot(NamedTuple):
     """What the value becomes a member of."""
     this: Expr | None = None
     binding: Binding | None = None
+
+    def expecting(self, expected: Callable[[], Expr] | None) -> "Slot":
+        return Slot(expected, self.key, self.symbol, self.name, self.whole, self.holder, self.this, self.binding)
 
 
 NOWHERE = Slot()
@@ -126,6 +129,8 @@ class Frame:
 
 
 Table = dict[str, Binding]
+_Walk = tuple[Callable[..., Expr], bool, int]
+"""A handler or a filler, whether it is a filler, and how many levels of nesting it counts as."""
 
 
 class Scopes:
@@ -145,6 +150,8 @@ class Scopes:
         self.handlers: dict[str, Callable[[Node], Expr]] = {}
         self.fillers: dict[str, Callable[[Node, Slot], Expr]] = {}
         """The handlers of the nodes that care where their value goes."""
+        self._by_kind: dict[int, _Walk] = {}  # a node's number costs a third of what its type does
+        self._parsed = bytes(root.start_byte) + (root.text or b"")
         self._shadowed: list[tuple[Table, str, Binding | None]] = []
         self.symbols_taken: dict[str, int] = {}
         self._variables: dict[str, tuple[Node, Node]] = {}
@@ -154,21 +161,27 @@ class Scopes:
         """Walk any node: an expression, a statement, or a type, which gives a value of that type."""
         if node is None:
             return UNKNOWN
-        if self.depth > MAX_NESTING:
+        depth = self.depth
+        if depth > MAX_NESTING:
             self.out.too_deep(node)
             return UNKNOWN
-        self.depth += 1
-        kind = node.type
-        if handler := self.handlers.get(kind):
-            value = handler(node)
-        elif filler := self.fillers.get(kind):
-            self.depth += kind not in WRAPPERS  # these take more of Python's stack
-            value = filler(node, slot)
-            self.depth -= kind not in WRAPPERS
-        else:
-            value = self.children(node)
-        self.depth -= 1
+        walk, is_filler, levels = self._by_kind.get(node.kind_id) or self._find_walk(node)
+        self.depth = depth + levels
+        value = walk(node, slot) if is_filler else walk(node)
+        self.depth = depth
         return value
+
+    def _find_walk(self, node: Node) -> _Walk:
+        kind = node.type
+        found: _Walk = (self.handlers.get(kind, self.children), False, 1)
+        if kind in self.fillers:
+            found = (self.fillers[kind], True, 1 if kind in WRAPPERS else 2)  # the others take more of Python's stack
+        self._by_kind[node.kind_id] = found
+        return found
+
+    def word(self, node: Node) -> str:
+        """As `text`, in half the time."""
+        return self._parsed[node.start_byte : node.end_byte].decode()
 
     def children(self, node: Node) -> Expr:
         for child in node.named_children:
@@ -258,7 +271,7 @@ class Scopes:
 
     def use(self, kind: str, node: Node, target: Expr) -> None:
         if _may_be_ours(target):
-            self.out.use(kind, self.frame.owner, line_of(node), target)
+            self.out.use(kind, self.frame.owner, node.start_point[0] + 1, target)
 
     def mention(self, node: Node, target: Expr) -> None:
         if _may_be_ours(target):
@@ -292,12 +305,11 @@ class Scopes:
             if variable := self._variables.pop(symbol, None):
                 self.out.declare(symbol, kind, *variable)
         for holder in self.holders.values():
-            table = [builtin("Record", PRIMITIVE, either(*holder.items[:MAX_ITEMS]))] if holder.items else []
+            bases = tuple(holder.bases[:MAX_ITEMS])
+            if holder.items:
+                bases += (builtin("Record", PRIMITIVE, either(*holder.items[:MAX_ITEMS])),)
             shape = Shape(
-                holder.flags,
-                type_parameters=holder.type_parameters,
-                bases=(*holder.bases[:MAX_ITEMS], *table),
-                members=tuple(holder.methods),
+                holder.flags, type_parameters=holder.type_parameters, bases=bases, members=tuple(holder.methods)
             )
             self.out.define(holder.key, shape, holder.symbol)
 
@@ -305,4 +317,4 @@ class Scopes:
 def _may_be_ours(target: Expr) -> bool:
     while target[0] == MEMBER:
         target = target[1]
-    return target[0] not in (BUILTIN, TEXT)
+    return bool(target[0] != BUILTIN and target[0] != TEXT)

@@ -1,8 +1,10 @@
 """Blocks, control flow and named definitions."""
 
+from dataclasses import replace
+
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, parts, text
+from tenure.languages.builder import Builder, parts
 from tenure.languages.typescript.assignments import Assignments
 from tenure.languages.typescript.scopes import Binding
 from tenure.languages.typescript.syntax import first_part
@@ -52,8 +54,8 @@ class Statements(Assignments):
     def _definition(self, node: Node, name: Node, whole: Node) -> None:
         kind = node.type
         is_type = kind in ("interface_declaration", "type_alias_declaration")
-        binding = self.types.get(text(name)) if is_type else self.binding(name)
-        binding = binding or self.enter(self.types, text(name), Binding(text(name)))
+        binding = self.types.get(self.word(name)) if is_type else self.binding(name)
+        binding = binding or self.enter(self.types, self.word(name), Binding(self.word(name)))
         slot = self.slot_of(binding, name, whole)
         if not binding.key and (binding.value is not None or kind == "function_signature"):
             self.give_entry(binding)
@@ -71,7 +73,7 @@ class Statements(Assignments):
         statements = body.named_children if body else []
         home = None
         if name.type != "string":  # `declare module "name"` describes a module that is elsewhere
-            first, *rest = "".join(text(name).split()).split(".", 8)
+            first, *rest = "".join(self.word(name).split()).split(".", 8)
             binding = self.names.get(first) or self.enter(self.names, first, Binding(first))
             slot = self.slot_of(binding, name, whole)
             for inner in (*rest, ""):
@@ -82,7 +84,7 @@ class Statements(Assignments):
                 home = f"{holder.key}."
                 if inner:
                     binding = Binding(inner, key=home + inner)
-                    slot = slot._replace(symbol=f"{slot.symbol}.{inner}")
+                    slot = replace(slot, symbol=f"{slot.symbol}.{inner}")
             self.frame = outer.inside(f"{home}<body>", slot.symbol)
         self.hoist(statements, body, home)
         self.namespace_depth += 1
@@ -93,12 +95,15 @@ class Statements(Assignments):
         self.frame = outer
 
     def _expression_statement(self, node: Node) -> Expr:
-        for child in node.named_children:
+        child = node.child(0)
+        if child is None or node.named_child_count > 1:
+            self.children(node)
+        else:
             self.value(child)
-            # `assertIsUser(value)` narrows the rest of the block.
-            if self.out.source.startswith(b"assert", node.start_byte) and child.type == "call_expression":
-                self.narrow(child, True)
-                self.narrow(first_part(child.child_by_field_name("arguments")), True)
+        # `assertIsUser(value)` narrows the rest of the block.
+        if child and self.out.source.startswith(b"assert", node.start_byte) and child.type == "call_expression":
+            self.narrow(child, True)
+            self.narrow(first_part(child.child_by_field_name("arguments")), True)
         return UNKNOWN
 
     def _block(self, node: Node) -> Expr:

@@ -1,6 +1,7 @@
 """Parse TypeScript and JavaScript, and read the small things off their nodes."""
 
 import re
+from collections.abc import Set
 from functools import cache, partial
 
 from tree_sitter import Language, Node, Parser
@@ -26,9 +27,11 @@ _GENERIC_SIGNATURE = re.compile(rb"[ \t](?=<(?:\n|[A-Z]\w*(?: extends | = |, |>\
 _ENDS_MEMBER = re.compile(rb"""(?:[\w\])}'"]|(?<!=)>)$""")
 # Nor does it take `R&D` in JSX. Elsewhere, one operator does as well as another.
 _AMPERSAND = re.compile(rb"(?<=[^&\s])&(?=[A-Za-z]\w*+(?!;))")
+_NO_MODIFIERS = frozenset[str]()
 _DOC_MARGIN = re.compile(r"(?m)^[ \t]*\*+ ?")
 _DOC_TAG = re.compile(r"(?m)^[ \t]*@(?!deprecated)")
 _DOC_LEAD = re.compile(r"(?m)^[ \t]*@(?:description|desc|summary|file|fileoverview|module)\b")
+_BEFORE_CLOSING = re.compile(r",? (?=[)\]])|, (?=>)")
 _COMMENT = re.compile(r"(?s)/\*.*?\*/|\s//[^\n]*")
 
 
@@ -68,7 +71,8 @@ def _separator(found: re.Match[bytes]) -> bytes:
 
 
 def first_part(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
+    found = node.named_child(0) if node is not None and node.named_child_count else None
+    return next(iter(parts(node)), None) if found is not None and found.is_extra else found
 
 
 def unwrapped(node: Node) -> Node:
@@ -99,10 +103,10 @@ def keyed(name: str) -> str:
     return name.replace("#", "%")
 
 
-def modifiers(node: Node, name: Node | None) -> set[str]:
+def modifiers(node: Node, name: Node | None) -> Set[str]:
     """The keywords before a definition's name, such as `static`, `async` and `get`."""
     if name is not None and name.start_byte == node.start_byte:
-        return set()
+        return _NO_MODIFIERS
     end = name.start_byte if name else node.end_byte
     return {child.type for child in node.children if child.start_byte < end}
 
@@ -112,7 +116,7 @@ def signature(source: bytes, start: int, end: int) -> str:
     header = source[start : min(end, start + MAX_SIGNATURE * 8)].decode(errors="ignore")
     if "\n" in header:
         header = " ".join(_COMMENT.sub("", header).split())
-        header = re.sub(r",? ([)\]])|, (>)", r"\1\2", header).replace("( ", "(").replace("< ", "<")
+        header = _BEFORE_CLOSING.sub("", header).replace("( ", "(").replace("< ", "<")
     return header.rstrip(" ;,")
 
 

@@ -35,6 +35,9 @@ from tenure.model.summary import (
 )
 
 _COMMENT_SIGNS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|#|\*(?!/))|\*+/[ \t]*$|</?summary>", re.MULTILINE)
+_FIRST_TAG = re.compile(r"\n\s*@\w")
+_NEWLINE = ord("\n")
+_DEEPEST_INDENT = 200
 _LONGEST_DOC = 4_000
 _CLASS_DEPTH = 3
 """A class takes as much of the stack as several nested expressions do."""
@@ -88,8 +91,9 @@ class Declarations(Expressions):
     def summarise(self, root: Node) -> Summary:
         self.children(root)
         self._walk_bodies()
-        self.handlers.clear()  # they hold this walker, and so the whole tree, in a circle
-        return self.out.finish()
+        summary = self.out.finish()
+        vars(self).clear()  # its handlers hold this walker, and so the whole tree, in a circle
+        return summary
 
     def later(self, walk: Callable[[], object]) -> None:
         self._waiting.append((self.scope, walk))
@@ -108,13 +112,10 @@ class Declarations(Expressions):
     def comment(self, node: Node) -> Expr:
         """Remember a run of comments, which documents a declaration on the next line."""
         start, _, last = self._comment
-        row = node.start_point[0]
-        line = self.source[
-            self.source.rfind(b"\n", max(node.start_byte - 200, 0), node.start_byte) + 1 : node.start_byte
-        ]
-        if not line.strip():
-            ends_line = self.source[node.end_byte - 1] == ord("\n")
-            self._comment = start if row == last + 1 else node.start_byte, node.end_byte, node.end_point[0] - ends_line
+        (row, column), begin, end = node.start_point, node.start_byte, node.end_byte
+        if column <= _DEEPEST_INDENT and not self.source[begin - column : begin].strip():
+            ends_line = self.source[end - 1] == _NEWLINE
+            self._comment = start if row == last + 1 else begin, end, node.end_point[0] - ends_line
         return UNKNOWN
 
     def pass_comment_over(self, node: Node) -> None:
@@ -130,11 +131,11 @@ class Declarations(Expressions):
     def written_doc(self, node: Node) -> str:
         """The comments above a declaration, as they are."""
         start, end = self._comment_above(node)
-        return self.source[start : min(end, start + _LONGEST_DOC)].decode(errors="replace")
+        return self.source[start : min(end, start + _LONGEST_DOC)].decode(errors="replace") if end else ""
 
     def doc(self, node: Node) -> str:
         written = self.written_doc(node)
-        return written and re.split(r"\n\s*@\w", without_comment_signs(written))[0]
+        return written and _FIRST_TAG.split(without_comment_signs(written), 1)[0]
 
     # Namespaces
 
@@ -307,21 +308,20 @@ class Declarations(Expressions):
         self._declare(symbol, kind or ("method" if holder else "function"), place, whole, body, start)
         noted = self.notes.declarations[-1] if self.notes else None
         inner = self.scope = Scope(outer.key, symbol, outer.holder, is_function=True)
-        types = self._bind_variables(variables)
+        types = self._bind_variables(variables) if variables else {}
         parameters, returned = signature()
         self.unwind(mark)
         is_overloaded = bool(holder) and self.has_overloads and not kind and not name.startswith("<")
-        required = sum(not (each.is_optional or each.is_rest) for each in parameters)
+        written, required = _by_name(parameters)
         names = _overloads(name, required, parameters) if is_overloaded and not member else [member or name]
         key = inner.key = self.out.unique(outer.key_for(names[0]))
-        written = {f"{'*' * each.is_rest}{each.name}": each for each in parameters}
         if noted:
             noted.parameters, noted.required = tuple(written), required
         shape = Shape(
             flags | (IS_CLOSURE if holder or outer.is_function else 0),
             holder.key if holder else "",
             tuple(written),
-            tuple(name for name, each in written.items() if each.declared != UNKNOWN),
+            tuple([name for name, each in written.items() if each.declared != UNKNOWN]),
             required,
             tuple(types),
         )
@@ -336,8 +336,9 @@ class Declarations(Expressions):
             self._enter(written, types)
             before_body()
             last = self.value(body)
-            inferred = either(*inner.returns, *[last][: self.returns_last_value])
-            self.out.bind(f"{key}()", inferred if returned == UNKNOWN else returned)
+            if self.returns_last_value:
+                inner.returns.append(last)
+            self.out.bind(f"{key}()", either(*inner.returns) if returned == UNKNOWN else returned)
 
         if outer.is_function:
             self.scope, mark = inner, self.mark()
@@ -353,8 +354,8 @@ class Declarations(Expressions):
     ) -> None:
         """Let the method just declared be called on a `receiver`, which `signature` leaves out: see EXTENSION."""
         key, symbol = self.out.unique(self.scope.key_for(f"<{name}>")), self.scope.symbol_for(name)
-        required = sum(not (each.is_optional or each.is_rest) for each in signature.parameters)
-        written = {f"{'*' * each.is_rest}{each.name}": each.declared for each in signature.parameters}
+        parameters, required = _by_name(signature.parameters)
+        written = {name: each.declared for name, each in parameters.items()}
         if self.notes:  # calls are written without the receiver
             noted = self.notes.declarations[-1]
             noted.parameters, noted.required = tuple(written), required
@@ -429,8 +430,19 @@ def without_comment_signs(comment: str) -> str:
     return _COMMENT_SIGNS.sub("", comment)
 
 
+def _by_name(parameters: Sequence[Parameter]) -> tuple[dict[str, Parameter], int]:
+    """Under the names that a shape gives them; and how many a call must pass."""
+    found, required = {}, 0
+    for each in parameters:
+        found[f"*{each.name}" if each.is_rest else each.name] = each
+        required += not (each.is_optional or each.is_rest)
+    return found, required
+
+
 def _overloads(name: str, required: int, parameters: Sequence[Parameter]) -> list[str]:
     """The members that hold a method. The last holds all of that name."""
+    if required == len(parameters):
+        return [overload(name, required), overload(name, None)]
     most = MOST_ARGUMENTS if any(each.is_rest for each in parameters) else len(parameters)
     counts = [len(parameters), *range(required, most + 1), None]
     return list(dict.fromkeys(overload(name, count) for count in counts))

@@ -1,10 +1,10 @@
 """Names, members, calls and closures, as uses and as values."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from tree_sitter import Node
 
-from tenure.languages.builder import line_of
 from tenure.languages.walker.scopes import Scope, Scopes
 from tenure.model.summary import (
     ARITY,
@@ -26,7 +26,6 @@ from tenure.model.summary import (
     VARIABLE,
     Expr,
     Shape,
-    Slot,
     either,
 )
 
@@ -35,6 +34,7 @@ MOST_ARGUMENTS = 12
 CLOSURE = "<lambda>"
 
 
+@lru_cache(4096)
 def overload(name: str, arguments: int | None) -> str:
     """The member that holds the methods of this name which take so many arguments; with None, all of them."""
     return f"{name}{ARITY}{'' if arguments is None else min(arguments, MOST_ARGUMENTS)}"
@@ -47,11 +47,13 @@ class Expressions(Scopes):
     def name(self, node: Node) -> Expr:
         """A bare name that is read."""
         name = self.word(node)
-        return self.local(name) or self.mention(node, self.unqualified(name))
+        return self._locals.get(name) or self.mention(node, self.unqualified(name))
 
     def member(self, receiver: Expr, place: Node) -> Expr:
         """A member that is read."""
-        return self.mention(place, (MEMBER, receiver, self.word(place)))
+        target = (MEMBER, receiver, self.word(place))
+        self.out.mention(self.scope.owner, place, target)
+        return target
 
     def mention(self, place: Node, target: Expr) -> Expr:
         if target[0] != VARIABLE:
@@ -81,11 +83,13 @@ class Expressions(Scopes):
             self.notes.calls.append((place, len(arguments) + (TRAILING in dict(keywords)), names))
         made = (CALL, callee, tuple(arguments), tuple(keywords), tuple(types))
         is_picked = self.has_overloads and (arguments or keywords)
-        self.out.use("calls", self.scope.owner, line_of(place), (PICKED, made) if is_picked else callee)
-        slots: tuple[tuple[Slot, Expr], ...] = (*enumerate(arguments), *keywords)
-        for slot, argument in slots:
+        self.out.use("calls", self.scope.owner, place.start_point[0] + 1, (PICKED, made) if is_picked else callee)
+        for position, argument in enumerate(arguments):
             if argument[0] == DEFINITION:
-                self.expect(argument, (EXPECTED, made, slot))
+                self.expect(argument, (EXPECTED, made, position))
+        for keyword, argument in keywords:
+            if argument[0] == DEFINITION:
+                self.expect(argument, (EXPECTED, made, keyword))
         return made
 
     def expect(self, value: Expr, declared: Expr) -> None:
@@ -101,7 +105,11 @@ class Expressions(Scopes):
         key = self.out.unique(outer.key_for(CLOSURE))
         self.scope = Scope(key, outer.owner, outer.holder, is_function=True)
         wanted = self.out.bind(self.out.unique(f"{key}#type"), UNKNOWN)  # a local may be called `type` too
+        names, written = [], []
         for position, (name, declared) in enumerate(parameters):
+            names.append(name)
+            if declared != UNKNOWN:
+                written.append(name)
             value = (PARAMETER, wanted, position) if declared == UNKNOWN else declared
             self.out.bind(f"{key}({name})", value)
             self.let(name, value)  # as a local it costs no fuel, so a longer chain of closures is followed
@@ -109,9 +117,7 @@ class Expressions(Scopes):
         self.out.bind(f"{key}()", inferred if returned == UNKNOWN else returned)
         self.scope = outer
         self.unwind(mark)
-        names = tuple(name for name, _ in parameters)
-        written = tuple(name for name, declared in parameters if declared != UNKNOWN)
-        return self.out.define(key, Shape(IS_CLOSURE, parameters=names, typed=written))
+        return self.out.define(key, Shape(IS_CLOSURE, "", tuple(names), tuple(written)))
 
     def function_type(self, parameters: Sequence[Expr], returned: Expr, receiver: Expr = ()) -> Expr:
         """The value that a written type such as `func(A) B` describes."""

@@ -1,7 +1,9 @@
 """Models in the style of Active Record, whose class is the start of every query, and a prelude that describes them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
+import inflection
 from tree_sitter import Node
 
 from tenure.languages.walker.annotations import mark
@@ -65,6 +67,15 @@ def prelude(of_arrays: Methods, of_queries: Methods, of_models: Methods) -> Summ
                 entries[key] = ((DEFINITION, key), key, tuple(Shape(IS_CLOSURE, cls)))
                 entries[f"{key}()"] = (returned, "", None)
     return Summary([], entries, [])
+
+
+def table_name(name: str) -> str:
+    """By convention. A plural takes dozens of patterns, but depends only on the last word, and those repeat."""
+    head, mark, last = inflection.underscore(name).rpartition("_")
+    return head + _plural(mark + last)
+
+
+_plural = lru_cache(1024)(inflection.pluralize)
 
 
 def if_model(cls: Expr, table: str) -> Expr:

@@ -1,11 +1,11 @@
 """What a name means at each point of a file, in a language with block scope and classes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from tenure.languages.builder import MAX_NESTING, Builder
+from tenure.languages.builder import MAX_NESTING, Builder, parts
 from tenure.languages.walker.notes import Notes
 from tenure.model.summary import (
     ARITY,
@@ -24,7 +24,7 @@ from tenure.model.summary import (
 
 Handler = Callable[[Node], Expr]
 
-_SMALL = (NAME, SELF, TEXT, DEFINITION, IMPORT, ROUTER)
+_SMALL = frozenset({NAME, SELF, TEXT, DEFINITION, IMPORT, ROUTER})
 _MAX_PLAIN_LOCALS = 100
 _TYPE = "type "
 
@@ -80,6 +80,7 @@ class Scopes:
         self.scope = Scope()
         self.handlers: dict[str, Handler] = {}
         """By the type of node. Any other node is walked through, and has no known value."""
+        self._by_kind: dict[int, Handler] = {}  # a node's number costs a third of what its type does
         self.depth = 0
         self.notes: Notes | None = None
         """Set if the walk is to be noted."""
@@ -95,28 +96,53 @@ class Scopes:
             self.out.too_deep(node)
             return UNKNOWN
         self.depth = depth + 1
-        value = (self.handlers.get(node.type) or self.children)(node)
+        value = (self._by_kind.get(node.kind_id) or self._find_handler(node))(node)
         self.depth = depth
         return value
 
+    def values(self, nodes: Sequence[Node]) -> list[Expr]:
+        """The `value` of each. Most nodes are reached from here, so it spares them a call."""
+        depth, found = self.depth, []
+        if depth > MAX_NESTING:
+            return [*map(self.value, nodes)]
+        self.depth = depth + 1
+        for node in nodes:
+            found.append((self._by_kind.get(node.kind_id) or self._find_handler(node))(node))
+        self.depth = depth
+        return found
+
+    def field(self, node: Node, name: str) -> Expr:
+        return self.value(node.child_by_field_name(name))
+
+    def inside(self, node: Node | None) -> list[Expr]:
+        """The values of a node's parts."""
+        return self.values(parts(node)) if node is not None and node.named_child_count else []
+
     def children(self, node: Node) -> Expr:
-        for child in node.named_children:
-            self.value(child)
+        if node.named_child_count:
+            self.values(node.named_children)
         return UNKNOWN
 
+    def _find_handler(self, node: Node) -> Handler:
+        found = self._by_kind[node.kind_id] = self.handlers.get(node.type) or self.children
+        return found
+
     def word(self, node: Node) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        try:
+            return self.source[node.start_byte : node.end_byte].decode()
+        except UnicodeDecodeError:  # what was parsed may differ from the source, and so cut a character in two
+            return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     # Locals
 
     def block(self, node: Node) -> Expr:
         """Walk a node whose locals end with it, and give the value of its last part."""
-        mark, value = len(self._hidden), UNKNOWN
-        for child in node.named_children:
-            found = self.value(child)
-            value = value if child.is_extra else found
+        mark, inner = len(self._hidden), node.named_children
+        found = self.values(inner)
         self.unwind(mark)
-        return value
+        while inner and inner.pop().is_extra:
+            found.pop()
+        return found[-1] if found else UNKNOWN
 
     def mark(self) -> int:
         """A point that `unwind` can go back to."""
@@ -133,7 +159,7 @@ class Scopes:
     def let(self, name: str, value: Expr) -> Expr:
         """Declare a local, until its block ends."""
         self._hidden.append((name, self._locals.get(name)))
-        shared = self._locals[name] = self.share(value, name)
+        shared = self._locals[name] = value if value[0] in _SMALL else self.share(value, name)
         return shared
 
     def let_type(self, name: str, value: Expr) -> None:
@@ -185,12 +211,14 @@ class Scopes:
         options: list[Expr] = []
         holder = self.scope.holder if self.has_implicit_receiver else None
         while holder:
+            member = (MEMBER, (SELF, holder.key), name)
             if name in holder.members:
-                return first(*options, (MEMBER, (SELF, holder.key), name))
+                return (FIRST, *options, member) if options else member
             if holder.is_open:
-                options.append((MEMBER, (SELF, holder.key), name))
+                options.append(member)
             holder = holder.outer
-        return first(*options, *self.outermost(name))
+        options += self.outermost(name)
+        return options[0] if len(options) == 1 else (FIRST, *options)
 
     def outermost(self, name: str) -> list[Expr]:
         """What a name may mean outside every class, in the order to try."""
@@ -206,4 +234,7 @@ class Scopes:
             if holder.is_open and self.inherits_types and not found and not self.out.is_bound(name):
                 inherited.append((MEMBER, (DEFINITION, holder.key), name))
             holder = holder.outer
-        return found or first(*inherited, *self.outermost(name))
+        if found:
+            return found
+        options = inherited + self.outermost(name)
+        return options[0] if len(options) == 1 else (FIRST, *options)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -63,9 +64,15 @@ def read_abstract_method(walker: JvmWalker, place: Node, annotations: Sequence[A
         _access(walker, place, "reads" if verb["reads"] else "writes", (MEMBER, walker.this(), _ENTITY))
 
 
+@lru_cache(4096)
+def _inherited_access(name: str) -> str:
+    verb = _INHERITED.fullmatch(name)
+    return "" if verb is None else "reads" if verb["reads"] else "writes"
+
+
 def read_call(walker: JvmWalker, place: Node, name: str, receiver: Expr, arguments: Sequence[Expr]) -> None:
-    if verb := _INHERITED.fullmatch(name):
-        _access(walker, place, "reads" if verb["reads"] else "writes", (MEMBER, receiver, _ENTITY))
+    if kind := _inherited_access(name):
+        _access(walker, place, kind, (MEMBER, receiver, _ENTITY))
     elif name in _MANAGED and arguments and walker.mentions(b"EntityManager", b"org.hibernate.Session"):
         _access(walker, place, _MANAGED[name], call((MEMBER, receiver, _MANAGES), arguments[0]))
 

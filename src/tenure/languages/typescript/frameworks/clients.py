@@ -55,7 +55,7 @@ class Clients:
     def __init__(self, walker: Scopes) -> None:
         self._walker = walker
         source = walker.out.source
-        self._sets_base = any(key.encode() in source for key in _BASE_KEYS)
+        self.sets_base = any(key.encode() in source for key in _BASE_KEYS)
         self._has_options = b"url" in source or b"method" in source
 
     def stored(self, name: str, source: Node, value: Expr) -> Expr:
@@ -70,12 +70,11 @@ class Clients:
         return either(value, carrier(walker, address(walker, source)))
 
     def assigned(self, target: Node, source: Node) -> None:
-        if self._sets_base and target.text == b"axios.defaults.baseURL":
+        if self.sets_base and target.text == b"axios.defaults.baseURL":
             self._walker.out.bind(SHARED_AS + _AXIOS_DEFAULT, address(self._walker, source))
 
-    def made(self, written: list[Node]) -> Expr:
-        """The client that a call makes, if it is given a base address."""
-        given = written[0] if self._sets_base else None
+    def made(self, given: Node | None) -> Expr:
+        """The client that a call makes, if its first argument holds a base address."""
         if given is not None and given.type == "call_expression":  # createClient(createConfig({ baseUrl }))
             given = next(iter(parts(given.child_by_field_name("arguments"))), None)
         options = options_of(given)
@@ -87,19 +86,20 @@ class Clients:
         return carrier(self._walker, value)
 
     def called(self, function: Node, name: str, made: Expr, written: list[Node]) -> None:
-        first, last = written[0], written[-1]
-        # In `request(settings, { url })` the object is the request. In `post(path, { url })` it is the body.
-        is_second = len(written) == 2 and name not in _VERBS and first.type in ("identifier", "member_expression")
-        holder = last if is_second and last.type == "object" and name not in _FETCHERS else first
-        if holder.type == "object" and self._has_options and self._described(function, name, made, holder):
-            return
-        if first.type not in _TARGETS and not (first.type in _TARGETS_TOO and name in _FETCHERS):
+        first, last, kind = written[0], written[-1], written[0].type
+        if self._has_options:
+            # In `request(settings, { url })` the object is the request. In `post(path, { url })` it is the body.
+            is_second = len(written) == 2 and name not in _VERBS and kind in ("identifier", "member_expression")
+            holder = last if is_second and last.type == "object" and name not in _FETCHERS else first
+            if holder.type == "object" and self._described(function, name, made, holder):
+                return
+        if kind not in _TARGETS and not (kind in _TARGETS_TOO and name in _FETCHERS):
             return
         package = origin(made[1])[0]
         is_own = made[1][0] == DEFINITION
-        is_library = (name in _FETCHERS and not is_own) or bool(package and _LIBRARY.fullmatch(package))
+        is_library = (name in _FETCHERS and not is_own) or bool(package and _is_library(package))
         method = _VERBS.get(name) or _FETCHERS.get(name, "")
-        if first.type == "string" and len(written) > 1 and (stated := _VERBS.get(text(first)[1:-1])):
+        if kind == "string" and len(written) > 1 and (stated := _VERBS.get(self._walker.word(first)[1:-1])):
             self._direct(function, made, stated, written[1], written, is_sure=name == "open")
         elif is_library or method or _is_sender(name) or (made[1][0] in (IMPORT, NAME) and self._is_rooted(first)):
             in_name = None if is_library or method else _VERB_IN_NAME.search(name)
@@ -119,13 +119,14 @@ class Clients:
             return
         if is_sure and any(not isinstance(piece, str) for piece in found):
             walker.out.bind(ADDRESS, address(walker, target))
-        base = self._base(options_of(written[-1]) if self._sets_base else {}, callee)
+        base = self._base(options_of(written[-1]) if self.sets_base else {}, callee)
         last = made[2][-1] if len(made[2]) > 1 and not is_sure else UNKNOWN
         self._mark(target, method, base, callee, otherwise, last)
 
     def _described(self, function: Node, name: str, made: Expr, holder: Node) -> bool:
         """`send({ url, method })`, which is how generated clients are written."""
-        options = options_of(holder)
+        written = self._walker.word(holder)
+        options = options_of(holder) if "url" in written or "method" in written else {}
         target = options.get("url") or (options.get("path") if "method" in options and _is_sender(name) else None)
         if target is None or "handler" in options or "responses" in options:
             return False
@@ -157,6 +158,11 @@ class Clients:
         source = self._walker.out.source
         starts = (found.start() for found in _OTHER_HOST.finditer(source))
         return any(_AS_BASE.search(source, max(start - 60, 0), start - 1) for start in starts)
+
+
+@lru_cache(4096)
+def _is_library(package: str) -> bool:
+    return bool(_LIBRARY.fullmatch(package))
 
 
 @lru_cache(4096)

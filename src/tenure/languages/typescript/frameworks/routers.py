@@ -46,7 +46,8 @@ def makes_router(callee: Expr) -> bool:
 class Routers:
     def __init__(self, walker: Scopes) -> None:
         self._walker = walker
-        self.are_imported = bool(_PACKAGES.search(walker.out.source))
+        source = walker.out.source
+        self.are_imported = (b"hono" in source or b"express" in source) and bool(_PACKAGES.search(source))
         """Whether the file names one of these frameworks."""
         self._links: dict[int, _Link] = {}
         self._inline: dict[int, Binding] = {}

@@ -90,9 +90,9 @@ class Walk(Exports):
         if name in routers.METHODS and (receiver := function.child_by_field_name("object")):
             self._routers.name_handler(node, receiver, name, written)
 
-    def called(self, node: Node, function: Node, name: str, made: Expr, written: list[Node]) -> Expr:
-        value, callee = super().called(node, function, name, made, written), made[1]
-        if self._routers.are_imported and routers.makes_router(callee):
+    def called(self, node: Node, function: Node, name: str, made: Expr, written: list[Node], value: Expr) -> Expr:
+        callee = made[1]
+        if callee[0] in (IMPORT, MEMBER) and self._routers.are_imported and routers.makes_router(callee):
             return either(value, self._routers.new(node))
         if name == "setGlobalPrefix" and written:
             nest.global_prefix(self, written[0])
@@ -105,7 +105,7 @@ class Walk(Exports):
                 return either(self.share(value), router)
         if written:
             self._clients.called(function, name, made, written)
-            if (client := self._clients.made(written)) != UNKNOWN:
+            if self._clients.sets_base and (client := self._clients.made(written[0])) != UNKNOWN:
                 return either(value, client)
         return value
 
