@@ -112,6 +112,8 @@ def mapped(walker: Declarations, receiver: Expr, place: Node, arguments: list[No
         methods = [_MAPS[name]]
     elif name == "MapMethods" and len(nodes) == 3:
         methods = [verb.upper() for verb in re.findall(f"(?i){'|'.join(_VERBS)}", walker.word(nodes[1]))]
+    elif name == "Map" and len(nodes) == 2 and _is_endpoint(walker, *nodes):
+        methods = []
     else:
         return None
     csharp = cast("CSharpDeclarations", walker)
@@ -127,6 +129,12 @@ def mapped(walker: Declarations, receiver: Expr, place: Node, arguments: list[No
     text = path if receiver[0] == ROUTER else (REPLACED, (JOINED, (TEXT, "/"), joined([path])), "//", (TEXT, "/"))
     mark_routes(walker, place, receiver, methods, [marks.NO_TEXT if path == (TEXT, "/") else text], handler)
     return UNKNOWN
+
+
+def _is_endpoint(walker: Declarations, path: Node, handler: Node) -> bool:
+    """Mappers have a `Map` too, and `app.Map("/admin", branch => ...)` starts a pipeline."""
+    listed = handler.child_by_field_name("parameters")
+    return walker.word(path).startswith('"/') and listed is not None and listed.type != "implicit_parameter"
 
 
 def take_routers(walker: Declarations, name: str, listed: Node | None) -> None:

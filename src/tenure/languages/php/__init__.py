@@ -37,6 +37,7 @@ PHP = Language(
             "a name written in another case than its declaration",
             "`insteadof`",
             "the container's bindings, events, and Blade's directives",
+            "a route is listed once, with its optional parameters",
         ),
         frameworks=("Laravel", "Eloquent"),
     ),

@@ -94,6 +94,10 @@ class PhpRoutes(PhpTables):
     def _texts(self, nodes: list[Node]) -> list[str]:
         return [text for text in map(self.literal, self._elements(nodes)) if text is not None]
 
+    def _written(self, path: Node) -> str:
+        """A path, with a hole for each part that is computed."""
+        return "" if path.type == "null" else self.literal(path) or self.spelled(path)
+
     def _pairs(self, node: Node) -> dict[str, Node]:
         pairs = [parts(each) for each in parts(node)] if node.type == "array_creation_expression" else []
         return {self.literal(pair[0]) or "": pair[1] for pair in pairs if len(pair) == 2}
@@ -103,7 +107,7 @@ class PhpRoutes(PhpTables):
         classes = [self._class_in(each) for each in self._elements(chain.get("middleware", []))]
         controller = chain.get("controller")
         return Group(
-            _path(group.prefix, *self._texts(chain.get("prefix", []))),
+            _path(group.prefix, *map(self._written, chain.get("prefix", []))),
             "\\".join(filter(None, [group.namespace, *self._texts(chain.get("namespace", []))])),
             self._controller(group, controller[0]) if controller else group.controller,
             either(group.middleware, *[(MEMBER, cls, "handle") for cls in classes if cls != UNKNOWN]),
@@ -150,7 +154,8 @@ class PhpRoutes(PhpTables):
         methods = _VERBS[verb]
         if verb == "match":
             methods, arguments = tuple(each.upper() for each in self._texts(arguments[:1])), arguments[1:]
-        if arguments and (path := self.literal(arguments[0])) is not None:
+        if arguments:
+            path = self._written(arguments[0])
             is_handled = len(arguments) > 1 and verb not in ("view", "redirect", "permanentRedirect")
             self._add(place, group, methods, path, self._handler(group, arguments[1]) if is_handled else UNKNOWN)
 

@@ -5,10 +5,12 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import inflection
+from tree_sitter import Node
 
-from tenure.languages.builder import Builder, first_part, parts
+from tenure.languages.builder import Builder, parts
 from tenure.languages.ruby.expressions import Call
 from tenure.languages.ruby.tables import RubyTables, controller
+from tenure.languages.sql.statements import HOLE
 from tenure.languages.walker.annotations import mark
 from tenure.model import marks
 from tenure.model.summary import INSTANCE, JOINED, MEMBER, PLACED, TEXT, UNKNOWN, Expr
@@ -77,7 +79,7 @@ class RubyRoutes(RubyTables):
         if call.name in _GROUPS:
             if not call.block:
                 return None
-            self._inside(self._grouped(call, "".join(names[:1])), call)
+            self._inside(self._grouped(call, self._written(call.arguments[0]) if call.arguments else ""), call)
         elif call.name == "concern":
             self._concerns |= dict.fromkeys(names, call)
         elif call.name == "concerns":
@@ -86,13 +88,24 @@ class RubyRoutes(RubyTables):
             for name in takewhile(lambda _: self._steps <= _MAX_ROUTES, names):
                 self._resource(call, name)
         else:
-            self._route(call, names)
+            is_computed = call.arguments and not names and (self._is_drawing or call.arguments[0].type == "string")
+            self._route(call, [self._written(call.arguments[0])] if is_computed and call.name != "root" else names)
             return None
         return UNKNOWN if self._is_drawing or call.block else None
 
     def _option(self, call: Call, key: str, default: str = "") -> str:
         given = self.literal(call.options.get(key))
         return default if given is None else given
+
+    def _written(self, path: Node) -> str:
+        """A path, with a hole for each part that is computed."""
+        if path.type == "string":
+            return self.spelled(path)
+        return self.literal(path) or ("" if path.type in ("nil", "hash", "hash_splat_argument") else HOLE)
+
+    def _own_path(self, call: Call, default: str) -> str:
+        given = call.options.get("path")
+        return self._written(given) if given and given.type != "nil" else default
 
     def _inside(self, group: Group, call: Call) -> None:
         outer, self._group = self._group, group
@@ -115,7 +128,7 @@ class RubyRoutes(RubyTables):
             return group._replace(path=group.member if call.name == "member" else group.collection)
         if call.name == "controller":
             return group._replace(controller=name)
-        path = self._option(call, "path", name)
+        path = self._own_path(call, name)
         return group._replace(
             path=_path(group.path, path),
             outside=_path(group.outside, self._option(call, "shallow_path", path)),
@@ -126,7 +139,7 @@ class RubyRoutes(RubyTables):
 
     def _resource(self, call: Call, name: str) -> None:
         outer, is_many, is_shallow = self._group, call.name == "resources", self._is_shallow(call)
-        segment, key = self._option(call, "path", name), self._option(call, "param", "id")
+        segment, key = self._own_path(call, name), self._option(call, "param", "id")
         many = _path(outer.path, segment)
         start = _path(outer.outside, segment) if is_shallow and is_many else many
         group = Group(
@@ -153,7 +166,8 @@ class RubyRoutes(RubyTables):
             to, paths = to or "".join(paths), [""]
         elif not call.arguments:  # `get "path" => "users#show"`
             for pair in parts(call.node.child_by_field_name("arguments"))[:1]:
-                paths = self.literals(first_part(pair)) if pair.children[0].type != "hash_key_symbol" else []
+                is_path = pair.children[0].type in ("string", "simple_symbol", "delimited_symbol")
+                paths = [self._written(pair.children[0])] if is_path else []
                 to = self.literal(pair.child_by_field_name("value")) or "#"
         elif self.literal(call.arguments[0]) == "":
             paths = [""]
@@ -169,7 +183,7 @@ class RubyRoutes(RubyTables):
             if not is_given:
                 cls = self._option(call, "controller", group.controller or above)
                 action = action or self._option(call, "action", last.replace("-", "_"))
-            whole = _path(start.get(option, group.path), self._option(call, "path", path))
+            whole = _path(start.get(option, group.path), self._own_path(call, path))
             self._add(call, methods, whole, _handler(group, cls, action))
 
     def _add(self, call: Call, methods: tuple[str, ...], path: str, handler: Expr) -> None:

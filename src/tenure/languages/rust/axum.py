@@ -1,15 +1,32 @@
 """The routes of axum's `Router`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from tenure.languages.sql.statements import HOLE
 from tenure.languages.walker.annotations import mark
 from tenure.languages.walker.expressions import Expressions
+from tenure.languages.walker.texts import joined
 from tenure.model import marks
-from tenure.model.summary import CALL, FIRST, IMPORT, MEMBER, NAME, ROUTER, UNKNOWN, Expr, either
+from tenure.model.summary import (
+    CALL,
+    CONSTANT_OR,
+    FIRST,
+    IMPORT,
+    MEMBER,
+    NAME,
+    ROUTER,
+    TEXT,
+    UNKNOWN,
+    Expr,
+    either,
+)
 
 _METHODS = {name: name.upper() for name in ("get", "post", "put", "patch", "delete", "head", "options", "trace", "any")}
+_FORMATTED = re.compile(rb'''\s*\(\s*&?format!\s*\(\s*"([^"\\]*)"''')
+_CAPTURED = re.compile(r"(?<!\{)\{([A-Z][A-Z\d_]*)\}")
 _LAYERS = ("layer", "route_layer")
 _SAME_ROUTER = ("route", "nest", "merge", "with_state", "fallback", "fallback_service", "nest_service", "route_service")
 
@@ -23,16 +40,15 @@ def routed(walker: Expressions, receiver: Expr, place: Node, arguments: Sequence
         return None
     router = result = walker.share(receiver)
     if name == "route" and len(arguments) == 2:
-        served = list(_chain(arguments[1]))
+        served, path = list(_chain(arguments[1])), _path(walker, place, arguments[0])
         middleware = either(*(_middleware(given) for link, given in served if link in _LAYERS))
         for link, handler in served:
             if link in _METHODS:
-                route = marks.route(
-                    router, (_METHODS[link],), arguments[0], handler, middleware=middleware, is_sure=True
-                )
+                route = marks.route(router, (_METHODS[link],), path, handler, middleware=middleware, is_sure=True)
                 mark(walker, place, route)
     elif name in ("nest", "merge") and arguments:
-        mark(walker, place, marks.mount(router, arguments[-1], *arguments[:-1][:1]))
+        prefix = _path(walker, place, arguments[0]) if len(arguments) > 1 else marks.NO_TEXT
+        mark(walker, place, marks.mount(router, arguments[-1], prefix))
     elif name in _LAYERS and arguments and (guard := _middleware(arguments[0])) != UNKNOWN:
         # A layer covers only the routes that were added before it.
         result = walker.out.router(walker.scope.key)
@@ -41,6 +57,16 @@ def routed(walker: Expressions, receiver: Expr, place: Node, arguments: Sequence
     if router[0] == ROUTER:
         return result
     return (FIRST, walker.call((MEMBER, router, name), place, arguments), result)
+
+
+def _path(walker: Expressions, place: Node, value: Expr) -> Expr:
+    """The first argument of the method at `place`, with a hole for each part that is no constant."""
+    found = _FORMATTED.match(walker.source, place.end_byte)
+    if found is None:
+        return value if value[0] == TEXT and value[1] else (CONSTANT_OR, value, f"/{HOLE}")
+    pieces = _CAPTURED.split(found[1].decode())
+    texts = [each.replace("{{", "{").replace("}}", "}") for each in pieces]
+    return joined([(NAME, each) if at % 2 else each for at, each in enumerate(texts)])
 
 
 def _chain(value: Expr) -> Iterator[tuple[str, Expr]]:

@@ -48,6 +48,7 @@ SWIFT = Language(
             "operators and subscripts as calls",
             "associated types, and the `where` clause of an extension",
             "which module a file is in: of two types with one name, the nearer is taken",
+            "tests are told by a folder such as `Tests/` or `ShopTests/`, and not by `XCTestCase` or `@Test`",
         ),
     ),
 )

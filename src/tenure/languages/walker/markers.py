@@ -91,6 +91,8 @@ class WalkedSource:
                 if depth <= 0:
                     break
             elif piece[1] in _SUCCESSORS or follows[: piece.start()].endswith(b"ReplaceWith("):
+                if said and said[-1][-1:].isalnum():
+                    said[-1] += b"."
                 said.append(b"Use `%b` instead." % piece[2].partition(b"(")[0])
             elif piece[1] not in _VERSIONS:
                 said.append(piece[2].replace(b'\\"', b'"'))
