@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from tenure.graph import open_graph
-from tenure.graph.link import lookups
+from tenure.graph.link import edges, lookups
+from tenure.graph.workers import Stretches
 from tenure.repo.project import find_project
 
 NAMES = ["alpha", "beta", "Gamma", "Delta"]
@@ -170,8 +171,22 @@ def test_the_graph_is_the_same_on_any_number_of_cores(repo, monkeypatch):
     for jobs in ("1", "3"):
         monkeypatch.setenv("TENURE_JOBS", jobs)
         graphs.append(snapshot(repo.root, rebuild=True))
-    assert graphs[0] == graphs[1]
+    monkeypatch.setenv("TENURE_JOBS", "1")
+    monkeypatch.setattr(edges, "_MAX_REMEMBERED", 50)  # as in a huge project, where the linker starts afresh often
+    assert graphs[0] == graphs[1] == snapshot(repo.root, rebuild=True)
     assert len(graphs[0][2]) > 1000
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 7, 500])
+def test_each_file_is_dealt_to_one_worker_whatever_their_speeds(count):
+    chance, stretches = random.Random(count), Stretches(range(count), 3)
+    working, dealt = [0, 0, 0, 0, 1, 1, 2], []
+    while working:
+        run = stretches.take(taker := chance.choice(working))
+        dealt += run
+        working = working if run else [each for each in working if each != taker]
+        assert run or len(dealt) == count  # none stops while there is work
+    assert sorted(dealt) == list(range(count))
 
 
 LIBRARY = "class A:\n def go(self): ...\nclass B:\n def go(self): ...\ndef make():\n return A()\ndef other(): ...\n"

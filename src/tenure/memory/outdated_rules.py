@@ -6,7 +6,6 @@ from dataclasses import replace
 from tenure.memory.anchors import Code
 from tenure.memory.base import Base
 from tenure.memory.scopes import covers, scope_key
-from tenure.memory.sentences import advises
 from tenure.model.facts import Fact, plain
 from tenure.model.lessons import LEARNED
 
@@ -25,6 +24,8 @@ def flagged(fact: Fact, base: Base, code: Code, time: str) -> Fact:
         other = record.fact
         binds = other.kind == "deprecation" and covers(scope_key(other.scope), scope_key(fact.scope))
         for name in other.about if binds and record.in_force(time) else ():
+            from tenure.memory.sentences import advises  # its patterns are slow to compile, and most reads need none
+
             spoken = name.rpartition("::")[2]
             if "(" not in name and advises(fact.text, [spoken]) and not _has_namesake(name, code):
                 instead = f"; use {plain(other.replacement)}" if other.replacement else ""

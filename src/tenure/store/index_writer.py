@@ -2,7 +2,7 @@
 
 import sqlite3
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -147,10 +147,16 @@ class IndexWriter(SummaryStore):
         return file
 
     def put_symbols(self, file: int, symbols: Iterable[Declared]) -> None:
-        self._run("DELETE FROM symbols WHERE id BETWEEN ? AND ?", rows_of(file))
-        self._insert_symbols(
-            (row_id(file, symbol[0]), file, symbol[0].rpartition(".")[2], *symbol) for symbol in symbols
-        )
+        """An edit leaves most names and fingerprints alone, whose entries lie all over the SQL indexes."""
+        rows = [(row_id(file, symbol[0]), file, symbol[0].rpartition(".")[2], *symbol) for symbol in symbols]
+        if old := self._run("SELECT id, fingerprint FROM symbols WHERE id BETWEEN ? AND ?", rows_of(file)).fetchall():
+            new = {row[0]: row for row in reversed(rows)}
+            gone = [(id,) for id, fingerprint in old if id not in new or new[id][-1] != fingerprint]
+            self._run_all("DELETE FROM symbols WHERE id = ?", gone)
+            columns = "kind, line, first_line, last_line, signature, doc"
+            update = f"UPDATE symbols SET ({columns}) = (?, ?, ?, ?, ?, ?) WHERE id = ?"
+            self._run_all(update, [(*row[4:-1], id) for id, row in new.items()])
+        self._insert_symbols(rows)
 
     def remove_file(self, file: int) -> None:
         self._run("DELETE FROM files WHERE id = ?", [file])
@@ -175,10 +181,8 @@ class IndexWriter(SummaryStore):
     def put_links(self, rows: LinkedRows) -> None:
         # The edges into routes come from the marks, and last as long as those stay the same.
         is_wired = f"target <= {rows_of(0)[1]} AND (SELECT kind FROM symbols WHERE id = target) IS 'route'"
-        self._run(f"DELETE FROM edges WHERE source BETWEEN ? AND ? AND NOT ({is_wired})", rows_of(rows.file))
-        self._run("DELETE FROM loose WHERE source BETWEEN ? AND ?", rows_of(rows.file))
-        self._run_all("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", rows.edges)
-        self._run_all("INSERT OR IGNORE INTO loose VALUES (?, ?, ?, ?, ?)", rows.loose)
+        self._replace("edges", ("source", "target", "kind", "line"), rows.file, rows.edges, f"NOT ({is_wired})")
+        self._replace("loose", ("source", "kind", "name", "detail", "line"), rows.file, rows.loose)
         self._run("INSERT OR REPLACE INTO lookups VALUES (?, ?)", [rows.file, rows.lookups])
         self._run("UPDATE files SET linked = 1 WHERE id = ?", [rows.file])
         old = self._run("SELECT marks FROM marks WHERE file = ?", [rows.file]).fetchone()
@@ -217,6 +221,14 @@ class IndexWriter(SummaryStore):
 
     def renew_stamp(self) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES ('stamp', hex(randomblob(8)))")
+
+    def _replace(self, table: str, columns: Sequence[str], file: int, rows: Sequence[Any], only: str = "1") -> None:
+        """Make these the file's rows. A file that is linked again keeps most of them, and those are not rewritten."""
+        names, values = ", ".join(columns), ", ".join("?" * len(columns))
+        if old := set(self._run(f"SELECT {names} FROM {table} WHERE source BETWEEN ? AND ? AND {only}", rows_of(file))):
+            self._run_all(f"DELETE FROM {table} WHERE ({names}) = ({values})", sorted(old.difference(rows)))
+            rows = [row for row in rows if row not in old]
+        self._run_all(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({values})", rows)
 
     def _unwire(self) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES ('unwired', '')")

@@ -81,7 +81,7 @@ class Linker:
     """Links one file after another, and shares what it has inferred between them."""
 
     def __init__(self, summaries: Summaries) -> None:
-        self._summaries = summaries
+        self._units = Units(summaries)
         self.inference = self._start()
 
     def link(self, path: str, uses: list[Use]) -> Linked:
@@ -89,17 +89,17 @@ class Linker:
             # No answer depends on what is remembered. Freeing most of it by hand leaves little for the collector.
             self.inference.memo.clear()
             self.inference.names.memo.clear()
-            self.inference.names.units.release()
+            self._units.forget()
             self.inference = self._start()
             gc.collect()
-        unit = self.inference.names.units.unit(path)
+        unit = self._units.unit(path)
         linked = _FileLinker(self.inference, unit).link(uses)
         if unit.is_test:  # few files look into a test
             unit.release()
         return linked
 
     def _start(self) -> Inference:
-        return Inference(Names(Units(self._summaries), ValueTable()))
+        return Inference(Names(self._units, ValueTable()))
 
 
 class _FileLinker:

@@ -156,9 +156,14 @@ class Units:
             unit = self._units[path, name] = Unit(self, path, BY_NAME[name], is_test)
         return unit
 
-    def release(self) -> None:
+    def forget(self) -> None:
+        """Free all that has been read, except the tables of paths, whose making grows with the project."""
         for unit in self._units.values():
             unit.release()
+        self._units.clear()
+        self._homes.clear()
+        self._posted.cache_clear()
+        self.recorder = Recorder()
 
     def posting(self, kind: str, name: str, asker: Unit) -> list[Unit]:
         """The files with the entry `kind + name`, unless they are many. Tests teach nothing about what they test."""
