@@ -1,6 +1,6 @@
 """What a release stored opens whole. The files under stored/ were written by that release, and are never edited.
 
-A database is kept as the SQL or the rows that make it. The .jsonl files are what that release exported from the same store.
+A database is kept as the SQL or the rows that make it. The .jsonl files are what that release exported from them.
 """
 
 import json
