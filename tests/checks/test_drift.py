@@ -113,3 +113,8 @@ def test_advice_that_a_current_fact_contradicts_is_reported(project, drift):
         "AGENTS.md:5 contradicted-advice: This forbids Postgres",
     ]
     assert "Use httpx instead." in found[0]
+
+
+def test_a_rule_file_that_cannot_be_read_does_not_pass(drift):
+    [finding] = drift({"AGENTS.md": "- Always round once.\n" * 10_000})
+    assert "AGENTS.md were not read: larger than 200 kB" in finding

@@ -59,8 +59,6 @@ COMMANDS = (
     "adopt . ../adopted",
 )
 _LAST = ("uninstall",)
-_AS_PROCESSES = ("doctor",)
-"""It starts a server, which takes seconds."""
 _watching = []
 
 
@@ -142,8 +140,7 @@ class Site:
         """Every operation with no arguments, so that a new one is tried without being listed."""
         for name in sorted(catalog.OPERATIONS, key=_LAST.__contains__):
             flags = {parameter.flag for parameter in parameters_of(catalog.load(name))}
-            if name not in _AS_PROCESSES:
-                yield [*name.split(), *({"--yes", "--no-embed"} & flags)]
+            yield [*name.split(), *({"--yes", "--no-embed"} & flags)]
 
     def use_everything(self, *more):
         """Run the hooks and every command, and check that nothing was run, and nothing outside read or written."""
@@ -177,4 +174,6 @@ def site(repo, capfd, monkeypatch):
     repo.write(SHOP | {"shop/gone.py": "def gone_helper(): ...\n"}).commit("Open the shop")
     repo.write({"shop/gone.py": None}).commit("Drop the helper because nothing calls it")
     monkeypatch.chdir(repo.root)
+    # `doctor` starts a server, which takes seconds. The test that runs it as a process covers that.
+    monkeypatch.setattr("tenure.checks.doctor.connections.mcp_failure", lambda project: None)
     return Site(repo, capfd)

@@ -15,10 +15,12 @@ def rule_file_drift(memory: Memory) -> list[Finding]:
     from tenure.learning.rule_files.files import rule_files
 
     project, graph = memory.code.project, memory.code.graph()
-    files = rule_files(project, graph.listing.paths, memory.project.warn)
+    unread: list[str] = []
+    files = rule_files(project, graph.listing.paths, unread.append)
     mentions = [mention for file in files for mention in mentions_in(file)]
     past = Past(project, graph)
     found = [
+        *(Finding(level="warning", rule="rule-file-drift", message=message) for message in unread),
         *missing_paths(past, mentions),
         *missing_symbols(past, mentions),
         *missing_commands(past, mentions),
