@@ -40,7 +40,11 @@ def accepted(parser, texts):
 
 
 def test_an_event_that_is_accepted_is_written_and_read_back_unchanged():
-    for text, event in accepted(lambda text: codec.from_bytes(saved(text)), cases("events", samples.EVENT, 500)):
+    found = [
+        json.dumps(json.loads(samples.EVENT) | odd) for odd in ({"later": 1e999}, {"rules": {"then": 1, "when": " "}})
+    ]
+    texts = [*found, *cases("events", samples.EVENT, 500)]
+    for text, event in accepted(lambda text: codec.from_bytes(saved(text)), texts):
         written = codec.to_file(event)
         assert codec.to_file(codec.from_bytes(written)) == written, ascii(text)
         # Other programs read these files, and JSON has no NaN.

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from datetime import datetime
+from math import isfinite
 from typing import Any
 
 from tenure.memory.evidence import citations
@@ -206,7 +207,8 @@ def _object(required: dict[str, Reader], **optional: Reader) -> Reader:
         if not isinstance(value, dict) or not all(str(value.get(key) or "").strip() for key in required):
             raise InvalidInputError(f"Each item of `{name}` must be an object with {' and '.join(required)}.")
         present = {key: each for key, each in value.items() if each not in (None, "", [])}
-        return {redact(key): readers.get(key, _unknown)(f"{name}.{key}", each) for key, each in present.items()}
+        clean = {redact(key): readers.get(key, _unknown)(f"{name}.{key}", each) for key, each in present.items()}
+        return {key: each for key, each in clean.items() if each not in (None, "", [])}
 
     return read
 
@@ -240,6 +242,8 @@ def _unknown(name: str, value: Any, depth: int = 0) -> Any:
     if isinstance(value, list):
         return [_unknown(name, each, depth + 1) for each in value]
     _name("a field's name", name)
+    if isinstance(value, float) and not isfinite(value):
+        return str(value)  # JSON has no such number, and other programs read what is written
     return _text(LONGEST_TEXT)(shown_name, value) if isinstance(value, str) else value
 
 
