@@ -140,7 +140,7 @@ class ExploreResult:
 
     def _sections(self) -> Iterator[Section]:
         budget, marked = self._budget, self._marked
-        yield text.facts_section(self.facts, budget)
+        yield text.facts_section(self.facts, budget, [self.id])
         if self.architecture:
             yield from overview.sections(self.architecture, budget, marked)
         members = sorted(self.members, key=lambda each: (_is_private(each), each.kind in ("field", "variable")))
@@ -152,14 +152,16 @@ class ExploreResult:
         is_whole = self.kind in ("file", "folder", "package")
         bases = [each for each in self.uses if each.edge in _FIRST]
         others = [each for each in self.uses if each.edge not in _FIRST]
-        for reached, inwards in ((bases, False), (self.callers + self.used_by, True), (self.callees + others, False)):
+        users = self.callers + self.used_by if is_whole else text.without_imports(self.callers + self.used_by)
+        for reached, inwards in ((bases, False), (users, True), (self.callees + others, False)):
             if self.kind in ("class", "interface"):  # its bases and heirs say as much
                 reached = [each for each in reached if each.edge != "overrides"]
             groups: dict[str, list[Reached]] = {}
             for each in reached:
                 # Users in tests come last, and are shown only if there are no others.
                 if not each.is_test or not inwards or self._has_only_test_users:
-                    heading = _OF_WIRED.get((self.kind, each.edge))
+                    is_client = inwards and self.kind == "route"  # what calls a route does not run before it
+                    heading = None if is_client else _OF_WIRED.get((self.kind, each.edge))
                     heading = heading or _heading(each.edge, inwards=inwards, is_whole=is_whole)
                     groups.setdefault(heading, []).append(each)
             for heading, group in groups.items():

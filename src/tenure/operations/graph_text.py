@@ -17,7 +17,7 @@ from tenure.learning.deprecations.marks import marks
 from tenure.memory.places import may_have_memory
 from tenure.model.deprecations import DeprecatedCode
 from tenure.model.errors import NoGraphError, ProjectError, TenureError
-from tenure.model.facts import Fact, printable
+from tenure.model.facts import Fact, plain, printable
 from tenure.model.nouns import counted
 from tenure.model.published import HOW_TO_PUBLISH, NOT_PUBLISHED, Publication
 from tenure.model.tokens import estimate_tokens
@@ -90,14 +90,22 @@ def by_file(places: Iterable[tuple[str, int, str]], budget: int = BUDGET) -> lis
     grouped: dict[str, list[tuple[int, str]]] = {}
     for path, line, label in places:
         grouped.setdefault(path, []).append((line, label))
-    # The fewer the files, the more of each there is room for.
-    most = max(_PER_FILE * budget // BUDGET, budget // 30 // max(len(grouped), 1), 2)
+    most = max(_PER_FILE * budget // BUDGET, _fair_share([len(each) for each in grouped.values()], budget // 30), 2)
     return [
         path
         + ", ".join(f":{line} {label}".rstrip() for line, label in inside[:most])
         + (f" +{len(inside) - most:,}" if len(inside) > most else "")
         for path, inside in grouped.items()
     ]
+
+
+def _fair_share(needs: Sequence[int], room: int) -> int:
+    """The most that any one may have, if those that need less leave the rest to the others."""
+    for served, need in enumerate(sorted(needs)):
+        if need > (share := room // (len(needs) - served)):
+            return share
+        room -= need
+    return max(needs, default=0)
 
 
 def without_imports(reached: Sequence[Reached]) -> list[Reached]:
@@ -211,8 +219,36 @@ def known_about(
     return [], marks(project, graph, None, ids)
 
 
-def facts_section(facts: Sequence[Fact], budget: int) -> Section:
-    return listing("Facts:", [fact.line(200) for fact in facts], 4, budget, "  +{} more: see `recall`")
+def facts_section(facts: Sequence[Fact], budget: int, subjects: Collection[str]) -> Section:
+    """What was written is given whole. Of what was learned, only what is about the subjects is."""
+    lines, habits, nearby = [], [], 0
+    for fact in facts:
+        if fact.origin != "learned" or any(_overlap(name, subject) for name in fact.about for subject in subjects):
+            lines.append(fact.line(200))
+        elif fact.kind == "convention" and fact.topic and fact.value and _is_everywhere(fact):
+            habits += [f"{plain(fact.topic)} = {plain(fact.value, 60)}"] if fact.status == "current" else []
+        elif fact.kind in ("decision", "fix", "rejected") and _is_from_commits(fact):
+            nearby += 1
+        else:
+            lines.append(fact.line(200))
+    lines += [f"learned conventions: {', '.join(habits)}"] if habits else []
+    lines += [f"{nearby:,} from the history of code nearby: see `recall`"] if nearby else []
+    return listing("Facts:", lines, 4, budget, "  +{} more: see `recall`")
+
+
+def _overlap(name: str, subject: str) -> bool:
+    """A commit that touched a file is not thereby about each symbol in it."""
+    inside = tuple(subject + mark for mark in ("/", "::", ".", "("))
+    return name == subject or name.startswith(inside) or ("::" in name and subject.startswith(f"{name}."))
+
+
+def _is_everywhere(fact: Fact) -> bool:
+    return all(glob.startswith("**/") for glob in fact.scope)
+
+
+def _is_from_commits(fact: Fact) -> bool:
+    sources = {each.type for each in fact.evidence}
+    return "commit" in sources and "file" not in sources  # a decision record cites its file
 
 
 def blind_spots(workspace: Workspace, graph: Graph, targets: Iterable[Target | str]) -> list[str]:

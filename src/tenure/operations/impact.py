@@ -28,6 +28,7 @@ from tenure.operations.deprecated_text import advice, flagged, headline, marked_
 from tenure.operations.workspace import Workspace
 
 _DEPTHS_SHOWN = 3
+_MOST_TESTS, _NEAREST_TESTS = 25, 10
 _MOST_ASKED_OF_MEMORY = 40
 _GONE = ("removed", "renamed")
 
@@ -101,7 +102,7 @@ class ImpactResult:
             text.guesses_section(self.guesses, budget, marked),
             text.listing(f"Routes ({len(self.routes):,}):", routes, 2, budget),
             text.listing(f"Tables ({len(self.tables):,}):", tables, 1, budget),
-            text.facts_section(self.facts, budget),
+            text.facts_section(self.facts, budget, [*self.targets, *(each.id for each in self.changes)]),
             self._tests(),
         ]
         head = [self._title, headline(self.deprecated, self.targets), self._summary(shown), self._others()]
@@ -169,7 +170,9 @@ class ImpactResult:
         if len(self.tests) > len(lines):
             heading = "Tests: it reaches too far to rule any out, so run them all. Nearest first:"
             lines += self.tests[len(lines) :]
-        return text.listing(heading, lines, 3, self._budget, most=25)
+        # A list that cannot be whole is of no use for running them, so it need only show the nearest.
+        is_whole = len(lines) <= _MOST_TESTS * max(self._budget // text.BUDGET, 1)
+        return text.listing(heading, lines, 3, self._budget, most=_MOST_TESTS if is_whole else _NEAREST_TESTS)
 
 
 def _test_label(test: NearTest) -> str:
