@@ -74,6 +74,9 @@ class Indexer:
         stamps, known = files.stamps_from(self._project, readable, statuses, started), self._writer.stamps()
         suspects = {path: stamp for path, stamp in stamps.items() if not stamp or known.get(path) != stamp}
         gone = known.keys() - stamps.keys()
+        # A large file that came last would keep one worker busy, and the others idle.
+        large = {path for path, status in zip(readable, statuses, strict=True) if status and status[2] > _BATCH_BYTES}
+        suspects = {path: suspects[path] for path in sorted(suspects, key=lambda path: (path not in large, path))}
         with closing(self):
             if suspects or gone:
                 with self._writer.transaction():
@@ -139,7 +142,7 @@ class Indexer:
         """Settle each file whose content is known already, and yield the rest to be extracted."""
         batch: list[tuple[str, str, str, bytes]] = []
         size = 0
-        for done, (path, stamp) in enumerate(sorted(suspects.items()), 1):
+        for done, (path, stamp) in enumerate(suspects.items(), 1):
             self._progress("Reading files", done, len(suspects))
             try:
                 content = files.read_file(self._project, path)
