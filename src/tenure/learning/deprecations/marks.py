@@ -20,8 +20,12 @@ if TYPE_CHECKING:
 
 def marks(project: Project, graph: Graph, memory: "Memory | None", ids: Collection[str]) -> list[DeprecatedCode]:
     """The markers in the files are read as they are now; memory adds what was remembered or inferred."""
-    around = {id: list(enclosing(id)) for id in ids}
-    wanted = {name for names in around.values() for name in names}
+    wanted: set[str] = set()
+    for id in ids:
+        for name in enclosing(id):
+            if name in wanted:  # and so is all that is around it
+                break
+            wanted.add(name)
     found = {mark.id: mark for mark in marked_in_code(project, graph, wanted)}
     if memory:
         for name in _overruled(memory, found):
@@ -30,9 +34,11 @@ def marks(project: Project, graph: Graph, memory: "Memory | None", ids: Collecti
             for name in fact.about:
                 if name not in found or (fact.replacement and not fact.scope):
                     found[name] = DeprecatedCode(name, fact.replacement, None, tuple(fact.scope))
-    shown = [mark for mark in found.values() if split_usage(mark.id)[0] in around]
-    for id, names in around.items() if found else ():
-        if id not in found and (holder := next((found[name] for name in names if name in found), None)):
+    shown = [mark for mark in found.values() if split_usage(mark.id)[0] in ids]
+    starts = tuple(found)
+    for id in ids:
+        may_be_inside = id.startswith(starts) and id not in found
+        if may_be_inside and (holder := next((found[name] for name in enclosing(id) if name in found), None)):
             shown.append(DeprecatedCode(id, None, holder.id, holder.scope))
     return sorted((mark._replace(replacement=_live(mark, found)) for mark in shown), key=lambda mark: mark.id)
 
