@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tenure.checks.syntax import grammar_of, without_comments
 from tenure.model.findings import Finding
 
 RULES = {
@@ -24,22 +25,25 @@ _ALLOW = re.compile(
     r"(?>.*?(?:#|//|/\*|--)).*?\btenure:\s*allow(?P<file>-file)?(?![\w-])(?:\[(?P<only>[^\]]*)\]?)?", re.I
 )
 _ONLY_COMMENT = re.compile(r"\s*\{?(?:#|//|/\*|<!--|--)")
+_LIKE_A_COMMENT = re.compile(r"\s*(?:#(?!!?\[)|--)")
+"""A directive, a private field or a selector. An attribute, like a comment, goes with the line below it."""
 _SHORTEST_ID = 4
 
 
 class Allowances:
     """Those of one file."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, path: str = "") -> None:
         self._by_line: dict[int, list[Sequence[str]]] = {}
         """The rules and ids that each names. Line 0 stands for the whole file."""
         lines = text.split("\n") if "tenure:" in text.lower() else []
+        code = without_comments(path, text).split("\n") if lines and grammar_of(path) else []
         waiting: list[Sequence[str]] = []
         for number, line in enumerate(lines, 1):
             if "tenure:" in line.lower() and (found := _ALLOW.match(line[-1000:])):
                 named = re.findall(r"[\w.-]+", (found["only"] or "").lower())
                 (self._by_line.setdefault(0, []) if found["file"] else waiting).append(named)
-            if waiting and not _ONLY_COMMENT.match(line):
+            if waiting and (not _ONLY_COMMENT.match(line) or (code and _LIKE_A_COMMENT.match(code[number - 1]))):
                 self._by_line[number], waiting = waiting, []
 
     def cover(self, finding: Finding) -> bool:

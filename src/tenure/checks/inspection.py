@@ -48,7 +48,7 @@ class Inspection:
     def is_allowed(self, finding: Finding) -> bool:
         path = finding.path or ""
         if path not in self._allowances:
-            self._allowances[path] = Allowances(self.diff.after(path) if path else "")
+            self._allowances[path] = Allowances(self.diff.after(path) if path else "", path)
         return self._allowances[path].cover(finding)
 
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 
 from tenure.checks.diff import Diff
+from tenure.checks.syntax import without_comments
 
 Find = Callable[[str, str], Iterable[int]]
 """Gives the offset of each occurrence, from a file's path and text."""
@@ -163,8 +164,6 @@ def find_words(*words: str) -> Find:
     def find(path: str, text: str) -> list[int]:
         if not any(word in text for word in words):
             return []
-        from tenure.checks.syntax import without_comments
-
         return [match.start() for match in written.finditer(without_comments(path, text))]
 
     return find

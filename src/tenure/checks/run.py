@@ -1,7 +1,7 @@
 """Check a diff against what the project has decided."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from tenure.checks.boundaries import forbidden_imports
 from tenure.checks.callers import broken_callers
@@ -12,7 +12,7 @@ from tenure.checks.inspection import Inspection, Rule
 from tenure.checks.patterns import banned_patterns, hard_coded_values
 from tenure.checks.reverted import reverted_code
 from tenure.memory.reader import Memory
-from tenure.model.findings import Finding
+from tenure.model.findings import Finding, Level
 from tenure.model.progress import Progress, silent
 from tenure.repo.checkouts import parents_to_be
 
@@ -24,7 +24,7 @@ _RULES: tuple[Rule, ...] = (
     reverted_code,
     hard_coded_values,
 )
-_LEVELS = ("error", "warning", "note")
+_LEVELS = get_args(Level)
 
 
 class Outcome(NamedTuple):

@@ -30,6 +30,14 @@ _SUFFIXES = {
     "scala": "scala",
 }
 _GRAMMARS = {suffix: grammar for grammar, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_COMMENTS = {
+    "rust": ("line_comment", "block_comment"),
+    "java": ("line_comment", "block_comment"),
+    "kotlin": ("line_comment", "multiline_comment"),
+    "swift": ("comment", "multiline_comment"),
+    "scala": ("comment", "block_comment"),
+}
+"""The kinds of node that are comments, in the grammars that do not call them all `comment`."""
 _USUAL = ("python", "typescript", "tsx")
 
 _VARIABLE = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*")
@@ -69,13 +77,12 @@ def without_comments(path: str, text: str) -> str:
     grammar = grammar_of(path)
     kept, at = [], 0
     if grammar:
-        try:
-            comments = [node.range() for node in _parse(text, grammar).find_all(kind="comment")]
-        except RuntimeError:  # this grammar has other names for them
-            comments = []
-        for each in comments:
-            kept += [text[at : each.start.index], re.sub(r".", " ", text[each.start.index : each.end.index])]
-            at = each.end.index
+        kinds = _COMMENTS.get(grammar, ("comment",))
+        for node in _parse(text, grammar).find_all(any=[{"kind": kind} for kind in kinds]):
+            start, end = node.range().start.index, node.range().end.index
+            if start >= at:  # a comment may hold another
+                kept += [text[at:start], re.sub(r".", " ", text[start:end])]
+                at = end
     return "".join([*kept, text[at:]])
 
 
