@@ -81,3 +81,10 @@ def test_a_member_of_an_outside_base_is_unknown_and_not_gone(ask):
     source = "import unittest\nclass T(unittest.TestCase):\n def test(self): self.assertEqual(1, 1)"
     with pytest.raises(UnknownNameError):
         ask({"test_a.py": source}).impact(["assertEqual"])
+
+
+def test_the_end_of_a_path_is_made_of_whole_names(shop, repo):
+    repo.write({"shop/old_money.py": "def cents(): ...\ndef pence(): ...\n"})
+    assert shop.explore("money.py::cents").id == CENTS
+    with pytest.raises(UnknownNameError):
+        shop.explore("money.py::pence")

@@ -257,3 +257,10 @@ def test_swapping_the_new_package_for_the_old_one_is_new(project, text):
     project.repo.write({"a.py": text}).commit()
     project.remember("We moved from requests to httpx")
     assert project.edit("a.py", "httpx", "requests").found()[0] == "a.py:1 error deprecated"
+
+
+@pytest.mark.parametrize("folder", ["money", "dex"])
+def test_a_front_file_may_pass_a_deprecated_name_on_whatever_its_folder_is_called(project, folder):
+    project.repo.write({"sums.ts": "export function oldTotal() {}\n"}).commit()
+    project.remember("oldTotal is deprecated", kind="deprecation", about=["oldTotal"])
+    assert project.found({f"{folder}/index.ts": "import { oldTotal } from '../sums';\nexport { oldTotal };\n"}) == []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tenure.checks import outline
 from tenure.checks.diff import Diff
-from tenure.graph.view import module_name
+from tenure.graph.view import is_front_file, module_name
 from tenure.learning.deprecations.uses import Use
 from tenure.memory.scopes import enclosing
 from tenure.model.facts import Fact
@@ -43,8 +43,8 @@ class OwnUses:
 
     def _is_export(self, use: Use) -> bool:
         """A name that is passed on, so that old callers still find it."""
-        if use.kind == "imports" and not use.path.rpartition(".")[0].endswith(module_name(use.path).rpartition(".")[2]):
-            return True  # a package's front file
+        if use.kind == "imports" and is_front_file(use.path):
+            return True
         lines = self._diff.lines(use.path)
         statement = lines[outline.enclosing(lines, use.line)[-1]]
         listed = re.search(rf"(?s)\b__all__\b[^\])]*['\"]{re.escape(use.word)}['\"]", self._diff.after(use.path))

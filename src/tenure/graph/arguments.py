@@ -4,14 +4,12 @@ Summaries keep too little of a call to be certain of that, so this has the langu
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 
 from tenure.graph.broken import BrokenUse
 from tenure.graph.view import Graph
 from tenure.languages import language_of
 from tenure.languages.language import WrittenCall, WrittenSource
-from tenure.model.errors import ProjectError
 from tenure.model.graph import Edge, Symbol
 from tenure.model.summary import IMPORT
 from tenure.repo import files
@@ -86,8 +84,7 @@ class Calls:
         """With no content given, as the file is now."""
         key = path, content
         if key not in self._sources:
-            with suppress(ProjectError):
-                content = files.read_file(self._project, path) if content is None else content
+            content = files.readable(self._project, path) if content is None else content
             language = language_of(path)
             assert language is not None and language.read_calls is not None
             self._sources[key] = language.read_calls(content or b"")

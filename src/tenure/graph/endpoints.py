@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tenure.graph.view import Graph
 from tenure.model.graph import Symbol
-from tenure.model.marks import METHODS as METHODS
 
 _PARAMETER = re.compile(r"\{[^{}/]*\}|<[^<>/]*>|\[[^/]*\]|(?<=/):[^/.]+")
 _ANY = "{}"

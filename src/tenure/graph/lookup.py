@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from tenure.graph.endpoints import METHODS, matching_routes
+from tenure.graph.endpoints import matching_routes
 from tenure.graph.parts import ASIDE
 from tenure.graph.view import Graph, module_name
 from tenure.languages import language_of
 from tenure.model.errors import AmbiguousNameError, InvalidInputError, UnknownNameError
 from tenure.model.facts import printable
 from tenure.model.graph import Symbol
+from tenure.model.marks import METHODS
 from tenure.repo.project import Project
 
 LONGEST_NAME = 1_000

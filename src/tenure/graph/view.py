@@ -50,7 +50,8 @@ class Graph(IndexReader):
         if exact := self.symbol(name):
             return [exact]
         path, _, dotted = name.rpartition("::")
-        found = [symbol for symbol in self.named(dotted.rpartition(".")[2]) if f"/{symbol.path}".endswith(path)]
+        ending = path and f"/{path.removeprefix('/')}"
+        found = [symbol for symbol in self.named(dotted.rpartition(".")[2]) if f"/{symbol.path}".endswith(ending)]
         whole = [symbol for symbol in found if symbol.name == dotted] if "." in dotted or path else []
         return whole or [symbol for symbol in found if answers_to(symbol.id, dotted)]
 
@@ -144,9 +145,13 @@ def guessed_names(member: str) -> list[str]:
 
 def module_name(path: str) -> str:
     """`a.b` for a/b.py, a/b/__init__.py and a/b/index.ts."""
-    stem, language = path.rpartition(".")[0], language_of(path)
-    folder, _, name = stem.rpartition("/")
-    return (folder if folder and language and name in language.front_files else stem).replace("/", ".")
+    return path.rpartition("/" if is_front_file(path) else ".")[0].replace("/", ".")
+
+
+def is_front_file(path: str) -> bool:
+    """Whether a file stands for its folder, as a/b/__init__.py does."""
+    folder, _, name = path.rpartition(".")[0].rpartition("/")
+    return bool(folder and (language := language_of(path)) and name in language.front_files)
 
 
 def answers_to(id: str, dotted: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from tenure.graph.view import module_name
+from tenure.graph.view import is_front_file, module_name
 from tenure.learning.deprecations.notes import Placed, takes_back
 from tenure.learning.deprecations.reading import Markers, marked_id, may_deprecate
 from tenure.learning.deprecations.successors import Successors
@@ -237,9 +237,8 @@ def _says_which(marker: Placed) -> bool:
 
 def _rank(marker: Placed) -> tuple[bool, bool, bool]:
     """Of a thing's names, the public one in its own module comes first."""
-    is_entrance = not module_name(marker.path).endswith(marker.path.rpartition("/")[2].rpartition(".")[0])
     is_stub = re.search(r"\.pyi$|\.d\.\w+$", marker.path) is not None
-    return marker.name.rpartition(".")[2].startswith("_"), is_entrance, is_stub
+    return marker.name.rpartition(".")[2].startswith("_"), is_front_file(marker.path), is_stub
 
 
 def _groups(standing: Sequence[_Standing]) -> Iterator[list[_Standing]]:

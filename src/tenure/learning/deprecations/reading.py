@@ -78,10 +78,9 @@ class Markers:
         return self._read({path: blob}, lambda path, blob: read(blob)).get(path, [])
 
     def _content(self, path: str, digest: str) -> bytes | None:
-        with suppress(ProjectError):
-            content = files.read_file(self._project, path)
-            return content if files.blob_id(content) == digest else None  # it has been edited since it was indexed
-        return None
+        """None if it has been edited since it was indexed."""
+        content = files.readable(self._project, path)
+        return content if content is not None and files.blob_id(content) == digest else None
 
     def _read(
         self, blobs: Mapping[str, str], read: Callable[[str, str], bytes | None], *, is_all: bool = False

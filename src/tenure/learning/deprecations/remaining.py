@@ -7,6 +7,7 @@ from tenure.graph import Graph
 from tenure.learning.deprecations.uses import Use, Uses
 from tenure.model.deprecations import SOME, Place, Remaining, is_parameter, split_usage
 from tenure.model.facts import Fact
+from tenure.model.lessons import LEARNED
 
 MOST_LISTED = 200
 
@@ -58,7 +59,7 @@ def _counted(uses: Iterable[Use]) -> list[Use]:
 
 def _without_own_machinery(fact: Fact, graph: Graph, uses: list[Use]) -> list[Use]:
     """The code that gives the warning has to mention what it warns of."""
-    if fact.origin != "learned" or not uses:
+    if fact.origin != LEARNED or not uses:
         return uses
     places = [each.ref.rpartition(":") for each in fact.evidence if each.type == "file"]
     holders = {

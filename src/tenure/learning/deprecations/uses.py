@@ -2,27 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from tenure.graph import Graph
 from tenure.graph.broken import broken_by
-from tenure.graph.view import module_name
+from tenure.graph.view import is_front_file, module_name
 from tenure.languages import LANGUAGES, language_of
 from tenure.languages.language import Language
+from tenure.learning.deprecations.arguments import has_own, passed_for, picks_overload
+from tenure.learning.deprecations.mentions import Mention, Mentions, dotted
 from tenure.learning.deprecations.reading import parsed
 from tenure.memory.foreign import defined_here, is_distinct
 from tenure.memory.scopes import holds, scope_key
 from tenure.model.deprecations import SOME, is_parameter, split_usage
 from tenure.model.facts import Fact
 from tenure.model.graph import Edge, Symbol
-from tenure.model.summary import BUILTIN, IMPORT, MEMBER, NAME, Entry, Expr, options
 from tenure.repo import files
 from tenure.repo.project import Project
 
 if TYPE_CHECKING:
-    from tenure.languages.markers.signs import Arguments, Definition, MarkedSource
+    from tenure.languages.markers.signs import Arguments, MarkedSource
 
 _STRENGTH = ("calls", "inherits", "overrides", "imports")
 _MOST_DOORS = 3
@@ -44,20 +45,6 @@ class Use(NamedTuple):
     """The identifier that stands for it on that line."""
 
 
-class _Mention(NamedTuple):
-    """A use as its own file sees it."""
-
-    kind: str
-    source: str
-    line: int
-    word: str
-    specifier: str | None
-    """The module that it comes from, if it is imported or is a member of what is."""
-    names: tuple[str, ...]
-    """From that module down. Otherwise only its own name."""
-    is_member: bool
-
-
 Paths = Collection[str] | None
 
 
@@ -67,9 +54,7 @@ class Uses:
     def __init__(self, graph: Graph, project: Project) -> None:
         self._graph, self._project = graph, project
         self._edges_from = cache(self._edges_by_target)
-        self._mentions = cache(self._read_mentions)
-        self._by_leaf = cache(self._mentions_by_leaf)
-        self._roots = cache(self._find_roots)
+        self._mentions = Mentions(graph)
         self._contents = cache(lambda path: files.readable(self._project, path) or b"")
         self._source = cache(self._parse)
         self._doors = cache(self._find_doors)
@@ -121,7 +106,7 @@ class Uses:
             yield from self._of_option(id.rpartition(".")[0], leaf, paths)
 
     def _may_use(self, path: str, id: str, leaf: str) -> bool:
-        if id in self._edges_from(path) or leaf in self._by_leaf(path):
+        if id in self._edges_from(path) or leaf in self._mentions.by_leaf(path):
             return True
         return "." in id.partition("::")[2] and leaf.encode() in self._contents(path)
 
@@ -150,7 +135,9 @@ class Uses:
                 yield Use(guess.path, guess.line, guess.source, symbol.id, guess.kind, certain=False, word=leaf)
 
     def _word(self, edge: Edge, leaf: str) -> str:
-        return next((each.word for each in self._by_leaf(edge.path).get(leaf, ()) if each.line == edge.line), leaf)
+        return next(
+            (each.word for each in self._mentions.by_leaf(edge.path).get(leaf, ()) if each.line == edge.line), leaf
+        )
 
     def _of_files(self, place: str, paths: Paths) -> Iterator[Use]:
         own = [path for path in self._graph.listing.paths if path == place or path.startswith(f"{place}/")]
@@ -184,7 +171,7 @@ class Uses:
             lacking = {end.source for end in ends if end.detail == f"{path}::{owner}"}
             guessed = {end.source for end in self._graph.loose_named("guess", leaf)} if self._graph.symbol(path) else ()
             for user in {each.partition("::")[0] for each in (*lacking, *guessed)}:
-                for each in self._by_leaf(user).get(leaf, ()) if paths is None or user in paths else ():
+                for each in self._mentions.by_leaf(user).get(leaf, ()) if paths is None or user in paths else ():
                     if each.is_member and each.specifier is None and (each.source in lacking or each.source in guessed):
                         yield _use(user, each, certain=each.source in lacking)
             return
@@ -199,20 +186,22 @@ class Uses:
         users |= {edge.path for door in doors for edge in self._edges_into(door, paths)}
         for user in users | ({path} if path and (paths is None or path in paths) else set()):
             # A package may have hundreds of importers, and reading one is much quicker than unpacking its summary.
-            for each in self._by_leaf(user).get(leaf, ()) if leaf.encode() in self._contents(user) else ():
+            for each in self._mentions.by_leaf(user).get(leaf, ()) if leaf.encode() in self._contents(user) else ():
                 is_own = each.specifier is None and not each.is_member and (user == path or not path)
                 is_imported = each.specifier is not None and not self._is_outside(user, each.specifier)
                 if (is_own or is_imported) and not self._leads_elsewhere(user, each, path):
                     yield _use(user, each)
 
-    def _leads_elsewhere(self, user: str, mention: _Mention, path: str) -> bool:
+    def _leads_elsewhere(self, user: str, mention: Mention, path: str) -> bool:
         """Whether the name is a live one there. A module may retire its own export of a name that lives on."""
         edges, leaf = self._edges_from(user), mention.names[-1]
         if not any(
             edge.line == mention.line for id, group in edges.items() if id.endswith(f"::{leaf}") for edge in group
         ):
             return False
-        imports = [each.line for each in self._mentions(user) if each.kind == "imports" and each[4:6] == mention[4:6]]
+        imports = [
+            each.line for each in self._mentions.of(user) if each.kind == "imports" and each[4:6] == mention[4:6]
+        ]
         return not any(edge.line in imports for edge in edges.get(path, ()))
 
     def _find_doors(self, path: str) -> set[str]:
@@ -225,8 +214,7 @@ class Uses:
         return doors
 
     def _passes_on(self, path: str) -> bool:
-        is_entrance = not module_name(path).endswith(path.rpartition("/")[2].rpartition(".")[0])
-        return is_entrance or not self._graph.symbols_in(path)
+        return is_front_file(path) or not self._graph.symbols_in(path)
 
     def _is_outside(self, user: str, specifier: str) -> bool:
         return any(end.detail == specifier for end in self._graph.loose_in("package", user))
@@ -234,12 +222,12 @@ class Uses:
     def _of_lost_file(self, path: str, paths: Paths) -> Iterator[Use]:
         *folders, stem = module_name(path).split(".")
         for user in self._graph.with_missing(stem) if paths is None else paths:
-            if not any(stem in each.names or stem in (each.specifier or "") for each in self._mentions(user)):
+            if not any(stem in each.names or stem in (each.specifier or "") for each in self._mentions.of(user)):
                 continue
             broken = self._graph.loose_in("missing", user)
-            specifiers = {end.detail for end in broken if _dotted(end.detail.removesuffix(".js"))[-1:] == [stem]}
+            specifiers = {end.detail for end in broken if dotted(end.detail.removesuffix(".js"))[-1:] == [stem]}
             is_submodule = any(end.name == stem and module_name(end.detail).split(".") == folders for end in broken)
-            for each in self._mentions(user):
+            for each in self._mentions.of(user):
                 if each.specifier in specifiers or (is_submodule and each.specifier and each.names[:1] == (stem,)):
                     yield _use(user, each)
 
@@ -249,18 +237,18 @@ class Uses:
         wanted: dict[Language | None, list[list[str]]] = {None: []}
         for language in LANGUAGES if paths is None else filter(None, set(map(language_of, paths))):
             spellings = self._import_names(name, language) - self._import_names(replacement, language)
-            wanted[language] = [_dotted(each) for each in spellings if _dotted(each)]
+            wanted[language] = [dotted(each) for each in spellings if dotted(each)]
         users = paths
         if users is None:
             starts = {each[0] for listed in wanted.values() for each in listed}
-            packages = [each for each in self._graph.packages() if starts.intersection(_dotted(each)[:1])]
+            packages = [each for each in self._graph.packages() if starts.intersection(dotted(each)[:1])]
             users = {end.path for package in packages for end in self._graph.importers_of(package)}
         for user in users:
             own = wanted[language_of(user)]
             # An organisation may deprecate a thousand things, of which a file has none.
-            for each in self._mentions(user) if any(parts[0] in self._roots(user) for parts in own) else ():
+            for each in self._mentions.of(user) if any(parts[0] in self._mentions.roots(user) for parts in own) else ():
                 if each.specifier is not None:
-                    whole = [*_dotted(each.specifier), *each.names]
+                    whole = [*dotted(each.specifier), *each.names]
                     if any(_names(whole, parts) for parts in own) and self._is_outside(user, each.specifier):
                         yield _use(user, each)
 
@@ -270,10 +258,12 @@ class Uses:
         parts = qualified.split(".")
         if not re.fullmatch(r"[\w$.]+", qualified) or not (home or is_distinct(qualified)) or self._graph.symbol(home):
             return
-        homes, successor = set(_dotted(home.replace("-", "_"))), _dotted(replacement or "")
+        homes, successor = set(dotted(home.replace("-", "_"))), dotted(replacement or "")
         for user in self._importers if paths is None else paths:
-            for each in self._by_leaf(user).get(parts[-1], ()) if parts[-1].encode() in self._contents(user) else ():
-                package = _dotted(each.specifier or "")
+            for each in (
+                self._mentions.by_leaf(user).get(parts[-1], ()) if parts[-1].encode() in self._contents(user) else ()
+            ):
+                package = dotted(each.specifier or "")
                 whole = [*package, *each.names]
                 is_named = whole[-len(parts) :] == parts and not (successor and _names(whole, successor))
                 is_from_there = is_distinct(qualified) or any(word.replace("-", "_") in homes for word in package)
@@ -290,32 +280,6 @@ class Uses:
         normal = re.sub("[-_]+", "-", package.lower())
         return {package, *(language.usage().import_names(normal) if language.usage and package else ())}
 
-    def _read_mentions(self, path: str) -> list[_Mention]:
-        if self._graph.symbol(path) is None:
-            return []
-        if self._graph.published:
-            return [_published_mention(path, *use) for use in self._graph.published.note("uses", path) or ()]
-        entries, uses = self._graph.summary_parts(path)
-        found = []
-        for kind, owner, line, expr in uses:
-            if expr and expr[0] in (NAME, MEMBER, IMPORT, BUILTIN):
-                word = (expr[2] or expr[1]) if expr[0] in (MEMBER, IMPORT) else re.split(r"[#.]", expr[1])[-1]
-                specifier, names = _origin(expr, entries) or (None, (word,))
-                source = f"{path}::{owner}" if owner else path
-                found.append(_Mention(kind, source, line, word, specifier, names, expr[0] == MEMBER))
-        return found
-
-    def _find_roots(self, path: str) -> set[str]:
-        """The first word of each name that a file takes from a module."""
-        origins = {(each.specifier, each.names[:1]) for each in self._mentions(path) if each.specifier is not None}
-        return {word for specifier, names in origins for word in [*_dotted(specifier), *names][:1]}
-
-    def _mentions_by_leaf(self, path: str) -> dict[str, list[_Mention]]:
-        found = defaultdict(list)
-        for each in self._mentions(path):
-            found["".join(each.names[-1:])].append(each)
-        return dict(found)
-
     # Parameters and forms of call
 
     def _of_usage(self, id: str, usage: str, paths: Paths) -> Iterator[Use]:
@@ -330,10 +294,10 @@ class Uses:
         definitions = [*source.definitions(name), *source.definitions(f"{name}.")] if source else []
         for use, arguments in self._calls(callers):
             if not is_parameter(parameter):
-                if _picks_overload(arguments, usage, definitions):
+                if picks_overload(arguments, usage, definitions):
                     yield use
                 continue
-            passed = _passed(arguments, parameter, definitions)
+            passed = passed_for(arguments, parameter, definitions)
             if passed is not None and (not is_value or passed.strip("'\"") == value.strip("'\"")):
                 yield use._replace(word=parameter if parameter in arguments.named else use.word)
 
@@ -346,7 +310,7 @@ class Uses:
         called = [
             _use(path, each)
             for path in {path for path, _ in lines}
-            for each in self._mentions(path)
+            for each in self._mentions.of(path)
             if each.kind == "calls" and (path, each.line) in lines and each.word.lstrip("_")[:1].isupper()
         ]
         leaf = id.rpartition(".")[0].rpartition(".")[2].rpartition("::")[2]
@@ -358,7 +322,9 @@ class Uses:
 
     def _calls(self, callers: Iterable[Use]) -> Iterator[tuple[Use, "Arguments"]]:
         for use in callers:
-            word = next((each.word for each in self._by_leaf(use.path).get(use.word, ()) if each.line == use.line), "")
+            word = next(
+                (each.word for each in self._mentions.by_leaf(use.path).get(use.word, ()) if each.line == use.line), ""
+            )
             if source := self._source(use.path):
                 yield from ((use._replace(kind="calls"), each) for each in source.calls(use.line, {word or use.word}))
 
@@ -373,67 +339,18 @@ class Uses:
             for use, arguments in self._calls(callers):
                 source = self._source(id.partition("::")[0]) if key in arguments.named else None
                 # A parameter of that name is the function's own.
-                if source and not any(_has_own(each, key) for each in source.definitions(id.partition("::")[2])):
+                if source and not any(has_own(each, key) for each in source.definitions(id.partition("::")[2])):
                     yield use._replace(word=key)
 
     def _parse(self, path: str) -> "MarkedSource | None":
         return parsed(path, self._contents(path))
 
 
-def _use(path: str, mention: _Mention, *, certain: bool = True) -> Use:
+def _use(path: str, mention: Mention, *, certain: bool = True) -> Use:
     return Use(path, mention.line, mention.source, "", mention.kind, certain, mention.word)
-
-
-def _published_mention(path: str, source: str, line: int, kind: str, module: str, names: list[str]) -> _Mention:
-    """A published graph keeps only those of what is outside."""
-    language = language_of(path)
-    specifier = module.removeprefix(f"{language.name}:") if language and not module.endswith("/") else module
-    named = tuple(names[1:] if names[:1] == ["default"] else names)
-    return _Mention(kind, source, line, (specifier, *named)[-1], specifier, named, len(names) > 1)
-
-
-def _origin(expr: Expr, entries: Mapping[str, Entry], depth: int = 0) -> tuple[str, tuple[str, ...]] | None:
-    """The module that an expression is taken from, and the names that lead from it."""
-    if expr[0] == IMPORT:
-        return expr[1], (expr[2],) if expr[2] not in ("", "default") else ()
-    if expr[0] == MEMBER and (origin := _origin(expr[1], entries, depth)):
-        return origin[0], (*origin[1], expr[2])
-    if expr[0] == NAME and expr[1] in entries and not depth:
-        imports = (each for each in options(entries[expr[1]][0]) if each[0] == IMPORT)
-        return next((_origin(each, entries, 1) for each in imports), None)
-    return None
-
-
-def _dotted(name: str) -> list[str]:
-    return [part for part in re.split(r"[./]", name.removeprefix("node:")) if part]
 
 
 def _names(whole: list[str], wanted: list[str]) -> bool:
     if whole[: len(wanted)] == wanted:
         return True
     return len(wanted) > 1 and whole[0] == wanted[0] and whole[-len(wanted) :] == wanted
-
-
-def _has_own(definition: "Definition", name: str) -> bool:
-    return name in definition.parameters and name not in definition.keys
-
-
-def _passed(arguments: "Arguments", parameter: str, definitions: Sequence["Definition"]) -> str | None:
-    """What a call gives for a parameter, as it is written."""
-    if parameter in arguments.named:
-        return arguments.named[parameter]
-    taken = definitions[-1].parameters if definitions else ()
-    if parameter in taken and not any(each.startswith("*") for each in taken[: taken.index(parameter)]):
-        return next(iter(arguments.positional[taken.index(parameter) :]), None)
-    return None
-
-
-def _picks_overload(arguments: "Arguments", usage: str, definitions: Sequence["Definition"]) -> bool:
-    """Only if the number and the names of the arguments fit no other overload: types are not checked."""
-    labelled = [each for each in definitions if arguments.named and set(arguments.named) <= set(each.parameters)]
-    if labelled and not arguments.is_open:
-        count = len(arguments.positional) + len(arguments.named)
-        return [each.overload for each in labelled if each.fits(count)] == [usage]
-    fitting = [each.overload for each in definitions if each.fits(len(arguments.positional))]
-    is_plain = not arguments.is_open and not (arguments.named and not arguments.positional)
-    return is_plain and fitting == [usage]
