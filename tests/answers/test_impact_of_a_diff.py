@@ -158,3 +158,21 @@ def test_a_deleted_module_is_not_confused_with_an_outside_namesake(ask, repo):
     repo.commit()
     ask({"p/types.py": None, "top.py": None})
     assert broken(project.impact(diff="HEAD")) == {("b.py", 1)}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "changed"),
+    [
+        ("src/lib.rs", "#[repr(C)]\npub struct Order {\n    pub id: u32,\n}\n", "(C)", "(packed)", "src/lib.rs::Order"),
+        ("src/lib.rs", "#![no_std]\npub fn f() {}\n", "no_std", "no_main", "src/lib.rs"),
+        ("a.c", "#pragma pack(1)\nint f(void) { return 1; }\n", "pack(1)", "pack(2)", "a.c"),
+        ("a.c", "#if FAST\nint f(void) { return 1; }\n#endif\n", "FAST", "SLOW", "a.c"),
+        ("a.py", "#if fast\ndef f(): ...\n", "fast", "slow", None),
+        ("a.php", "<?php\n# fast\nfunction f() {}\n", "fast", "slow", None),
+    ],
+)
+def test_a_line_that_starts_with_a_hash_is_a_comment_only_in_some_languages(ask, repo, path, text, old, new, changed):
+    project = ask({path: text})
+    repo.commit()
+    repo.write({path: text.replace(old, new)})
+    assert list(changes(project)) == ([changed] if changed else [])

@@ -1,12 +1,11 @@
 """The two sides of what is checked: a commit, and a working tree. Each file is read when it is first asked for."""
 
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from functools import cached_property
 
-from tenure.graph import Graph, jobs
-from tenure.languages import language_of, reader_of
-from tenure.model.errors import ProjectError
+from tenure.graph import Graph
+from tenure.graph.versions import declared_in, summary_of
+from tenure.languages import language_of
 from tenure.model.graph import Symbol
 from tenure.repo import files, trees
 from tenure.repo.project import Project
@@ -122,11 +121,7 @@ class Diff:
     def symbols(self, path: str, text: str) -> list[Symbol]:
         """The definitions in either side's text. The file itself has the empty name."""
         if (path, text) not in self._symbols:
-            self._symbols[path, text] = []
-            if text and language_of(path) and (reader := reader_of(path)):
-                with suppress(ProjectError):
-                    declared = jobs.summarise(reader[0].name, reader[1], text.encode()).symbols
-                    self._symbols[path, text] = [Symbol._make((*each[:2], "", *each[2:], False)) for each in declared]
+            self._symbols[path, text] = declared_in(summary_of(path, text.encode())) if text else []
         return self._symbols[path, text]
 
 

@@ -6,18 +6,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from tenure.graph import jobs, schemas
+from tenure.graph import schemas
 from tenure.graph.broken import BrokenUse, broken_by
+from tenure.graph.versions import declared_in, summary_of
 from tenure.graph.view import Graph
-from tenure.languages import language_of, reader_of
-from tenure.model.errors import GitError, ProjectError
+from tenure.languages import language_of
+from tenure.model.errors import GitError
 from tenure.model.graph import Change, Symbol
 from tenure.model.progress import Progress
 from tenure.model.summary import IMPORT, Entry, Expr, Summary, Use, options
 from tenure.repo import files, trees
 from tenure.repo.project import TENURE_FOLDER, Project
 
-_NOT_CODE = re.compile(rb"\s*(?:$|#|//|/\*|\*(?: |/|$))")
+_NOT_CODE = re.compile(rb"\s*(?:$|#(?!!?\[)|//|/\*|\*(?: |/|$))")
+_DIRECTIVE = re.compile(rb"\s*#\s*(?:(?:el)?if(?:n?def)?|else|define|undef|pragma)\b")
+_ATTRIBUTE = re.compile(rb"\s*#\[.*\]\s*")
 _WORD = re.compile(r"[\w$]+")
 _IMPORT_WORDS = frozenset(["import", "from", "as", "type", "export", "const", "require"])
 _LARGE_FILE_POINTER = b"version https://git-lfs"
@@ -37,8 +40,8 @@ class Diff(NamedTuple):
 class _Version:
     """One side of one file."""
 
-    def __init__(self, content: bytes, summary: Summary) -> None:
-        self.symbols = {each[0]: Symbol._make((*each[:2], "", *each[2:], False)) for each in summary.symbols}
+    def __init__(self, path: str, content: bytes, summary: Summary) -> None:
+        self.symbols = {symbol.id: symbol for symbol in declared_in(summary)}
         self.entries: Mapping[str, Entry] = summary.entries
         self.uses: Sequence[Use] = summary.uses
         self.holders = {name.rpartition(".")[0] for name in self.symbols}
@@ -51,11 +54,15 @@ class _Version:
             if symbol.name and (symbol.kind != "field" or owners[symbol.line - 1] == symbol.name.rpartition(".")[0]):
                 first = symbol.first_line - 1
                 first += bool(owners[first] and self.symbols[owners[first]].line == symbol.first_line)
+                while 0 < first < symbol.first_line and _ATTRIBUTE.fullmatch(lines[first - 1]):
+                    first -= 1
                 owners[first : symbol.last_line] = [symbol.name] * len(owners[first : symbol.last_line])
         imports = [(line, expr) for kind, owner, line, expr in self.uses if kind == "imports" and not owner]
         words = _IMPORT_WORDS.union(*(_WORD.findall(f"{expr[1:]}") for _, expr in imports), self.bindings())
+        is_compiled = (language := language_of(path)) and language.is_static
         for owner, line in zip(owners, lines, strict=True):
-            if not _NOT_CODE.match(line) and (owner or not _is_import(line.decode(errors="replace"), words)):
+            is_code = not _NOT_CODE.match(line) or (is_compiled and _DIRECTIVE.match(line))
+            if is_code and (owner or not _is_import(line.decode(errors="replace"), words)):
                 self.own_lines[owner].append(line.rstrip())
 
     def bindings(self) -> dict[str, Expr]:
@@ -115,9 +122,8 @@ def diff(graph: Graph, project: Project, ref: str, progress: Progress, only: Col
         for version in filter(None, (now, was)):
             prints |= {f"{path}::{name}": symbol for name, symbol in version.symbols.items() if name}
     broken = {each.id: broken_by(graph, each.id) for each in changes if each.change in ("removed", "unexported")}
-    changes = [
-        each for each in changes if each.line or broken[each.id]
-    ]  # a dropped import matters only if it is missed
+    # A dropped import matters only if it is missed.
+    changes = [each for each in changes if each.line or broken[each.id]]
     fields = [id for id in broken if id in prints and prints[id].kind == "field"]
     tables.update(graph.steadily(lambda: schemas.lost_columns(graph, fields)))
     uses = [use for uses in broken.values() for use in uses]
@@ -158,10 +164,8 @@ def _plain(content: bytes | None) -> bytes | None:
 
 
 def _version(path: str, content: bytes | None) -> _Version | None:
-    reader = reader_of(path) if language_of(path) else None
-    if reader and content is not None:
-        with suppress(ProjectError):
-            return _Version(content, jobs.summarise(reader[0].name, reader[1], content))
+    if content is not None and (summary := summary_of(path, content)):
+        return _Version(path, content, summary)
     return None
 
 

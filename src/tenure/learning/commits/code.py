@@ -1,17 +1,17 @@
 """Recognise a commit's lines in the code as HEAD has it, whatever has since been moved or reformatted."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from tenure.languages import language_of, reader_of
+from tenure.graph.versions import declared_in, summary_of
+from tenure.languages import language_of
 from tenure.learning.source import Study
-from tenure.model.errors import ProjectError
 from tenure.model.folders import ANY_FOLDER
 from tenure.model.graph import Symbol
+from tenure.repo.files import readable
 
 _LONGEST_LINE = 400
 _UNMISTAKABLE = 40
@@ -165,25 +165,13 @@ class HeadFile:
 
     @cached_property
     def _symbols(self) -> list[Symbol]:
-        from tenure.repo.files import read_file
-
-        reader = reader_of(self.path) if language_of(self.path) else None
-        if reader is None or self._content is None:
+        if not language_of(self.path) or self._content is None:
             return []
-        with suppress(ProjectError):
-            if read_file(self._study.project, self.path).replace(b"\r\n", b"\n") == self._content.replace(
-                b"\r\n", b"\n"
-            ):
-                return self._study.graph.symbols_in(self.path)
-        return list(self._parsed(reader[0].name, reader[1], self._content))
-
-    def _parsed(self, language: str, dialect: str, content: bytes) -> Iterator[Symbol]:
-        from tenure.graph.jobs import summarise
-
-        with suppress(ProjectError):
-            for name, kind, *rest in summarise(language, dialect, content).symbols:
-                if name:
-                    yield Symbol._make((f"{self.path}::{name}", kind, self.path, *rest, False))
+        now = readable(self._study.project, self.path)
+        if now is not None and now.replace(b"\r\n", b"\n") == self._content.replace(b"\r\n", b"\n"):
+            return self._study.graph.symbols_in(self.path)
+        declared = declared_in(summary_of(self.path, self._content))
+        return [each._replace(id=f"{self.path}::{each.id}", path=self.path) for each in declared if each.id]
 
 
 class Head:
