@@ -6,7 +6,7 @@ from functools import cache
 from tenure.graph import Graph
 from tenure.learning.patterns import rivals
 from tenure.learning.patterns.rivals import Way
-from tenure.learning.patterns.survey import Area, Place, Survey, line_at
+from tenure.learning.patterns.survey import Area, Place, Survey
 from tenure.model.graph import Symbol
 from tenure.model.lessons import Lesson
 
@@ -24,7 +24,7 @@ def error_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
     for file in area.sample:
         text, line, passed = survey.text(file.path), 1, 0
         for found in area.usage.raised.finditer(text):
-            line, passed = line + line_at(text[passed : found.start()], len(text)) - 1, found.start()
+            line, passed = line + text.count("\n", passed, found.start()), found.start()
             name = found[1].rpartition(".")[2]
             if name == "NotImplementedError":
                 continue
@@ -46,7 +46,7 @@ def error_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
         leader = max((way for way in members if not way.is_marked), key=lambda way: len(way.users))
     count, kin = len(leader.users), "" if members[leader] == {leader.name} else " or a subclass"
     built_in = f" (built-in errors: {total - chosen:,})" if total > chosen else ""
-    lesson = survey.lesson(
+    yield survey.lesson(
         area,
         "errors",
         leader.name,
@@ -57,7 +57,6 @@ def error_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
         proposed=not takeovers and count < max(_LEAST_RAISES, _LEAST_SHARE * chosen, _LEAST_SHARE_OF_ALL * total),
         **rivals.dates(leader, takeovers),
     )
-    yield lesson
 
 
 def _way(survey: Survey, root: Symbol | None, name: str) -> Way:

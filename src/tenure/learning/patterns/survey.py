@@ -15,13 +15,12 @@ from tenure.languages.language import Language
 from tenure.languages.usage import Usage
 from tenure.learning.deprecations.reading import Markers, marked_id
 from tenure.learning.source import Study
-from tenure.model.errors import ProjectError
 from tenure.model.facts import Evidence
 from tenure.model.graph import SourceFile, Symbol
 from tenure.model.history import Commit
 from tenure.model.lessons import Lesson
 from tenure.model.times import clock
-from tenure.repo.files import read_file
+from tenure.repo.files import readable
 
 _MOST_AREAS = 8
 _LEAST_SHARE = 0.05
@@ -123,10 +122,7 @@ class Survey:
     def text(self, path: str) -> str:
         """Empty for a file that is generated, or cannot be read."""
         if path not in self._texts:
-            try:
-                text = read_file(self.study.project, path).decode("utf-8-sig", errors="replace")
-            except ProjectError:
-                text = ""
+            text = (readable(self.study.project, path) or b"").decode("utf-8-sig", errors="replace")
             self._texts[path] = (
                 "" if _SAYS_MADE.search(text, 0, 300) else text.replace("\r\n", "\n").replace("\r", "\n")
             )

@@ -44,9 +44,7 @@ def _is_numbered(path: str) -> bool:
 
 
 def _named_folders(study: Study, settings: str) -> list[str]:
-    text = ""
-    with suppress(ProjectError):
-        text = files.read_file(study.project, settings).decode("utf-8-sig", "replace").replace("\\", "/")
+    text = (files.readable(study.project, settings) or b"").decode("utf-8-sig", "replace").replace("\\", "/")
     is_yaml = settings.endswith(".yml")
     named = re.findall(r"""adrFolder: *["']?([^"'#\r\n]+)""", text) if is_yaml else text.strip().splitlines()[:1]
     folders = (name.strip().removeprefix("./").strip("/") for name in named)

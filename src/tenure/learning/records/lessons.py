@@ -15,7 +15,7 @@ from tenure.memory.evidence import citations_in
 from tenure.model.errors import TenureError
 from tenure.model.facts import Evidence, Kind
 from tenure.model.history import Commit, Version
-from tenure.model.lessons import Lesson, lesson_id
+from tenure.model.lessons import Lesson, cited, lesson_id
 from tenure.model.times import NEVER, clock, day, shifted
 from tenure.repo import files, refs
 from tenure.repo.paths import existing_path
@@ -187,17 +187,15 @@ def _instant(day: str) -> str:
 
 
 def _lesson(file: _File) -> Lesson:
-    record, source = file.record, file.source
+    record = file.record
     title = (record.title or _words(file.stem).replace("-", " ") or file.stem).rstrip(".")
     text = f"{title}: {record.decision}" if record.decision else title
     if record.status == "rejected":
         text = f"Rejected proposal: {title}"
     successor = min(file.successors, key=lambda each: (each.start, each.path), default=None)
-    evidence = [Evidence("file", file.path)]
-    if source:
-        evidence += [Evidence("commit", source.hash), *([Evidence("pr", source.pr)] if source.pr else [])]
-    cited = citations_in(f"{record.decision} {record.why}")
-    evidence += [Evidence(**each) for each in cited if each["type"] == "ticket" and not each["ref"].startswith("ADR")]
+    evidence = [Evidence("file", file.path), *cited(file.source)]
+    named = citations_in(f"{record.decision} {record.why}")
+    evidence += [Evidence(**each) for each in named if each["type"] == "ticket" and not each["ref"].startswith("ADR")]
     return Lesson(
         kind=file.kind,
         subject=file.subject,
