@@ -1,5 +1,6 @@
 """What is said of a published graph, and of the uses that one repository makes of another."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Final, Literal
 
@@ -32,7 +33,7 @@ class Publication:
         return f"commit {self.commit[:12]} of {self.committed_at[:10]}" + " with uncommitted changes" * self.dirty
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # Frozen, it takes several times as long to make, and one answer may read 100,000.
 class Site:
     id: str
     """The symbol that the use is in."""
@@ -48,11 +49,11 @@ class OutsideUse:
 
     module: str
     names: list[str]
-    sites: list[Site]
+    sites: Collection[Site]
 
 
 @dataclass(frozen=True)
-class User:
+class UsingBase:
     """A base, with those of its outside uses that were asked for."""
 
     base: str
@@ -63,14 +64,14 @@ class User:
 
 
 @dataclass(frozen=True)
-class Users:
-    users: list[User]
+class UsingBases:
+    bases: list[UsingBase]
     searched: int
     """How many of the bases that the caller may read have a graph."""
     complete: bool
 
     def render(self) -> str:
-        return "\n".join(user.base for user in self.users)
+        return "\n".join(user.base for user in self.bases)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from tenure.graph.impact import Impact, Subject
 from tenure.graph.neighbours import Neighbours
 from tenure.model.errors import InvalidInputError, TenureError, UnavailableError
 from tenure.model.nouns import counted
-from tenure.model.published import ForeignUse, Repository, User, Users
+from tenure.model.published import ForeignUse, Repository, UsingBase, UsingBases
 from tenure.operations import graph_text as text
 from tenure.operations.declare import operation, option
 from tenure.operations.workspace import Workspace
@@ -38,7 +38,7 @@ class UsesRequest:
 
 
 @operation("uses", UsesRequest, reach="everywhere")
-def outside_uses(workspace: Workspace, request: UsesRequest) -> Users:
+def outside_uses(workspace: Workspace, request: UsesRequest) -> UsingBases:
     from tenure.graph.org.receiving import find_users
 
     base = workspace.project
@@ -75,8 +75,8 @@ def elsewhere(
             notes.append("Other repositories' uses of its dependents are too many, and are left out.")
     except TenureError as error:
         return None, [f"Other repositories were NOT searched. {error}"]
-    share = max(limit // max(len(found.users), 1), min(limit, _FEWEST_LISTED))
-    repositories = [each for user in found.users if (each := matcher.repository(user, share))]
+    share = max(limit // max(len(found.bases), 1), min(limit, _FEWEST_LISTED))
+    repositories = [each for user in found.bases if (each := matcher.repository(user, share))]
     repositories.sort(key=lambda each: (min((use.is_test, use.depth) for use in each.uses), each.base))
     searched = f"{counted(found.searched, 'published graph')} that you may read"
     notes += [f"Searched {searched}." if repositories else f"No use was found in the {searched}."]
@@ -103,7 +103,7 @@ def _depths(graph: Graph, subject: Subject, impact: Impact) -> dict[str, int]:
     return {each.id: each.depth for each in reached} | dict.fromkeys([*own, *subject.alone, *subject.gone], 0)
 
 
-def _find(workspace: Workspace, modules: list[str], names: list[str], packages: list[str]) -> Users:
+def _find(workspace: Workspace, modules: list[str], names: list[str], packages: list[str]) -> UsingBases:
     project = workspace.project
     if isinstance(project, HostedBase):
         from tenure.graph.org.receiving import find_users
@@ -114,23 +114,23 @@ def _find(workspace: Workspace, modules: list[str], names: list[str], packages: 
     return _from_servers(workspace, {"modules": modules, "names": names, "packages": packages})
 
 
-def _from_servers(workspace: Workspace, request: dict[str, list[str]]) -> Users:
+def _from_servers(workspace: Workspace, request: dict[str, list[str]]) -> UsingBases:
     """Every followed base is asked, since each has its own token, and what those may read can differ."""
     from tenure.following.client import connect
     from tenure.repo.follows import follows
 
-    found: dict[tuple[str, str], User] = {}
+    found: dict[tuple[str, str], UsingBase] = {}
     searched: dict[str, int] = {}
     failures, is_complete = [], True
     for follow in follows(workspace.project):
         try:
             with connect(follow.address, _PATIENCE) as client:
-                reply = understood(client.call("uses", request), Users)
+                reply = understood(client.call("uses", request), UsingBases)
         except TenureError as error:
             failures.append(error)
             continue
         server = follow.address.server
-        found |= {(server, user.base): user for user in reply.users}
+        found |= {(server, user.base): user for user in reply.bases}
         searched[server] = max(searched.get(server, 0), reply.searched)
         is_complete = is_complete and reply.complete
     if not searched:
@@ -138,7 +138,7 @@ def _from_servers(workspace: Workspace, request: dict[str, list[str]]) -> Users:
         raise failures[0] if failures else InvalidInputError("This project knows no server.", remedy)
     for failure in failures:
         workspace.warn(f"Some repositories were not searched. {failure}")
-    return Users(list(found.values()), max(sum(searched.values()), len(found)), is_complete)
+    return UsingBases(list(found.values()), max(sum(searched.values()), len(found)), is_complete)
 
 
 def sections(repositories: Sequence[Repository], budget: int) -> Iterator[Section]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from heapq import nsmallest
 from typing import Literal
 
 from tenure.graph.addresses import RouteTable, fixed_parts
@@ -9,14 +10,24 @@ from tenure.graph.org.offers import offers_of
 from tenure.graph.parts import ASIDE
 from tenure.graph.view import CLASSES, MEMBERS, Graph
 from tenure.model.manifest import Manifest
-from tenure.model.published import DERIVED, HTTP, RESULT, ForeignUse, OutsideUse, Repository, User, Users
+from tenure.model.published import (
+    DERIVED,
+    HTTP,
+    RESULT,
+    ForeignUse,
+    OutsideUse,
+    Repository,
+    Site,
+    UsingBase,
+    UsingBases,
+)
 
 MOST_ASKED = 1_000
 _UNKNOWN = "?"
 """A value that comes from this repository, and whose type is not known."""
 
 Match = Literal["import", "name", "address"]
-Finder = Callable[[list[str], list[str], list[str]], Users]
+Finder = Callable[[list[str], list[str], list[str]], UsingBases]
 """Takes the starts of modules' keys, names (or none, for all), and the names of packages."""
 
 
@@ -41,7 +52,7 @@ class Matcher:
         """Whether another repository has any way to reach this one's code."""
         return bool(self._modules or self._routes)
 
-    def ask(self, find: Finder) -> Users:
+    def ask(self, find: Finder) -> UsingBases:
         names = set(self._by_name) | {"".join(fixed_parts(id.partition(" ")[2])[-1:]) for id in self._routes}
         wanted = {*self._depths, *self._constructors}
         names |= {name for each in self._exports.values() for name, ids in each.items() if wanted.intersection(ids)}
@@ -55,19 +66,22 @@ class Matcher:
         asked = sorted(names) if len(names) <= MOST_ASKED else []
         return find(starts + [HTTP] * bool(self._routes), asked, self._packages[:MOST_ASKED])
 
-    def repository(self, user: User, most: int) -> Repository | None:
-        best: dict[tuple[str, int, str], ForeignUse] = {}
+    def repository(self, user: UsingBase, most: int) -> Repository | None:
+        best: dict[tuple[str, int, str], tuple[Site, Match]] = {}
+        depths = self._depths
         for use in user.uses:
             for target, match in self._matches(use):
-                for site in use.sites:
+                for site in use.sites if target in depths or target in self._constructors else ():
                     id = self._meant(target, site.kind)
-                    if id in self._depths and (site.kind != "overrides" or self._is_overridable(id, match)):
-                        depth = self._depths[id] + 1
-                        found = ForeignUse(site.id, site.path, site.line, site.kind, id, depth, match, site.is_test)
+                    if id in depths and (site.kind != "overrides" or self._is_overridable(id, match)):
                         key = (site.path, site.line, id)
-                        best[key] = min(found, best.get(key, found), key=_strength)
-        uses = sorted(best.values(), key=lambda use: (use.is_test, use.depth, use.path, use.line, use.target))
-        return Repository(user.base, user.published, user.requires, uses[:most], len(uses[most:])) if uses else None
+                        if key not in best or _strength(site, match) <= _strength(*best[key]):
+                            best[key] = site, match
+        uses = []
+        for key in nsmallest(most, best, key=lambda key: (best[key][0].is_test, depths[key[2]], key)):
+            (site, match), id = best[key], key[2]
+            uses.append(ForeignUse(site.id, site.path, site.line, site.kind, id, depths[id] + 1, match, site.is_test))
+        return Repository(user.base, user.published, user.requires, uses, len(best) - len(uses)) if best else None
 
     def _meant(self, id: str, kind: str) -> str:
         """To call a class is to run its constructor."""
@@ -154,5 +168,5 @@ def _holder(id: str) -> str:
     return f"{path}::{name.rpartition('.')[0].removesuffix('.self')}" if "." in name else path
 
 
-def _strength(use: ForeignUse) -> tuple[bool, bool, str]:
-    return use.match == "name", use.kind == "references", use.kind
+def _strength(site: Site, match: Match) -> tuple[bool, bool, str]:
+    return match == "name", site.kind == "references", site.kind

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from tenure.bases.hosted import HostedBase
 from tenure.graph.addresses import fixed_parts
 from tenure.model.manifest import package_key
-from tenure.model.published import HTTP, OutsideUse, Publication, User, Users
+from tenure.model.published import HTTP, OutsideUse, Publication, UsingBase, UsingBases
 from tenure.model.times import clock, shown
 from tenure.store.published_format import Document, unpack
 from tenure.store.team import graphs, requests
@@ -71,11 +71,11 @@ def _use_rows(document: Document) -> Iterator[graphs.UseRow]:
 
 def find_users(
     bases: Sequence[HostedBase], starts: Collection[str], names: Collection[str], packages: Collection[str]
-) -> Users:
+) -> UsingBases:
     """Those of the bases that use a name from a module which starts in one of these ways. No other base is read."""
     titles = {base.row.id: base.row.name for base in bases if base.row.graph}
     if not titles:
-        return Users([], 0, True)
+        return UsingBases([], 0, True)
     database, room = bases[0].database, MOST_USES
     found: dict[int, dict[tuple[str, ...], OutsideUse]] = defaultdict(dict)
     for start in starts:
@@ -84,7 +84,7 @@ def find_users(
             room -= 1
     wanted = set(map(_package, packages))
     users = [
-        User(
+        UsingBase(
             titles[id],
             publication,
             sorted({f"{name} {version}".strip() for name, version in needs if _package(name) in wanted}),
@@ -92,7 +92,7 @@ def find_users(
         )
         for id, (publication, needs) in (graphs.publications(database, found) if found else {}).items()
     ]
-    return Users(sorted(users, key=lambda user: user.base), len(titles), room > 0)
+    return UsingBases(sorted(users, key=lambda user: user.base), len(titles), room > 0)
 
 
 def _package(name: str) -> str:

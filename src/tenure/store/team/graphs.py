@@ -1,7 +1,8 @@
 """Each base's published graph, and an index of what they all use from outside."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from tenure.model.published import OutsideUse, Publication, Site
@@ -75,11 +76,25 @@ def outside_uses(
         "module >= ? AND module < ? AND base + 0 IN ? LIMIT ?",
         *(*named, start, start + _LAST, list(bases), most),
     )
-    return [(base, OutsideUse(module, json.loads(chain), _sites(sites))) for base, module, chain, sites in rows]
+    names_in = cache(json.loads)
+    return [(base, OutsideUse(module, names_in(chain), _Sites(sites))) for base, module, chain, sites in rows]
 
 
-def _sites(stored: str) -> list[Site]:
-    return [Site(f"{path}::{name}" if name else path, path, *rest) for path, name, *rest in json.loads(stored)]
+class _Sites(Collection[Site]):
+    """Decoded when they are read, since most uses that are found by name turn out to be of something else."""
+
+    def __init__(self, stored: str) -> None:
+        self._stored = stored
+
+    def __iter__(self) -> Iterator[Site]:
+        for path, name, line, kind, is_test in json.loads(self._stored):
+            yield Site(f"{path}::{name}" if name else path, path, line, kind, is_test)
+
+    def __len__(self) -> int:
+        return len(json.loads(self._stored))
+
+    def __contains__(self, site: object) -> bool:
+        return any(each == site for each in self)
 
 
 def _publication(commit: str, committed_at: str, dirty: int, published_at: str) -> Publication:
