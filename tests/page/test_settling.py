@@ -134,3 +134,19 @@ def test_a_token_that_only_reads_sees_no_button_that_writes(visit, local, shop, 
         page.go(f"local/{view}")
         expect(page.locator("main")).to_contain_text(words)
         expect(page.locator("main").get_by_role("button")).to_have_count(0)
+
+
+def test_a_long_inbox_is_fetched_as_it_is_opened_and_stays_open(visit, local, plant, expect):
+    plant(*({"id": f"k{n:011}", "text": f"Rule {n}", "proposed": True} for n in range(130)))
+    page = visit(local)
+    expect(page.get_by_role("link", name="Inbox")).to_have_text("Inbox130")
+    with page.expect_response("**/review") as first:
+        page.keyboard.press("2")
+    assert len(first.value.json()["facts"]) == 100
+    for left in (105, 5):
+        page.get_by_text(f"Show more ({left} left)").click()
+    links = page.locator(".inbox .says")
+    expect(links).to_have_count(130)
+    assert len(set(links.all_inner_texts())) == 130
+    links.last.press("x")
+    expect(links).to_have_count(129)

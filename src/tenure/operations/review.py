@@ -1,7 +1,9 @@
 """List what awaits a decision, and decide on twin topics."""
 
+from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import groupby, islice
+from typing import TYPE_CHECKING, Literal
 
 from tenure.model.errors import InvalidInputError
 from tenure.model.facts import Fact, Twins, plain
@@ -35,6 +37,9 @@ class ReviewRequest:
     dismiss: str | None = option("Say that this topic is not a twin of `twin`.", metavar="TOPIC", role="write")
     twin: str | None = option("The other topic of the dismissed pair.", metavar="TOPIC", role="write")
     limit: int = option("Most lines of text for each list.", 20, minimum=1)
+    status: Literal["contested", "uncertain", "stale", "proposed", "pending"] | None = option("Only such facts.")
+    offset: int = option("Facts of each status to skip.", 0)
+    page_size: int | None = option("Most facts of each status, in JSON too.")
 
 
 @dataclass(frozen=True)
@@ -47,13 +52,18 @@ class ReviewResult:
     """Event files that cannot be read."""
     affected: list[Fact]
     """What merging or dismissing changed."""
+    counts: dict[str, int]
+    """How many facts await a decision, by status, whether listed or not."""
     _done: str
     _limit: int
 
     def render(self) -> str:
         lines = []
         for status, heading in _HEADINGS.items():
-            lines += listed(heading, [fact for fact in self.facts if fact.status == status], self._limit)
+            facts = [fact for fact in self.facts if fact.status == status]
+            lines += listed(heading, facts, self._limit)
+            if left_out := self.counts.get(status, 0) - len(facts):
+                lines.append(f"Not asked for: {left_out:,} {status}.")
         if self.twins:
             lines.append("Likely twin topics: `review --merge A --into B`, or `review --dismiss A --twin B`:")
             lines += (f"- {plain(pair.topic)} and {plain(pair.other_topic)}" for pair in self.twins[: self._limit])
@@ -76,7 +86,15 @@ def review(workspace: Workspace, request: ReviewRequest) -> ReviewResult:
         twins = [pair for base in memory.own for pair in twin_topics(base)]
         unshared = len(unshared_events(memory.project)) if memory.project.shares else 0
         problems = memory.project.view.problems()
-        return ReviewResult(awaiting(memory), twins, unshared, problems, affected, done, request.limit)
+        facts = awaiting(memory)
+    counts = dict(Counter(fact.status for fact in facts))
+    return ReviewResult(_page(facts, request), twins, unshared, problems, affected, counts, done, request.limit)
+
+
+def _page(facts: list[Fact], request: ReviewRequest) -> list[Fact]:
+    end = None if request.page_size is None else request.offset + request.page_size
+    asked = (group for status, group in groupby(facts, lambda fact: fact.status) if request.status in (None, status))
+    return [fact for group in asked for fact in islice(group, request.offset, end)]
 
 
 def _decide(memory: "Memory", request: ReviewRequest) -> tuple[str, list[Fact]]:

@@ -2,7 +2,7 @@
 
 import { token } from "./session.js";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, { type, message, candidates = [] }) {
     super(message);
     Object.assign(this, { status, type, candidates });

@@ -7,6 +7,7 @@ import { number } from "./format.js";
 import { icon } from "./parts/icons.js";
 import { settingsDialog } from "./parts/settings.js";
 import { toasts, warnings } from "./parts/toast.js";
+import { awaiting } from "./views/inbox.js";
 
 const TABS = { timeline: "Timeline", inbox: "Inbox", migrations: "Migrations", map: "Map", impact: "Impact" };
 
@@ -59,8 +60,8 @@ export function createShell(identity, signOut) {
   async function countInbox() {
     const of = base;
     // The view says so if the server fails; a missing count needs no message of its own.
-    const review = await call(of.name, "review").catch(() => null);
-    if (review) setInboxCount(of, review.facts.length + review.twins.length);
+    const review = await call(of.name, "review", { page_size: 0 }).catch(() => null);
+    if (review) setInboxCount(of, awaiting(review));
   }
 
   function locate(to, view) {

@@ -4,7 +4,7 @@ import { fill, h, newId } from "../dom.js";
 import { capital, counted, groupBy } from "../format.js";
 import { factLink, factMeta, period } from "../parts/facts.js";
 import { choice, page, section } from "../parts/layout.js";
-import { listOf } from "../parts/paged.js";
+import { growing } from "../parts/paged.js";
 import { settleButtons, writing } from "../parts/settle.js";
 import { empty, notices } from "../parts/states.js";
 import { prose } from "../parts/text.js";
@@ -20,10 +20,16 @@ const GROUPS = {
   twins: "Each pair may be one topic under two names. Once merged, its later value supersedes the earlier.",
 };
 const FIRST_SHOWN = 25;
+const PAGE = 100;
+
+export const awaiting = ({ counts, twins }) => Object.values(counts).reduce((sum, each) => sum + each, twins.length);
 
 export async function inbox(context) {
-  const { facts, twins, problems } = await context.call("review");
-  const total = facts.length + twins.length;
+  // How far each list was opened outlasts the redrawing that follows a decision.
+  const opened = (context.opened ??= {});
+  const review = await context.call("review", { page_size: Math.max(PAGE, ...Object.values(opened)) });
+  const { facts, twins, problems } = review;
+  const [total, counts] = [awaiting(review), { ...review.counts, twins: twins.length }];
   context.setInboxCount(total);
   if (!total) {
     const advice = "Facts come here when they are proposed, when their code changes, or when they conflict.";
@@ -33,8 +39,6 @@ export async function inbox(context) {
   if (twins.length) groups.set("twins", twins);
   if (!groups.has(context.params.status)) context.note({ status: "" });
 
-  // How far each list was opened outlasts the redrawing that follows a decision.
-  const opened = (context.opened ??= {});
   const contests = groupBy(groups.get("contested") ?? [], contestOf);
   const lists = h("div.inbox");
   function group([name, items]) {
@@ -42,8 +46,15 @@ export async function inbox(context) {
       opened[name] = Math.max(opened[name] ?? 0, items.indexOf(item) + 1);
       return name === "twins" ? twinRow(context, item) : factRow(context, item, contests.get(contestOf(item)));
     };
-    const rows = listOf("ul.rows", items, draw, Math.max(opened[name] ?? 0, FIRST_SHOWN));
-    return section(titleOf(name), items.length, h("p.note", prose(GROUPS[name])), rows);
+    async function next(offset) {
+      if (items.length < Math.min(offset + PAGE, counts[name])) {
+        items.push(...(await context.call("review", { status: name, offset: items.length, page_size: PAGE })).facts);
+      }
+      return items.slice(offset, offset + PAGE).map(draw);
+    }
+    const first = items.slice(0, Math.max(opened[name] ?? 0, FIRST_SHOWN)).map(draw);
+    const rows = growing(h("ul.rows", first), counts[name], next);
+    return section(titleOf(name), counts[name], h("p.note", prose(GROUPS[name])), rows);
   }
   function choose(status) {
     context.note({ status });
@@ -51,7 +62,7 @@ export async function inbox(context) {
   }
   choose(context.params.status);
 
-  const options = [["", "All", total], ...[...groups].map(([name, items]) => [name, titleOf(name), items.length])];
+  const options = [["", "All", total], ...[...groups.keys()].map((name) => [name, titleOf(name), counts[name]])];
   const lede = `${counted(total, "item")} to settle${context.canWrite ? "" : ", which takes a token that may write"}`;
   const filter = groups.size > 1 && h("div.toolbar", choice("Status", options, context.params.status, choose));
   return page("Inbox", lede, filter, lists, notices(problems));
