@@ -170,3 +170,16 @@ def test_a_running_server_embeds_by_itself(serve, tmp_path, monkeypatch):
     while not stored(served):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_a_replica_that_is_never_idle_still_works_off_its_backlog(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr("tenure.server.service.Service.is_idle", lambda service: False)
+    monkeypatch.setattr("tenure.server.chores._IDLE_EVERY", 0.02)
+    monkeypatch.setattr("tenure.server.chores._LONGEST_WAIT", 0.1)
+    served = serve(database=f"sqlite:///{tmp_path / 'server.db'}")
+    for base in ("shop", "bank"):
+        served.call(base, "ingest", name="refunds.md", content=DOCUMENTS["backups.md"])
+    deadline = time.monotonic() + 60
+    while stored(served) < 2 and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert stored(served) == 2

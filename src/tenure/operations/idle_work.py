@@ -1,5 +1,6 @@
-"""Make the keyword indexes and vectors that a server's bases lack, while it has nothing else to do."""
+"""Make the keyword indexes and vectors that a server's bases lack, in the time that requests leave."""
 
+import random
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -31,7 +32,7 @@ class _InterruptedError(Exception):
 
 def index_bases(database: Database, cache: Path, is_idle: Callable[[], bool], done: dict[int, object]) -> None:
     """Bring this replica's keyword indexes up to date, so that a search need not. `done` is kept between calls."""
-    for row in all_bases(database):
+    for row in _in_any_order(database):
         state = row.identity, row.resources, row.graph
         if (row.resources or row.graph) and done.get(row.id) != state:
             workspace = _giving_way(base := hosted(database, row, cache), is_idle)
@@ -46,7 +47,7 @@ def index_bases(database: Database, cache: Path, is_idle: Callable[[], bool], do
 
 def embed_bases(database: Database, cache: Path, is_idle: Callable[[], bool]) -> None:
     """One turn for each base that has changed. One that fails does not keep the others from theirs."""
-    rows = [row for row in all_bases(database) if row.revision or row.resources or row.graph]
+    rows = [row for row in _in_any_order(database) if row.revision or row.resources or row.graph]
     if not rows or not (model := _fetched_model()):
         return
     maker, done = f"{__version__} {model_files.identity(model.folder)}", vectors.embedded_states(database)
@@ -70,6 +71,12 @@ def embed_tree(project: Project, is_idle: Callable[[], bool]) -> bool:
             work_off_unless_busy(_giving_way(project, is_idle))
         return True
     return False
+
+
+def _in_any_order(database: Database) -> list[BaseRow]:
+    """A busy replica gets through only a few, which must not always be the same."""
+    rows = all_bases(database)
+    return random.sample(rows, len(rows))
 
 
 def _take_turn(base: HostedBase, maker: str, is_idle: Callable[[], bool]) -> None:
