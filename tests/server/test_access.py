@@ -11,11 +11,12 @@ from tenure.operations.parameters import parameters_of
 from tenure.repo.project import find_project
 from tenure.server.access import Caller
 from tenure.server.chores import CHORES, do_chores
+from tenure.server.operations import SERVER_ONLY
 from tenure.store.team import tokens
 from tenure.store.team.bases import find_base
 
 ROLES = ["read", "write", "admin"]
-OPERATIONS = catalog.load_all()
+OPERATIONS = [*catalog.load_all(), *SERVER_ONLY]
 SERVED = [operation for operation in OPERATIONS if operation.reach != "local"]
 # Written out, so that a change of a declaration cannot quietly weaken the walks.
 ONLY_ADMIN = {"forget", "snapshot restore", "embed"}
@@ -70,7 +71,7 @@ def test_every_route_but_health_and_the_page_needs_a_token(served):
         ("get", "/no%0Awhere"),
         ("put", "/v1/bases"),
     ]
-    routes += [("post", "/v1/bases/shop/init"), ("post", "/v1/session"), ("post", "/v1/bases/shop/github")]
+    routes += [("post", "/v1/bases/shop/init"), ("post", "/v1/session")]
     for token in (None, "letmein", revoked.token):
         opened = [path for method, path in routes if served.request(method, path, token).status_code != 401]
         assert opened == ["/healthz"]
@@ -218,7 +219,7 @@ def test_the_audit_trail_has_writes_exports_management_and_refusals_but_no_text(
     served.post("/v1/bases/shop/forget", writer["token"], {"id": fact["id"]})
     call_tool(served, "shop", writer["token"], catalog.load("retire"), {"id": fact["id"]})
     trail = served.get("/v1/audit", admin)
-    assert [(x["name"], x["action"], x["subject"], x["outcome"]) for x in trail.json()["entries"]] == [
+    assert [(x["token_name"], x["action"], x["subject"], x["outcome"]) for x in trail.json()["entries"]] == [
         ("CI", "retire", fact["id"], "done"),
         ("CI", "forget", None, "refused"),
         ("CI", "export facts", None, "done"),

@@ -72,6 +72,7 @@ def test_replies_match_the_openapi_document(serve, repo):
         named = document["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
         assert set(reply) <= set(named["properties"])
     assert "personal" not in document["components"]["schemas"]["RememberRequest"]["properties"]
+    assert document["paths"]["/v1/bases/{base}/github"]["post"]["security"] == [{"signature": []}]
     assert "/v1/bases/{base}/init" not in document["paths"]
 
 

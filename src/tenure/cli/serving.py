@@ -65,6 +65,8 @@ class _Manage(DeclaredCommand):
                 raise click.Abort
         with _site(ctx) as site:
             result: Result = self.action.run(site, COMMAND_LINE, request)
+        if site.project and self.action.name == "base create":
+            terminal.warn(f"With no --database or TENURE_DATABASE, it is in this project's own: {site.database.shown}")
         return result
 
 

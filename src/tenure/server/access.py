@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from tenure.model.errors import ForbiddenError, InvalidInputError
 from tenure.operations.declare import AnyOperation, Reach, Role
-from tenure.operations.parameters import Parameter, parameters_of
+from tenure.operations.parameters import Parameter, parameters_of, refuse_unknown
 from tenure.server.errors import NotFoundError
 from tenure.store.team.audit import Actor
 from tenure.store.team.bases import BaseRow
@@ -64,8 +64,10 @@ class Standing(NamedTuple):
     def permit(self, operation: AnyOperation, arguments: Mapping[str, Any]) -> Role:
         """Raise unless the request is allowed, and give the role that it needs."""
         self.admit(operation)
-        needed = operation.role
-        for parameter in parameters_of(operation):
+        needed, parameters = operation.role, parameters_of(operation)
+        unknown = [name for name in arguments if name not in {each.name for each in parameters}]
+        refuse_unknown(operation.name, unknown, [each.name for each in parameters if self._reaches(each.reach)])
+        for parameter in parameters:
             value = arguments.get(parameter.name)
             if value is None or value == parameter.default or (parameter.many and value == []):
                 continue

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tenure.operations.results import dump
 from tenure.server.bodies import parse_arguments, read_body
-from tenure.server.errors import MethodNotAllowedError, NotFoundError, UnauthorizedError
+from tenure.server.errors import SEE_ROUTES, MethodNotAllowedError, NotFoundError, UnauthorizedError
 from tenure.server.gate import Gate
 from tenure.server.guard import Guard, note
 from tenure.server.management import ACTIONS, WEBHOOK_PATH, Action
@@ -49,7 +49,7 @@ def build_app(service: Service) -> ASGIApp:
         _route("/openapi.json", partial(_openapi, service, described)),
         _route("/metrics", partial(_metrics, service)),
         _route("/v1/session", partial(_session, service)),  # open: it takes a one-time code
-        *(_route(route.path, partial(_page, route)) for route in page_routes() if isinstance(route, Route)),  # open
+        *(_route(route.path, partial(_page, route)) for route in page_routes()),  # open
     ]
     unknown = _AnyMethod(partial(_unknown, service))
     return Guard(service, Router(routes, redirect_slashes=False, default=unknown, lifespan=mcp.lifespan))
@@ -127,4 +127,4 @@ async def _metrics(service: Service, request: Request) -> Response:
 
 async def _unknown(service: Service, request: Request) -> Response:
     await Gate(service, request, "other").enter(service.lanes.reads, id)
-    raise NotFoundError("There is no such route.", "GET /openapi.json lists them.")
+    raise NotFoundError("There is no such route.", SEE_ROUTES)

@@ -15,6 +15,8 @@ from tenure.model.errors import (
     UnknownNameError,
 )
 
+SEE_ROUTES = "GET /openapi.json lists the routes."
+
 
 class UnauthorizedError(TenureError):
     """No token came, or none that is in force."""
@@ -26,7 +28,7 @@ class NotFoundError(TenureError):
 
 class MethodNotAllowedError(TenureError):
     def __init__(self, method: str, allowed: str) -> None:
-        super().__init__(f"This route does not take {method}.", f"Use {allowed}.")
+        super().__init__(f"This route takes {allowed}, not {method}.", SEE_ROUTES)
         self.allowed = allowed
 
 

@@ -36,8 +36,11 @@ class Gate:
         self._came_at = time.monotonic()
         note(request, route=route)
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not re.fullmatch(tokens.FORM, secret.strip()):
-            raise self._failure("That is not a Tenure token." if scheme else "This route needs a token.")
+        if scheme.lower() != "bearer":
+            raise self._failure("The Authorization header lacks `Bearer`." if scheme else "This route needs a token.")
+        if not re.fullmatch(tokens.FORM, secret.strip()):
+            found = f"{len(secret.strip()):,} characters" if secret.strip() else "nothing"
+            raise self._failure(f"`Bearer` is followed by {found}, not by a token: tnr_ and 48 hexadecimal digits.")
         self._digest = tokens.digest_of(secret.strip())
         self._is_known = self._digest in service.token_rates
         if self._is_known and not service.token_rates.take(self._digest):

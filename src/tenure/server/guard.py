@@ -62,6 +62,8 @@ class Guard:
             return await self._inner(scope, receive, send)
         started, status, request_id = time.perf_counter(), 0, os.urandom(8).hex()
         notes: dict[str, Any] = scope.setdefault(_NOTES, {"route": "other"})
+        # Addresses that are typed or joined gain slashes. A redirect would lose the token, and GitHub follows none.
+        scope["path"] = "/" + "/".join(filter(None, scope["path"].split("/")))
 
         async def sending(message: Message) -> None:
             nonlocal status

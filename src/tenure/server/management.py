@@ -353,7 +353,8 @@ def read_audit(site: Site, caller: Caller, request: AuditRequest) -> AuditTrail:
     found = audit.entries(
         site.database, request.limit + 1, base=request.base, base_ids=ids, token=request.token, before=request.before
     )
-    return AuditTrail([each._replace(at=shown(each.at)) for each in found[: request.limit]], len(found) > request.limit)
+    entries = [each._replace(recorded_at=shown(each.recorded_at)) for each in found[: request.limit]]
+    return AuditTrail(entries, len(found) > request.limit)
 
 
 @dataclass(frozen=True)
@@ -421,6 +422,6 @@ def _token_info(token: TokenRow, roles: dict[str, str]) -> TokenInfo:
 
 
 def _entry_line(entry: AuditEntry) -> str:
-    who = " ".join(filter(None, [entry.token, entry.name and f'"{entry.name}"', entry.address]))
+    who = " ".join(filter(None, [entry.token_id, entry.token_name and f'"{entry.token_name}"', entry.address]))
     what = " ".join(filter(None, [entry.action, entry.subject, entry.base and f"in {entry.base}"]))
-    return f"{entry.id} {entry.at} {'REFUSED ' * (entry.outcome == 'refused')}{what}, by {who}"
+    return f"{entry.id} {entry.recorded_at} {'REFUSED ' * (entry.outcome == 'refused')}{what}, by {who}"

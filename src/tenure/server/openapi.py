@@ -6,11 +6,13 @@ from tenure.model.version import __version__
 from tenure.operations.declare import Described
 from tenure.operations.parameters import parameters_of
 from tenure.server.access import Standing
-from tenure.server.management import ACTIONS, Action
+from tenure.server.management import ACTIONS, WEBHOOK_PATH, Action
 from tenure.server.operations import Offered, all_offered
 from tenure.server.repeats import KEY_FORM
 from tenure.server.rest import JSON, JSON_LINES
 from tenure.server.schemas import Components, Schema, camel, request_schema, value_schema
+from tenure.server.webhook import FORM
+from tenure.sources.github.receiving import Receipt
 from tenure.store.team.bases import NAME
 from tenure.store.team.tokens import ID_FORM
 
@@ -51,6 +53,12 @@ _KEY = {
     "description": "A write that is repeated with the same key is made once, and gets its first reply.",
     "schema": _TEXT | {"pattern": f"^{KEY_FORM}$"},
 }
+_SIGNATURE = {
+    "type": "apiKey",
+    "in": "header",
+    "name": "X-Hub-Signature-256",
+    "description": "sha256= and the body's HMAC in hexadecimal, made with the secret from `webhook create`.",
+}
 _REFUSALS = {str(status): {"$ref": f"#/components/responses/{status}"} for status in ERRORS}
 
 
@@ -64,6 +72,7 @@ def document(has_tree: bool) -> Schema:
             paths[f"/v1/bases/{{base}}/{offered.path}"] = {"post": _operation(offered, standing, components)}
     for action in ACTIONS.values():
         paths.setdefault(action.path, {})[action.method.lower()] = _action(action, components)
+    paths[WEBHOOK_PATH] = {"post": _delivery(components)}
     return {
         "openapi": "3.1.0",
         "info": {
@@ -74,7 +83,7 @@ def document(has_tree: bool) -> Schema:
         "security": [{"token": []}],
         "paths": paths | _about_the_server(),
         "components": {
-            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}, "signature": _SIGNATURE},
             "responses": {str(status): {"description": text, "content": error} for status, text in ERRORS.items()},
             "schemas": dict(sorted(components.schemas.items())),
         },
@@ -112,6 +121,19 @@ def _action(action: Action[Any], components: Components) -> Schema:
         for each in parameters_of(action)
     ]
     return described | {"parameters": parameters, "responses": {"200": done, **_REFUSALS}}
+
+
+def _delivery(components: Components) -> Schema:
+    form = {"type": "object", "properties": {"payload": _TEXT}, "required": ["payload"]}
+    return {
+        "operationId": "webhook_deliver",
+        "summary": "Take a delivery from GitHub's webhook",
+        "tags": ["management"],
+        "security": [{"signature": []}],
+        "parameters": [_BASE, {"name": "X-GitHub-Event", "in": "header", "required": True, "schema": _TEXT}],
+        "requestBody": {"required": True, "content": {JSON: {"schema": {"type": "object"}}, FORM: {"schema": form}}},
+        "responses": {"200": _reply("What became of it.", JSON, components.of(Receipt)), **_REFUSALS},
+    }
 
 
 def _about_the_server() -> Schema:

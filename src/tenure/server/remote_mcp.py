@@ -43,8 +43,9 @@ class RemoteMcp:
         caller = await gate.enter(self._service.lanes.reads, admit)
         if request.method != "POST":
             raise MethodNotAllowedError(request.method, "POST")
-        body = await gate.body()
-        shallow_text(body)
+        # As for REST, the body is JSON whatever its label or its byte-order mark. The SDK is stricter.
+        body = shallow_text(await gate.body()).encode()
+        headers = {b"accept": b"*/*"} | dict(request.scope["headers"]) | {b"content-type": b"application/json"}
         self._running = self._running or asyncio.create_task(self._run())
         transport = await asyncio.shield(self._transport)
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -53,7 +54,7 @@ class RemoteMcp:
             async def receive_again() -> Message:
                 return unread.pop() if unread else await receive()
 
-            await transport({**scope, CALLER: (gate, caller)}, receive_again, send)
+            await transport({**scope, "headers": list(headers.items()), CALLER: (gate, caller)}, receive_again, send)
 
         return reply
 

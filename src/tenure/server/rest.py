@@ -1,8 +1,8 @@
 """The operations and the management actions as routes."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, nullcontext
+from difflib import get_close_matches
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -15,7 +15,7 @@ from tenure.operations.parameters import build_request, parameters_of
 from tenure.operations.results import Export, dump, to_json
 from tenure.server.access import Caller
 from tenure.server.bodies import declared_size, parse_arguments
-from tenure.server.errors import MethodNotAllowedError, NotFoundError
+from tenure.server.errors import SEE_ROUTES, MethodNotAllowedError, NotFoundError
 from tenure.server.gate import Gate
 from tenure.server.management import Action, DeletedBase
 from tenure.server.operations import all_offered, perform, standing_of
@@ -40,7 +40,7 @@ class Rest:
             await Gate(service, request, "other").enter(service.lanes.reads, Caller.enter)
             if offered:
                 raise MethodNotAllowedError(request.method, "POST")
-            raise NotFoundError("There is no such operation.", "GET /openapi.json lists them.")
+            raise NotFoundError("There is no such operation.", self._meant(request.path_params["operation"]))
         operation, lane = offered.operation, offered.lane(service.lanes)
         gate = Gate(service, request, operation.name)
 
@@ -86,6 +86,13 @@ class Rest:
         reply = await gate.enter(service.lanes.reads if action.method == "GET" else service.lanes.writes, work)
         return Response(reply, 201 if action.method == "POST" else 200, media_type=JSON)
 
+    def _meant(self, asked: str) -> str:
+        """The operations behind the MCP tool of that name, or else those that are spelt most like it."""
+        served = {path: each.operation for path, each in self._offered.items() if each.operation.reach != "local"}
+        paths = [path for path, each in served.items() if each.tool == asked or path.startswith(f"{asked}/")]
+        paths = paths or get_close_matches(asked[:100].lower(), served, 1)
+        return f"Did you mean {' or '.join(paths)}?" if paths else SEE_ROUTES
+
     def _spooled(self, export: Export, warnings: Callable[[], list[str]]) -> Response:
         """Written out first, so that a fault still gets its status, and a slow reader holds no thread or lock."""
         with ExitStack() as on_failure:
@@ -127,5 +134,5 @@ def _from_query(action: Action[Any], request: Request) -> dict[str, Any]:
         if parameter.kind is int and given.isascii() and given.isdigit() and len(given) < 20:
             arguments[parameter.name] = int(given)
         elif parameter.kind is bool and given.lower() in ("true", "false"):
-            arguments[parameter.name] = json.loads(given.lower())
+            arguments[parameter.name] = given.lower() == "true"
     return arguments

@@ -6,6 +6,7 @@ import os
 import secrets
 import signal
 import socket
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -92,8 +93,11 @@ def _cache_folder(site: Site, settings: Settings) -> Path:
     folder = parent / hashlib.sha256(site.database.shown.encode()).hexdigest()[:16]
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
+        # Otherwise the replica would pass its health check, and fail its requests.
+        with tempfile.TemporaryFile(buffering=0, dir=folder) as trial:
+            trial.write(b"x")
     except OSError as error:
-        raise StorageError(f"Cannot create {folder}: {error.strerror}.", "Give `cache` a folder to write in.") from None
+        raise StorageError(f"Cannot write in {folder}: {error.strerror}.", "Give `cache` another folder.") from None
     return folder
 
 

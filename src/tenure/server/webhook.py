@@ -22,7 +22,7 @@ from tenure.store.team.bases import BaseRow
 LARGEST_DELIVERY = 2_000_000
 """Bytes. GitHub limits a description or a comment to 65,536 characters, and a payload has at most three."""
 
-_FORM = "application/x-www-form-urlencoded"
+FORM = "application/x-www-form-urlencoded"
 _FIELD = b"payload="
 
 
@@ -54,7 +54,7 @@ def _signed_for(service: Service, name: str, body: bytes, signature: str) -> Bas
 
 def _take(service: Service, base: BaseRow, request: Request, body: bytes, address: str) -> str:
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type == _FORM and body.startswith(_FIELD):
+    if media_type == FORM and body.startswith(_FIELD):
         body = unquote_to_bytes(body.removeprefix(_FIELD).partition(b"&")[0].replace(b"+", b" "))
     if not (event := request.headers.get("x-github-event")):
         raise InvalidInputError("The delivery has no X-GitHub-Event header.", "Let the proxy pass it on.")

@@ -7,7 +7,7 @@ from importlib.resources.abc import Traversable
 
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import BaseRoute, Route
+from starlette.routing import Route
 
 # Not from `mimetypes`: on Windows the registry may call a script plain text, which no browser runs as a module.
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
@@ -27,7 +27,6 @@ _POLICY = (
 _HEADERS = {
     "Content-Security-Policy": "; ".join(_POLICY),
     "X-Frame-Options": "DENY",
-    "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -35,7 +34,7 @@ _HEADERS = {
 }
 
 
-def page_routes() -> list[BaseRoute]:
+def page_routes() -> list[Route]:
     """One route for each file, so no request's path ever reaches the file system."""
     package = files(__package__)
     served = [("/", package / "index.html"), *_below(package / "assets", "/assets")]
@@ -58,4 +57,4 @@ def _route(path: str, file: Traversable) -> Route:
             return Response(status_code=304, headers=headers)
         return Response(content, headers=headers, media_type=_TYPES[file.name.rpartition(".")[2]])
 
-    return Route(path, send, methods=["GET"], name="page", include_in_schema=False)
+    return Route(path, send)

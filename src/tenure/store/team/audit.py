@@ -8,6 +8,7 @@ from tenure.store.team.database import Database
 
 DAYS_KEPT = 400
 REFUSAL_DAYS_KEPT = 30
+_COLUMNS = "at, token, name, address, base, action, subject, outcome"
 
 
 class Actor(NamedTuple):
@@ -19,9 +20,9 @@ class Actor(NamedTuple):
 
 class AuditEntry(NamedTuple):
     id: int
-    at: str
-    token: str | None
-    name: str
+    recorded_at: str
+    token_id: str | None
+    token_name: str
     address: str | None
     base: str | None
     action: str
@@ -40,9 +41,8 @@ def record(
     *,
     refused: bool = False,
 ) -> None:
-    columns = ", ".join(AuditEntry._fields[1:])
     values = (clock(), *actor, base and base.name, action, subject, "refused" if refused else "done", base and base.id)
-    database.rows(f"INSERT INTO audit ({columns}, base_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    database.rows(f"INSERT INTO audit ({_COLUMNS}, base_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
 
 def entries(
@@ -58,7 +58,7 @@ def entries(
     asked = {"base = ?": base, "base_id IN ?": base_ids, "token = ?": token, "id < ?": before}
     given = {condition: value for condition, value in asked.items() if value is not None}
     where = " AND ".join(given) or "true"
-    statement = f"SELECT {', '.join(AuditEntry._fields)} FROM audit WHERE {where} ORDER BY id DESC LIMIT ?"
+    statement = f"SELECT id, {_COLUMNS} FROM audit WHERE {where} ORDER BY id DESC LIMIT ?"
     return list(map(AuditEntry._make, database.rows(statement, *given.values(), limit)))
 
 

@@ -23,7 +23,7 @@ def open_database(url: str) -> Database:
 def connect(url: str) -> Database:
     """With its schema as it is."""
     if url.startswith(_SQLITE) and (path := url.removeprefix(_SQLITE)) not in ("", ":memory:"):
-        return SqliteDatabase(Path(path).expanduser().absolute())
+        return SqliteDatabase(_file(Path(path).expanduser()))
     if not url.startswith(("postgresql://", "postgres://")):
         raise InvalidInputError("`database` names no database.", "Give sqlite:///FILE or postgresql://HOST/NAME.")
     try:
@@ -32,3 +32,11 @@ def connect(url: str) -> Database:
         remedy = 'Install Tenure with its extra: pip install ".[postgres]" in its folder.'
         raise StorageError(f"The PostgreSQL driver cannot be loaded: {error}.", remedy) from error
     return PostgresDatabase(url)
+
+
+def _file(path: Path) -> Path:
+    """In a container, sqlite:///data/x.db would silently miss the volume at /data."""
+    if not path.parent.exists() and not path.is_absolute() and Path("/", path).parent.exists():
+        remedy = f"For /{path.as_posix()}, write four slashes: {_SQLITE}/{path.as_posix()}."
+        raise InvalidInputError(f"{_SQLITE}{path.as_posix()} is below the current folder, which lacks it.", remedy)
+    return path.absolute()

@@ -53,7 +53,7 @@ class PostgresDatabase(Database):
         fixed = {"autocommit": True, "client_encoding": "UTF8"}
         options: dict[str, Any] = {**defaults, "application_name": "tenure", **given, **fixed}
         # The pool would only say that it timed out, not why.
-        with self._explained():
+        with _explained(self.shown, "Check that it is running, and the host, port, name, user and password given."):
             psycopg.connect(**options).close()
         # It waits longer after each failure, so it gives up soon, and the next request starts it again.
         self._pool = ConnectionPool(
@@ -110,14 +110,17 @@ class _BrokenError(psycopg.OperationalError):
 
 
 @contextmanager
-def _explained(shown: str) -> Iterator[None]:
+def _explained(shown: str, if_away: str = "Try again when it is back.") -> Iterator[None]:
     try:
         yield
-    except (psycopg.errors.InsufficientPrivilege, psycopg.errors.FeatureNotSupported) as error:
+    except (psycopg.errors.FeatureNotSupported, psycopg.errors.UndefinedFile) as error:
+        remedy = "Install pgvector on that server, and have a superuser run CREATE EXTENSION vector in the database."
+        raise StorageError(f"Cannot use {shown}: {_cause(error)}.", remedy) from error
+    except psycopg.errors.InsufficientPrivilege as error:
         remedy = "Its user must be able to create tables, and a superuser must once run CREATE EXTENSION vector in it."
         raise StorageError(f"Cannot use {shown}: {_cause(error)}.", remedy) from error
     except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction) as error:
-        raise UnavailableError(f"Cannot use {shown}: {_cause(error)}.", "Try again when it is back.") from error
+        raise UnavailableError(f"Cannot use {shown}: {_cause(error)}.", if_away) from error
 
 
 def _cause(error: Exception) -> str:

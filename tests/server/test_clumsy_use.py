@@ -1,0 +1,82 @@
+"""The slips of someone who is new to the server: each is forgiven, or its error says what to do."""
+
+import json
+import os
+
+import pytest
+
+from tenure.cli.run import run
+from tenure.model.errors import InvalidInputError, StorageError
+from tenure.store.team.opening import open_database
+
+
+@pytest.fixture
+def served(serve, tmp_path):
+    return serve(database=f"sqlite:///{tmp_path / 'server.db'}")
+
+
+def test_spare_slashes_change_nothing(served):
+    token = served.token("shop")
+    for path in ("/v1/bases/shop/recall/", "//v1/bases/shop/recall", "/v1/bases/shop//snapshot/list/"):
+        assert served.post(served.url + path, token).status_code == 200
+        assert served.post(served.url + path, None).status_code == 401
+    assert served.get("/healthz/", None).status_code == 200
+    assert "Signature" in served.post("/v1/bases/shop/github/", None).text
+
+
+def test_mcp_takes_the_bodies_that_rest_takes(served):
+    asked = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
+    del served.http.headers["accept"]
+    for encoding, labels in (("utf-8", {}), ("utf-8-sig", {"Content-Type": "text/plain"}), ("utf-16", {})):
+        reply = served.post("/v1/bases/shop/mcp/", served.token("shop"), content=asked.encode(encoding), headers=labels)
+        assert "recall" in [tool["name"] for tool in reply.json()["result"]["tools"]]
+
+
+def test_a_refusal_names_the_slip_and_advises_nothing_that_would_fail_or_erase(served):
+    token = served.token("shop")
+    for header, said in (
+        (token, "lacks `Bearer`"),
+        ("Bearer", "by nothing"),
+        (f"Bearer {token[:-2]}", "50 characters"),
+    ):
+        assert said in served.get("/v1/whoami", None, headers={"Authorization": header}).text
+    for asked, meant in (("recal", "recall"), ("find_path", "path"), ("revise", "retire or retract or confirm")):
+        assert f"mean {meant}?" in served.post(f"/v1/bases/shop/{asked}", token).text
+    taken = (
+        served.post("/v1/bases/shop/remember", token, {"txet": "x"}).json()["error"]["message"].partition("takes")[2]
+    )
+    assert "topic" in taken and "personal" not in taken
+    assert "Use DELETE" not in served.get("/v1/bases/shop", token).text
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Its absolute paths start with a drive")
+def test_an_absolute_path_with_a_slash_too_few_makes_no_database_elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(here := tmp_path)
+    with pytest.raises(InvalidInputError, match=f"four slashes: sqlite:///{here}/server.db"):
+        open_database(f"sqlite://{here}/server.db")
+    assert not list(here.rglob("server.db"))
+    open_database("sqlite:///new-folder/server.db").close()
+    assert (here / "new-folder" / "server.db").exists()
+
+
+def test_a_base_that_lands_in_the_projects_own_database_says_so(repo, capsys):
+    assert run(["-C", str(repo.root), "base", "create", "shop"]) == 0
+    assert "no --database" in capsys.readouterr().err
+
+
+def test_a_replica_does_not_start_on_a_cache_that_it_cannot_write(serve, tmp_path, monkeypatch):
+    def refuse(**_):
+        raise OSError(30, "Read-only file system")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # Permissions would not stop root.
+    with pytest.raises(StorageError, match=r"Read-only file system.*another folder"):
+        serve(database=f"sqlite:///{tmp_path / 'server.db'}")
+
+
+def test_postgresql_says_what_to_check_or_install(postgres):
+    with pytest.raises(StorageError, match=r"does not exist.*user and password"):
+        open_database(postgres.new_database().replace("postgres@", "nobody@"))
+    database = open_database(postgres.new_database())
+    with pytest.raises(StorageError, match="Install pgvector"):
+        database.rows("CREATE EXTENSION absent")
+    database.close()
