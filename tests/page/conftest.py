@@ -12,6 +12,7 @@ from tenure.repo.project import find_project
 VARIABLE = "TENURE_TEST_CHROMIUM"
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
 PATIENCE_MS = 30_000
 
 SHOP = {
@@ -57,7 +58,7 @@ def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         try:
-            launched = playwright.chromium.launch(executable_path=program, args=QUIET)
+            launched = playwright.chromium.launch(executable_path=program, args=QUIET + NO_GPU)
         except Error as error:
             give_up(f"The page was not tested: {program} does not start. {error}")
         yield launched

@@ -185,8 +185,8 @@ def test_no_view_overflows_a_narrow_window(visit, local, shop, history):
     long = shop.remember("x" * 400, topic="t" * 200, value="v" * 200, about=["old_total"], replacement="n" * 200)
     page = visit(local, viewport={"width": 320, "height": 640})
     for view in ("inbox", "timeline", f"fact?id={long.fact.id}", "migrations", "map", "impact?name=total"):
+        page.locator("main").evaluate("(main) => main.replaceChildren()")  # or the last view would be measured
         page.go(f"local/{view}")
-        page.reload()
         page.locator("main .rows, main .fact").first.wait_for()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, view
 
