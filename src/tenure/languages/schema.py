@@ -1,10 +1,10 @@
 """What the languages that only describe tables have in common: no imports, no calls, no built-ins."""
 
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
+from tenure.languages.decoding import decoded
 from tenure.languages.language import Tree
 from tenure.model.summary import Entry, Summary, Use
 
@@ -14,7 +14,7 @@ class SchemaRules:
     read: Callable[[str], tuple[dict[str, Entry], list[Use]]]
 
     def extract(self, source: bytes, dialect: str) -> Summary:
-        content = io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", errors="replace").read()
+        content = decoded(source)
         fingerprint = blake2b("".join(content.split()).encode(), digest_size=8).hexdigest()
         lines = content.count("\n") + (not content.endswith("\n"))
         return Summary([("", "file", 1, 1, lines, "", "", fingerprint)], *self.read(content))

@@ -7,10 +7,11 @@ from pathlib import Path
 import tree_sitter_go
 from tree_sitter import Node
 
+from tenure.languages.decoding import decoded
 from tenure.languages.go import modules
 from tenure.languages.go.tables import GoTables
 from tenure.languages.language import Tree
-from tenure.languages.walker.rules import WalkedRules, decoded
+from tenure.languages.walker.rules import WalkedRules
 from tenure.model.summary import Summary
 
 _NEW_OF_A_VALUE = re.compile(rb"\bnew\((?![\w.*]+\)|\[\w*\][\w.*]+\)|(?:map|chan|struct|func|interface)\b)")

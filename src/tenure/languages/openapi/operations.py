@@ -1,9 +1,9 @@
 """The operations of an OpenAPI description, and the addresses at which they are served."""
 
-import io
 import re
 from typing import Any
 
+from tenure.languages.decoding import decoded
 from tenure.languages.openapi.documents import load_json, load_yaml
 from tenure.languages.schema import SchemaRules
 from tenure.model import marks
@@ -24,7 +24,7 @@ class OpenApiRules(SchemaRules):
 
     def extract(self, source: bytes, dialect: str) -> Summary:
         summary = super().extract(source, dialect)
-        content = io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", errors="replace").read()
+        content = decoded(source)
         if not _VERSION.search(content):
             return summary
         document, lines, problem = (load_json if dialect.endswith(".json") else load_yaml)(content)

@@ -5,6 +5,7 @@ import tokenize
 from functools import cache
 from pathlib import Path
 
+from tenure.languages import decoding
 from tenure.languages.language import Tree
 from tenure.languages.python.modules import locate, package, submodule
 from tenure.model.errors import ProjectError
@@ -25,7 +26,7 @@ def decoded(source: bytes) -> bytes:
     """As UTF-8, with plain line ends."""
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(source).readline)
-        return io.TextIOWrapper(io.BytesIO(source), encoding, errors="replace").read().encode(errors="replace")
+        return decoding.decoded(source, encoding).encode(errors="replace")
     except (SyntaxError, LookupError, UnicodeError) as error:
         raise ProjectError(f"cannot be decoded: {error}") from error
 

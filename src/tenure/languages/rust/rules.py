@@ -8,11 +8,12 @@ import tree_sitter_rust
 from tree_sitter import Parser
 
 from tenure.languages.builder import Builder
+from tenure.languages.decoding import decoded
 from tenure.languages.language import Tree
 from tenure.languages.rust import MANIFEST, crates
 from tenure.languages.rust.declarations import RustDeclarations
 from tenure.languages.rust.expressions import MACROS
-from tenure.languages.walker.rules import WalkedRules, decoded
+from tenure.languages.walker.rules import WalkedRules
 from tenure.model.summary import Summary
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from tree_sitter import Node
 
 from tenure.languages.builder import line_of, parts, text
+from tenure.languages.decoding import decoded
 from tenure.languages.markers.signs import (
     FILE,
     Arguments,
@@ -23,7 +24,6 @@ from tenure.languages.markers.signs import (
 from tenure.languages.typescript import COMPONENTS, CONSTRUCTOR
 from tenure.languages.typescript.components import split
 from tenure.languages.typescript.declared import FUNCTIONS, declared_by, definition, parameter_names
-from tenure.languages.typescript.rules import decoded
 from tenure.languages.typescript.syntax import parse, property_name, string_value, unwrapped
 
 _WORTH_A_LOOK = re.compile(rb"deprecat|warn\w*\(")

@@ -1,9 +1,9 @@
 """TypeScript's answers to what the indexer and the linker ask of a language."""
 
-import io
 from functools import cache
 from pathlib import Path
 
+from tenure.languages.decoding import decoded
 from tenure.languages.typescript.frameworks.places import expand
 from tenure.languages.typescript.modules import locate, package, submodule
 from tenure.model.summary import Summary
@@ -19,10 +19,6 @@ def extract(source: bytes, dialect: str) -> Summary:
     from tenure.languages.typescript.frameworks.walk import summarise
 
     return summarise(decoded(source).encode(), dialect)
-
-
-def decoded(source: bytes) -> str:
-    return io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", errors="replace").read()
 
 
 @cache

@@ -151,7 +151,7 @@ class Scopes:
         self.fillers: dict[str, Callable[[Node, Slot], Expr]] = {}
         """The handlers of the nodes that care where their value goes."""
         self._by_kind: dict[int, _Walk] = {}  # a node's number costs a third of what its type does
-        self._parsed = bytes(root.start_byte) + (root.text or b"")
+        self._parsed = bytes(root.start_byte) + (root.text or b"")  # `parse` may have mended the source
         self._shadowed: list[tuple[Table, str, Binding | None]] = []
         self.symbols_taken: dict[str, int] = {}
         self._variables: dict[str, tuple[Node, Node]] = {}

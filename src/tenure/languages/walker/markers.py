@@ -84,7 +84,7 @@ class WalkedSource:
     def _message(self, at: int) -> str:
         """The strings among an attribute's arguments, less those that give a version."""
         follows = self._source[at : at + _LONGEST].lstrip(b" ")
-        depth, said = int(not follows.startswith(b"(")), []
+        depth, said = int(not follows.startswith(b"(")), list[bytes]()
         for piece in _PIECE.finditer(follows) if follows.startswith((b"(", b"=", b",")) else ():
             if piece[2] is None:
                 depth += 1 if piece[0] in b"([" else -1

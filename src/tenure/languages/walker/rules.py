@@ -1,6 +1,5 @@
 """The rules of a language whose imports name namespaces, which are known by what the files declare."""
 
-import io
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Language, Node, Parser
 
 from tenure.languages.builder import Builder
+from tenure.languages.decoding import decoded
 from tenure.languages.language import Tree
 from tenure.languages.parsing import parsed
 from tenure.languages.walker.declarations import Declarations
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 
 _TUPLE = ((DEFINITION, "Tuple"), "Tuple", tuple(Shape(IS_CLASS | IS_TUPLE, type_parameters=("T",))))
 """A class that no prelude could write: it takes one type argument for each place."""
-
-
-def decoded(source: bytes) -> str:
-    return io.TextIOWrapper(io.BytesIO(source), "utf-8-sig", errors="replace").read()
 
 
 class WalkedRules:

@@ -1,0 +1,6 @@
+"""A source file's bytes as text."""
+
+
+def decoded(source: bytes, encoding: str = "utf-8") -> str:
+    """Without a byte-order mark, and with plain line ends. A text stream does the same, at several times the cost."""
+    return source.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
