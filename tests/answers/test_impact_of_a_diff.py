@@ -25,6 +25,7 @@ def test_a_clean_tree_has_no_impact(shop):
         ("shop/stores.py", "return order", "return None", {"shop/stores.py::Disk.save": "changed"}),
         ("shop/money.py", "def cents", "# A comment.\n\n\ndef cents", {}),
         ("shop/money.py", "\n", "\r\n", {}),
+        ("shop/money.py", "\n", "\r", {}),
         ("shop/money.py", '"""Sums', '\ufeff"""Sums', {}),
         ("shop/money.py", "def unused", "print(1)\ndef unused", {"shop/money.py": "changed"}),
         ("shop/money.py", "def unused", "def spare", {"shop/money.py::unused": "shop/money.py::spare"}),

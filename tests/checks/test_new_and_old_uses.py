@@ -264,3 +264,9 @@ def test_a_front_file_may_pass_a_deprecated_name_on_whatever_its_folder_is_calle
     project.repo.write({"sums.ts": "export function oldTotal() {}\n"}).commit()
     project.remember("oldTotal is deprecated", kind="deprecation", about=["oldTotal"])
     assert project.found({f"{folder}/index.ts": "import { oldTotal } from '../sums';\nexport { oldTotal };\n"}) == []
+
+
+@pytest.mark.parametrize("newline", [b"\r\n", b"\r"])
+def test_any_line_ends_give_the_same_findings(shop, newline):
+    orders = (shop.repo.root / "shop/orders.py").read_bytes() + b"\n\ndef fee(order):\n    return old_total([])\n"
+    assert shop.found({"shop/orders.py": orders.replace(b"\n", newline)}) == ["shop/orders.py:14 error deprecated"]

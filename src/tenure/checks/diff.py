@@ -6,6 +6,7 @@ from functools import cached_property
 from tenure.graph import Graph
 from tenure.graph.versions import declared_in, summary_of
 from tenure.languages import language_of
+from tenure.languages.decoding import decoded
 from tenure.model.graph import Symbol
 from tenure.repo import files, trees
 from tenure.repo.project import Project
@@ -93,7 +94,7 @@ class Diff:
         blobs = trees.read_blobs(self.project, filter(None, ids.values()))
         for path, id in ids.items():
             # What the commit had cannot be read, so nothing in the file is known to be new.
-            self._before[path] = self.after(path) if id and id not in blobs else _text(blobs.get(id, b""))
+            self._before[path] = self.after(path) if id and id not in blobs else decoded(blobs.get(id, b""))
 
     def before(self, path: str) -> str:
         """A file's text in the commit. Empty if it had none."""
@@ -107,7 +108,7 @@ class Diff:
 
     def read(self, path: str) -> str:
         """As `after`, for a text that is not worth keeping."""
-        return _text(files.readable(self.project, path) or b"")
+        return decoded(files.readable(self.project, path) or b"")
 
     def lines(self, path: str) -> list[str]:
         """Those of the working tree's file, by their numbers: the first is empty."""
@@ -123,11 +124,6 @@ class Diff:
         if (path, text) not in self._symbols:
             self._symbols[path, text] = declared_in(summary_of(path, text.encode())) if text else []
         return self._symbols[path, text]
-
-
-def _text(content: bytes) -> str:
-    """Git may have checked a file out with other line ends than it stores."""
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
 def family(path: str) -> str:

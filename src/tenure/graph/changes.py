@@ -47,7 +47,7 @@ class _Version:
         self.holders = {name.rpartition(".")[0] for name in self.symbols}
         self.own_lines: dict[str, list[bytes]] = {name: [] for name in self.symbols}
         """The lines of code of each symbol, without those of the symbols inside it, or the file's imports."""
-        lines = content.removeprefix(b"\xef\xbb\xbf").split(b"\n")
+        lines = [*content.removeprefix(b"\xef\xbb\xbf").splitlines(), b""]
         owners = [""] * len(lines)
         for symbol in sorted(self.symbols.values(), key=lambda symbol: (symbol.first_line, -symbol.last_line)):
             # A field that a method assigns is part of that method.

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from tenure.graph.manifests import project_manifests
 from tenure.graph.parts import ASIDE
 from tenure.languages import language_of
+from tenure.languages.decoding import decoded
 from tenure.languages.language import Language
 from tenure.languages.usage import Usage
 from tenure.learning.deprecations.reading import Markers, marked_id
@@ -122,10 +123,8 @@ class Survey:
     def text(self, path: str) -> str:
         """Empty for a file that is generated, or cannot be read."""
         if path not in self._texts:
-            text = (readable(self.study.project, path) or b"").decode("utf-8-sig", errors="replace")
-            self._texts[path] = (
-                "" if _SAYS_MADE.search(text, 0, 300) else text.replace("\r\n", "\n").replace("\r", "\n")
-            )
+            text = decoded(readable(self.study.project, path) or b"")
+            self._texts[path] = "" if _SAYS_MADE.search(text, 0, 300) else text
         return self._texts[path]
 
     def code(self, path: str, usage: Usage) -> str:

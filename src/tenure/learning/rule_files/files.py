@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from tenure.languages import decoding
 from tenure.model.errors import ProjectError
 from tenure.model.front_matter import split_front_matter
 from tenure.model.generated import without_generated
@@ -87,8 +88,7 @@ def _read(project: Project, path: str, warn: Callable[[str], None]) -> str:
 
 
 def decoded(content: bytes) -> str:
-    text = content.decode("utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return decoding.decoded(content).replace("\xa0", " ")
 
 
 def _scope(front: str, folder: str) -> tuple[str, ...]:
