@@ -35,6 +35,15 @@ def test_a_marker_in_the_code_is_enough(shop, agent):
     assert "format_money" in agent().edit("shop/invoice.py", ONE)
 
 
+def test_a_marker_counts_at_once_in_the_words_of_its_language(shop, agent):
+    money = "class Money {\n  %spublic static int Old() => 1;\n}\n"
+    shop.write({"Money.cs": money % ""}).commit()
+    claude = agent()
+    claude.edit("shop/invoice.py", CLEAN)
+    claude.edit("Money.cs", money % "[Obsolete] ")
+    assert "Cart.cs:2" in claude.edit("Cart.cs", "class Cart {\n  int Total() => Money.Old();\n}\n")
+
+
 def test_an_edit_through_the_shell_counts(tenure, shop, agent):
     tenure.remember("format_price is deprecated, use format_money")
     shop.write({"shop/invoice.py": ONE})

@@ -9,6 +9,7 @@ from tenure.graph import open_graph
 from tenure.hooks.hook import BusyError, Hook
 from tenure.hooks.knowledge import listed, memory_of
 from tenure.hooks.patience import impatient
+from tenure.learning.deprecations.reading import has_marker_word
 from tenure.memory.reader import Memory
 from tenure.model.facts import IN_FORCE
 from tenure.model.findings import Finding
@@ -22,7 +23,7 @@ _FACTS_FETCHED = 30
 def review(hook: Hook, changed: Sequence[str]) -> None:
     # An edit that could not be checked in time is checked with the next.
     hook.keep("unchecked", changed)
-    may_deprecate = any(b"deprecat" in hook.place.peek(path, MAX_FILE_BYTES).lower() for path in changed)
+    may_deprecate = any(_may_deprecate(path, hook.place.peek(path, MAX_FILE_BYTES)) for path in changed)
     try:
         with (
             open_graph(hook.place.project(), impatient(hook.until)) as graph,
@@ -39,6 +40,11 @@ def review(hook: Hook, changed: Sequence[str]) -> None:
     except BusyError:
         if hook.first_time("not checked"):
             hook.say("Tenure did not check this edit, because its index is not ready. `tenure index` builds it.")
+
+
+def _may_deprecate(path: str, content: bytes) -> bool:
+    """By a marker in code, or by the words of a document."""
+    return has_marker_word(path, content) or b"deprecat" in content.lower()
 
 
 def _new(hook: Hook, paths: Sequence[str], findings: Sequence[Finding]) -> list[Finding]:
