@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os.path import expanduser
 from pathlib import Path
 
 from tenure.model.facts import printable
@@ -98,7 +99,7 @@ def adopt(workspace: Workspace, request: AdoptRequest) -> AdoptResult:
     from tenure.briefing.wording import some
     from tenure.repo.refs import position
 
-    source, destination = (workspace.project.root / Path(each).expanduser() for each in (request.sandbox, request.dest))
+    source, destination = (workspace.project.root / expanduser(each) for each in (request.sandbox, request.dest))
     adoption = plan_adoption(source, destination, workspace.progress)
     sandbox, facts, paths = adoption.sandbox, adoption.memory.facts, [each.path for each in adoption.copies]
     found = inventory(sandbox, paths)

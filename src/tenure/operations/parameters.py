@@ -130,9 +130,9 @@ def _checked_list(parameter: Parameter, value: Any) -> Any:
 def _checked(parameter: Parameter, value: Any) -> Any:
     name, kind = f"`{parameter.name}`", parameter.kind
     # JSON does not tell 3 from 3.0.
-    if (kind is int and isinstance(value, float) and value.is_integer()) or (kind is float and type(value) is int):
-        value = kind(value)
-    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+    if kind is int and isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, int | float if kind is float else kind) or (isinstance(value, bool) and kind is not bool):
         raise InvalidInputError(f"{name} cannot be {reprlib.repr(value)}.", f"Give {_KINDS[kind]}.")
     if parameter.choices and value not in parameter.choices:
         raise InvalidInputError(f"{name} cannot be {reprlib.repr(value)}.", f"Choose: {', '.join(parameter.choices)}.")
@@ -144,4 +144,4 @@ def _checked(parameter: Parameter, value: Any) -> Any:
     elif isinstance(value, int | float) and not parameter.minimum <= value <= parameter.maximum:
         limit = f"at least {parameter.minimum:,}" if value < parameter.minimum else f"at most {parameter.maximum:,}"
         raise InvalidInputError(f"{name} cannot be {reprlib.repr(value)}.", f"Give {limit}.")
-    return value
+    return float(value) if kind is float else value

@@ -1,6 +1,7 @@
 """Send a repository's graph to its base on a server. The same operation receives it there."""
 
 from dataclasses import dataclass
+from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -85,7 +86,7 @@ def publish(workspace: Workspace, request: PublishRequest) -> PublishResult:
 
     document = _document(workspace)
     packed = pack(document)
-    Path(request.output).expanduser().write_bytes(packed)
+    Path(expanduser(request.output)).write_bytes(packed)
     return PublishResult("written", request.output, *_counts(document), len(packed), None)
 
 

@@ -135,7 +135,7 @@ def read_export(project: Project, name: str, limit: int) -> bytes:
     """At most `limit` bytes of a file that the user names, from the project's root or else the current folder."""
     if name == "-":
         return sys.stdin.buffer.read(limit)
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))
     try:
         with (project.root / path if (project.root / path).exists() else path).open("rb") as file:
             return file.read(limit)

@@ -14,7 +14,7 @@ from tenure.repo.project import Project
 
 def locate(project: Project, written: str) -> Path:
     """The real path. A relative one starts in the current folder if that is in the project, else at its root."""
-    typed, here = Path(written).expanduser(), Path.cwd()
+    typed, here = Path(os.path.expanduser(written)), Path.cwd()
     starts = (here, project.root) if here.is_relative_to(project.root) else (project.root, here)
     path = next((start / typed for start in starts if os.path.lexists(start / typed)), starts[0] / typed)
     real = Path(os.path.realpath(path))
