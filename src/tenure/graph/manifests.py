@@ -1,7 +1,8 @@
-"""The manifests of a working tree. Reading them needs no index."""
+"""The manifests of a project."""
 
 import os
 
+from tenure.graph.view import Graph
 from tenure.languages.manifests import read_manifests
 from tenure.model.manifest import Manifest
 from tenure.repo.files import Listing, list_files, read_file
@@ -16,3 +17,8 @@ def project_manifests(project: Project, listing: Listing | None = None) -> list[
         return read_file(project, path) if os.path.lexists(project.root / path) else None
 
     return read_manifests((listing or list_files(project)).paths, read)
+
+
+def manifests_of(graph: Graph, project: Project) -> list[Manifest]:
+    """Those of the working tree or, on a server, those that were published with the graph."""
+    return graph.published.manifests if graph.published else project_manifests(project, graph.listing)

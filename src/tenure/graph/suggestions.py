@@ -4,10 +4,9 @@ import posixpath
 import re
 from difflib import SequenceMatcher, get_close_matches
 
+from tenure.graph.manifests import manifests_of
 from tenure.graph.view import Graph
-from tenure.languages.manifests import read_manifests
-from tenure.model.manifest import Manifest, package_key
-from tenure.repo import files
+from tenure.model.manifest import package_key
 from tenure.repo.project import Project
 
 _SHOWN = 8
@@ -58,12 +57,6 @@ def _by_likeness(name: str, ids: list[str], graph: Graph) -> list[str]:
 
 def _folded(name: str) -> str:
     return name.casefold().replace("_", "")
-
-
-def manifests_of(graph: Graph, project: Project) -> list[Manifest]:
-    if graph.published:
-        return graph.published.manifests
-    return read_manifests(graph.listing.paths, lambda path: files.readable(project, path))
 
 
 def is_declared(graph: Graph, project: Project, package: str) -> bool:

@@ -59,8 +59,8 @@ def elsewhere(
     workspace: Workspace, graph: Graph, subject: Subject, impact: Impact, limit: int
 ) -> tuple[list[Repository] | None, list[str]]:
     """The other repositories that use any of these things, or None if that cannot be told, and what to say of it."""
+    from tenure.graph.manifests import manifests_of
     from tenure.graph.org.matching import Matcher
-    from tenure.graph.suggestions import manifests_of
 
     manifests, depths = manifests_of(graph, workspace.project), _depths(graph, subject, impact)
     matcher, notes = Matcher(graph, manifests, depths), []

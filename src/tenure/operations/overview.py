@@ -27,7 +27,7 @@ class Architecture(NamedTuple):
 
 
 def architecture_of(graph: Graph, project: Project, folder: str) -> Architecture:
-    from tenure.graph.suggestions import manifests_of
+    from tenure.graph.manifests import manifests_of
 
     parts, cycles = structure(graph, folder)
     layers: dict[int, list[str]] = {}
