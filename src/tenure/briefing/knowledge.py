@@ -4,6 +4,7 @@ What people wrote is never crowded out by what was learned. Of the learned, a br
 the few things to avoid: those that bear on the work if there is any, and else those that are likeliest to be met.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -45,6 +46,10 @@ class Knowledge:
     def guides(self) -> list[str]:
         """For a task that adds a handler: the symbols around the example to follow, and what it authenticates with."""
         facts = [fact for fact in self._patterns if fact.topic == "auth" and tasks.adds_a_handler(self._task)]
+        # A folder's own way is the guide only for a task that names the folder.
+        facts = [fact for fact in facts if self._names_its_folder(fact)] or [
+            fact for fact in facts if not any(_is_within(fact, other) for other in facts)
+        ]
         return [id for fact in facts for id in (self._around(_example(fact)), *fact.about) if self._graph.symbol(id)]
 
     def sections(self, paths: Sequence[str], weight: float) -> list[Section]:
@@ -124,13 +129,19 @@ class Knowledge:
         topics = {*asked, *_ALWAYS_FOR_A_TASK, *(["auth"] if handles else [])}
 
         def is_here(fact: Fact) -> bool:
-            return not paths or any(holds(scope_key(fact.scope), path) for path in paths)
+            inner = [scope_key(other.scope) for other in self._patterns if _is_within(other, fact)]
+            own = (path for path in paths if not any(holds(scope, path) for scope in inner))
+            return not paths or any(holds(scope_key(fact.scope), path) for path in own) or self._names_its_folder(fact)
 
         def is_used_here(fact: Fact) -> bool:
             return any(end.path in paths for end in self._graph.importers_of(fact.value or ""))
 
         found = [fact for fact in self._patterns if is_here(fact) and (fact.topic in topics or is_used_here(fact))]
-        return sorted(found, key=lambda fact: fact.topic not in asked)
+        return sorted(found, key=lambda fact: (fact.topic not in asked, not self._names_its_folder(fact)))
+
+    def _names_its_folder(self, fact: Fact) -> bool:
+        words = set(re.findall(r"\w+", self._task.lower()))
+        return any(glob.rpartition("/")[2].lower() in words for glob in scope_key(fact.scope))
 
     def _to_avoid(self, bearing: Sequence[Fact], follow: Sequence[Fact], paths: Sequence[str]) -> list[Fact]:
         """What a pattern took over from, what the work's words or files lead to, and what those files still use."""
@@ -240,6 +251,12 @@ def _short(fact: Fact) -> str:
 
 def _is_pattern(fact: Fact) -> bool:
     return fact.origin == LEARNED and fact.kind == "convention" and fact.topic in _PATTERNS and bool(fact.value)
+
+
+def _is_within(fact: Fact, other: Fact) -> bool:
+    """Whether it speaks on the other's topic for a part of the other's scope."""
+    inner, outer = scope_key(fact.scope), scope_key(other.scope)
+    return fact.topic == other.topic and inner != outer and covers(outer, inner)
 
 
 def _is_other_lesson(fact: Fact) -> bool:

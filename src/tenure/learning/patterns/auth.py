@@ -1,5 +1,6 @@
 """How handlers authenticate."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ _LEAST_ADDED = rivals.Least(uses=2, commits=1)
 _LEAST_SHARE, _LEAST_SHARE_OF_ALL = 0.4, 0.1
 _OTHERS_SHOWN = 2
 _ON_WORKING_ROUTES = 0.1
+_LEAST_IN_A_FOLDER, _NEARLY_ALL = 4, 0.9
 
 
 def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
@@ -41,25 +43,54 @@ def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
     others = sorted((way for way in (*ways, *roles) if way not in (leader, *left)), key=lambda way: -len(way.users))
     apart = (way for way in others if way in roles or len(way.users.keys() - leader.users.keys()) > 1)
     shown = [way for way in apart if len(way.users) > 1 and not way.is_marked][:_OTHERS_SHOWN]
-    text += f" ({', '.join(f'{len(way.users):,} use `{way.name}`' for way in shown)})" if shown else ""
+    folders = {way: folder for way in others if way in ways and (folder := _own_folder(way, leader, ways))}
+    counts = [f"{len(way.users):,} use `{way.name}`{f' in {folders[way]}/' if way in folders else ''}" for way in shown]
+    text += f" ({', '.join(counts)})" if shown else ""
     is_weak = count < max(_LEAST_USERS, _LEAST_SHARE * len(guarded), _LEAST_SHARE_OF_ALL * total) and not is_new
-    everyday = {each.id: leader.users[each.id] for each in handlers if each.id in leader.users and not each.signs_in}
-    sizes = {handler.id: handler.size for handler in handlers}
-    example = rivals.best_example(survey, replace(leader, users=everyday), left, sizes)
-    example = example or rivals.best_example(survey, leader, left, sizes)
+    unexplained = [way for way in others if way in ways and way not in folders]
     lesson = survey.lesson(
         area,
         TOPIC,
         leader.name,
         text,
-        example,
-        then=rivals.warning(takeovers, "handler") or _doubt(survey, [way for way in others if way in ways]),
+        _example(survey, leader, left, handlers),
+        then=rivals.warning(takeovers, "handler") or _doubt(survey, unexplained),
         about=[leader.id],
         proposed=is_weak,
         **rivals.dates(leader, takeovers),
     )
     yield lesson
     yield from rivals.past_lessons(survey, area, lesson, takeovers, "way to authenticate")
+    for way, folder in folders.items():
+        inside = [handler for handler in handlers if handler.id.startswith(f"{folder}/")]
+        own = replace(way, users={each.id: way.users[each.id] for each in inside if each.id in way.users})
+        text = f"{len(own.users):,} of {len(inside):,} handlers in {folder}/ authenticate with `{way.name}`"
+        example = _example(survey, own, left, inside)
+        more = rivals.dates(way, ()) | {"about": [way.id], "scope": [f"{folder}/**"]}
+        yield survey.lesson(area, TOPIC, way.name, text, example, "", **more)
+
+
+def _example(survey: Survey, way: Way, left: Sequence[Way], handlers: Sequence[Handler]) -> Place | None:
+    everyday = {each.id: way.users[each.id] for each in handlers if each.id in way.users and not each.signs_in}
+    sizes = {handler.id: handler.size for handler in handlers}
+    example = rivals.best_example(survey, replace(way, users=everyday), left, sizes)
+    return example or rivals.best_example(survey, way, left, sizes)
+
+
+def _own_folder(way: Way, leader: Way, ways: Sequence[Way]) -> str:
+    """Where a way is the rule though the project has another, as an API's tokens are beside the pages' sessions."""
+    if way.is_marked or way.sounds_old or len(way.users) < _LEAST_IN_A_FOLDER:
+        return ""
+
+    def within(folder: str, *takers: Way) -> int:
+        return len({user for each in takers for user in each.users if user.startswith(f"{folder}/")})
+
+    # Whatever folder holds most of a sorted list holds its middle.
+    folder, found = posixpath.dirname(sorted(way.users)[len(way.users) // 2].partition("::")[0]), ""
+    while folder and within(folder, leader) <= (1 - _NEARLY_ALL) * within(folder, way):
+        is_the_rule = within(folder, way) >= max(_NEARLY_ALL * len(way.users), within(folder, *ways) / 2)
+        found, folder = folder if is_the_rule else found, posixpath.dirname(folder)
+    return found
 
 
 def _doubt(survey: Survey, others: Sequence[Way]) -> str:

@@ -17,11 +17,11 @@ from tenure.model.lessons import Lesson
 def learn(study: Study) -> Iterator[Lesson]:
     survey = Survey(study)
     finders = (auth.auth_lessons, library_lessons, error_lessons, style_lessons)
-    lessons = [lesson for area in survey.areas for find in finders for lesson in find(survey, area)]
+    lessons = [(area, lesson) for area in survey.areas for find in finders for lesson in find(survey, area)]
     scopes = defaultdict(set)
-    for lesson in lessons:
-        scopes[lesson.topic].add(tuple(lesson.scope))
-    for lesson in lessons:
+    for area, lesson in lessons:
+        scopes[lesson.topic].add(tuple(area.scope))
+    for area, lesson in lessons:
         # What only one area does at all needs no scope, and a decision written without one then replaces it.
         is_sole = lesson.topic in (auth.TOPIC, *LIBRARIES) and len(scopes[lesson.topic]) == 1
-        yield replace(lesson, scope=()) if is_sole else lesson
+        yield replace(lesson, scope=()) if is_sole and lesson.scope == area.scope else lesson

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _HINT = re.compile(
     r"auth|jwt|token|log(?:ged)?_?in|signed_?in|user|session|guard|protect|bearer|key|admin|role|perm|princ|ident|secur"
-    r"|scope|staff|cred|access"
+    r"|scope|staff|cred|access|requires?_?client"
 )
 _DOTTED = re.compile(r"(?<![\w$.])[A-Za-z_$][\w$]*+(?:\??\.[A-Za-z_$][\w$]*+)*+")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")
@@ -53,6 +53,8 @@ def words_of(name: str) -> list[str]:
 def meaning(name: str) -> Meaning | None:
     listed = words_of(name)
     words = set(listed)
+    if listed[:1] in (["require"], ["requires"]) and "client" in words:
+        words = words - {"client"} | {"principal"}  # here it is a kind of caller, and no library's handle
     # `AuthedRequest` is a type, and `ApiBearerAuth` only documents.
     is_description = name[:1].isupper() and (listed[-1:] == ["request"] or listed[:1] + listed[-1:] == ["api", "auth"])
     if name.isupper() or words & _OTHER or is_description:

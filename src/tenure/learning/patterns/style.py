@@ -105,7 +105,10 @@ def _file_names(survey: Survey, area: Area) -> Iterator[Lesson]:
     suffix = suffixes.most_common(1)[0][0] if suffixes else ""
     stems = ((posixpath.basename(file.path).partition(".")[0], file.path) for file in area.files)
     cases = [(case, Place(path)) for stem, path in stems if path.endswith(suffix) and (case := _case(stem))]
+    # Such names follow from the language's own rules, or from the class that each file holds.
     is_forced = all(case == "snake_case" for case, _ in cases)
+    if area.language.has_namespaces and area.language.is_static and {case for case, _ in cases} == {"PascalCase"}:
+        return
     saying = f"`{suffix}` files{{0}} are named in {{1}}" if area.folder else f"`{suffix}` files are named in {{1}}"
     yield from _majority(survey, area, "naming.files", saying, "whose name shows it", cases, background=is_forced)
 
