@@ -121,3 +121,13 @@ def test_a_rename_or_a_move_is_no_migration(story):
     moved = {"shop/text.py": "", "shop/prices.py": "def cash(price): ...\n"} | calling("shop.prices", "cash", *"abcd")
     story.commit("2022-01-01", moved)
     assert story.deprecations() == {}
+
+
+def test_a_table_keeps_its_model_when_callers_go_over_to_a_plain_copy(story):
+    model = (
+        "from sqlalchemy import Column\n\n\nclass Partner(Base):\n    __tablename__ = 'partner'\n    id = Column()\n"
+    )
+    story.commit("2022-01-01", {"shop/models.py": model} | calling("shop.models", "Partner", *"abcd"))
+    files = {"shop/data.py": "class PartnerData:\n    id: int\n"} | calling("shop.data", "PartnerData", *"ab")
+    story.commit("2023-01-01", files, "Use PartnerData instead of Partner")
+    assert [fact.status for fact in story.deprecations().values()] == ["proposed"]

@@ -190,3 +190,7 @@ def test_any_message_can_be_read():
         assert "\n" not in why
         assert all(name and name in text for name in parse_deprecates(text).names)
     assert found > 100
+
+
+def test_the_next_subject_of_a_squash_is_no_reason():
+    assert messages.reason("feat(admin): search by id\nPlain numbers are ids, because names have an @.").text == ""

@@ -154,3 +154,11 @@ def test_a_token_dates_from_the_commit_that_gave_it_its_value(repo):
         "var(--brand)": first,
         "var(--ink)": second,
     }
+
+
+def test_a_copy_of_a_library_defines_no_tokens(repo):
+    banner = "/*!\n * Kit v4.3.1 (https://example.com/)\n * Licensed under MIT\n */"
+    repo.write({"static/kit.css": banner + THEME, "static/plugins/picker/picker.css": THEME}).commit()
+    assert "design tokens" not in Tenure(repo.root).brief().text
+    repo.write({"static/site.css": THEME}).commit()
+    assert "design tokens in static/site.css" in Tenure(repo.root).brief().text

@@ -123,3 +123,25 @@ def test_any_subject_can_be_read():
     claims = [claim_of(Commit("a", [], "", "".join(chance.choices(pieces, k=6)), "")) for _ in range(3000)]
     assert all(commit.isalnum() for claim in claims if claim for commit in claim.commits)
     assert sum(map(bool, claims)) > 100
+
+
+@pytest.mark.parametrize("subject", ["Revert button for prices", "feat: revert a sale", "Add drafts, and revert them"])
+def test_a_feature_that_reverts_things_is_no_revert(repo, tried, subject):
+    repo.write({"shop.py": CACHED + "\n\ndef revert_price(item):\n    item.cost = item.last_cost\n"}).commit(subject)
+    assert learned(repo.root, "rejected") == []
+
+
+def test_a_revert_that_leaves_most_of_the_change_says_so(repo, tried):
+    kept = CACHED + "".join(f"\n\ndef rate_{n}(item):\n    return item.tax * {n}\n" for n in range(3))
+    hash = repo.write({"shop.py": kept + "\n\nwarm_all_rates(eager=True)\n"}).commit("Add tax rates")
+    repo.write({"shop.py": kept}).commit(f'Revert "Add tax rates"\n\nThis reverts commit {hash}.')
+    [fact] = learned(repo.root, "rejected")
+    assert fact["text"] == "Reverted in part: Add tax rates (the revert took out `warm_all_rates(eager=True)`)"
+
+
+def test_a_file_that_was_written_again_is_not_rejected(repo, tried):
+    hash = repo.write({"codes.py": "def send_code(box):\n    mail(box, digits(6))\n"}).commit("Verify by a code")
+    repo.write({"codes.py": None}).commit(f'Revert "Verify by a code"\n\nThis reverts commit {hash}.\n\n{WHY}')
+    assert len(learned(repo.root, "rejected")) == 1
+    repo.write({"codes.py": "class Activation:\n    tries = 3\n"}).commit("Activate mailboxes")
+    assert learned(repo.root, "rejected") == []

@@ -152,3 +152,29 @@ def test_a_file_that_cannot_be_read_is_named_and_the_rest_is_learned(repo):
         "The rules in CLAUDE.md were not read: it has NUL bytes, so save it as UTF-8.",
         "The rules in GEMINI.md were not read: larger than 200 kB.",
     ]
+
+
+def test_a_rule_keeps_the_place_or_the_condition_that_its_heading_gives(repo):
+    text = """
+        # Shop
+        ## Frontend
+        ### Style
+        - Never use default exports
+        - Always sort imports
+        ## The API (`services/api/`)
+        - Always return JSON
+        - Always sort imports
+        ## Tests
+        - Always run them before a commit
+        ## When you write a migration
+        - Never import a model
+    """
+    files = {"frontend/package.json": "{}", "services/api/a.py": "", "tests/test_a.py": "", "AGENTS.md": text}
+    repo.write(files).commit()
+    assert {text: fact["scope"] for text, fact in learned(repo).items()} == {
+        "Never use default exports": ["frontend/**"],
+        "Always sort imports": ["frontend/**", "services/api/**"],
+        "Always return JSON": ["services/api/**"],
+        "Always run them before a commit": [],
+        "When you write a migration: Never import a model": [],
+    }

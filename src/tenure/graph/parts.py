@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from tenure.model.folders import ANY_FOLDER
 
 ASIDE = re.compile(
-    rf"{ANY_FOLDER}(?:\.[^/]+|docs?|_?examples?|samples?|demos?|bench(?:marks?)?|scripts|playground|fixtures)/",
+    rf"{ANY_FOLDER}(?:\.[^/]+|docs?|_?examples?|samples?|demos?|bench(?:marks?)?|scripts|playground|fixtures"
+    r"|(?:static|public|wwwroot)/(?:(?:assets|js)/){0,2}(?:plugins|libs?|vendors))/",
     re.IGNORECASE,
 )
-"""Folders that lie beside a product and are no part of it."""
+"""Folders that lie beside a product and are no part of it. The last are where a site keeps its copies of libraries."""
 
 _WORKSPACES = ("packages", "apps", "services", "libs")
 _CONTAINERS = ("src", "lib", *_WORKSPACES)
@@ -17,6 +18,7 @@ _PACKAGE_SHARE = 0.1
 _NEARLY_ALL = 0.8
 _LARGEST_SHARE = 0.25
 _ASIDE_WEIGHT = 0.05
+_MANY_FOLDERS = 10
 
 
 def divide(lines: Mapping[str, int]) -> dict[str, list[str]]:
@@ -38,8 +40,8 @@ def divide(lines: Mapping[str, int]) -> dict[str, list[str]]:
         for path in paths:
             end = path.find("/", len(folder))
             (below.setdefault(path[: end + 1], []) if end >= 0 else own).append(path)
-        # A folder of files stays whole unless it is most of the project.
-        if len(own) == 1 or weight(own) > (limit if below else 2 * limit):
+        # A folder of files stays whole unless it is most of the project. So do files that would bury many folders.
+        if len(own) == 1 or weight(own) > (limit if 0 < len(below) < _MANY_FOLDERS else 2 * limit):
             parts |= {path: [path] for path in own}
         elif own:
             parts[f"{folder}*" if below or not folder else folder] = own

@@ -47,6 +47,7 @@ _NO_PROSE = re.compile(
     r"|this reverts commit \w+[.,]?(?: reversing)?$|changes made to \w{40}"
     r"|\W*(?:generated (?:with|by)|made with|see merge request)|[-*] \[[ x]\]|[|>$]|<!--"
 )
+_SUBJECT = re.compile(r"(?:feat|fix|chore|refactor|docs|test|perf|build|ci|style)(?:\([^()]*\))?!?: ")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +")
 _FENCED = re.compile(r"(?ms)^ {0,3}```.*?(?:^ {0,3}```[^\n]*|\Z)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.) +(?=[A-Z`\"'(])")
@@ -95,6 +96,8 @@ def reason(body: str) -> Reason:
     steps = re.split(r"(?m)^(?=\* )", body)[1:] if body.startswith("* ") else []
     if len(steps) > _MOST_STEPS:
         return Reason()
+    if _SUBJECT.match(body):
+        return Reason()  # a squash of unrelated commits, whose next subject follows the first
     # Of a squash's steps, only the first is likely to speak of the whole.
     said = _blocks(steps[0] if steps else body)
     blocks = [(sentences, is_listed) for text, is_listed in said if (sentences := _sentences(text))]

@@ -48,6 +48,7 @@ def _move(ledger: Ledger, old: Thing, swaps: Sequence[Swap]) -> Move | None:
     is_most = files >= max(_FILES_IF_USED if len(users) > 1 else _FILES_IF_UNUSED, len(users))
     is_shown = symbols[0].kind == "function" and is_most and len(commits_of(swaps)) > 1
     is_sure = (is_shown or (is_stated and files > 1) or not users) and not _builds_on(ledger, new_id, symbols[0])
+    is_sure &= not _is_model(ledger, old_id) or _is_model(ledger, new_id)
     return Move(old_id, new_id, commits_of(swaps), is_sure, is_gone=False)
 
 
@@ -84,6 +85,16 @@ def _was_renamed(ledger: Ledger, old: Thing, swaps: Sequence[Swap]) -> bool:
     return any(
         old.name in ledger.notes[commit.hash].get("renamed", ()) for commit, _ in ledger.undefined.get(old.name, ())
     ) or all(statements.mentions(swap.commit.subject, ["rename", "renamed", "renames"]) for swap in swaps)
+
+
+def _is_model(ledger: Ledger, id: str) -> bool:
+    """Whether a class stands for a table. Callers may go over to a plain copy of a row, but the table needs it."""
+    graph = ledger.study.graph
+    symbol = graph.symbol(id)
+    return symbol is not None and any(
+        table.path == symbol.path and symbol.first_line <= table.line <= symbol.last_line
+        for table in graph.wired("table")
+    )
 
 
 def _builds_on(ledger: Ledger, new_id: str, old: Symbol) -> bool:

@@ -10,7 +10,7 @@ from tenure.languages import language_of
 from tenure.learning.commits import messages
 from tenure.learning.commits.code import Head, HeadFile, forms_in, forms_of
 from tenure.learning.reverts.claims import Claim, claim_of
-from tenure.learning.reverts.remains import fate_of, remains_in
+from tenure.learning.reverts.remains import Remains, fate_of, remains_in
 from tenure.learning.source import History, Study
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
@@ -38,6 +38,8 @@ _NO_VERDICT = re.compile(
 _COMMONPLACE = re.compile(
     r"(?:\W|\b(?:return|else|try|finally|pass|break|continue|raise|None|null|undefined|[Tt]rue|[Ff]alse|self|this)\b)*"
 )
+_UNDOING = re.compile(r"(?i)revert|undo(?!c)|roll_?back")
+_PARTLY = re.compile(r"(?i)\bpart(?:ly|ial|ially) revert|\brevert(?:s|ed)? (?:partly|partially|(?:parts?|some) of)\b")
 _AGAIN = re.compile(r"^re-?(?:land|apply|add|do)\W+")
 _BECAUSE = re.compile(r'(?i),? ?\b(?:because|due to|since|as it) [^"]+$')
 _PREAMBLE = re.compile(r"(?:import|from|logger)\b|\W")
@@ -133,10 +135,13 @@ def _judged(history: History, head: Head, revert: _Revert) -> Lesson | None:
     fate = fate_of(remains)
     if fate == "back" or any(history.blob_at_head(old) for old, _ in revert.moves):
         return None
+    deleted = [file for noted, file in zip(revert.files, files, strict=True) if noted["is_deleted"]]
+    if deleted and all(file.exists for file in deleted):
+        return None  # it was written again, however differently
     if fate == "unknown" and not any(language_of(file.path) for file in files):
         return None  # a setting or a version that has changed again
     target = _target(history, revert)
-    if not (claim.is_sure or target) or _restores(claim, target):
+    if not (claim.is_sure or target) or _restores(claim, target) or _is_a_feature(revert):
         return None
     tried, why = _tried(revert, target), messages.reason(commit.body).text or _reason_in_subject(commit)
     if not tried or (_NO_VERDICT.search(why) if why else _NO_APPROACH.search(tried)):
@@ -155,7 +160,7 @@ def _judged(history: History, head: Head, revert: _Revert) -> Lesson | None:
     return Lesson(
         kind="rejected",
         subject=_subject(tried),
-        text=_text(tried, revert),
+        text=_text(tried, revert, remains, is_partial=_is_partial(history, revert, target)),
         why=why or None,
         about=[name for name, _ in places.most_common(_MOST_NAMES)] or [file.path for file in files[:_MOST_NAMES]],
         evidence=list(dict.fromkeys([*messages.evidence(commit), *cited])),
@@ -192,6 +197,34 @@ def _author(history: History, revert: _Revert) -> str:
     return ""
 
 
+def _is_a_feature(revert: _Revert) -> bool:
+    """Whether reverting is what the product does, as in "Revert button for drafts": the new code speaks of it too."""
+    if revert.claim.is_quoted or revert.targets:
+        return False
+    words = (word for noted in revert.files for word in (noted["path"], *noted["names_back"]))
+    return any(map(_UNDOING.search, words))
+
+
+def _is_partial(history: History, revert: _Revert, target: Commit | None) -> bool:
+    """Whether it says so, or leaves most of what the reverted commit wrote in the files that both touch."""
+
+    def leaves_most(target: Commit) -> bool:
+        written = left = 0
+        for noted in revert.files[:2]:
+            versions = history.versions(noted["path"])
+            at = next((at for at, version in enumerate(versions) if version.commit.hash == target.hash), None)
+            if at is not None:
+                new = set(forms_in(history.blob(versions[at].blob)))
+                new.difference_update(forms_in(history.blob(versions[at - 1].blob)) if at else ())
+                written += len(new)
+                left += len(new.intersection(forms_in(history.blob(noted["blob"]))))
+        return 2 * left > written
+
+    if _PARTLY.search(f"{revert.commit.subject}\n{revert.commit.body}"):
+        return True
+    return target is not None and bool(history.memo(f"partial {revert.commit.hash}", "", lambda: leaves_most(target)))
+
+
 def _restores(claim: Claim, target: Commit | None) -> bool:
     """Whether it reverts a revert."""
     inner = claim_of(target) if target else None
@@ -224,11 +257,17 @@ def _landed_again(history: History, file: HeadFile, revert: Commit, target: Comm
     return bool(file.memo(f"landed {revert.hash} {file.path}", has_landed))
 
 
-def _text(tried: str, revert: _Revert) -> str:
-    """A subject often hides what was tried, so the most telling line is quoted."""
-    text = f"{'Went back' if tried == messages.title(revert.commit.subject) else 'Tried and reverted'}: {tried}"
+def _text(tried: str, revert: _Revert, remains: Sequence[Remains], *, is_partial: bool) -> str:
+    """A subject often hides what was tried, so the most telling line is quoted, but none that has come back."""
+    label = "Reverted in part" if is_partial else "Tried and reverted"
+    text = f"{'Went back' if tried == messages.title(revert.commit.subject) else label}: {tried}"
     for side, verb in (("out", "took out"), ("back", "put back")):
-        lines = [(line, noted[f"names_{side}"]) for noted in revert.files for line in noted[side]]
+        lines = [
+            (line, noted[f"names_{side}"])
+            for noted, left in zip(revert.files, remains, strict=True)
+            for at, line in enumerate(noted[side])
+            if side == "back" or not left.out[at]
+        ]
         if lines:
             line, _ = max(lines, key=lambda each: _telling(*each))
             return f"{text} (the revert {verb} `{messages.clipped(line, _LONGEST_QUOTE)}`)"

@@ -28,6 +28,8 @@ class Block:
     language: str = ""
     is_in_section: bool = True
     """False if no heading but the file's title stands above it."""
+    headings: tuple[str, ...] = ()
+    """Its own and those above that, the innermost first."""
 
     def line_at(self, offset: int) -> int:
         return self.line + self.text.count("\n", 0, offset)
@@ -44,12 +46,14 @@ def blocks(text: str) -> list[Block]:
     heading, last, is_in_section = "", None, False
     lists: list[tuple[Block | None, bool]] = []
     """The lead of each list that is open, and whether it is numbered."""
+    outline: dict[str, str] = {}
     tokens = _parser().parse(_BULLET.sub(r"\1- ", _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text)))
     lines = text.split("\n")
     for at, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
         if token.type == "heading_open":
             heading, last = tokens[at + 1].content[:_LONGEST_HEADING], None
+            outline = {token.tag: heading} | {tag: words for tag, words in outline.items() if tag < token.tag}
             is_in_section = is_in_section or token.tag != "h1" or bool(found)
         elif token.type.endswith("_list_open"):
             lists.append((last, token.tag == "ol"))
@@ -62,6 +66,7 @@ def blocks(text: str) -> list[Block]:
             found.append(Block("row", lines[line - 1], line, heading))
         elif token.type == "paragraph_open":
             last = Block("paragraph", tokens[at + 1].content, line, heading, is_in_section=is_in_section)
+            last.headings = tuple(outline.values())
             if lists and tokens[at - 1].type == "list_item_open":
                 last.kind, last.lead = "step" if lists[-1][1] else "item", lists[-1][0]
                 if last.lead:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tenure.learning.rule_files.files import RuleFile, decoded
+from tenure.learning.rule_files.headings import Headings, with_condition
 from tenure.learning.rule_files.rules import rules_in
 from tenure.learning.source import History, Study
 from tenure.memory.scopes import scope_key
@@ -18,6 +19,7 @@ _MOST_VERSIONS = 200
 
 def lessons(study: Study, files: Sequence[RuleFile]) -> Iterable[Lesson]:
     found: dict[str, Lesson] = {}
+    headings = Headings(study.graph.listing.paths)
     for file in files:
         rules = list(rules_in(file.text))
         commits = introductions(study.history, file.path, [rule.quote for rule in rules])
@@ -25,16 +27,22 @@ def lessons(study: Study, files: Sequence[RuleFile]) -> Iterable[Lesson]:
             commit, words = commits.get(rule.quote), _words(rule.text) + "".join(re.findall(r"[=<>!&|]", rule.text))
             subject = f"rule{words}{' '.join(scope_key(file.scope))}"
             evidence = [Evidence("file", f"{file.path}:{rule.line}")]
+            # A file's own globs say more than a heading can. Neither that nor a condition changes a rule's id.
+            is_by_folder = scope_key(file.scope) in ((), (file.folder,))
+            scope = (headings.scope(rule, file.folder) if is_by_folder else ()) or file.scope
+            text = with_condition(rule)
             if same := found.get(subject) or found.get(f"rule{words}"):
-                found[same.subject] = replace(same, evidence=[*same.evidence, *evidence])
+                both = tuple(dict.fromkeys([*same.scope, *scope])) if same.scope and scope else ()
+                text = same.text if _words(same.text) in (_words(text), _words(rule.text)) else rule.text
+                found[same.subject] = replace(same, text=text, scope=both, evidence=[*same.evidence, *evidence])
                 continue
             evidence += [Evidence("commit", commit.hash)] if commit else []
             evidence += [Evidence("pr", commit.pr)] if commit and commit.pr else []
             found[subject] = Lesson(
                 kind="convention",
                 subject=subject,
-                text=rule.text,
-                scope=file.scope,
+                text=text,
+                scope=scope,
                 evidence=evidence,
                 recorded_at=commit.time if commit else modified_at(study.project, file.path),
                 # An agent starts with its unscoped rules loaded, and gets a scoped one late if at all.

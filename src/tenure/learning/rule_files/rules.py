@@ -67,6 +67,8 @@ class Rule(NamedTuple):
     line: int
     quote: str
     """Its own start, as the file has it."""
+    headings: tuple[str, ...] = ()
+    """Those that it stands under, the innermost first."""
 
     @property
     def is_firm(self) -> bool:
@@ -76,9 +78,9 @@ class Rule(NamedTuple):
 def rules_in(text: str) -> Iterator[Rule]:
     for block in blocks(text):
         if block.kind == "paragraph" or (block.kind in ("item", "step") and len(block.text) > _WHOLE):
-            yield from _of_prose(block)
+            yield from (rule._replace(headings=block.headings) for rule in _of_prose(block))
         elif block.kind in ("item", "step"):
-            yield from _of_item(block)
+            yield from (rule._replace(headings=block.headings) for rule in _of_item(block))
 
 
 def _of_item(block: Block) -> Iterator[Rule]:

@@ -18,6 +18,9 @@ from tenure.repo.project import Project
 MOST_TOKENS = 2_000
 _EXAMPLES = 3
 _MOST_VERSIONS = 100
+_RELEASED = re.compile(rb"/\*![^/]{0,200}\bv?\d+\.\d+\.\d+")
+"""The banner of a library's release: the style sheet is a copy, and its properties are not the project's choice."""
+_BANNER = 1_000
 _STATED = re.compile(r"The design token (.+) stands for (.+)\.")
 
 
@@ -105,7 +108,7 @@ def defined_in(
                 token_files[path] = files.blob_id(content), TokenFile(content)
             except ProjectError as error:
                 warn(f"The design tokens in {path} were not read: {error.problem}.")
-        elif b"--" in content:
+        elif b"--" in content and not _RELEASED.search(content[:_BANNER]):
             text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", errors="replace"))
             found[path] = files.blob_id(content), custom_properties(text)
     known = {name: node for _, file in token_files.values() for name, node in file.nodes.items()}
