@@ -1,5 +1,6 @@
 import pytest
 
+from tenure import Tenure
 from tenure.model.errors import AmbiguousNameError, UnknownNameError
 
 
@@ -143,3 +144,10 @@ def test_a_package_reaches_the_functions_that_use_it_and_their_routes(app, ask):
 def test_the_summary_counts_as_the_sections_do(app):
     text = app.impact(["insert"]).render()
     assert "2 dependents: 1 direct, 1 route.\nDirect (1):" in text
+
+
+def test_a_client_of_a_route_is_a_caller_and_no_middleware(repo):
+    api = "from fastapi import FastAPI\n\napp = FastAPI()\n\n@app.get('/orders')\ndef orders(): ...\n"
+    repo.write({"api.py": api, "web/load.ts": "export function load() { return fetch('/orders') }\n"})
+    text = Tenure(repo.root).explore("GET /orders").render()
+    assert "Callers (1):\n  web/load.ts" in text and "Middleware" not in text

@@ -1,5 +1,7 @@
 import pytest
 
+from tenure import Tenure
+
 MARKED = """
     from warnings import deprecated
 
@@ -136,3 +138,11 @@ def test_editing_code_that_a_commit_explained_draws_no_note(project):
     assert [fact.status for fact in project.tenure.recall(about="RETRIES").facts] == ["current"]
     assert project.found({"hooks.py": "RETRIES = 9\n"}) == []
     assert [fact.status for fact in project.tenure.recall(about="RETRIES").facts] == ["stale"]
+
+
+@pytest.mark.parametrize(("notice", "is_quoted"), [("Use total instead.", False), ("It drops cents.", True)])
+def test_a_notice_is_quoted_only_if_it_adds_to_the_finding(repo, notice, is_quoted):
+    repo.write({"sums.py": MARKED.replace("Use total instead.", notice)}).commit()
+    [finding] = Tenure(repo.write({"cart.py": USE}).root).check().findings
+    assert (notice in finding.message) == is_quoted
+    assert finding.message.count("deprecated") == 1 + is_quoted

@@ -162,3 +162,11 @@ def test_text_that_cannot_be_searched_is_pointed_out(sandbox, tmp_path):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_the_names_in_an_env_file_are_found(newline):
     assert variables_in(newline.join(["\ufeffA=1", "# B=2", "export C = 'x'", "D="])) == ["A", "C", "D"]
+
+
+def test_memory_that_is_carried_over_is_not_said_to_be_left_out(tmp_path):
+    (sandbox := tmp_path / "idea").mkdir()
+    (sandbox / "a.py").write_text("x = 1\n")
+    Tenure(sandbox).remember("Prices are in cents")
+    result = Tenure(sandbox).adopt(str(sandbox), str(tmp_path / "product"))
+    assert (result.facts, list(result.left_out)) == (1, [])

@@ -220,3 +220,15 @@ def test_output_is_utf8_whatever_the_locale(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = subprocess.run([sys.executable, "-m", "tenure", "日本"], capture_output=True, check=False)
     assert done.returncode == 2 and "日本" in done.stderr.decode()
+
+
+def test_words_that_were_not_quoted_get_a_hint(capsys):
+    assert run(["search", "where", "is", "it"]) == run(["brief", "add", "gifts"]) == 2
+    errors = capsys.readouterr().err
+    assert "several words in quotes" in errors and '`--task "add gifts"`' in errors
+
+
+def test_the_list_of_commands_has_headings_and_cuts_no_summary_short(capsys):
+    assert run(["--help"]) == 0
+    listed = capsys.readouterr().out.partition("Getting started:")[2]
+    assert "\nMemory:\n  remember" in listed and "...\n" not in listed

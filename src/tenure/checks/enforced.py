@@ -1,5 +1,6 @@
 """The facts that `check` enforces, how hard it enforces each, and how a finding cites one."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,6 +23,10 @@ BANS = ("kind:deprecation", "kind:rejected", PATTERNED)
 
 _WIDTH = 200
 _EVIDENCE_SHOWN = 3
+_BARE = re.compile(
+    r"\S+ (?:is deprecated|(?P<new>(?:is being|was) replaced by \S+?(?: as the [\w ]+)?"
+    r"|is deprecated: [Uu]se \S+?(?: instead)?))\.?"
+)
 
 
 def in_force(base: Base, *keys: str) -> list[Record]:
@@ -65,7 +70,7 @@ class Enforced:
             level=level,
             rule=rule,
             fact=fact.id,
-            message=f"{what} {self.instead(fact)}{cited(fact)}",
+            message=f"{what} {self.instead(fact)}{cited(fact, is_said=rule == 'deprecated' and _only_names(fact))}",
         )
 
     def instead(self, fact: Fact) -> str:
@@ -95,16 +100,22 @@ def is_firm(fact: Fact) -> bool:
     return fact.origin != LEARNED or is_marked or is_outright(fact)
 
 
-def cited(fact: Fact) -> str:
-    """The fact's words as quoted data, its reason, and where it can be checked."""
-    parts = [quoted(fact.text, _WIDTH)]
+def _only_names(fact: Fact) -> bool:
+    """Whether a learned deprecation's words give no more than the old thing and the new, as a finding does itself."""
+    bare = _BARE.fullmatch(fact.text) if fact.origin == LEARNED else None
+    return bare is not None and (not bare["new"] or bool(fact.replacement))
+
+
+def cited(fact: Fact, *, is_said: bool = False) -> str:
+    """The fact's words as quoted data, unless they have been said, its reason, and where it can be checked."""
+    parts = [] if is_said else [quoted(fact.text, _WIDTH)]
     if fact.why and fact.why not in fact.text[:_WIDTH]:
         parts.append(f"Why: {quoted(fact.why, _WIDTH)}")
     source = [fact.id, f"since {day(fact.valid_from)}", *map(str, fact.evidence[:_EVIDENCE_SHOWN])]
     source += [each for each in (fact.status, fact.origin) if each not in ("current", "remembered")]
     source += [f"base {fact.base}"] if fact.base else []
     source += [fact.reason or ""] if fact.status == "overridden" else []
-    return f"{' '.join(parts)} [{printable(', '.join(source))}]"
+    return " ".join([*parts, f"[{printable(', '.join(source))}]"])
 
 
 def applies(fact: Fact, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ _HELP = """Persistent codebase memory for AI coding agents.
 
 Start with `tenure brief`. Put --json after a command to get one JSON object instead of text.
 """
+_LONGEST_SUMMARY = 200
 SERVER_COMMANDS = ("ui", "serve", "base", "token", "webhook", "audit")
 
 
@@ -53,6 +55,19 @@ class _Commands(click.Group):
         prefix = f"{self.name} " if self.name else ""
         below = [name.removeprefix(prefix).split()[0] for name in catalog.OPERATIONS if name.startswith(prefix)]
         return list(dict.fromkeys([*below, *self.commands, *(() if self.name else SERVER_COMMANDS)]))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Under headings, each with the whole of its first sentence: click would cut most of them short."""
+        headings = {} if self.name else catalog.SECTIONS | {"mcp": "Serving"}
+        sections: dict[str, list[tuple[str, str]]] = {}
+        heading = "Commands"
+        for name in self.list_commands(ctx):
+            heading = headings.get(name, heading)
+            if command := self.get_command(ctx, name):
+                sections.setdefault(heading, []).append((name, command.get_short_help_str(_LONGEST_SUMMARY)))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = f"{self.name} {cmd_name}".strip()
@@ -86,6 +101,18 @@ class DeclaredCommand(click.Command):
 
     def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> Result | None:
         raise NotImplementedError
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Words that are left over are most often a text that was not quoted."""
+        ctx.allow_extra_args = True
+        if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
+            problem = f"Got unexpected extra argument{'s' * (len(extra) > 1)} ({' '.join(extra)})."
+            if any(each.positional for each in self.parameters):
+                problem += " Put a text of several words in quotes."
+            elif any(each.flag == "--task" for each in self.parameters):
+                problem += f' Did you mean `--task "{" ".join(extra)}"`?'
+            raise click.UsageError(problem, ctx)
+        return extra
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if rows := [(metavar(each), _help(each)) for each in self.parameters if each.positional]:
@@ -124,7 +151,7 @@ class _Command(DeclaredCommand):
 
     def answer(self, ctx: click.Context, arguments: dict[str, Any], terminal: Terminal) -> Result:
         folder = ctx.find_root().params["folder"] or "."
-        project = find_project(folder) if self.operation.needs_project else Project(Path(folder).expanduser().resolve())
+        project = find_project(folder) if self.operation.needs_project else Project(Path(expanduser(folder)).resolve())
         confirm = terminal.confirm if terminal.can_ask else None
         workspace = Workspace(project, terminal.progress, lambda text: terminal.warn(self._as_typed(text)), confirm)
         result: Result = execute(self.operation, workspace, arguments)

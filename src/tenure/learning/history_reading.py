@@ -9,7 +9,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from tenure.learning.source import ReadBlob, Source
+from tenure.learning.source import IN_PART, ReadBlob, Source
 from tenure.model.history import Commit
 from tenure.model.progress import Progress
 from tenure.model.secrets import redact
@@ -184,7 +184,7 @@ def _gaps(reached: Mapping[str, Node], unread: int, objects: Objects) -> list[st
     for kind, count in sorted(kinds.items()):
         why = {_HUGE: "too large", _LACKS: "this clone lacks some of the files"}.get(kind)
         why = why or f"a fault in Tenure ({flaws[examples[kind]].partition(' ')[2]})"
-        gaps.append(f"{_commits(count)} read only in part, such as {examples[kind][:10]}: {why}.")
+        gaps.append(f"{_commits(count)} {IN_PART}, such as {examples[kind][:10]}: {why}.")
     return gaps
 
 

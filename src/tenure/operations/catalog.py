@@ -60,6 +60,15 @@ OPERATIONS: dict[str, str] = {
     "export graph": "index:export_graph",
 }
 
+SECTIONS = {
+    "brief": "Getting started",
+    "index": "The code",
+    "remember": "Memory",
+    "follow": "Following a server",
+    "search": "Search, sources and export",
+}
+"""The heading that help puts above a command, and so above those that follow it."""
+
 GROUPS = {
     "export": "Print the graph or the memory as JSON Lines.",
     "snapshot": "Name a state of memory, or go back to one.",

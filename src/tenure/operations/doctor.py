@@ -37,8 +37,14 @@ class DoctorResult:
             lines.append(
                 f"Skipped, as {reason}: {', '.join(each.rule for each in self.checks if each.reason == reason)}."
             )
-        counts = Counter(check.status for check in self.checks)
-        ends = ", ".join(f"{counts[status]} {status}" for status in ("passed", "failed", "skipped") if counts[status])
+        grave = {finding.rule for finding in self.findings if finding.level != "note"}
+        counts = Counter(
+            "with a note" if check.status == "failed" and check.rule not in grave else check.status
+            for check in self.checks
+        )
+        ends = ", ".join(
+            f"{counts[end]} {end}" for end in ("passed", "failed", "with a note", "skipped") if counts[end]
+        )
         return "\n".join([*lines, f"{len(self.checks)} checks: {ends}."])
 
 

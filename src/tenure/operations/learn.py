@@ -55,9 +55,11 @@ def learn(workspace: Workspace, request: LearnRequest) -> LearnResult:
         with open_memory(project, warn, progress, graph) as memory:
             now, records = memory.project.now(), memory.project.learned()
     facts = sorted((record.at(now) for record in records), key=lambda fact: fact.valid_from, reverse=True)
+    minor = {record.id for record in records if record.background}
+    facts.sort(key=lambda fact: fact.id in minor)
     by_kind = {kind: [fact for fact in facts if fact.kind == kind and fact.status in IN_FORCE] for kind in KINDS}
     statuses = Counter(fact.status for fact in facts)
-    # The newest of each kind, then the next newest of each.
+    # The first of each kind, then the second of each.
     examples = [each[place] for place in range(_EXAMPLES) for each in by_kind.values() if place < len(each)]
     return LearnResult(
         {kind: len(each) for kind, each in by_kind.items() if each},

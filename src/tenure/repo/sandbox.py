@@ -88,7 +88,8 @@ def survey(sandbox: Project) -> Survey:
                 continue
             is_ignored = is_in_ignored or path in excluded
             reason = _reason(sandbox, entry, path, may_be_built=has_manifest and path not in tracked)
-            if reason or (is_ignored and path not in tracked):
+            # Git calls Tenure's folder ignored when it holds only local memory, which is carried over all the same.
+            if reason or (is_ignored and path not in tracked and path != f"{TENURE_FOLDER}/"):
                 found.left_out.append(Skipped(path, reason or IGNORED))
             elif path.endswith("/"):
                 waiting.append((path, is_ignored))
