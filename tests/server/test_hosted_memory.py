@@ -1,14 +1,18 @@
 """Memory on a server's base. Each test runs on SQLite and on PostgreSQL."""
 
+import json
 import random
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import lz4.frame
 import pytest
 
 from tenure import Tenure
-from tenure.memory import projector
+from tenure.bases.cache import sweep
+from tenure.memory import feed, projector
+from tenure.memory.hosted import ServerBase, keep_checkpoint
 from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.operations.upkeep import tend
 from tenure.store.team import checkpoints
@@ -134,6 +138,40 @@ def test_what_is_forgotten_leaves_the_database_and_every_replica(replica, other_
     tend(database, other_replica.cache)
     assert not holding(tmp_path, "zanzibar")
     assert not database.rows("SELECT 1 FROM events WHERE body LIKE '%zanzibar%'")
+
+
+def test_a_forget_that_is_imported_erases_too(replica, other_replica, database, tmp_path):
+    secret = replica("shop", "remember", text="The vault is behind zanzibar").fact
+    other_replica("shop", "recall")
+    cursor = feed.page(replica.base("shop"), "", 10).cursor
+    tombstone = {"format": 1, "id": "gone", "type": "forget", "recorded_at": secret.recorded_at, "fact": secret.id}
+    assert replica("shop", "import", content=json.dumps(tombstone)).imported == 1
+    page = feed.page(replica.base("shop"), cursor, 10)
+    assert (page.afresh, [event["type"] for event in page.events]) == (True, ["forget"])
+    tend(database, other_replica.cache)
+    assert not holding(tmp_path, "zanzibar")
+
+
+def test_a_checkpoint_that_races_a_forget_keeps_none_of_its_words(replica, database, monkeypatch):
+    secret = replica("shop", "remember", text="The vault is behind zanzibar").fact
+    earlier, scrub, saved = replica.base("shop"), ServerBase.scrub, []
+
+    def checkpoint_first(base):
+        keep_checkpoint(earlier)
+        saved.extend(database.rows("SELECT content FROM checkpoints"))
+        scrub(base)
+
+    monkeypatch.setattr(checkpoints, "EVERY", 1)
+    monkeypatch.setattr(ServerBase, "scrub", checkpoint_first)
+    replica("shop", "forget", id=secret.id)
+    assert not any(b"zanzibar" in lz4.frame.decompress(content) for (content,) in saved)
+
+
+def test_a_forget_is_finished_though_the_cache_is_swept_under_it(replica, database, monkeypatch):
+    secret, scrub = replica("shop", "remember", text="The vault is behind zanzibar").fact, ServerBase.scrub
+    monkeypatch.setattr(ServerBase, "scrub", lambda base: (sweep(database, replica.cache), scrub(base)))
+    assert replica("shop", "forget", id=secret.id).id == secret.id
+    assert not holding(replica.cache, "zanzibar")
 
 
 def test_a_write_with_a_key_is_made_once_even_if_the_topic_has_moved_on(replica, other_replica):

@@ -12,6 +12,7 @@ from tenure.memory.reader import SHORTEST_PREFIX, Memory, tidy_id
 from tenure.model.errors import InvalidInputError, UnknownNameError
 from tenure.model.events import Event, new_id, root_id
 from tenure.model.facts import Fact, printable
+from tenure.model.lessons import LEARNED
 from tenure.repo import refs, stand_ins
 from tenure.repo.event_files import path_of
 from tenure.repo.project import user_folder
@@ -41,7 +42,7 @@ def forget(memory: Memory, written: str) -> Erased:
     facts = [record.fact for record in base.records([root])]
     said = [text for fact in facts for text in (fact.text, fact.why, fact.quote, *fact.also) if text]
     in_sessions = erasure.erase(project, root, said) if project.has_tree else []
-    lessons = [record.fact for record in base.records([root]) if record.is_learned]
+    lessons = [fact for fact in facts if fact.origin == LEARNED]
     with base.writing():
         now, rows = base.now(), base.view.events_about([root])
         logged = [entry for entry in base.log.about(root) if entry.type != "forget"]
@@ -55,7 +56,7 @@ def forget(memory: Memory, written: str) -> Erased:
     changed = [record for record in consequences(revisions, root, base.now())[1] if record.root != root]
     affected = memory.present(base, changed, base.now(), check_code=False)
     files = [path_of(name) for name in ids if base.files and base.files.remove(name)]
-    _scrub(base)
+    scrub(base)
     warnings = [*map(_still_said, lessons), *in_sessions, *_remains(base, ids)]
     return Erased(root, ids if logged or files or lessons else [], files, affected, warnings)
 
@@ -94,7 +95,7 @@ def _keep_ended(base: Base, root: str, now: str) -> list[Event]:
     return [Event(id=new_id(), type="retire", recorded_at=now, fact=each.id, valid_to=each.end) for each in ended]
 
 
-def _scrub(base: Base) -> None:
+def scrub(base: Base) -> None:
     """The projections of the other working trees are emptied, and rebuild on their next use."""
     base.scrub()
     meaning.sweep(base)

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing, suppress
 
 from tenure.bases.cache import drop
 from tenure.bases.hosted import HostedBase
 from tenure.memory.base import Base, built_by
 from tenure.memory.places import PROJECTION
+from tenure.model.errors import StorageError
 from tenure.model.progress import Progress, silent
 from tenure.repo.project import make_private_folder
 from tenure.store import kept_open
@@ -31,18 +33,17 @@ class ServerBase(Base):
     def scrub(self) -> None:
         """Every replica's copy is now out of date, so they are left a checkpoint to start again from."""
         self.log.scrub()
-        if self.view.path:
-            self.view.scrub()
-            checkpoints.save(self.host.database, self.host.row.id, self.view)
+        # Another thread may already have dropped the folder. A checkpoint only saves time, so the erasing goes on.
+        with suppress(StorageError, OSError):
+            if self.view.path:
+                self.view.scrub()
+                checkpoints.save(self.host.database, self.host.row.id, self.log.state()[0], self.view)
 
 
 def keep_checkpoint(host: HostedBase) -> None:
     """Save the projection in the database, if the last that was saved is far behind."""
     if checkpoints.is_due(host.database, host.row, built_by({})):
-        base = ServerBase(host, lambda message: None)
-        try:
+        with closing(ServerBase(host, lambda message: None)) as base:
             base.catch_up()
             if base.view.path:
-                checkpoints.save(host.database, host.row.id, base.view)
-        finally:
-            base.close()
+                checkpoints.save(host.database, host.row.id, host.row.identity, base.view)

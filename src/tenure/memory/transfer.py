@@ -1,6 +1,7 @@
 """Memory as JSON Lines, out and in again."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tenure.memory import codec
@@ -58,8 +59,21 @@ def import_events(base: Base, data: bytes, name: str, *, may_erase: bool = True)
             if event.id not in here and (event.type == "forget" or event.subject not in forgotten)
             if event.pending is None or not base.host
         }
+        erased = _hidden_by(base, new.values()) if base.host else []
+        if erased:
+            base.log.erase(erased)
         base.take([(event, _placement(event)) for event in new.values()])
+    if erased:
+        from tenure.memory.forget import scrub
+
+        scrub(base)
     return Imported(len(new), len(events) - len(new))
+
+
+def _hidden_by(base: Base, events: Iterable[Event]) -> list[str]:
+    """A server gives its log to every follower, so there it is not enough that a tombstone hides these."""
+    logged = (entry for event in events if event.type == "forget" for entry in base.log.about(event.subject))
+    return [entry.id for entry in logged if entry.type != "forget"]
 
 
 def _placement(event: Event) -> Placement:

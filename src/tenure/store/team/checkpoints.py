@@ -24,7 +24,8 @@ def is_due(database: Database, row: BaseRow, built_by: str) -> bool:
     return count == EVERY
 
 
-def save(database: Database, base: int, view: Projection) -> None:
+def save(database: Database, base: int, identity: str, view: Projection) -> None:
+    """`identity` is the one under which the projection is known to hold nothing that was erased."""
     assert view.path
     notes = view.notes()
     with TemporaryDirectory(dir=view.path.parent) as folder:
@@ -32,11 +33,11 @@ def save(database: Database, base: int, view: Projection) -> None:
         content = lz4.frame.compress(copy.read_bytes(), content_checksum=True)
     content = content if len(content) <= _LARGEST else b""
     with database.transaction():
-        # If something was erased meanwhile, the copy has it.
-        if lock_base(database, base).identity == notes["log"]:
+        # If something was erased meanwhile, the copy has it, or at least the words of it.
+        if lock_base(database, base).identity == identity == notes["log"]:
             database.rows("DELETE FROM checkpoints WHERE base = ?", base)
             # One that is too large is noted all the same, or it would be made again every minute.
-            described = (base, notes["log"], notes["built by"], int(notes["revision"]))
+            described = (base, identity, notes["built by"], int(notes["revision"]))
             database.rows("INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?)", *described, content)
 
 
