@@ -80,3 +80,9 @@ def test_postgresql_says_what_to_check_or_install(postgres):
     with pytest.raises(StorageError, match="Install pgvector"):
         database.rows("CREATE EXTENSION absent")
     database.close()
+
+
+def test_content_with_no_name_is_kept_once(served):
+    texts = ["Refunds take five days.", "Backups are kept for a month.", "Refunds take five days."]
+    assert [served.call("shop", "ingest", content=text)["added"] for text in texts] == [1, 1, 0]
+    assert [hit["text"] for hit in served.call("shop", "search", query="refunds")["hits"]] == texts[:1]

@@ -198,7 +198,7 @@ def test_no_request_reads_a_path_or_fetches_anything(base, repo, home, monkeypat
 
 def test_no_request_downloads_the_model(base, monkeypatch):
     served, name = base
-    served.service.is_idle = lambda: False
+    monkeypatch.setattr("tenure.server.chores.IDLE_CHORES", [])
     monkeypatch.setenv("TENURE_MODEL", "acme/small")
     monkeypatch.setattr("tenure.operations.embedding.fetch", lambda model: pytest.fail("It was fetched."))
     served.call(name, "ingest", name="refunds.md", content=REFUNDS)

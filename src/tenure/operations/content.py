@@ -19,3 +19,10 @@ def given_content(content: str, name: str, is_base64: bool) -> "Content":
         return Content(name, b64decode("".join(content.split()), validate=True) if is_base64 else content)
     except ValueError:
         raise InvalidInputError("`content` is not valid base64.", "Leave out `base64` for plain text.") from None
+
+
+def name_after(content: str) -> str:
+    """For content that was given no name, so that it is kept once however often it is sent."""
+    from hashlib import sha256
+
+    return f"content-{sha256(content.encode()).hexdigest()[:12]}"

@@ -10,7 +10,7 @@ from tenure.model.facts import Fact, plain, quoted
 from tenure.model.graph import Skipped
 from tenure.model.nouns import counted
 from tenure.model.resources import Listed, Resource
-from tenure.operations.content import LONGEST_CONTENT, given_content
+from tenure.operations.content import LONGEST_CONTENT, given_content, name_after
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.memory_text import listed
 from tenure.operations.workspace import Workspace
@@ -154,7 +154,9 @@ def _source(workspace: Workspace, request: IngestRequest, written: str) -> "Sour
 
     if written != "-":
         return source_for(workspace.project, written)
-    if not (name := (request.name or "").strip()):
+    if not (name := (request.name or "").strip()) and request.content is not None:
+        name = name_after(request.content)
+    if not name:
         raise InvalidInputError("Content with no file needs `name`.", "The same name later updates it.")
     if request.content is None:
         content = Content(name, outside.read(None, LARGEST_CONTENT))
