@@ -1,6 +1,8 @@
 import re
+from base64 import b64encode
 
 import pytest
+from publishing import packed
 
 
 @pytest.fixture
@@ -140,16 +142,20 @@ def test_search_asks_memory_and_the_code(visit, local, shop, expect):
     expect(page.get_by_text("Nothing was found.")).to_be_visible()
 
 
-def test_a_published_graph_is_drawn_with_its_commit(visit, team, shop, repo, monkeypatch, expect):
+def test_a_published_graph_is_drawn_with_its_commit(visit, team, shop, repo, make_repo, monkeypatch, expect):
     monkeypatch.setenv("TENURE_TOKEN", team.token("shop"))
     monkeypatch.setenv("TENURE_URL", f"{team.url}/v1/bases/shop")
     shop.publish()
     team.call("shop", "remember", text="Totals moved", about=["old_total"], replacement="shop/money/prices.py::total")
+    till = make_repo("till").write({"till.py": "from shop.orders.basket import place\ndef ring():\n    place([])\n"})
+    team.call("till", "publish", graph=b64encode(packed(till)).decode())
     page = visit(team)
     for view, boxes in {"map": 3, "impact?name=place": 2}.items():
         page.go(f"shop/{view}")
         expect(page.locator(".box")).to_have_count(boxes)
         expect(page.locator("main")).to_contain_text(f"from commit {repo.git('rev-parse', 'HEAD')[:10]}")
+    part(page, "Other repositories").get_by_role("link", name="till").click()
+    expect(page.get_by_label("Base")).to_have_value("till")
     page.go("shop/migrations")
     expect(part(page, "Under way")).to_contain_text("1 use in 1 file")
 

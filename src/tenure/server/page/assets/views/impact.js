@@ -1,7 +1,8 @@
 // What depends on one symbol, file or package, and what a change to it touches.
 
+import { address } from "../address.js";
 import { h } from "../dom.js";
-import { fileName, groupBy, number, shortName } from "../format.js";
+import { counted, fileName, groupBy, number, shortName } from "../format.js";
 import { diagram } from "../parts/diagram.js";
 import { factList } from "../parts/facts.js";
 import { askFor, page, section } from "../parts/layout.js";
@@ -27,7 +28,8 @@ export async function impact(context) {
   const form = askFor(field, (given) => context.go("impact", { name: given }));
   let found;
   try {
-    found = await (name ? context.call("impact", { names: [name], limit: MOST_FOLLOWED }) : context.call("explore"));
+    const asked = { names: [name], limit: MOST_FOLLOWED, org: !context.base.has_tree };
+    found = await (name ? context.call("impact", asked) : context.call("explore"));
   } catch (error) {
     const missing = unanswered(context, error, (other) => context.href("impact", { name: other }));
     return page("Impact", null, error.type !== "no_graph" && form, missing);
@@ -72,7 +74,7 @@ export async function impact(context) {
       ),
     dependents.length
       ? await picture(context, target, shown)
-      : empty("No dependents were found", "Nothing in the graph leads here."),
+      : empty("No dependents were found", "Nothing in this project's graph leads here."),
     publishedAt(found),
     h(
       "div.split",
@@ -91,6 +93,7 @@ export async function impact(context) {
       ),
       h(
         "div.side",
+        listed("Other repositories", found.repositories ?? [], repository, 10),
         listed("Routes", found.routes, (route) => nameLink(context, route.id), 10),
         listed("Tables", found.tables, (table) => nameLink(context, table.id, table.name), 10),
         listed("Tests to run, nearest first", found.tests, (path) => h("code", path), 10),
@@ -98,6 +101,14 @@ export async function impact(context) {
     ),
   );
 }
+
+/** It leads to the nearest use, in that repository's own base. */
+const repository = ({ base, uses, omitted }) =>
+  h(
+    "div.spread",
+    h("a.name", { href: address(base, "impact", { name: uses[0].id }), title: uses[0].id }, base),
+    h("span.muted", counted(uses.length + omitted, "use")),
+  );
 
 function figures(found, dependents, direct) {
   const all = `${number(dependents.length)}${found.complete ? "" : "+"}`;
