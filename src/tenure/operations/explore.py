@@ -24,6 +24,7 @@ from tenure.operations import graph_text as text
 from tenure.operations import overview
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import advice, flagged, headline, marked_ids
+from tenure.operations.graph_context import blind_spots, known_about, publication_of
 from tenure.operations.mermaid import Arrow, flowchart
 from tenure.operations.overview import Architecture
 from tenure.operations.workspace import Workspace
@@ -227,12 +228,12 @@ def _heading(edge: str, *, inwards: bool, is_whole: bool) -> str:
 @operation("explore", ExploreRequest, tool="explore", reach="everywhere")
 def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
     with open_graph(workspace.project, workspace.progress) as graph:
-        published = text.publication_of(graph)
+        published = publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         target = lookup.find(request.name) if request.name.strip() else Target(".", "folder")
         result = _project(workspace, graph) if target.id == "." else _thing(workspace, graph, lookup, target)
         names = None if target.id == "." else [target.name]
-        facts, deprecated = text.known_about(workspace, graph, names, result.shown())
+        facts, deprecated = known_about(workspace, graph, names, result.shown())
         result = replace(result, facts=facts, deprecated=deprecated, published=published)
     if not request.mermaid:
         return replace(result, _budget=request.budget)
@@ -279,5 +280,5 @@ def _thing(workspace: Workspace, graph: Graph, lookup: Lookup, target: Target) -
         routes=found.routes,
         tables=found.tables,
         tests=found.tests,
-        notes=text.blind_spots(workspace, graph, [target]),
+        notes=blind_spots(workspace, graph, [target]),
     )

@@ -1,9 +1,8 @@
-"""What the answers from the graph share: their budget, their lists of places, and what they admit not to know."""
+"""The text that the answers from the graph share: their budget, and their lists of places."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from tenure.briefing.budget import Section, fit
@@ -11,20 +10,12 @@ from tenure.briefing.wording import some
 from tenure.graph import Graph
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess
-from tenure.graph.lookup import Target
 from tenure.graph.walks import Reached
-from tenure.learning.deprecations.marks import marks
-from tenure.memory.places import may_have_memory
-from tenure.model.deprecations import DeprecatedCode
-from tenure.model.errors import NoGraphError, ProjectError, TenureError
 from tenure.model.facts import Fact, plain, printable
-from tenure.model.nouns import counted
-from tenure.model.published import HOW_TO_PUBLISH, NOT_PUBLISHED, Publication
+from tenure.model.published import Publication
 from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import option
 from tenure.operations.deprecated_text import flagged
-from tenure.operations.workspace import Workspace
-from tenure.repo import files
 
 BUDGET = 1_200
 """Paths cost more tokens than prose does, so this estimate leaves room below 1,500."""
@@ -32,8 +23,6 @@ MORE = "  +{} more"
 MORE_FILES = "  +{} more files"
 
 _PER_FILE = 4
-_MOST_BLIND_SPOTS = 50
-_MOST_FACTS = 20
 _LEGEND = {
     " (dispatch": "(dispatch): it calls a method that this one overrides.",
     " (implicit": "(implicit): it uses the class, and the language or a library may call the method.",
@@ -181,42 +170,8 @@ def _count_users(ids: Sequence[str]) -> str:
     return f"{len(ids) - tests:,}" + (f" (+{tests:,} in tests)" if tests else "")
 
 
-def publication_of(graph: Graph) -> Publication | None:
-    """None for a working tree. A base with no graph cannot answer."""
-    if graph.published and not graph.published.publication:
-        raise NoGraphError(NOT_PUBLISHED, HOW_TO_PUBLISH)
-    return graph.published.publication if graph.published else None
-
-
 def as_of(published: Publication | None) -> str:
     return f"From the graph of {published.shown}." if published else ""
-
-
-def marks_on(workspace: Workspace, graph: Graph, shown: Iterable[str]) -> list[DeprecatedCode]:
-    return known_about(workspace, graph, (), shown)[1]
-
-
-def known_about(
-    workspace: Workspace, graph: Graph, names: Sequence[str] | None, shown: Iterable[str]
-) -> tuple[list[Fact], list[DeprecatedCode]]:
-    """The facts about some names, or with None about the architecture, and which of the ids shown are deprecated.
-
-    Trouble with the memory does not cost the rest of the answer.
-    """
-    project, ids = workspace.project, set(shown)
-    if may_have_memory(project):
-        from tenure.memory.reader import open_memory
-
-        try:
-            with open_memory(project, workspace.warn, workspace.progress, graph) as memory:
-                if names is None:
-                    facts = [fact for fact in memory.in_force(_MOST_FACTS * 5) if fact.kind == "architecture"]
-                else:
-                    facts = memory.about(names, _MOST_FACTS)
-                return facts[:_MOST_FACTS], marks(project, graph, memory, ids)
-        except TenureError as error:
-            workspace.warn(f"No facts are shown. {error}")
-    return [], marks(project, graph, None, ids)
 
 
 def facts_section(facts: Sequence[Fact], budget: int, subjects: Collection[str]) -> Section:
@@ -249,26 +204,3 @@ def _is_everywhere(fact: Fact) -> bool:
 def _is_from_commits(fact: Fact) -> bool:
     sources = {each.type for each in fact.evidence}
     return "commit" in sources and "file" not in sources  # a decision record cites its file
-
-
-def blind_spots(workspace: Workspace, graph: Graph, targets: Iterable[Target | str]) -> list[str]:
-    """Notes on how the names were taken, and on the files that mention them but are not wholly in the graph."""
-    notes, words = [], set()
-    for target in targets:
-        id = target if isinstance(target, str) else target.id
-        notes += [target.note] if isinstance(target, Target) and target.note else []
-        words.add(short(id).rpartition(".")[2] if "::" in id else id.rpartition("/")[2].partition(".")[0])
-    blind = []
-    for path, reason in graph.blind_spots()[:_MOST_BLIND_SPOTS]:
-        names = graph.published.note("unread names", path) if graph.published else None
-        if names is not None and not any(word in names or word in path for word in words if word):
-            continue
-        with suppress(ProjectError):
-            content = files.read_file(workspace.project, path).replace(b"\0", b"")
-            if not any(word.encode() in content or word in path for word in words if word):
-                continue
-        blind.append(f"{path} ({reason})")
-    if blind:
-        others = f" and {counted(len(blind) - 2, 'more file')}" if len(blind) > 2 else ""
-        notes.append(f"Uses may be missing from {', '.join(blind[:2])}{others}.")
-    return notes[:4]

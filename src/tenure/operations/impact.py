@@ -25,6 +25,7 @@ from tenure.model.published import Publication, Repository
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import advice, flagged, headline, marked_ids
+from tenure.operations.graph_context import blind_spots, known_about, publication_of
 from tenure.operations.workspace import Workspace
 
 _DEPTHS_SHOWN = 3
@@ -191,7 +192,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
     if not request.names and request.diff is None:
         raise InvalidInputError("impact needs to know what changes.", "Give `names`, or `diff` for your edits.")
     with open_graph(workspace.project, workspace.progress) as graph:
-        published = text.publication_of(graph)
+        published = publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         targets, gone = _look_up(graph, lookup, request.names)
         names = [*(target.name for target in targets), *gone]
@@ -223,12 +224,12 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         routes = {route.id: depths.get(route.id, 0) for route in found.routes}
         found = found._replace(tests=with_requests(graph, workspace.project, found.tests, routes))
         touched = [*names, *(each.id for each in changes), *(each.now for each in changes if each.now), *unseen]
-        notes += text.blind_spots(workspace, graph, [*targets, *gone, *(each.id for each in changes[:100])])
+        notes += blind_spots(workspace, graph, [*targets, *gone, *(each.id for each in changes[:100])])
         touched += [each.id for group in (found.routes, found.tables) for each in group[:5]]
         touched += [each.id for each in found.walk.nodes[:10] if each.depth == 1 and not each.is_test]
         shown = [each.id for group in (targets, found.walk.nodes, found.guesses, found.tables) for each in group]
         shown += [*(each.now or each.id for each in changes), *text.route_ids(found.routes)]
-        facts, deprecated = text.known_about(workspace, graph, touched[:_MOST_ASKED_OF_MEMORY], shown)
+        facts, deprecated = known_about(workspace, graph, touched[:_MOST_ASKED_OF_MEMORY], shown)
         repositories = None
         if request.org:
             from tenure.operations.organisation import elsewhere

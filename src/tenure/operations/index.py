@@ -108,7 +108,8 @@ class ExportGraphRequest:
 
 @operation("export graph", ExportGraphRequest, reach="everywhere")
 def export_graph(workspace: Workspace, request: ExportGraphRequest) -> Export:
-    from tenure.operations.graph_text import as_of, publication_of
+    from tenure.operations.graph_context import publication_of
+    from tenure.operations.graph_text import as_of
 
     def records() -> Iterator[dict[str, Any]]:
         with open_graph(workspace.project, workspace.progress) as graph:

@@ -12,6 +12,7 @@ from tenure.model.published import Publication
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation
 from tenure.operations.deprecated_text import advice, flagged, marked_ids
+from tenure.operations.graph_context import blind_spots, marks_on, publication_of
 from tenure.operations.workspace import Workspace
 
 _WORDS = {DISPATCH: "is overridden by", "handles": "is handled by", "member of": "is a member of"}
@@ -58,18 +59,18 @@ class PathResult:
 @operation("path", PathRequest, tool="find_path", reach="everywhere")
 def find_path(workspace: Workspace, request: PathRequest) -> PathResult:
     with open_graph(workspace.project, workspace.progress) as graph:
-        published = text.publication_of(graph)
+        published = publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         source, target = lookup.find(request.source), lookup.find(request.target)
         steps = _between(graph, lookup, source, target)
         notes = [each.note for each in (source, target) if each.note]
         if not steps:
-            notes = text.blind_spots(workspace, graph, [source, target])
+            notes = blind_spots(workspace, graph, [source, target])
             if _between(graph, lookup, target, source):
                 notes.append("One leads the other way: swap the two names.")
             else:
                 notes.append("Calls on receivers of unknown type, and by a name in a string, are not followed.")
-        deprecated = text.marks_on(workspace, graph, [step.id for step in steps]) if steps else []
+        deprecated = marks_on(workspace, graph, [step.id for step in steps]) if steps else []
     return PathResult(source.name, target.name, steps, notes, deprecated, published)
 
 

@@ -10,6 +10,7 @@ from tenure.model.published import Publication
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation
 from tenure.operations.deprecated_text import marked_ids
+from tenure.operations.graph_context import marks_on, publication_of
 from tenure.operations.workspace import Workspace
 
 
@@ -39,10 +40,10 @@ class RoutesResult:
 @operation("routes", RoutesRequest, tool="explore", reach="everywhere")
 def routes(workspace: Workspace, request: RoutesRequest) -> RoutesResult:
     with open_graph(workspace.project, workspace.progress) as graph:
-        published = text.publication_of(graph)
+        published = publication_of(graph)
         found = endpoints.routes_of(graph, graph.wired("route"))
         found = [each for each in found if _mentions(request.name, each.id, each.path, each.handler or "")]
-        deprecated = text.marks_on(workspace, graph, text.route_ids(found))
+        deprecated = marks_on(workspace, graph, text.route_ids(found))
     return RoutesResult(
         sorted(found, key=lambda each: (each.is_test, each.route, each.method)), request, deprecated, published
     )
@@ -74,10 +75,10 @@ class TablesResult:
 @operation("tables", TablesRequest, tool="explore", reach="everywhere")
 def tables(workspace: Workspace, request: TablesRequest) -> TablesResult:
     with open_graph(workspace.project, workspace.progress) as graph:
-        published = text.publication_of(graph)
+        published = publication_of(graph)
         wanted = [each for each in graph.wired("table") if _mentions(request.name, each.id, each.path)]
         found = endpoints.tables_of(graph, sorted(wanted, key=lambda each: each.is_test))
-        return TablesResult(found, request, text.marks_on(workspace, graph, [each.id for each in found]), published)
+        return TablesResult(found, request, marks_on(workspace, graph, [each.id for each in found]), published)
 
 
 def _mentions(written: str, *texts: str) -> bool:

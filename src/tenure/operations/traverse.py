@@ -15,6 +15,7 @@ from tenure.model.published import Publication
 from tenure.operations import graph_text as text
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.deprecated_text import advice, headline, marked_ids
+from tenure.operations.graph_context import blind_spots, marks_on, publication_of
 from tenure.operations.workspace import Workspace
 
 
@@ -77,7 +78,7 @@ class TraverseResult:
 def traverse(workspace: Workspace, request: TraverseRequest) -> TraverseResult:
     inwards = request.direction == "in"
     with open_graph(workspace.project, workspace.progress) as graph:
-        published = text.publication_of(graph)
+        published = publication_of(graph)
         lookup = Lookup(graph, workspace.project)
         target = lookup.find(request.name)
 
@@ -95,12 +96,12 @@ def traverse(workspace: Workspace, request: TraverseRequest) -> TraverseResult:
             )
 
         found = graph.steadily(walk)
-        notes = text.blind_spots(workspace, graph, [target])
+        notes = blind_spots(workspace, graph, [target])
         if target.symbol and inwards and (guesses := len(graph.guesses_into(target.symbol))):
             notes.append(f"Not followed: {guesses:,} uses of this name on unknown receivers. `impact` lists them.")
         if target.symbol and not inwards and (unknown := sorted({end.name for end in graph.guesses_from(target.id)})):
             notes.append(text.unresolved(unknown))
-        deprecated = text.marks_on(workspace, graph, [target.id, *(each.id for each in found.nodes)])
+        deprecated = marks_on(workspace, graph, [target.id, *(each.id for each in found.nodes)])
     return TraverseResult(
         target.name, found.nodes, found.omitted, not found.has_more, notes, request, deprecated, published
     )
