@@ -8,7 +8,6 @@ from tenure.agents.parts import Block, Hooks, JsonServer, Part
 
 # No path of this machine, so that the file can be committed. The server reads CLAUDE_PROJECT_DIR.
 SERVER = JsonServer(".mcp.json", {"type": "stdio", "command": "tenure", "args": ["mcp"]})
-EDITS = {SERVER.path: SERVER.added}
 
 _IMPORTS = {"CLAUDE.md": f"@{AGENTS}", ".claude/CLAUDE.md": f"@../{AGENTS}"}
 

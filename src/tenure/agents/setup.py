@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from tenure.agents import git_hooks
 from tenure.agents.changes import Plan
@@ -124,17 +123,3 @@ def generated_rules(project: Project) -> list[Generated]:
 def chosen_clients(project: Project, names: Sequence[str]) -> list[Client]:
     """Those that are named, or else those in use."""
     return named(names) or in_use(project) or [DEFAULT]
-
-
-class Write(NamedTuple):
-    """A file that is to be created or changed."""
-
-    path: str
-    text: str
-    is_new: bool
-
-
-def plan(project: Project, clients: Sequence[str]) -> list[Write]:
-    """The writes in the working tree that set the project up for these clients. Raises if any is unsafe."""
-    changes = plan_setup(project, chosen_clients(project, clients), with_git_hooks=False).changes
-    return [Write(change.path, change.text or "", change.saved is None) for change in changes]

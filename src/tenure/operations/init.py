@@ -14,8 +14,6 @@ from tenure.operations.learn import LearnRequest, LearnResult, learn
 from tenure.operations.setup_text import FileChange, agreed, count_unshared, done, file_changes, to_do
 from tenure.operations.workspace import Workspace
 
-__all__ = ["FileChange", "InitRequest", "InitResult", "init"]
-
 _EMBEDDING_SECONDS = 30
 
 Step = TypeVar("Step")
