@@ -33,9 +33,10 @@ from tenure.repo import refs
 from tenure.repo.config import is_initialised, read_aliases
 from tenure.repo.event_files import MEMORY_FOLDER, EventFiles, path_of
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
+from tenure.store.durable import discard
 from tenure.store.event_log import Entry, EventLog, Log, Placement
 from tenure.store.lessons import LessonStore
-from tenure.store.projection import Projection, ProjectionError, discard
+from tenure.store.projection import Projection, ProjectionError
 
 if TYPE_CHECKING:
     from tenure.bases.hosted import HostedBase
@@ -138,14 +139,16 @@ class Base:
                     raise
                 self.view.reopen(None)
                 if isinstance(error, ProjectionError) and error.is_damaged:
-                    discard(attempt)
+                    with suppress(StorageError):
+                        discard(attempt)
         self.view.mend = self._mend
 
     def _mend(self) -> None:
         path = self.view.path
         self.view.reopen(None)
         if path:
-            discard(path)
+            with suppress(StorageError):
+                discard(path)
         self.catch_up()
 
     def _catch_up(self, stamps: Mapping[str, str]) -> None:
@@ -291,8 +294,9 @@ class Base:
                 self.log.append(earlier.changed_since(0))
             finally:
                 earlier.close()
-        for path in (earlier.path, earlier.path.with_name(PROJECTION)):
-            discard(path)
+        with suppress(StorageError):
+            discard(earlier.path)
+            discard(earlier.path.with_name(PROJECTION))
 
     # Reading
 

@@ -16,7 +16,8 @@ from tenure.model.lessons import LEARNED
 from tenure.repo import refs, stand_ins
 from tenure.repo.event_files import path_of
 from tenure.repo.project import user_folder
-from tenure.store.projection import Projection, ProjectionError, discard
+from tenure.store.durable import discard
+from tenure.store.projection import Projection, ProjectionError
 
 
 @dataclass(frozen=True)

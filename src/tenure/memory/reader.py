@@ -17,7 +17,8 @@ from tenure.model.facts import IN_FORCE, Fact, plain
 from tenure.model.progress import Progress, silent
 from tenure.repo.config import may_follow
 from tenure.repo.project import Project
-from tenure.store.projection import ProjectionError, discard
+from tenure.store.durable import discard
+from tenure.store.projection import ProjectionError
 
 if TYPE_CHECKING:
     from tenure.graph import Graph

@@ -8,6 +8,7 @@ from tenure.repo.project import Project, user_folder
 from tenure.search.indexing import INDEX, open_index
 from tenure.search.passages import vector_file
 from tenure.store import index_file
+from tenure.store.durable import discard
 from tenure.store.search_index import SearchIndex
 
 
@@ -34,6 +35,6 @@ def sweep(project: Project, first: Callable[[SearchIndex], None] = lambda index:
                         first(index)
                         needed.update(digest for _, digest in index.digests_after(0))
                 except index_file.DamagedIndexError:
-                    index_file.discard(path)
+                    discard(path)
     with closing(vector_file(project)) as vectors:
         vectors.keep_only(needed)

@@ -18,6 +18,7 @@ from tenure.search import shelves
 from tenure.search.cards import digest, digest_of, terms_of
 from tenure.search.cutting import cut_code, cut_outline, cut_prose
 from tenure.store import index_file
+from tenure.store.durable import discard
 from tenure.store.search_index import Entry, SearchIndex
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def with_index(
 def _caught_up(path: Path, supplies: Mapping[str, _Supply], progress: Progress, *, rebuild: bool) -> SearchIndex:
     with index_file.locked(path, lambda: progress("Waiting for another process to finish indexing", 0, 0)):
         if rebuild:
-            index_file.discard(path)
+            discard(path)
         index = open_index(path)
         try:
             _catch_up(index, supplies, progress)

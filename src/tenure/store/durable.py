@@ -1,4 +1,4 @@
-"""What the databases share: waiting for a lock, migrating, erasing deleted bytes, and explaining a failure."""
+"""What the databases share: waiting for a lock, migrating, erasing bytes or files, and explaining a failure."""
 
 import os
 import sqlite3
@@ -11,6 +11,8 @@ from tenure.model.errors import NewerFormatError, StorageError
 
 PATIENCE = 120
 """Seconds to wait for another process that is writing."""
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Takes a JSON list, which unlike a row of parameters may have any length."""
 
 
 class LazyFile:
@@ -130,6 +132,15 @@ def scrub(path: object, run: Callable[[str], list[Any]]) -> None:
     run("VACUUM")
     if any(is_busy for is_busy, *_ in run("PRAGMA wal_checkpoint(TRUNCATE)")):
         raise StorageError(f"Another process is still reading {path}.", "Forget the fact again when it is done.")
+
+
+def discard(path: Path | str) -> None:
+    """Delete a database. It goes last, so that no journal is ever left for the next file of that name to replay."""
+    try:
+        for suffix in ("-wal", "-shm", "-journal", ""):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(f"Cannot delete {path}: {error.strerror}.", "Delete it by hand.") from error
 
 
 def unusable(path: object, error: sqlite3.Error) -> StorageError:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
-from tenure.store.durable import DurableFile
+from tenure.store.durable import AMONG, DurableFile
 
 # Step n takes the schema from version n to n + 1. A released step is never edited.
 MIGRATIONS: list[tuple[str, ...]] = [
@@ -69,7 +69,6 @@ class Log(Protocol):
 
 
 _COLUMNS = "id, type, subject, body, tree, branch, head, committed"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class EventLog(DurableFile):
@@ -107,7 +106,7 @@ class EventLog(DurableFile):
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         """In the order in which they were last placed."""
-        return self._entries(f"id {_AMONG}", json.dumps(list(ids)), order="revision")
+        return self._entries(f"id {AMONG}", json.dumps(list(ids)), order="revision")
 
     def about(self, subject: str) -> list[Entry]:
         return self._entries("subject = ?", subject)
@@ -132,14 +131,14 @@ class EventLog(DurableFile):
 
     def place(self, ids: Sequence[str], placement: Placement) -> None:
         self._rows(
-            f"UPDATE events SET revision = ?, tree = ?, branch = ?, head = ?, committed = ? WHERE id {_AMONG}",
+            f"UPDATE events SET revision = ?, tree = ?, branch = ?, head = ?, committed = ? WHERE id {AMONG}",
             self._next_revision(),
             *placement,
             json.dumps(ids),
         )
 
     def erase(self, ids: Sequence[str]) -> None:
-        self._rows(f"DELETE FROM events WHERE id {_AMONG}", json.dumps(ids))
+        self._rows(f"DELETE FROM events WHERE id {AMONG}", json.dumps(ids))
 
     def _next_revision(self) -> int:
         self._rows("UPDATE log SET revision = revision + 1")

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tenure.store import event_log
+from tenure.store.durable import AMONG
 from tenure.store.event_log import Entry, EventLog
 
 # Step n takes the schema from version n to n + 1. A released step is never edited.
@@ -23,7 +24,6 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE TABLE followers (folder BLOB PRIMARY KEY)",
     ),
 ]
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _COPY_OUTBOX = """INSERT OR IGNORE INTO events (revision, id, type, subject, body, branch, head, committed)
     SELECT ?, id, type, subject, body, '', '', 0 FROM outbox WHERE refusal IS NULL ORDER BY position"""
 
@@ -89,12 +89,12 @@ class FollowedLog(EventLog):
     def discard(self, ids: Sequence[str]) -> None:
         with self.writing():
             self._take_back(ids)
-            self._rows(f"DELETE FROM outbox WHERE id {_AMONG}", json.dumps(ids))
+            self._rows(f"DELETE FROM outbox WHERE id {AMONG}", json.dumps(ids))
             self._rows("UPDATE feed SET has_remains = 1")
 
     def _take_back(self, ids: Sequence[str]) -> None:
         """One that has left the outbox meanwhile is the server's, and stays."""
-        statement = f"DELETE FROM events WHERE id IN (SELECT id FROM outbox WHERE id {_AMONG}) RETURNING 1"
+        statement = f"DELETE FROM events WHERE id IN (SELECT id FROM outbox WHERE id {AMONG}) RETURNING 1"
         if self._rows(statement, json.dumps(ids)):
             self._renew_identity()
 
@@ -110,15 +110,15 @@ class FollowedLog(EventLog):
                 return False
             ids = json.dumps([entry.id for entry in entries])
             # A refused write may be there after all, if the reply to an earlier sending was lost.
-            self._rows(f"DELETE FROM outbox WHERE id {_AMONG} AND refusal IS NULL", ids)
-            self._rows(f"DELETE FROM outbox WHERE id {_AMONG} AND body {_AMONG}", ids, self._bodies(entries))
+            self._rows(f"DELETE FROM outbox WHERE id {AMONG} AND refusal IS NULL", ids)
+            self._rows(f"DELETE FROM outbox WHERE id {AMONG} AND body {AMONG}", ids, self._bodies(entries))
             if is_afresh and after:
                 self._rows("DELETE FROM events")
                 self._rows("UPDATE feed SET has_remains = 1, fetched_at = 0")
                 self._renew_identity()
                 self._rows(_COPY_OUTBOX, self._next_revision())
             if entries:
-                self._rows(f"DELETE FROM events WHERE id {_AMONG}", ids)
+                self._rows(f"DELETE FROM events WHERE id {AMONG}", ids)
                 super().append(entries)
             self._rows("UPDATE feed SET cursor = ?", cursor)
         return True

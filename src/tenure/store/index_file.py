@@ -11,6 +11,7 @@ from typing import Any
 import lz4.frame
 
 from tenure.model.errors import StorageError
+from tenure.store.durable import discard as discard
 
 NAME_BITS = 40
 """A symbol's row id is its file's id above a hash of its name, so that any worker can compute it, and a file's rows
@@ -130,14 +131,6 @@ def pin(connection: sqlite3.Connection) -> None:
     """From now on the connection sees the index as it is, whatever other processes do to it."""
     connection.execute("BEGIN")
     connection.execute("SELECT 1 FROM meta").fetchall()
-
-
-def discard(path: Path) -> None:
-    try:
-        for suffix in ("-wal", "-shm", "-journal", ""):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
-    except OSError as error:
-        raise StorageError(f"Cannot replace the index {path}: {error.strerror}.", "Delete it by hand.") from error
 
 
 @contextmanager

@@ -3,11 +3,12 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from tenure.store.durable import PATIENCE, LazyFile, prefer_wal, unusable
-from tenure.store.projection import discard, is_damage
+from tenure.model.errors import StorageError
+from tenure.store.durable import PATIENCE, LazyFile, discard, prefer_wal, unusable
+from tenure.store.projection import is_damage
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, revision TEXT NOT NULL) WITHOUT ROWID;
@@ -82,4 +83,5 @@ class LessonStore(LazyFile):
             self.close()
             if not is_damage(error):
                 raise unusable(self.path, error) from error
-            discard(self.path)
+            with suppress(StorageError):
+                discard(self.path)

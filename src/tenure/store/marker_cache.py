@@ -8,13 +8,13 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tenure.model.deprecations import Marker
-from tenure.store.index_file import discard
+from tenure.model.errors import StorageError
+from tenure.store.durable import AMONG, discard
 
 _TABLES = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS markers (key TEXT PRIMARY KEY, version TEXT NOT NULL, found TEXT NOT NULL) WITHOUT ROWID
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _SPARE = 5_000
 """Contents that no file has now are kept up to this many, for switches of branch."""
 
@@ -26,8 +26,8 @@ class MarkerCache:
 
     def get(self, keys: Collection[str]) -> dict[str, list[Marker]]:
         if os.path.exists(self._path):
-            with suppress(sqlite3.Error, ValueError, TypeError), self._opened() as connection:
-                query = f"SELECT key, found FROM markers WHERE version = ? AND key {_AMONG}"
+            with suppress(StorageError, sqlite3.Error, ValueError, TypeError), self._opened() as connection:
+                query = f"SELECT key, found FROM markers WHERE version = ? AND key {AMONG}"
                 rows = connection.execute(query, [self._version, json.dumps(list(keys))])
                 return {key: [Marker(*each) for each in json.loads(found)] if found else [] for key, found in rows}
         return {}
@@ -35,12 +35,12 @@ class MarkerCache:
     def put(self, found: Mapping[str, Sequence[Marker]], in_use: Collection[str] = ()) -> None:
         """Given all the keys that are in use, it also sheds the others once they are many."""
         rows = [(key, self._version, json.dumps(markers) if markers else "") for key, markers in found.items()]
-        with suppress(sqlite3.Error), self._opened() as connection:
+        with suppress(StorageError, sqlite3.Error), self._opened() as connection:
             connection.executescript(_TABLES)
             with connection:
                 connection.executemany("REPLACE INTO markers VALUES (?, ?, ?)", rows)
                 if in_use and connection.execute("SELECT count(*) FROM markers").fetchone()[0] > len(in_use) + _SPARE:
-                    connection.execute(f"DELETE FROM markers WHERE key NOT {_AMONG}", [json.dumps(list(in_use))])
+                    connection.execute(f"DELETE FROM markers WHERE key NOT {AMONG}", [json.dumps(list(in_use))])
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:

@@ -5,13 +5,13 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenure.model.errors import StorageError
-from tenure.store.durable import PATIENCE, prefer_wal, scrub, unusable
+from tenure.store.durable import AMONG, PATIENCE, prefer_wal, scrub, unusable
 
 _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
@@ -34,7 +34,6 @@ _SCHEMA = (
     "CREATE TABLE word_counts (word TEXT PRIMARY KEY, facts INTEGER NOT NULL) WITHOUT ROWID",
 )
 _TABLES = ("notes", "files", "events", "links", "facts", "postings", "word_counts")
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _EVENT = "id, type, subject, recorded_at, source, pending, body"
 _UPSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT source FROM links JOIN reached ON reader = node)"""
@@ -195,25 +194,25 @@ class Projection:
         return dict(self._rows("SELECT id, stamp FROM files"))
 
     def filed(self, ids: Iterable[str]) -> set[str]:
-        return {row[0] for row in self._rows(f"SELECT id FROM files WHERE id {_AMONG}", _listed(ids))}
+        return {row[0] for row in self._rows(f"SELECT id FROM files WHERE id {AMONG}", _listed(ids))}
 
     def problems(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT problem FROM files WHERE problem IS NOT NULL ORDER BY id")]
 
     def update_files(self, gone: Iterable[str], seen: Iterable[tuple[str, str, str | None]]) -> None:
-        self._rows(f"DELETE FROM files WHERE id {_AMONG}", _listed(gone))
+        self._rows(f"DELETE FROM files WHERE id {AMONG}", _listed(gone))
         self._each("REPLACE INTO files VALUES (?, ?, ?)", seen)
 
     # Events
 
     def events(self, ids: Iterable[str]) -> list[EventRow]:
-        return self._events(f"WHERE id {_AMONG}", _listed(ids))
+        return self._events(f"WHERE id {AMONG}", _listed(ids))
 
     def events_about(self, subjects: Iterable[str]) -> list[EventRow]:
-        return self._events(f"WHERE subject {_AMONG} ORDER BY recorded_at, id", _listed(subjects))
+        return self._events(f"WHERE subject {AMONG} ORDER BY recorded_at, id", _listed(subjects))
 
     def events_from(self, *sources: str) -> list[EventRow]:
-        return self._events(f"WHERE source {_AMONG} ORDER BY recorded_at, id", _listed(sources))
+        return self._events(f"WHERE source {AMONG} ORDER BY recorded_at, id", _listed(sources))
 
     def events_between(self, start: str, end: str) -> list[EventRow]:
         return self._events("WHERE recorded_at >= ? AND recorded_at <= ? ORDER BY recorded_at, id", start, end)
@@ -223,7 +222,7 @@ class Projection:
         return self._rows("SELECT max(recorded_at) FROM events WHERE recorded_at < ?", time)[0][0] or ""
 
     def update_events(self, gone: Iterable[str], unlinked: Iterable[Link], added: Iterable[EventRow]) -> None:
-        self._rows(f"DELETE FROM events WHERE id {_AMONG}", _listed(gone))
+        self._rows(f"DELETE FROM events WHERE id {AMONG}", _listed(gone))
         self._each("DELETE FROM links WHERE source = ? AND reader = ? AND event = ?", unlinked)
         self._each("REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", added)
 
@@ -252,14 +251,14 @@ class Projection:
 
     def update_facts(self, gone: Sequence[str], added: Iterable[FactRow]) -> None:
         counts: Counter[str] = Counter()
-        old = self._rows(f"SELECT number, words, keys FROM facts WHERE id {_AMONG}", _listed(gone))
+        old = self._rows(f"SELECT number, words, keys FROM facts WHERE id {AMONG}", _listed(gone))
         for _, words, _ in old:
             counts.subtract({_EVERY_FACT, *words.split()})
         self._each(
             "INSERT INTO postings (postings, rowid, tokens) VALUES ('delete', ?, ?)",
             ((number, f"{words} {keys}") for number, words, keys in sorted(old)),
         )
-        self._rows(f"DELETE FROM facts WHERE id {_AMONG}", _listed(gone))
+        self._rows(f"DELETE FROM facts WHERE id {AMONG}", _listed(gone))
         last = self._rows("SELECT coalesce(max(number), 0) FROM facts")[0][0]
 
         def counted(row: FactRow) -> tuple[object, ...]:
@@ -274,10 +273,10 @@ class Projection:
         )
 
     def bodies(self, ids: Iterable[str]) -> list[str]:
-        return self._bodies(f"FROM facts WHERE id {_AMONG}", _listed(ids))
+        return self._bodies(f"FROM facts WHERE id {AMONG}", _listed(ids))
 
     def bodies_by_id(self, roots: Iterable[str]) -> dict[str, str]:
-        return dict(self._rows(f"SELECT id, body FROM facts WHERE root {_AMONG}", _listed(roots)))
+        return dict(self._rows(f"SELECT id, body FROM facts WHERE root {AMONG}", _listed(roots)))
 
     def all_bodies(self) -> list[str]:
         return self._bodies("FROM facts ORDER BY id")
@@ -296,14 +295,14 @@ class Projection:
 
     def numbered(self, numbers: Iterable[int] = (), ids: Iterable[str] = ()) -> list[tuple[int, str, str]]:
         """The same, for the facts with these numbers or ids."""
-        statement = f"SELECT number, id, words FROM facts WHERE number {_AMONG} OR id {_AMONG}"
+        statement = f"SELECT number, id, words FROM facts WHERE number {AMONG} OR id {AMONG}"
         return self._rows(statement, json.dumps(list(numbers)), _listed(ids))
 
     def numbers(self) -> list[int]:
         return [number for (number,) in self._rows("SELECT number FROM facts")]
 
     def bodies_by_number(self, numbers: Iterable[int]) -> dict[int, str]:
-        return dict(self._rows(f"SELECT number, body FROM facts WHERE number {_AMONG}", json.dumps(list(numbers))))
+        return dict(self._rows(f"SELECT number, body FROM facts WHERE number {AMONG}", json.dumps(list(numbers))))
 
     def ids_starting(self, prefix: str, limit: int) -> list[str]:
         statement = "SELECT id FROM facts WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT ?2"
@@ -340,7 +339,7 @@ class Projection:
 
     def word_counts(self, words: Iterable[str]) -> tuple[int, dict[str, int]]:
         """How many facts there are, and how many have each word that any has."""
-        statement = f"SELECT word, facts FROM word_counts WHERE facts > 0 AND word {_AMONG}"
+        statement = f"SELECT word, facts FROM word_counts WHERE facts > 0 AND word {AMONG}"
         counts = dict(self._rows(statement, _listed([_EVERY_FACT, *words])))
         return counts.pop(_EVERY_FACT, 0), counts
 
@@ -391,13 +390,6 @@ class Projection:
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
     return not any(sign in str(error) for sign in _NOT_DAMAGE)
-
-
-def discard(path: Path) -> None:
-    """Delete a damaged projection."""
-    for suffix in ("", "-wal", "-shm"):
-        with suppress(OSError):
-            path.with_name(path.name + suffix).unlink()
 
 
 def _listed(items: Iterable[str]) -> str:

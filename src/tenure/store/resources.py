@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from tenure.store.durable import DurableFile
+from tenure.store.durable import AMONG, DurableFile
 from tenure.store.resource_tables import OURS, ResourceTables
 
 RESOURCES = "resources.db"
@@ -43,7 +43,7 @@ class ResourceStore(DurableFile, ResourceTables):
         return "".join(f"{identity} {revision}" for identity, revision in self._rows("SELECT * FROM store"))
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        statement = statement.replace("@", "").replace(OURS, "1").replace("IN ?", "IN (SELECT value FROM json_each(?))")
+        statement = statement.replace("@", "").replace(OURS, "1").replace("IN ?", AMONG)
         return self._rows(statement, *(json.dumps(each) if isinstance(each, list) else each for each in values))
 
     def _insert(self, table: str, columns: str, rows: Sequence[Sequence[object]]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenure.store import index_file
-from tenure.store.durable import scrub
+from tenure.store.durable import AMONG, scrub
 
 SHELVES = 8
 """A passage's number is a serial times this, plus its shelf. So a query tells shelves apart without reading a row."""
@@ -27,7 +27,6 @@ CREATE TABLE citations (ref TEXT, number INTEGER, PRIMARY KEY (ref, number)) WIT
 CREATE VIRTUAL TABLE terms USING fts5 (name, context, body, content = '', tokenize = "ascii tokenchars '+#'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (terms, row);
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _INSERT_TERMS = "INSERT INTO terms (rowid, name, context, body) VALUES (?, ?, ?, ?)"
 # FTS5 gives no weight to a word that half the rows have, which in a new project is every word.
 _BALLAST = [(-number, "", "", "# " * 40) for number in range(1, 33)]
@@ -160,7 +159,7 @@ class SearchIndex:
 
     def _drop(self, feed: str, keys: Sequence[str]) -> tuple[int, int]:
         """Gives the number of passages that went, and of those with a digest."""
-        units = f"FROM units WHERE feed = ? AND key {_AMONG}"
+        units = f"FROM units WHERE feed = ? AND key {AMONG}"
         theirs, values = f"WHERE unit IN (SELECT id {units})", (feed, json.dumps(keys))
         old = self._entries(f"{theirs} ORDER BY number", *values)
         [(cards,)] = self._rows(f"SELECT count(digest) FROM passages {theirs}", *values)
@@ -227,7 +226,7 @@ class SearchIndex:
         return [number for (number,) in self._rows("SELECT number FROM citations WHERE ref = ? LIMIT ?", ref, most)]
 
     def entries(self, numbers: Iterable[int]) -> dict[int, Entry]:
-        return self._entries(f"WHERE number {_AMONG}", json.dumps(list(numbers)))
+        return self._entries(f"WHERE number {AMONG}", json.dumps(list(numbers)))
 
     def digests_after(self, number: int) -> list[tuple[int, int]]:
         """Each later passage that should have a vector, with the digest of what is embedded for it."""
@@ -239,12 +238,12 @@ class SearchIndex:
 
     def with_digests(self, digests: Iterable[int]) -> list[tuple[int, int]]:
         """The number and digest of each passage that has one of these."""
-        statement = f"SELECT number, digest FROM passages INDEXED BY digests WHERE digest NOT NULL AND digest {_AMONG}"
+        statement = f"SELECT number, digest FROM passages INDEXED BY digests WHERE digest NOT NULL AND digest {AMONG}"
         return self._rows(statement, json.dumps(list(digests)))
 
     def owners(self, numbers: Iterable[int]) -> list[tuple[int, int, str]]:
         """The number, digest and unit's key of those of these passages that should have a vector."""
-        statement = f"SELECT number, digest, key FROM passages JOIN units ON id = unit WHERE number {_AMONG}"
+        statement = f"SELECT number, digest, key FROM passages JOIN units ON id = unit WHERE number {AMONG}"
         return self._rows(f"{statement} AND +digest NOT NULL", json.dumps(list(numbers)))
 
     def _entries(self, condition: str, *values: object) -> dict[int, Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tenure.store import index_file
-from tenure.store.durable import LazyFile, prefer_wal, scrub
+from tenure.store.durable import AMONG, LazyFile, discard, prefer_wal, scrub
 
 _TABLE = """
 CREATE TABLE IF NOT EXISTS vectors (
@@ -41,7 +41,7 @@ class VectorFile(LazyFile):
     def keep_only(self, digests: Iterable[int]) -> None:
         """Erase the others, of every model, from the file's bytes."""
         kept = json.dumps(list(digests))
-        self._rows("DELETE FROM vectors WHERE digest NOT IN (SELECT value FROM json_each(?))", kept)
+        self._rows(f"DELETE FROM vectors WHERE digest NOT {AMONG}", kept)
         scrub(self.path, self._rows)
 
     def _rows(self, statement: str, *values: object, create: bool = False) -> list[Any]:
@@ -49,7 +49,7 @@ class VectorFile(LazyFile):
             return self._attempt(statement, values, create)
         except index_file.DamagedIndexError:
             self.close()
-            index_file.discard(self.path)
+            discard(self.path)
             return self._attempt(statement, values, create)
 
     def _attempt(self, statement: str, values: tuple[object, ...], create: bool) -> list[Any]:

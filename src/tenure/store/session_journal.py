@@ -44,9 +44,9 @@ def is_damage(error: BaseException) -> bool:
 
 
 def discard(path: str) -> None:
-    for name in (f"{path}-journal", path):
-        if os.path.lexists(name):
-            os.unlink(name)
+    from tenure.store import durable  # too slow to import in every hook
+
+    durable.discard(path)
 
 
 class Journal:

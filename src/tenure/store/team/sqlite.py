@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Any
 
 from tenure.model.errors import StorageError, UnavailableError
-from tenure.store.durable import connect_durably, prefer_wal, scrub, unusable
+from tenure.store.durable import AMONG, connect_durably, prefer_wal, scrub, unusable
 from tenure.store.team.database import Database, Values
 
 
@@ -63,7 +63,7 @@ class SqliteDatabase(Database):
         return connection
 
     def _execute(self, connection: sqlite3.Connection, statement: str, values: Values) -> list[Any]:
-        statement = statement.replace("IN ?", "IN (SELECT value FROM json_each(?))")
+        statement = statement.replace("IN ?", AMONG)
         bound = [json.dumps(value) if isinstance(value, list) else value for value in values]
         return connection.execute(statement, bound).fetchall()
 
