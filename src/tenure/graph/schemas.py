@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.view import Graph
 from tenure.languages import language_of
+from tenure.languages.decoding import decoded
 from tenure.model.marks import MARK
 from tenure.model.summary import JOINED, PLACED, TEXT, Expr, Use
 from tenure.store.index_reader import Node
@@ -93,7 +94,7 @@ def _statements(content: bytes, uses: Iterable[Use]) -> Iterator[tuple[str, list
     for _, _, line, mark in uses:
         by_line.setdefault(line, []).append(mark)
     first = 1
-    code = _COMMENT.sub("", b"\n".join(content.splitlines()).decode("utf-8-sig", errors="replace"))
+    code = _COMMENT.sub("", decoded(content))
     for statement in _STATEMENT_END.split(code):
         last = first + statement.count("\n")
         first += statement[: len(statement) - len(statement.lstrip())].count("\n")

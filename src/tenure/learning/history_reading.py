@@ -11,6 +11,7 @@ from typing import Any
 
 from tenure.learning.source import IN_PART, ReadBlob, Source
 from tenure.model.history import Commit
+from tenure.model.nouns import counted
 from tenure.model.progress import Progress
 from tenure.model.secrets import redact
 from tenure.repo.history_diffs import Diff, read_diffs
@@ -172,11 +173,11 @@ def _stamps(file: HistoryFile, reached: Mapping[str, Node], arrivals: "array[int
 def _gaps(reached: Mapping[str, Node], unread: int, objects: Objects) -> list[str]:
     gaps = []
     if unread:
-        gaps.append(f"{_commits(unread)} of {len(reached):,} not read yet: run `tenure learn`.")
+        gaps.append(f"{counted(unread, 'commit')} of {len(reached):,} not read yet: run `tenure learn`.")
     if not objects.shallow.isdisjoint(reached):
         gaps.append(
-            f"This is a shallow clone of {_commits(len(reached))}, so older history is unknown and dates may be late: "
-            "run `git fetch --unshallow`."
+            f"This is a shallow clone of {counted(len(reached), 'commit')}, so older history is unknown and dates may "
+            "be late: run `git fetch --unshallow`."
         )
     flaws = {hash: node.flaw for hash, node in reached.items() if node.flaw}
     kinds = Counter(flaw.split()[0] for flaw in flaws.values())
@@ -184,9 +185,5 @@ def _gaps(reached: Mapping[str, Node], unread: int, objects: Objects) -> list[st
     for kind, count in sorted(kinds.items()):
         why = {_HUGE: "too large", _LACKS: "this clone lacks some of the files"}.get(kind)
         why = why or f"a fault in Tenure ({flaws[examples[kind]].partition(' ')[2]})"
-        gaps.append(f"{_commits(count)} {IN_PART}, such as {examples[kind][:10]}: {why}.")
+        gaps.append(f"{counted(count, 'commit')} {IN_PART}, such as {examples[kind][:10]}: {why}.")
     return gaps
-
-
-def _commits(count: int) -> str:
-    return f"{count:,} commit" + "s" * (count != 1)

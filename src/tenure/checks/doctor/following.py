@@ -29,15 +29,8 @@ def _followed_bases(checkup: Checkup) -> Iterator[Problem]:
         if is_exposed(follow.address):
             remedy = f"Revoke it, and run `chmod 600 {token_path(follow.address)}`."
             yield Problem("error", f"Other users can read the token for {follow.name}.", remedy)
-        if late := " ".join(
-            filter(
-                None,
-                [
-                    standing.staleness(since=standing.feed.failed_at if standing.feed.failures else 0),
-                    standing.backlog(),
-                ],
-            )
-        ):
+        staleness = standing.staleness(since=standing.feed.failed_at if standing.feed.failures else 0)
+        if late := " ".join(filter(None, [staleness, standing.backlog()])):
             yield Problem("warning", f"{late} {standing.feed.problem}".strip(), "Run `tenure exchange`.")
         if standing.refused:
             yield Problem("error", standing.refusals(), "`tenure following` says why, and what to do.")

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from tenure.checks.diff import Diff
 from tenure.checks.drift.mentions import Mention
 from tenure.graph import Graph
+from tenure.languages.decoding import decoded
 from tenure.repo import checkouts, files, past, trees
 from tenure.repo.project import Project
 
@@ -48,7 +49,7 @@ class Past:
         return [((commit, time), blobs.get(blob, b"")) for commit, time, blob in versions]
 
     def _read_blob(self, blob: str) -> str:
-        return trees.read_blobs(self.project, [blob]).get(blob, b"").decode("utf-8-sig", errors="replace")
+        return decoded(trees.read_blobs(self.project, [blob]).get(blob, b""))
 
     def _renames_now(self) -> dict[str, str]:
         """A new file with the same content, or else the same name."""

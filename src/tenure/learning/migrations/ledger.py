@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from tenure.graph.parts import ASIDE
 from tenure.graph.view import module_name
 from tenure.languages import language_of
+from tenure.languages.decoding import decoded
 from tenure.languages.language import Language
 from tenure.languages.manifests import manifest_language
 from tenure.languages.usage import Usage
@@ -175,7 +176,7 @@ class Ledger:
         at_head = history.blob_at_head(path)
         if not at_head or at_head == self._digests.get(path):
             return bool(at_head)
-        text = (history.blob(at_head) or b"").decode("utf-8-sig", errors="replace")
+        text = decoded(history.blob(at_head) or b"")
         return any(
             not words.isdisjoint((each.name, self.usage.package(each.module))) for each in self.usage.imports(text)
         )

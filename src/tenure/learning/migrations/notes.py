@@ -21,6 +21,7 @@ from typing import Any
 
 from tenure.graph.parts import ASIDE
 from tenure.languages import LANGUAGES, language_of
+from tenure.languages.decoding import decoded
 from tenure.languages.manifests import manifest_language, read_manifests
 from tenure.languages.usage import Imported, Usage
 from tenure.learning import statements
@@ -148,9 +149,9 @@ class _Part:
         if is_partial or (is_edit and before.keys() - after.keys()):
             if (new := blob(change.blob)) is None or (old := blob(change.old_blob) if is_partial else b"") is None:
                 return
-            now = _keyed(_decoded(new), usage)
+            now = _keyed(decoded(new), usage)
             untouched = {key: local for key, local in now.items() if key not in after}
-            before, after = _keyed(_decoded(old), usage) if is_partial else untouched | before, now
+            before, after = _keyed(decoded(old), usage) if is_partial else untouched | before, now
         dropped = {key: local for key, local in before.items() if key not in after}
         gained = after.keys() - before.keys()
         self._imported.update(gained)
@@ -208,10 +209,6 @@ def _may_shorten_an_import(change: FileChange, usage: Usage) -> bool:
         if usage.may_import.search(lost) and usage.may_import.search(usage.import_statement.sub("", lost)):
             return True
     return False
-
-
-def _decoded(content: bytes) -> str:
-    return content.decode("utf-8-sig", errors="replace")
 
 
 def _swaps(

@@ -152,13 +152,9 @@ class _Ways:
             (each for each in targets if "::" not in each and f".{module_name(each)}".endswith(f".{stem}")), ""
         )
         inside = [each for each in targets if module and each.startswith(f"{module}::")]
-        return (
-            f"{module}::{leaf}"
-            if self._graph.symbol(f"{module}::{leaf}")
-            else inside[0]
-            if len(inside) == 1
-            else module
-        )
+        if self._graph.symbol(f"{module}::{leaf}"):
+            return f"{module}::{leaf}"
+        return inside[0] if len(inside) == 1 else module
 
     def _completed(self, way: Way, key: str) -> bool:
         """Fill in what its definition and its history say. False if it turns out to check nobody."""

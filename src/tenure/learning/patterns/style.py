@@ -136,6 +136,8 @@ def _quotes(texts: dict[str, str]) -> Iterator[Case]:
 
 
 def _semicolons(area: Area, texts: dict[str, str]) -> Iterator[Case]:
-    for path, text in texts.items() if area.usage.statement_end else ():
-        ends = Counter(area.usage.statement_end.findall(text, 0, _LONGEST_READ) if area.usage.statement_end else ())
+    if not (statement_end := area.usage.statement_end):
+        return
+    for path, text in texts.items():
+        ends = Counter(statement_end.findall(text, 0, _LONGEST_READ))
         yield from (("with" if end else "without", Place(path)) for end, _ in ends.most_common(1))

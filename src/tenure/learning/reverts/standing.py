@@ -12,9 +12,8 @@ from tenure.learning.commits.code import Head, HeadFile, forms_in, forms_of
 from tenure.learning.reverts.claims import Claim, claim_of
 from tenure.learning.reverts.remains import Remains, fate_of, remains_in
 from tenure.learning.source import History, Study
-from tenure.model.facts import Evidence
 from tenure.model.history import Commit
-from tenure.model.lessons import Lesson, lesson_id
+from tenure.model.lessons import Lesson, cited, lesson_id
 from tenure.model.times import shifted
 
 _MOST_VERSIONS = 10
@@ -156,14 +155,13 @@ def _judged(history: History, head: Head, revert: _Revert) -> Lesson | None:
     )
     is_old = history.head is not None and commit.time < shifted(history.head.time, days=-_RECENT_DAYS)
     is_overtaken = not places or (fate == "unknown" and not why)
-    cited = [Evidence("commit", target.hash), *([Evidence("pr", target.pr)] if target.pr else [])] if target else []
     return Lesson(
         kind="rejected",
         subject=_subject(tried),
         text=_text(tried, revert, remains, is_partial=_is_partial(history, revert, target)),
         why=why or None,
         about=[name for name, _ in places.most_common(_MOST_NAMES)] or [file.path for file in files[:_MOST_NAMES]],
-        evidence=list(dict.fromkeys([*messages.evidence(commit), *cited])),
+        evidence=list(dict.fromkeys([*messages.evidence(commit), *cited(target)])),
         recorded_at=commit.time,
         background=(is_old and is_overtaken) or is_step,
         proposed=is_step and not revert.targets,

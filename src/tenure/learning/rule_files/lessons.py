@@ -11,7 +11,7 @@ from tenure.learning.source import History, Study
 from tenure.memory.scopes import scope_key
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
-from tenure.model.lessons import Lesson
+from tenure.model.lessons import Lesson, cited
 from tenure.repo.refs import modified_at
 
 _MOST_VERSIONS = 200
@@ -36,14 +36,12 @@ def lessons(study: Study, files: Sequence[RuleFile]) -> Iterable[Lesson]:
                 text = same.text if _words(same.text) in (_words(text), _words(rule.text)) else rule.text
                 found[same.subject] = replace(same, text=text, scope=both, evidence=[*same.evidence, *evidence])
                 continue
-            evidence += [Evidence("commit", commit.hash)] if commit else []
-            evidence += [Evidence("pr", commit.pr)] if commit and commit.pr else []
             found[subject] = Lesson(
                 kind="convention",
                 subject=subject,
                 text=text,
                 scope=scope,
-                evidence=evidence,
+                evidence=[*evidence, *cited(commit)],
                 recorded_at=commit.time if commit else modified_at(study.project, file.path),
                 # An agent starts with its unscoped rules loaded, and gets a scoped one late if at all.
                 background=not (file.scope and rule.is_firm),

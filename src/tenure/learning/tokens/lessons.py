@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
+from tenure.languages.decoding import decoded
 from tenure.learning.source import Study
 from tenure.learning.tokens.definitions import Token, TokenFile, custom_properties
 from tenure.memory.scopes import enclosing
@@ -100,17 +100,14 @@ def defined_in(
     found: dict[str, tuple[str, list[Token]]] = {}
     token_files: dict[str, tuple[str, TokenFile]] = {}
     for path in paths:
-        content = b""
-        with suppress(ProjectError):
-            content = files.read_file(project, path)
+        content = files.readable(project, path) or b""
         if path.lower().endswith((".json", ".tokens")):
             try:
                 token_files[path] = files.blob_id(content), TokenFile(content)
             except ProjectError as error:
                 warn(f"The design tokens in {path} were not read: {error.problem}.")
         elif b"--" in content and not _RELEASED.search(content[:_BANNER]):
-            text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", errors="replace"))
-            found[path] = files.blob_id(content), custom_properties(text)
+            found[path] = files.blob_id(content), custom_properties(decoded(content))
     known = {name: node for _, file in token_files.values() for name, node in file.nodes.items()}
     found |= {path: (blob, list(file.tokens(known))) for path, (blob, file) in token_files.items()}
     for path, (_, file) in token_files.items():
