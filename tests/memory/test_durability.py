@@ -85,3 +85,11 @@ def test_memory_is_read_where_no_projection_can_be_kept(team, repo, checkout):
     clone, teammate = checkout("sandbox")
     (clone.root / ".git/tenure").write_text("A file is in the folder's way.")
     assert teammate.texts() == ["Committed"]
+
+
+def test_a_write_whose_file_is_refused_is_not_reported_as_failed(team):
+    (team.root / "shop").mkdir()
+    (team.root / ".tenure/local").symlink_to("../shop")
+    assert team.remember("Money is in cents").is_new
+    assert "It is safe in this clone's log" in team.warnings[0]
+    assert team.texts() == ["Money is in cents"]

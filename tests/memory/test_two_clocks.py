@@ -227,3 +227,10 @@ def test_a_last_weekday_is_the_latest_before_today(days):
     then = datetime.now(UTC) - timedelta(days=days)
     meant = f"{then:%Y-%m-%d}T00:00:00.000000Z"
     assert parse_time(f"last {then:%A}", "since") == parse_time(f"Last {then:%a}", "since") == meant
+
+
+def test_a_ref_whose_commit_is_dated_past_the_calendar(user, repo, monkeypatch):
+    user.set("region", "paris")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "@999999999999 +0000")
+    repo.commit()
+    assert user.values("region", as_of="HEAD") == [("paris", "current")]

@@ -6,8 +6,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from tenure.model.addresses import Address, parse_address
-from tenure.model.errors import InvalidInputError, TenureError, UnavailableError
-from tenure.model.errors import RefusedError as RefusedError
+from tenure.model.errors import InvalidInputError, RefusedError, TenureError, UnavailableError
 from tenure.model.facts import printable
 from tenure.model.secrets import redact
 from tenure.repo.access import Access, address_in_environment, find_access

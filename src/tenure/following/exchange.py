@@ -7,10 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from tenure.following.client import Client, RefusedError, connect
+from tenure.following.client import Client, connect
 from tenure.memory import codec
 from tenure.memory.followed import FollowedBase
-from tenure.model.errors import InvalidInputError, NewerFormatError, StorageError, TenureError, UnavailableError
+from tenure.model.errors import (
+    InvalidInputError,
+    NewerFormatError,
+    RefusedError,
+    StorageError,
+    TenureError,
+    UnavailableError,
+)
 from tenure.model.facts import printable
 from tenure.repo.project import Project, make_private_folder
 from tenure.store.event_log import Entry, Placement

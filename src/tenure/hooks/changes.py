@@ -10,10 +10,9 @@ from tenure.hooks.wording import fitted
 from tenure.memory.reader import open_memory
 from tenure.memory.records import Record
 from tenure.model.facts import ENDED, IN_FORCE, Fact, plain, quoted
-from tenure.model.times import NEVER
+from tenure.model.times import NEVER, instant_of
 from tenure.repo.event_files import MEMORY_FOLDER
 from tenure.repo.news import MOST_COMMITS, Arrived, arrived_since
-from tenure.sessions.digests import instant_of
 from tenure.store.index_times import written_after
 
 ROOM = 1_600

@@ -16,10 +16,11 @@ from tenure.memory.reader import Memory
 from tenure.memory.recall import Question, answer
 from tenure.memory.replacements import with_live_replacement
 from tenure.memory.sentences import recommends
-from tenure.memory.vocabulary import STOP_WORDS, Vocabulary
+from tenure.memory.vocabulary import Vocabulary
 from tenure.model.errors import TenureError
 from tenure.model.facts import IN_FORCE, Fact
 from tenure.model.lessons import LEARNED
+from tenure.model.words import STOP_WORDS
 
 _MOST = 3
 _SPEAKS = (*IN_FORCE, "pending")

@@ -404,8 +404,8 @@ class Base:
             assert self.files
             try:
                 self.files.write(event.id, codec.to_file(event))
-            except (OSError, StorageError) as error:
-                cause = error.strerror if isinstance(error, OSError) else error.problem
+            except (OSError, StorageError, ProjectError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error.problem.rstrip(".")
                 self.warn(
                     f"Cannot write {path_of(event.id)}: {cause}. It is safe in this clone's log;"
                     " run `tenure share` when the file can be written."

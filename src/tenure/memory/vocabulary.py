@@ -9,8 +9,7 @@ from functools import cache, lru_cache
 import Stemmer
 
 from tenure.model.events import PACKAGE
-from tenure.model.words import HUMP, token_matches, unaccented
-from tenure.model.words import STOP_WORDS as STOP_WORDS
+from tenure.model.words import HUMP, STOP_WORDS, token_matches, unaccented
 
 # Other names for exactly the same thing. These decide, so nothing that is merely related belongs here.
 _SAME = {

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from hashlib import blake2b
 from typing import Any, NotRequired, TypedDict
 
 FORMAT = 1
@@ -11,7 +12,7 @@ PACKAGE = "package:"
 """Starts the name of a topic whose value is a dependency's version in the manifests."""
 
 _LETTERS = "abcdefghjkmnpqrstvwxyz"
-_ALPHABET = "0123456789" + _LETTERS
+ALPHABET = "0123456789" + _LETTERS
 
 
 class Citation(TypedDict):
@@ -95,11 +96,11 @@ class Event:
         return json.dumps({"format": FORMAT, **self.content()}, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
-    def of(cls, content: dict[str, Any], pending: str | None = None) -> "Event":
+    def of(cls, content: dict[str, Any]) -> "Event":
         """The event with this content, which is known to be valid and in the present format."""
         content.pop("format", None)
         extra = {name: content.pop(name) for name in sorted(content.keys() - _KNOWN)}
-        return cls(**content, extra=extra, pending=pending)
+        return cls(**content, extra=extra)
 
 
 FIELDS = tuple(each.name for each in fields(Event) if each.name not in ("extra", "pending"))
@@ -113,7 +114,13 @@ def new_id() -> str:
 
 def id_from(digest: bytes) -> str:
     first, *rest = digest
-    return _LETTERS[first % len(_LETTERS)] + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in rest)
+    return _LETTERS[first % len(_LETTERS)] + "".join(ALPHABET[byte % len(ALPHABET)] for byte in rest)
+
+
+def marked_id(mark: str, name: str) -> str:
+    """The id that follows from a name. `mark` is a letter that `new_id` never gives."""
+    digest = blake2b(name.encode(errors="replace"), digest_size=11).digest()
+    return mark + "".join(ALPHABET[byte % len(ALPHABET)] for byte in digest)
 
 
 def root_id(fact_id: str) -> str:

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
 
+from tenure.model.events import marked_id
 from tenure.model.facts import Evidence, Kind
 from tenure.model.history import Commit
 
 LEARNED = "learned"
 """The origin of every learned fact."""
 
-_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _MARK = "l"
 """Starts a learned fact's id. The ids that Tenure gives to written facts never have this letter."""
 
@@ -61,8 +60,7 @@ def cited(commit: Commit | None) -> list[Evidence]:
 
 
 def lesson_id(kind: str, subject: str) -> str:
-    digest = blake2b(f"{kind} {subject}".encode(errors="replace"), digest_size=11).digest()
-    return _MARK + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest)
+    return marked_id(_MARK, f"{kind} {subject}")
 
 
 def is_lesson_id(name: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Literal, NamedTuple
 
+from tenure.model.events import ALPHABET, marked_id
 from tenure.model.facts import Evidence, plain, quoted
 
 ResourceKind = Literal["document", "pull_request", "commit", "ticket", "chat", "transcript"]
@@ -14,7 +14,6 @@ AGENT = "assistant"
 """The author of what a coding agent said in a transcript."""
 
 _LINKS_SHOWN = 3
-_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _MARK = "u"
 """Starts a resource's id. No fact's id has this letter."""
 
@@ -125,7 +124,7 @@ class Spent:
 
 
 def is_resource_id(text: str) -> bool:
-    return len(text) == 12 and text[0] == _MARK and all(letter in _ALPHABET for letter in text[1:])
+    return len(text) == 12 and text[0] == _MARK and all(letter in ALPHABET for letter in text[1:])
 
 
 def is_within(name: str | None, folder: str) -> bool:
@@ -137,7 +136,4 @@ def is_within(name: str | None, folder: str) -> bool:
 
 def resource_id(key: str) -> str:
     """A stored resource has its id for its key, since the key itself might hold a secret."""
-    if is_resource_id(key):
-        return key
-    digest = blake2b(key.encode(errors="replace"), digest_size=11).digest()
-    return _MARK + "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest)
+    return key if is_resource_id(key) else marked_id(_MARK, key)

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 NEVER = "9999-12-31T23:59:59.999999Z"
 """The end of an interval that has not ended."""
+LAST_SECOND = 253_402_300_799
+"""Of the year 9999, since 1970. A commit can claim a later one."""
 
 
 def instant(moment: datetime) -> str:
@@ -11,6 +13,11 @@ def instant(moment: datetime) -> str:
     if moment.tzinfo:
         moment = moment.astimezone(UTC).replace(tzinfo=None)
     return moment.isoformat(timespec="microseconds") + "Z"
+
+
+def instant_of(seconds: float) -> str:
+    """From seconds since 1970."""
+    return instant(datetime.fromtimestamp(min(seconds, LAST_SECOND), UTC))
 
 
 def clock() -> str:

@@ -68,7 +68,7 @@ def export_events(workspace: Workspace, request: EventsRequest) -> Export:
 @operation("import", ImportRequest, effect="writes", reach="everywhere")
 def import_events(workspace: Workspace, request: ImportRequest) -> ImportResult:
     from tenure.memory import reader, transfer
-    from tenure.repo.event_files import read_export
+    from tenure.repo.outside import read_export
 
     if request.file is not None and request.content is None:
         data = read_export(workspace.project, request.file, transfer.LARGEST_IMPORT + 1)

@@ -1,7 +1,6 @@
 """The team's memory in a working tree: one file an event, and what git knows of those files."""
 
 import os
-import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -129,17 +128,3 @@ def _ids(paths: Iterable[str]) -> Iterable[str]:
 
 def _is_hash(name: str) -> bool:
     return len(name) >= 40 and name.isalnum()
-
-
-def read_export(project: Project, name: str, limit: int) -> bytes:
-    """At most `limit` bytes of a file that the user names, from the project's root or else the current folder."""
-    if name == "-":
-        return sys.stdin.buffer.read(limit)
-    path = Path(os.path.expanduser(name))
-    try:
-        with (project.root / path if (project.root / path).exists() else path).open("rb") as file:
-            return file.read(limit)
-    except OSError as error:
-        raise ProjectError(
-            f"Cannot read {name}: {error.strerror}.", "Name a file that `export events` wrote."
-        ) from None

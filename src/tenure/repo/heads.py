@@ -1,12 +1,10 @@
 """The commit that a working tree stands on."""
 
-from datetime import UTC, datetime
 from typing import NamedTuple
 
+from tenure.model.times import instant_of, shown
 from tenure.repo import git
 from tenure.repo.project import Project
-
-_LAST_SECOND = 253_402_300_799
 
 
 class Head(NamedTuple):
@@ -26,5 +24,5 @@ def head_of(project: Project, most_ancestors: int) -> Head:
     # A shallow clone lists no parents, though the commit itself names them.
     header = git.run(project.root, "cat-file", "commit", commit).partition(b"\n\n")[0].decode(errors="replace")
     parents = [line.removeprefix("parent ") for line in header.split("\n") if line.startswith("parent ")]
-    time = datetime.fromtimestamp(min(int(seconds), _LAST_SECOND), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    time = shown(instant_of(int(seconds)))
     return Head(commit, time, list(dict.fromkeys([*parents, *older[1::2]]))[:most_ancestors])

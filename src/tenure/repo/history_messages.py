@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from tenure.model.history import Commit
 from tenure.model.secrets import redact
-from tenure.model.times import instant
+from tenure.model.times import LAST_SECOND, instant_of
 from tenure.repo.history_objects import Objects
 
 _LONGEST_MESSAGE = 20_000
 _LONGEST_SUBJECT = 500
-_LAST_SECOND = 253_402_300_799
 
 _PERSON_LINE = re.compile(
     r"(?im)^[ \t*>-]{0,8}(?:[a-z -]{2,30}[- ](?:by|with)|b?cc|(?:co-?)?authors?|committer|reviewers?|thanks(?:-to)?)"
@@ -46,7 +44,7 @@ def list_commits(objects: Objects, known: Iterable[str] = ()) -> list[Link]:
     options = ("--topo-order", "--reverse", "--timestamp", "--parents", "--ignore-missing", "--stdin")
     printed = objects.run("rev-list", *options, asked=[objects.head, *(f"^{hash}" for hash in known)])
     rows = map(str.split, printed.decode().splitlines())
-    return [Link(hash, parents, min(int(seconds), _LAST_SECOND)) for seconds, hash, *parents in rows]
+    return [Link(hash, parents, min(int(seconds), LAST_SECOND)) for seconds, hash, *parents in rows]
 
 
 def read_commits(objects: Objects, hashes: Iterable[str]) -> list[Commit]:
@@ -73,9 +71,8 @@ def parse_commit(hash: str, parents: Sequence[str], seconds: int, message: str) 
         body = _PERSON_TRAILER.sub("", _PERSON_LINE.sub("", body))
     subject = _FORK.sub(r"\1", without_addresses(subject).strip())[:_LONGEST_SUBJECT]
     found = _PULL_REQUEST.search(subject) or _MERGE_REQUEST.search(body)
-    time = instant(datetime.fromtimestamp(min(seconds, _LAST_SECOND), UTC))
     pr = found[found.lastindex or 1] if found else None
-    return Commit(hash, tuple(parents), time, subject, without_addresses(body).strip(), pr)
+    return Commit(hash, tuple(parents), instant_of(seconds), subject, without_addresses(body).strip(), pr)
 
 
 def _logged(objects: Objects, *arguments: str, asked: Iterable[str] = ()) -> list[Commit]:

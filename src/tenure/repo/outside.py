@@ -75,6 +75,20 @@ def read(path: Path | None, largest: int) -> bytes:
     return data
 
 
+def read_export(project: Project, name: str, limit: int) -> bytes:
+    """At most `limit` bytes of a file that the user names, from the project's root or else the current folder."""
+    if name == "-":
+        return sys.stdin.buffer.read(limit)
+    path = Path(os.path.expanduser(name))
+    try:
+        with (project.root / path if (project.root / path).exists() else path).open("rb") as file:
+            return file.read(limit)
+    except OSError as error:
+        raise ProjectError(
+            f"Cannot read {name}: {error.strerror}.", "Name a file that `export events` wrote."
+        ) from None
+
+
 def remote_urls(project: Project) -> dict[str, str]:
     """Each remote of the clone, with its address."""
     if not project.git_dir:

@@ -4,10 +4,9 @@ import os
 import re
 import time
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
-from tenure.model.times import clock, instant
+from tenure.model.times import clock, instant_of
 from tenure.repo import git
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 
@@ -29,7 +28,7 @@ def find_commit(project: Project, ref: str) -> tuple[str, str] | None:
         return None
     commit = _printed(project, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
     seconds = commit.isalnum() and _printed(project, "log", "-1", "--no-show-signature", "--format=%ct", commit, "--")
-    return (commit, _from_epoch(float(seconds))) if seconds else None
+    return (commit, instant_of(float(seconds))) if seconds else None
 
 
 def is_ancestor(project: Project, commit: str) -> bool:
@@ -44,15 +43,15 @@ def last_mention_changed(project: Project, word: str, paths: list[str]) -> str:
     if project.git_dir:
         committed = _printed(project, "log", "-1", "--no-show-signature", "-s", "--format=%ct", *mention, "--", *paths)
         if committed and not any(_differs(project, path, pattern) for path in paths):
-            return _from_epoch(float(committed))
+            return instant_of(float(committed))
     times = [os.path.getmtime(project.root / path) for path in paths if os.path.exists(project.root / path)]
-    return min(_from_epoch(max(times)), clock()) if times else clock()
+    return min(instant_of(max(times)), clock()) if times else clock()
 
 
 def modified_at(project: Project, path: str) -> str:
     """When a file was last written, and no later than now."""
     with suppress(OSError):
-        return _from_epoch(min(max(os.path.getmtime(project.root / path), 0), time.time()))
+        return instant_of(min(max(os.path.getmtime(project.root / path), 0), time.time()))
     return clock()
 
 
@@ -111,7 +110,3 @@ def came_with_the_repository(project: Project) -> bool:
 def _printed(project: Project, *arguments: str) -> str:
     done = git.attempt(project.root, *arguments)
     return "" if done.returncode else done.stdout.decode(errors="replace").strip()
-
-
-def _from_epoch(seconds: float) -> str:
-    return instant(datetime.fromtimestamp(seconds, UTC))

@@ -9,7 +9,7 @@ from zlib import crc32
 from tenure.model.errors import NewerFormatError, StorageError
 from tenure.model.sessions import Session
 from tenure.model.text import clipped
-from tenure.model.times import instant
+from tenure.model.times import instant_of
 from tenure.repo import session_files
 from tenure.repo.place import Place
 from tenure.sessions.threads import Thread
@@ -38,10 +38,6 @@ class Digest:
 
     def thread(self) -> Thread:
         return Thread(**{each.name: getattr(self, each.name) for each in fields(Thread) if hasattr(self, each.name)})
-
-
-def instant_of(seconds: float) -> str:
-    return instant(datetime.fromtimestamp(seconds, UTC))
 
 
 def name_of(session: Session) -> str:

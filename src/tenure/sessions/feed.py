@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from tenure.model.errors import StorageError
 from tenure.model.passages import Feed, Passage
 from tenure.model.sessions import Session
+from tenure.model.times import instant_of
 from tenure.repo.place import Place, place_of
 from tenure.repo.project import Project
 from tenure.repo.session_files import digest_stamps
@@ -70,10 +71,10 @@ def _recorded(journal: Journal, session: Session) -> Iterator[Passage]:
             "answer": f"{entry.detail}\n{entry.text}",
             "note": f"{entry.text} [{entry.detail}]",
         }.get(entry.kind, entry.text)
-        yield _passage(session.id, text, _TITLES[entry.kind], digests.instant_of(entry.first))
+        yield _passage(session.id, text, _TITLES[entry.kind], instant_of(entry.first))
     for kind in ("changed", "read"):
         if paths := [entry.text for entry in entries if entry.kind == kind]:
-            yield _passage(session.id, "\n".join(paths), _TITLES[kind], digests.instant_of(session.seen))
+            yield _passage(session.id, "\n".join(paths), _TITLES[kind], instant_of(session.seen))
 
 
 def _digested(place: Place, key: str, warn: Callable[[str], None]) -> Iterator[Passage]:

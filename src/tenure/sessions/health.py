@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tenure.model.errors import TenureError
 from tenure.model.sessions import NO_CLIENT
-from tenure.model.times import clock, shifted
+from tenure.model.times import clock, instant_of, shifted
 from tenure.repo import session_files
 from tenure.repo.place import Place, place_of
 from tenure.repo.project import Project
@@ -53,7 +53,7 @@ def health(project: Project) -> Health:
     except TenureError as error:
         problems.append(str(error))
     kept = sum(1 for _ in digests.readable(place, session_files.digest_stamps(place), problems.append))
-    heard = {each.client: digests.instant_of(each.seen) for each in reversed(sessions) if each.client != NO_CLIENT}
+    heard = {each.client: instant_of(each.seen) for each in reversed(sessions) if each.client != NO_CLIENT}
     log = Path(place.folder, session_files.FAILURES)
     return Health(recording, next(iter(problems), None), len(sessions), kept, heard, log, _failures(place))
 

@@ -7,9 +7,9 @@ from tenure.model.errors import InvalidInputError
 from tenure.model.events import new_id
 from tenure.model.facts import Evidence, Fact
 from tenure.model.sessions import NO_CLIENT
+from tenure.model.times import instant_of
 from tenure.repo.place import place_of
 from tenure.repo.project import Project
-from tenure.sessions.digests import instant_of
 from tenure.sessions.keeping import finish, open_journal, prune
 from tenure.sessions.recorder import LONGEST_NOTE, Recorder
 from tenure.sessions.settings import read_settings

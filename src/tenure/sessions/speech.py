@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from tenure.model.text import SENTENCE_GAP
+
 # Clients put these into a message on the user's behalf.
 _WRAPPERS = (
     "tenure-context system-reminder system_reminder hook_context user-prompt-submit-hook session-start-hook "
@@ -67,7 +69,7 @@ def sentences(text: str) -> Iterator[str]:
 
 
 def split(line: str) -> list[str]:
-    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+", line)
+    return re.split(SENTENCE_GAP, line)
 
 
 def words(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from tenure.memory.evidence import citations_in
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
 from tenure.model.lessons import cited
+from tenure.model.text import SENTENCE_GAP
 
 LONGEST_REASON = 400
 _MOST_CITED = 4
@@ -50,7 +51,7 @@ _NO_PROSE = re.compile(
 _SUBJECT = re.compile(r"(?:feat|fix|chore|refactor|docs|test|perf|build|ci|style)(?:\([^()]*\))?!?: ")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +")
 _FENCED = re.compile(r"(?ms)^ {0,3}```.*?(?:^ {0,3}```[^\n]*|\Z)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.) +(?=[A-Z`\"'(])")
+_SENTENCE_END = re.compile(rf"(?<!etc\.){SENTENCE_GAP}(?=[A-Z`\"'(])")
 # Credits hold people's names, and references say nothing.
 _ASIDE = re.compile(
     r"(?i)Traceback \(most|^(?:\w+ ){0,2}also\b.*\b(?:tests?|docs?|changelog|gitignore|ci)\b"
