@@ -144,4 +144,4 @@ def _checked(parameter: Parameter, value: Any) -> Any:
     elif isinstance(value, int | float) and not parameter.minimum <= value <= parameter.maximum:
         limit = f"at least {parameter.minimum:,}" if value < parameter.minimum else f"at most {parameter.maximum:,}"
         raise InvalidInputError(f"{name} cannot be {reprlib.repr(value)}.", f"Give {limit}.")
-    return float(value) if kind is float else value
+    return float(value) if kind is float and isinstance(value, int) else value
