@@ -14,6 +14,7 @@ from tenure.bases.cache import sweep
 from tenure.memory import feed, projector
 from tenure.memory.hosted import ServerBase, keep_checkpoint
 from tenure.model.errors import InvalidInputError, UnknownNameError
+from tenure.model.times import clock, shifted
 from tenure.operations.upkeep import tend
 from tenure.store.team import checkpoints
 from tenure.store.team.requests import Claim, RepeatedError
@@ -150,6 +151,13 @@ def test_a_forget_that_is_imported_erases_too(replica, other_replica, database, 
     assert (page.afresh, [event["type"] for event in page.events]) == (True, ["forget"])
     tend(database, other_replica.cache)
     assert not holding(tmp_path, "zanzibar")
+
+
+def test_an_import_from_a_fast_clock_cannot_shift_everybodys_dates(replica):
+    event = {"format": 1, "id": "fast", "type": "remember", "kind": "note", "text": "From a fast clock"}
+    with pytest.raises(InvalidInputError, match="in the future"):
+        replica("shop", "import", content=json.dumps(event | {"recorded_at": shifted(clock(), hours=20)}))
+    assert replica("shop", "remember", text="Now").fact.recorded_at < shifted(clock(), seconds=1)
 
 
 def test_a_checkpoint_that_races_a_forget_keeps_none_of_its_words(replica, database, monkeypatch):

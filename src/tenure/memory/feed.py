@@ -56,11 +56,16 @@ def take(base: Base, content: str, settle: Collection[str]) -> Taken:
     return taken
 
 
+def latest_allowed(base: Base) -> str:
+    """For the `recorded_at` of an event that was written elsewhere."""
+    return max(shifted(clock(), minutes=_MINUTES_AHEAD), shifted(base.now(), seconds=1))
+
+
 def _add(base: Base, events: Mapping[int, Event], taken: Taken) -> None:
     named = {name for event in events.values() for name in (event.id, event.subject, *event.undoes)}
     here = {entry.id: codec.from_log(entry.body) for entry in base.log.entries(named)}
     forgotten = {row.subject for row in base.view.events_about(named) if row.type == "forget"}
-    latest, new = max(shifted(clock(), minutes=_MINUTES_AHEAD), shifted(base.now(), seconds=1)), []
+    latest, new = latest_allowed(base), []
     for number, event in events.items():
         if event.type in _WRITABLE and forgotten & {event.id, event.subject}:
             taken.forgotten.append(event.id)

@@ -14,7 +14,7 @@ from tenure.model.errors import ForbiddenError, InvalidInputError, NewerFormatEr
 from tenure.model.events import Event
 from tenure.model.facts import Fact
 from tenure.model.secrets import redact
-from tenure.model.times import NEVER
+from tenure.model.times import NEVER, shown
 from tenure.store.event_log import Placement
 
 LARGEST_IMPORT = 500_000_000
@@ -59,6 +59,8 @@ def import_events(base: Base, data: bytes, name: str, *, may_erase: bool = True)
             if event.id not in here and (event.type == "forget" or event.subject not in forgotten)
             if event.pending is None or not base.host
         }
+        if base.host:
+            _refuse_the_future(base, new.values())
         erased = _hidden_by(base, new.values()) if base.host else []
         if erased:
             base.log.erase(erased)
@@ -68,6 +70,17 @@ def import_events(base: Base, data: bytes, name: str, *, may_erase: bool = True)
 
         scrub(base)
     return Imported(len(new), len(events) - len(new))
+
+
+def _refuse_the_future(base: Base, events: Iterable[Event]) -> None:
+    from tenure.memory.feed import latest_allowed
+
+    latest = latest_allowed(base)
+    if early := next((event for event in events if event.recorded_at > latest), None):
+        raise InvalidInputError(
+            f"The event {early.id} was recorded at {shown(early.recorded_at)}, in the future.",
+            "Correct its `recorded_at`, or import it later. Nothing was imported.",
+        )
 
 
 def _hidden_by(base: Base, events: Iterable[Event]) -> list[str]:
