@@ -132,6 +132,34 @@ def test_a_test_that_requests_a_route_comes_first(app, ask, call, is_first):
     assert ("test_z.py (requests GET /api/orders/{order_id})" in result.render()) == is_first
 
 
+@pytest.mark.parametrize(("prefix", "is_requested"), [("{settings.URL_PREFIX}", True), ("<tenant>", False)])
+def test_a_test_may_leave_out_a_prefix_from_a_setting_but_not_a_parameter(ask, prefix, is_requested):
+    urls = f"""
+        from django.conf import settings
+        from django.urls import path
+        def show(request): ...
+        urlpatterns = [path(f"{prefix}/orders/", show)]
+        """
+    result = ask({"urls.py": urls, "tests/test_z.py": "def test(client): client.get('/orders/')"}).impact(["show"])
+    assert len(result.routes) == 1
+    assert ("test_z.py (requests" in result.render()) == is_requested
+
+
+def test_a_test_that_calls_the_code_comes_before_one_that_requests_a_route_further_out(ask):
+    api = """
+        from fastapi import FastAPI
+        app = FastAPI()
+        def total(): ...
+        @app.get("/orders")
+        def show(): total()
+        """
+    tests = {
+        "tests/test_a.py": "def test(c): c.get('/orders')",
+        "tests/test_z.py": "import api\ndef test(): api.total()",
+    }
+    assert ask({"api.py": api} | tests).impact(["total"]).tests == ["tests/test_z.py", "tests/test_a.py"]
+
+
 def test_a_package_reaches_the_functions_that_use_it_and_their_routes(app, ask):
     store = "import httpx.auth\nfrom httpx import get as g\ndef insert(db): httpx.post()\ndef b(): g()\ndef c(): ..."
     script = "import { get } from 'httpx/x'\nconst h = require('httpx')\nfunction d() { get() }\nfunction e() { h.p() }"

@@ -16,10 +16,15 @@ _HOLES = re.compile(r"\$?\{[^{}]*\}|%[sd]")
 _ADDRESS = re.compile(r"""["'`]((?:https?://[^/\s"'`]+|\$?\{[\w.]+\})?)(/[^\s"'`]{0,300})["'`](\s*\+)?""")
 _METHOD = re.compile(r"\b(get|post|put|patch|delete|head|options)\(\s*f?\Z", re.IGNORECASE)
 _METHOD_WITHIN = 60
+_SETTING = re.compile(r" /\{(?:_\w+|[A-Z][A-Z\d_]+|[\w.]*(?i:prefix|base_?(?:url|path)))\}/")
+"""The start of a route that is named like a setting, not like a parameter. Tests mostly leave such a prefix empty."""
 
 
 def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapping[str, int]) -> Selection:
-    """Put first the tests that request one of these routes, each of which is given by its id with its depth."""
+    """Add the tests that request one of these routes, each of which is given by its id with its depth.
+
+    Only a test that resolved edges show to be nearer goes before them.
+    """
     if not routes or len(routes) > _MOST_ROUTES or tests.others:
         return tests
     known = {test.path: test for test in tests.reached}
@@ -44,7 +49,10 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
             first.append(test._replace(distance=min(test.distance, routes[id] + 1), route=id))
         if size > _MOST_BYTES:
             break
-    return tests._replace(reached=[*sorted(first, key=lambda test: (test.distance, test.path)), *known.values()])
+    furthest = max((test.distance for test in first), default=0)
+    first += [known.pop(path) for path, test in list(known.items()) if test.resolved and test.distance < furthest]
+    first.sort(key=lambda test: (test.distance, not test.route, test.route and test.path))
+    return tests._replace(reached=[*first, *known.values()])
 
 
 def requested_routes(graph: Graph, project: Project) -> Iterator[tuple[str, str]]:
@@ -71,6 +79,8 @@ def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> Iterator[
         for method, is_tail, given in offers:
             # After a computed prefix, only the end of the address is known.
             pattern = patterns[id][-len(given) :] if is_tail else patterns[id]
+            if len(pattern) == len(given) + 1 and _SETTING.search(id):
+                pattern = pattern[1:]
             is_telling = any(word not in ("", _HOLE) for word in pattern) or (method and pattern == patterns[id])
             is_alike = len(pattern) == len(given) and all(
                 word == other or (word == _HOLE and other) for word, other in zip(pattern, given, strict=True)
