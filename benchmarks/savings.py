@@ -59,7 +59,8 @@ def tool_calls(kind: str, question: str) -> list[tuple[str, dict[str, object]]]:
     name, path = subject(question)
     if kind == "callers":
         return [("explore", {"name": f"{path}::{name}"})]
-    return [("impact_analysis", {"names": [f"{path}::{name}"]} | ({"depth": 2} if kind == "breaks" else {}))]
+    narrowed = {"depth": 2, "only": ["dependents"]} if kind == "breaks" else {"only": ["tests"]}
+    return [("impact_analysis", {"names": [f"{path}::{name}"], **narrowed})]
 
 
 async def ask_tenure(root: Path, questions: list[Question]) -> Session:

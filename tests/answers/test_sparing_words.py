@@ -1,3 +1,4 @@
+from tenure import to_json
 from tenure.model.facts import Evidence, Fact
 from tenure.operations import graph_text as text
 
@@ -15,12 +16,12 @@ def shown(facts, subject=SAVE):
     return section.render(len(section.lines))
 
 
-def test_conventions_of_a_whole_language_share_one_line():
+def test_conventions_of_a_whole_language_are_counted():
     facts = [
         fact("convention", "Strings take double quotes", topic="format.quotes", value="double", scope=["**/*.py"]),
         fact("convention", "The client is httpx", topic="http.client", value="httpx", scope=["**/*.py"]),
     ]
-    assert shown(facts) == "Facts:\n  learned conventions: format.quotes = double, http.client = httpx"
+    assert shown(facts) == "Facts:\n  2 general conventions: see `recall`"
 
 
 def test_history_of_neighbours_is_counted_and_that_of_the_subject_is_given():
@@ -67,3 +68,40 @@ def test_tests_are_listed_whole_or_else_only_the_nearest(ask):
         return project.impact(["f"], budget=budget).render().partition("Tests to run")[2].count("tests/test_")
 
     assert (listed(1_200), listed(2_400)) == (10, 30)
+
+
+def test_only_some_parts_of_an_impact_can_be_asked_for(ask):
+    project = ask({"a.py": "def f(): ...\ndef g(): f()", "tests/test_a.py": "import a\ndef test(): a.g()"})
+    whole, tests = project.impact(["f"]), project.impact(["f"], only=["tests"])
+    assert tests.render().splitlines()[2:] == [
+        "Tests to run, nearest first (1 of 1 file):",
+        "  tests/test_a.py",
+        "Left out: dependents.",
+    ]
+    assert to_json(tests) == to_json(whole)
+    assert "Left out" not in whole.render()
+
+
+def test_broken_uses_are_never_left_out_and_give_their_reason_once(ask):
+    users = {f"{name}.py": "import a\ndef g(): a.gone()" for name in "bcd"}
+    said = ask({"a.py": "def kept(): ..."} | users).impact(["a.py::gone"], only=["tests"]).render()
+    assert "BROKEN uses (3): needs gone\n  b.py:2 g\n  c.py:2 g\n  d.py:2 g" in said
+
+
+def test_only_the_subjects_own_tables_are_described(ask):
+    model = "from django.db import models\nclass Order(models.Model):\n    def pay(self): ..."
+    project = ask({"shop/models.py": model, "a.py": "from shop.models import Order\ndef f(): Order.objects.all()"})
+    assert "Tables (1):\n  shop_order\n" in project.impact(["f"]).render()
+    assert "shop_order shop/models.py:2 model Order; read by 1" in project.impact(["Order"]).render()
+
+
+def test_a_minified_bundle_draws_no_note(ask):
+    project = ask({"a.py": "def sign(): ...", "static/lib.min.js": "var sign=1;" * 2_000})
+    assert "min.js" not in project.impact(["sign"]).render()
+
+
+def test_a_learned_facts_line_neither_repeats_itself_nor_lists_all_that_a_commit_touched():
+    assert "about" not in fact("deprecation", "`mock` was replaced.", about=["mock"]).line(200)
+    wide = fact("fix", "Lock first", about=["a.py", "b.py", "c.py", "d.py"])
+    assert "about a.py, b.py +2 [" in wide.line(200)
+    assert "d.py" in wide.line()

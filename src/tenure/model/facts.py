@@ -17,6 +17,7 @@ UNSETTLED = ("proposed", "pending")
 """Recalled after the others, but superseding nothing."""
 ENDED = ("superseded", "retired")
 
+_NAMES_SHOWN = 2
 _EVIDENCE_SHOWN = 4
 
 
@@ -80,7 +81,7 @@ class Fact:
     def line(self, width: int | None = None) -> str:
         """One line of quoted data with its source. `width` clips each long text."""
         parts = [self.kind if self.status == "current" else f"{self.status.upper()} {self.kind}"]
-        about = ", ".join(map(plain, self.about))
+        about = self._about(width)
         if self.topic and self.value:
             equals = "last known as" if self.status == "uncertain" else "="
             setting = f"{plain(self.topic)} {equals} {plain(self.value, width)}"
@@ -105,6 +106,14 @@ class Fact:
         if self.reason:
             details.append(printable(self.reason))
         return "; ".join([f"{' '.join(parts)}: {quoted(self.text, width)}", *details]) + f" [{self._source()}]"
+
+    def _about(self, width: int | None) -> str:
+        """In a clipped line, a learned fact does not repeat what its text names, nor list all that a commit touched."""
+        if not width or self.origin != "learned" or (self.kind == "deprecation" and self.value):
+            return ", ".join(map(plain, self.about))
+        names = [plain(name) for name in self.about if f"`{name}`" not in clipped(self.text, width)]
+        more = f" +{len(names) - _NAMES_SHOWN}" if len(names) > _NAMES_SHOWN else ""
+        return ", ".join(names[:_NAMES_SHOWN]) + more
 
     def _source(self) -> str:
         dates = f"{day(self.valid_from)} to {day(self.valid_to)}" if self.valid_to else f"since {day(self.valid_from)}"

@@ -29,6 +29,7 @@ from tenure.operations.mermaid import Arrow, flowchart
 from tenure.operations.overview import Architecture
 from tenure.operations.workspace import Workspace
 
+_MOST_TESTS = 4
 _FIRST = ("inherits", "overrides", "handles")
 _CALLS = ("calls", DISPATCH)
 _USERS = {
@@ -169,11 +170,10 @@ class ExploreResult:
                 if heading:
                     yield self._neighbours(heading, group, inwards=inwards, is_whole=is_whole)
         yield text.guesses_section(self.guesses, budget, marked)
-        routes = (text.route_line(each, marked) for each in self.routes)
-        for kind, found in (("route", routes), ("table", (text.table_line(each, marked) for each in self.tables))):
-            listed = [] if kind == self.kind else list(found)
-            yield text.listing(f"{kind.title()}s ({len(listed):,}):", listed, 1.5, budget)
-        yield text.listing("Nearest tests:", self.tests, 1, budget, "  +{} more: see `impact`", most=8)
+        routes = [text.route_line(each, marked) for each in self.routes if self.kind != "route"]
+        yield text.listing(f"Routes ({len(routes):,}):", routes, 1.5, budget)
+        yield text.tables_section([] if self.kind == "table" else self.tables, [self.id], budget, marked)
+        yield text.listing("Nearest tests:", self.tests, 1, budget, "  +{} more: see `impact`", most=_MOST_TESTS)
 
     @property
     def _has_only_test_users(self) -> bool:

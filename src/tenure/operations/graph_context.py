@@ -63,6 +63,8 @@ def blind_spots(workspace: Workspace, graph: Graph, targets: Iterable[Target | s
         words.add(short(id).rpartition(".")[2] if "::" in id else id.rpartition("/")[2].partition(".")[0])
     blind = []
     for path, reason in graph.blind_spots()[:_MOST_BLIND_SPOTS]:
+        if ".min." in path.rpartition("/")[2]:
+            continue  # a build's output, which has every short word and which nobody edits
         names = graph.published.note("unread names", path) if graph.published else None
         if names is not None and not any(word in names or word in path for word in words if word):
             continue

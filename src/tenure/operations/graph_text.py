@@ -11,7 +11,8 @@ from tenure.graph import Graph
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess
 from tenure.graph.walks import Reached
-from tenure.model.facts import Fact, plain, printable
+from tenure.model.facts import Fact, printable
+from tenure.model.nouns import counted
 from tenure.model.published import Publication
 from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import option
@@ -32,7 +33,7 @@ _CUT_LINE = re.compile(r"(?m)^  \S.*:\d.* \+[\d,]+$")
 
 
 def budget_option() -> Any:
-    return option("Most tokens of text.", BUDGET, metavar="TOKENS", minimum=200, maximum=20_000)
+    return option("Most tokens.", BUDGET, metavar="TOKENS", minimum=200, maximum=20_000)
 
 
 def listing(
@@ -165,6 +166,18 @@ def table_line(table: Table, marked: Collection[str] = ()) -> str:
     return f"{flagged(table.name, table.id, marked)} {table.path}:{table.line}{models} {uses}"
 
 
+def tables_section(
+    tables: Sequence[Table], subjects: Collection[str], budget: int, marked: Collection[str] = ()
+) -> Section:
+    """A table is described if it is a subject, or is defined in a subject's file or folder. Others are only named."""
+    homes = tuple(subject.partition("::")[0].rstrip("/") + "/" for subject in subjects)
+    own = [table for table in tables if table.id in subjects or f"{table.path}/".startswith(homes)]
+    lines = [table_line(table, marked) for table in own]
+    others = [flagged(table.name, table.id, marked) for table in tables if table not in own]
+    lines += [some(others, budget // 100)] if others else []
+    return listing(f"Tables ({len(tables):,}):", lines, 1.5, budget)
+
+
 def _count_users(ids: Sequence[str]) -> str:
     tests = sum(Graph.is_test(path) * count for path, count in Counter(id.partition("::")[0] for id in ids).items())
     return f"{len(ids) - tests:,}" + (f" (+{tests:,} in tests)" if tests else "")
@@ -176,18 +189,19 @@ def as_of(published: Publication | None) -> str:
 
 def facts_section(facts: Sequence[Fact], budget: int, subjects: Collection[str]) -> Section:
     """What was written is given whole. Of what was learned, only what is about the subjects is."""
-    lines, habits, nearby = [], [], 0
+    lines, habits, nearby = [], 0, 0
     for fact in facts:
         if fact.origin != "learned" or any(_overlap(name, subject) for name in fact.about for subject in subjects):
             lines.append(fact.line(200))
         elif fact.kind == "convention" and fact.topic and fact.value and _is_everywhere(fact):
-            habits += [f"{plain(fact.topic)} = {plain(fact.value, 60)}"] if fact.status == "current" else []
+            habits += fact.status == "current"
         elif fact.kind in ("decision", "fix", "rejected") and _is_from_commits(fact):
             nearby += 1
         else:
             lines.append(fact.line(200))
-    lines += [f"learned conventions: {', '.join(habits)}"] if habits else []
-    lines += [f"{nearby:,} from the history of code nearby: see `recall`"] if nearby else []
+    counts = [counted(habits, "general convention")] if habits else []
+    counts += [f"{nearby:,} from the history of code nearby"] if nearby else []
+    lines += [f"{', '.join(counts)}: see `recall`"] if counts else []
     return listing("Facts:", lines, 4, budget, "  +{} more: see `recall`")
 
 

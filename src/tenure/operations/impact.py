@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
+from typing import Literal
 
 from tenure.briefing.budget import Section
 from tenure.briefing.wording import some
@@ -18,7 +19,7 @@ from tenure.graph.selection import NearTest
 from tenure.graph.walks import Reached
 from tenure.model.deprecations import DeprecatedCode
 from tenure.model.errors import InvalidInputError, UnknownNameError
-from tenure.model.facts import Fact
+from tenure.model.facts import Fact, printable
 from tenure.model.graph import Change
 from tenure.model.nouns import counted
 from tenure.model.published import Publication, Repository
@@ -31,26 +32,29 @@ from tenure.operations.workspace import Workspace
 _DEPTHS_SHOWN = 3
 _MOST_TESTS, _NEAREST_TESTS = 25, 10
 _MOST_ASKED_OF_MEMORY = 40
+_MOST_REASONS = 4
 _GONE = ("removed", "renamed")
+
+Part = Literal["dependents", "routes", "tables", "facts", "tests"]
 
 
 @dataclass(frozen=True)
 class ImpactRequest:
-    """Call before changing code, and with `diff` after: gives its dependents by depth, the uses that a rename or
-    removal broke, the routes, tables and facts touched, and the tests to run.
+    """Call before changing code, and with `diff` after: what depends on it, what broke, and the tests to run. Give
+    `only` for a narrow question.
 
     A class, file or folder stands for all that is defined in it. `diff` compares the working tree, untracked files
-    included, with a commit; `main...` means the commit at which this branch left main.
+    included, with a commit; `main...` means the commit at which this branch left main. `only` shortens the text,
+    not the JSON result; changes, broken uses and warnings are always given.
     """
 
     names: Sequence[str] = argument("Symbols, files, folders or packages.", (), metavar="NAME")
-    diff: str | None = option(
-        "Use the changes since this git ref, such as HEAD.", bare="HEAD", metavar="REF", reach="tree"
-    )
-    depth: int | None = option("Most steps to a dependent.", minimum=1, maximum=100)
+    diff: str | None = option("The changes since this git ref, such as HEAD.", bare="HEAD", metavar="REF", reach="tree")
+    depth: int | None = option("Most steps.", minimum=1, maximum=100)
     limit: int = option("Most dependents to list. Direct ones are never cut.", 1_000, minimum=1, tool=False)
     budget: int = text.budget_option()
-    org: bool = option("Add the other repositories that use it, from the server.", False)
+    org: bool = option("Add other repositories that use it.", False)
+    only: Sequence[Part] = option("Only these parts of the text.", ())
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,7 @@ class ImpactResult:
     """On a server: the commit that the answer describes."""
     repositories: list[Repository] | None = None
     """With `org`: the others that use it, or one of its dependents. None if they could not be searched."""
+    _only: Sequence[Part] = ()
 
     def render(self) -> str:
         budget, marked = self._budget, marked_ids(self.deprecated)
@@ -88,28 +93,41 @@ class ImpactResult:
             flagged(f"{each.id} {each.change}" + (f" to {each.now}" if each.now else ""), each.now or each.id, marked)
             for each in self.changes
         ]
-        broken = [(use.path, use.line, flagged(_broken_label(use), use.id, marked)) for use in self.broken]
+        shown, subjects = text.without_imports(self.dependents), [*self.targets, *(each.id for each in self.changes)]
         routes = [text.route_line(route, marked) for route in self.routes]
-        tables = [text.table_line(table, marked) for table in self.tables]
-        shown = text.without_imports(self.dependents)
-        within = f" in {counted(len(self._broken_ids), 'dependent')}" if len(self._broken_ids) < len(broken) else ""
-        sections = [
-            text.listing(f"Changes ({len(changes):,}):", changes, 2, budget),
-            text.listing(
-                f"BROKEN uses ({len(broken):,}{within}):", text.by_file(broken, budget), 8, budget, text.MORE_FILES
-            ),
-            *self._depths(shown),
-            *self._elsewhere(),
-            text.guesses_section(self.guesses, budget, marked),
-            text.listing(f"Routes ({len(self.routes):,}):", routes, 2, budget),
-            text.listing(f"Tables ({len(self.tables):,}):", tables, 1, budget),
-            text.facts_section(self.facts, budget, [*self.targets, *(each.id for each in self.changes)]),
-            self._tests(),
-        ]
+        parts: dict[Part, list[Section]] = {
+            "dependents": [
+                *self._depths(shown),
+                *self._elsewhere(),
+                text.guesses_section(self.guesses, budget, marked),
+            ],
+            "routes": [text.listing(f"Routes ({len(routes):,}):", routes, 2, budget)],
+            "tables": [text.tables_section(self.tables, subjects, budget, marked)],
+            "facts": [text.facts_section(self.facts, budget, subjects)],
+            "tests": [self._tests()],
+        }
+        asked = self._only or parts
+        sections = [text.listing(f"Changes ({len(changes):,}):", changes, 2, budget), *self._broken()]
+        sections += [section for part in parts if part in asked for section in parts[part]]
+        left_out = [part for part in parts if part not in asked and any(section.lines for section in parts[part])]
         head = [self._title, headline(self.deprecated, self.targets), self._summary(shown), self._others()]
-        return text.reply(
-            head, sections, [advice(self.deprecated, self.targets), *self.notes, text.as_of(self.published)], budget
-        )
+        notes = [advice(self.deprecated, self.targets), *self.notes, text.as_of(self.published)]
+        return text.reply(head, sections, [*notes, f"Left out: {', '.join(left_out)}." if left_out else ""], budget)
+
+    def _broken(self) -> Iterator[Section]:
+        """A list for each reason, which is then said once. With many reasons, each use gives its own."""
+        budget, marked = self._budget, marked_ids(self.deprecated)
+        groups: dict[str, list[BrokenUse]] = {}
+        for use in self.broken:
+            groups.setdefault(_reason(use), []).append(use)
+        if len(groups) > _MOST_REASONS or len(groups) == len(self.broken):
+            groups = {"": self.broken}
+        for reason, uses in groups.items():
+            places = [(use.path, use.line, flagged(_broken_label(use, reason), use.id, marked)) for use in uses]
+            users = len({use.id for use in uses})
+            within = f" in {counted(users, 'dependent')}" if users < len(uses) else ""
+            heading = f"BROKEN uses ({len(uses):,}{within}):" + (f" {printable(reason)}" if reason else "")
+            yield text.listing(heading, text.by_file(places, budget), 8 / len(groups), budget, text.MORE_FILES)
 
     def _summary(self, shown: list[Reached]) -> str:
         """Its counts add up, and are those of the sections."""
@@ -182,9 +200,13 @@ def _test_label(test: NearTest) -> str:
     return "" if test.resolved else " (maybe)"
 
 
-def _broken_label(use: BrokenUse) -> str:
-    why = f"{text.short(use.missing)}: {use.problem}" if use.problem else f"needs {text.short(use.missing)}"
-    return f"{'' if use.id == use.path else text.short(use.id)} ({why})".lstrip()
+def _reason(use: BrokenUse) -> str:
+    return f"{text.short(use.missing)}: {use.problem}" if use.problem else f"needs {text.short(use.missing)}"
+
+
+def _broken_label(use: BrokenUse, said: str) -> str:
+    name = "" if use.id == use.path else text.short(use.id)
+    return name if said else f"{name} ({_reason(use)})".lstrip()
 
 
 @operation("impact", ImpactRequest, tool="impact_analysis", reach="everywhere")
@@ -261,6 +283,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         deprecated=deprecated,
         published=published,
         repositories=repositories,
+        _only=request.only,
     )
 
 

@@ -17,12 +17,13 @@ _MOST_COUNTED = 20
 _MOST_PLACED = 3
 _BUDGET = 8_000
 """Characters that the texts of a reply share, before each is clipped. The first is always whole."""
+_WHOLE = 1_000_000
 
 
 @dataclass(frozen=True)
 class RecallRequest:
-    """Look up what the project decided, why, and whether it still holds. Call before choosing a library or pattern, on
-    any "why" question, or with a pasted error to find its fix.
+    """What the project decided, and why. Call before choosing a library or pattern, on a "why" question, or with an
+    error to find its fix.
 
     With no arguments it lists the facts in force. A query that matches a superseded fact gets its successor. A question
     that nothing answers gets "Nothing recorded".
@@ -57,7 +58,7 @@ class RecallResult:
         }
         lines = [] if self.facts else ["Nothing recorded."]
         for place, fact in enumerate(self.facts):
-            lines += filter(None, [fact.line(width if place else None), left.get(fact.id)])
+            lines += filter(None, [fact.line(width if place else _WHOLE), left.get(fact.id)])
             lines += [source.line() for source in self.sources if source.facts[0] == fact.id]
         if self.omitted:
             lines.append(f"At least {self.omitted:,} more: narrow the question, or raise `limit`.")
