@@ -135,3 +135,14 @@ def test_a_lesson_is_redacted_and_one_that_is_invalid_is_named(user):
     facts = teach(user, OLD_HELPER | {"why": f"It leaked {secret}"}, CLIENT | {"topic": None})
     assert [secret in fact.why for fact in facts] == [False]
     assert user.warnings == ["The convention http was not learned. A value needs a topic."]
+
+
+def test_a_commit_that_only_touched_the_code_does_not_answer_why(user):
+    def said(text, *about):
+        return {"kind": "decision", "subject": text, "text": text, "about": list(about), "background": True}
+
+    reason = said("Save inside a transaction, to avoid a race", "shop/store.py::Store.save")
+    teach(user, reason, said("Tighten the annotations", "shop/store.py::Store.save", "shop/store.py::Store.load"))
+    assert [fact.text for fact in user.recall("Why does Store.save use a transaction?").facts] == [reason["text"]]
+    assert user.recall("Why does Store.save sort invoices by currency?").facts == []
+    assert len(user.recall("Store.save").facts) == 2

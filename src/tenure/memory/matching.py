@@ -44,6 +44,8 @@ _PASTED = 10
 """With more terms than this, a query is taken for pasted text, most of which no fact will have."""
 _QUOTATION = 4
 """This many terms in a row, in the same order, are a quotation."""
+_SUBJECT_AND_MORE = 3
+"""With fewer terms, a query may only name some code, and all that touched it is an answer."""
 _MOST_TERMS = 48
 _FETCHED = 100
 """The facts fetched for one term or combination. It keeps the cost of a common word from growing with the memory."""
@@ -182,6 +184,16 @@ class Query:
         bonus = 0.15 * (named or titled) + 0.1 * focus + 0.1 * (fact.kind in self.kinds)
         quotation = (1 if fact.kind == "fix" else 0.5) * log(1 + quoted) / 2
         return self._weight(words) / self._total_weight * (1 + bonus) + quotation
+
+    def is_only_brushed_by(self, fact: Fact) -> bool:
+        """Whether a commit's message lacks most of what is asked. The paths and names of all the code that it touched
+        share a word with most questions, so of those only a name that the query has in full counts."""
+        if self._is_lenient or self._is_pasted or self._is_error or len(self._needed) < _SUBJECT_AND_MORE:
+            return False
+        said = [fact.text, fact.why or "", *(each.ref for each in fact.evidence)]
+        said += [name.rpartition("::")[2] for name in fact.about if self._names(name)]
+        words = self._needed.intersection(self._vocabulary.words(" ".join(said)))
+        return all(self._weight(words & clause) <= self._weight(clause) / 2 for clause in self._clauses)
 
     @cached_property
     def _message(self) -> Message:
