@@ -157,3 +157,19 @@ def test_a_passage_cannot_pass_for_a_line_of_the_reply(repo, capfd):
     head, *passage, _notice = capfd.readouterr().out.splitlines()
     assert head == "notes.go:1"
     assert all(line.startswith("  | ") and "\x1b" not in line for line in passage)
+
+
+def test_the_best_hits_are_quoted_and_the_others_get_a_line_each(repo, tenure):
+    repo.write({f"m{number}.py": f"def f{number}():\n    return 'zebra'\n" for number in range(6)})
+    result = tenure.search("zebra")
+    quoted, _, rest = result.render().partition("Also (raise `limit` to quote more):\n")
+    assert quoted.count("zebra") == 3
+    assert rest.splitlines()[:3] == ["m3.py:1 f3", "m4.py:1 f4", "m5.py:1 f5"]
+    assert all("zebra" in hit["text"] for hit in to_json(result)["hits"])
+    assert tenure.search("zebra", limit=16).render().count("zebra") == 6
+
+
+def test_a_files_imports_come_after_code_that_does_something(repo, tenure):
+    imports = "import zebra\nimport os\nimport sys\n"
+    repo.write({"head.py": imports, "script.py": "print('a zebra, among many other animals')\n"})
+    assert [hit.path for hit in tenure.search("zebra").hits] == ["script.py", "head.py"]

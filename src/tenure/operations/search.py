@@ -1,7 +1,7 @@
 """Search code, documents, history and sessions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import indent
 from typing import Literal
 
@@ -13,13 +13,16 @@ from tenure.operations.declare import argument, operation, option
 from tenure.operations.workspace import Workspace
 
 _TITLE_WIDTH, _TITLE_START = 100, 40
+_LEAD_WIDTH = 80
+_QUOTED_OF_EIGHT = 3
 
 
 @dataclass(frozen=True)
 class SearchRequest:
-    """Find code, docs, commits and past sessions by meaning and keyword. Use when you do not know the name: ask "where
-    do we retry failed webhooks?" or "why was payments split out?".
+    """Find code, docs, commits and past sessions by meaning. Use when you lack the name: "where do we retry
+    webhooks?", "why was payments split out?".
 
+    The text quotes the best three of every eight hits, and gives the others a line each. The JSON result quotes all.
     Punctuation in the query is never syntax. Until `embed` has made the vectors, it answers by keyword and says so.
     """
 
@@ -46,20 +49,29 @@ class Hit:
     """When its decision ended, and what took its place."""
 
     def render(self) -> str:
+        # A heading says where a passage is, even if the passage has the same words.
+        is_repeated = (self.symbol or self.time) and (self.title or "")[:_TITLE_START] in self.text
+        head = self._head(quoted(self.title, _TITLE_WIDTH) if self.title and not is_repeated else "")
+        # The margin keeps what a passage says from passing for a line of the reply.
+        return f"{head}\n{indent(self.text, '  | ', lambda line: True)}"
+
+    def _lead(self) -> str:
+        """One line: enough to tell whether to go and read it."""
+        words = "" if self.symbol else self.title or " ".join(self.text.split())
+        return self._head(words and quoted(words, _LEAD_WIDTH))
+
+    def _head(self, title: str) -> str:
         place = self.path[: len("commit:") + 10] if self.path.startswith("commit:") else self.path
         head = [place + (f":{self.line}" if self.line else f" page {self.page}" if self.page else "")]
         if self.symbol:
             head.append(self.symbol.removeprefix(f"{self.path}::"))
         if self.time:
             head.append(day(self.time))
-        # A heading says where a passage is, even if the passage has the same words.
-        is_repeated = (self.symbol or self.time) and (self.title or "")[:_TITLE_START] in self.text
-        if self.title and not is_repeated:
-            head.append(quoted(self.title, _TITLE_WIDTH))
+        if title:
+            head.append(title)
         if self.status:
             head.append(": ".join(filter(None, (self.status.upper(), self.reason))))
-        # The margin keeps what a passage says from passing for a line of the reply.
-        return f"{printable(' '.join(head))}\n{indent(self.text, '  | ', lambda line: True)}"
+        return printable(" ".join(head))
 
 
 @dataclass(frozen=True)
@@ -67,9 +79,14 @@ class SearchResult:
     hits: list[Hit]
     notices: list[str]
     """The limits of the answer, such as that it went by keyword alone."""
+    _limit: int = 8
 
     def render(self) -> str:
-        return "\n".join([*(map(Hit.render, self.hits) if self.hits else ["Nothing found."]), *self.notices])
+        shown = max(self._limit * _QUOTED_OF_EIGHT // 8, _QUOTED_OF_EIGHT)
+        lines = [hit.render() for hit in self.hits[:shown]] or ["Nothing found."]
+        if rest := self.hits[shown:]:
+            lines += ["Also (raise `limit` to quote more):", *(hit._lead() for hit in rest)]
+        return "\n".join([*lines, *self.notices])
 
 
 @operation("search", SearchRequest, tool="search", reach="everywhere")
@@ -78,4 +95,4 @@ def search(workspace: Workspace, request: SearchRequest) -> SearchResult:
 
     if not request.query.strip():
         raise InvalidInputError("The query is empty.", "Give a question, some words or an identifier.")
-    return answer(workspace, request)
+    return replace(answer(workspace, request), _limit=request.limit)

@@ -39,6 +39,7 @@ _ASKED_FOR = 0.1
 _TEST = -0.18
 _DATA = -0.1
 _SIDESHOW = -0.12
+_IMPORTS = -0.12
 _DEPRECATED = -0.15
 _NAMED, _NAMED_ALONE, _OTHER_STYLE = 0.2, 0.5, 0.7
 _QUOTED = 0.2
@@ -50,6 +51,10 @@ _LEADING, _MATCHING, _AHEAD = 5, 30, 0.01
 """How many hits may give way, among how many their source must be, and by how much it then leads."""
 
 _SIDESHOW_FOLDER = re.compile(rf"{ANY_FOLDER}(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations)/")
+_FILLED = re.compile(r"(?m)^.")
+_IMPORT = re.compile(
+    r'(?m)^[ \t]*(?:(?:import|use|using|package|require\w*|#include)\b|from \S+ import|"\S+"$)|= require\('
+)
 
 
 @dataclass
@@ -136,6 +141,8 @@ def _standing(entry: Entry) -> float:
         return _SIZE * log(min(len(entry.text) / _FULL_PROSE, 1) or 1)
     standing = _SIDESHOW if entry.shelf == shelves.SOURCE and _SIDESHOW_FOLDER.search(entry.path) else 0
     standing += _SIZE * log(min(entry.size or entry.text.count("\n") + 1, _FULL_SIZE))
+    if not entry.symbol and 2 * len(_IMPORT.findall(entry.text)) > len(_FILLED.findall(entry.text)):
+        return standing + _IMPORTS  # a file's head names all that the file uses, and does none of it
     if entry.name.endswith(("__", ".constructor")):
         return standing
     is_nested = entry.kind == "function" and "." in entry.name
