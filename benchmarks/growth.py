@@ -62,7 +62,8 @@ def is_the_grammars(parser, text: str) -> bool:
     """Whether most of the time is tree-sitter's, which has a budget of its own."""
     with cProfile.Profile() as profile:
         cost(lambda: run(parser, text), _PATIENCE)
-    return "tree_sitter.Parser" in str(max(profile.getstats(), key=lambda entry: entry.inlinetime).code)
+    times = {str(entry.code): entry.totaltime for entry in profile.getstats()}
+    return 2 * sum(seconds for name, seconds in times.items() if "tree_sitter.Parser" in name) > max(times.values())
 
 
 def worst_growth(name: str, size: int) -> tuple[int, list[list[str]]]:
