@@ -1,10 +1,12 @@
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
 
 from tenure import InvalidInputError, Tenure, TenureWarning
 from tenure.briefing.budget import Section, fit
+from tenure.learning import history_reading
 
 SHOP = {
     "pyproject.toml": """
@@ -150,3 +152,36 @@ def test_a_folder_that_is_no_repository_works(tmp_path):
 
 def test_an_empty_folder_says_that_there_is_nothing_to_index(tmp_path):
     assert "nothing to index" in Tenure(tmp_path).brief().text
+
+
+def test_a_monorepo_is_named_for_its_folder_and_lists_its_packages(repo):
+    files = {"package.json": '{"name": "root"}', "README.md": "<h1>Kit</h1><h3>Small.<br />Typed all through.</h3>"}
+    for name in ("core", "cli", "web"):
+        manifest = {"name": f"@kit/{name}", "bin": {name: "./run.js"}}
+        files |= {f"packages/{name}/package.json": json.dumps(manifest), f"packages/{name}/run.js": "run()\n"}
+    text = Tenure(repo.write(files).root).brief().text
+    assert text.startswith(f'# {repo.root.name}\n"Small. Typed all through."')
+    assert "Packages: packages/cli/ (@kit/cli), " in text and "`cli` = packages/cli/run.js" in text
+
+
+def test_copied_libraries_and_schema_steps_do_not_lead_the_parts(repo):
+    long = "".join(f"x{n} = {n}\n" for n in range(300))
+    files = {"static/plugins/grid/grid.js": long, "static/site.js": "go()\n", "migrations/0001.py": long}
+    files |= {"static/chart.js": "var a=1;" * 20_000}
+    text = Tenure(repo.write(SHOP | files).root).brief().text
+    assert text.partition("## Parts")[2].splitlines()[1].startswith("shop/")
+    assert "could not be read" not in text
+
+
+def test_files_that_would_each_say_the_same_are_one_part(repo):
+    handlers = {f"shop/api/{name}.py": "from shop.db import rows\n\nrows()\n" * 3 for name in "abcdef"}
+    text = Tenure(repo.write({"shop/db.py": "def rows(): ...\n"} | handlers).root).brief().text
+    assert "shop/api/* (6) -> db.py" in text and "a.py" not in text
+
+
+@pytest.mark.parametrize(("commits", "is_told"), [(50, True), (500, False)])
+def test_a_slight_gap_in_history_is_not_repeated_in_every_brief(shop, monkeypatch, commits, is_told):
+    nodes = {f"{n:040}": SimpleNamespace(flaw=None if n else history_reading._HUGE) for n in range(commits)}
+    gaps = history_reading._gaps(nodes, 0, SimpleNamespace(shallow=set()))
+    monkeypatch.setattr("tenure.learning.learn.catch_up", lambda *_, **__: gaps)
+    assert ("read only in part" in shop.brief().text) == is_told

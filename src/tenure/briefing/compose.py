@@ -12,10 +12,11 @@ from tenure.briefing.knowledge import HEADING, Knowledge
 from tenure.briefing.relevance import Match
 from tenure.briefing.wording import one_line
 from tenure.graph import Graph, open_graph
-from tenure.graph.manifests import project_manifests
+from tenure.graph.manifests import manifests_of
 from tenure.languages import LANGUAGES, language_of
 from tenure.learning.deprecations.names import Deprecated
 from tenure.learning.learn import open_learned_memory
+from tenure.learning.source import SLIGHT
 from tenure.model.errors import StorageError
 from tenure.model.graph import SourceFile
 from tenure.model.nouns import counted
@@ -63,7 +64,7 @@ def compose(
     paths = list(dict.fromkeys(focus.relative_path(project, written) for written in named))
     with open_graph(project, progress) as graph:
         files = [file for file in graph.files() if language_of(file.path)]
-        manifests = graph.published.manifests if graph.published else project_manifests(project, graph.listing)
+        manifests = manifests_of(graph, project)
         for problem in (problem for manifest in manifests for problem in manifest.problems):
             warn(problem)
         packages = Packages(manifests, files)
@@ -74,13 +75,13 @@ def compose(
             leads = ["No source file matches the words of the task."]
         tests = focus.tests_to_run(project, graph, paths, matches[:_LEADS_THAT_COUNT])
         introduction = packages.introduction(_name(project, graph), opening_of(project, graph))
-        introduction += [_extent(graph, files), *packages.stack(graph.packages())]
+        introduction += [_extent(graph, files), *packages.members(), *packages.stack(graph.packages())]
         share = _PARTS_BESIDE_A_FOCUS if task or paths else _PARTS
         sections = [
             Section("", introduction, _INTRODUCTION),
             Section("## Commands", list(packages.commands()), _COMMANDS),
             *facts,
-            Section("", [one_line(gap, 160) for gap in gaps[:1]], _FACTS),
+            Section("", [one_line(gap, 160) for gap in gaps[:1] if SLIGHT not in gap], _FACTS),
             Section("## Your files, with name:line", in_hand, _FOCUS, "+{} lines: see `explore` for each file"),
             Section("## Start from, with name:line", leads, _FOCUS),
             Section("## Tests to run", [one_line(path, 200) for path in tests], _COMMANDS),
@@ -132,7 +133,7 @@ def _extent(graph: Graph, files: Sequence[SourceFile]) -> str:
     if graph.published:
         publication = graph.published.publication
         return f"{size(files)} At {publication.shown}." if publication else f"{NOT_PUBLISHED} {HOW_TO_PUBLISH}"
-    unread = len(graph.unread())
+    unread = sum(each.reason != "minified" for each in graph.unread())  # nobody would read those
     gap = f" {counted(unread, 'file')} could not be read: see `index`." if unread else ""
     if files:
         return size(files) + gap

@@ -9,6 +9,8 @@ from typing import get_args
 
 from tenure.briefing.wording import one_line, some
 from tenure.graph import Graph
+from tenure.graph.parts import ASIDE
+from tenure.languages.decoding import decoded
 from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
 from tenure.model.manifest import Command, Manifest, Purpose
@@ -22,6 +24,7 @@ _NOTABLE_SHARE = 0.1
 _COMMANDS_IN_A_LINE = 4
 _LONGEST_COMMAND = 160
 _DEPENDENCIES_SHOWN = 12
+_FEWEST_MEMBERS, _MEMBERS_SHOWN = 3, 7
 
 
 class Packages:
@@ -38,6 +41,9 @@ class Packages:
             lines[folder, ""] += file.lines
         total = sum(count for (_, language), count in lines.items() if language) or 1
         self._shares = {folder: lines[folder, ""] / total for folder in folders}
+        self._members = [
+            each for each in manifests if each.folder and each.name and not ASIDE.search(f"{each.folder}/")
+        ]
         notable = [each for each in manifests if not each.folder or self._share(each) >= _NOTABLE_SHARE]
         # A task runner has no language, so it leads its folder: it is the way that the project asks for.
         self.notable = sorted(
@@ -48,13 +54,28 @@ class Packages:
     def _share(self, manifest: Manifest) -> float:
         return self._shares.get(manifest.folder, 0)
 
+    def _main(self) -> list[Manifest]:
+        """Those that speak for the whole project."""
+        top = [each for each in self.notable if not each.folder and each.name and not _is_placeholder(each.name)]
+        return top or [each for each in self.notable if each.folder and self._share(each) > 0.5 and each.name]
+
+    def description(self, said: str) -> str:
+        """What the manifests say that the project is, or else what is `said` elsewhere."""
+        return one_line(next((each.description for each in self._main() if each.description), said), 240)
+
     def introduction(self, folder_name: str, said: str) -> list[str]:
         """The project's name, and what it says that it is."""
-        top = [each for each in self.notable if not each.folder and each.name]
-        main = top or [each for each in self.notable if self._share(each) > 0.5 and each.name]
-        description = next((each.description for each in main if each.description), "") or said
-        lines = [f"# {one_line(main[0].name if main else folder_name, 60)}"]
-        return [*lines, quoted(one_line(description, 240))] if description.strip() else lines
+        name, description = next((each.name for each in self._main()), folder_name), self.description(said)
+        return [f"# {one_line(name, 60)}", *([quoted(description)] if description else [])]
+
+    def members(self) -> Iterator[str]:
+        """A monorepo's packages, the largest first, under the names by which they are imported."""
+        found = sorted((each for each in self._members if self._share(each)), key=lambda each: -self._share(each))
+        if len(found) >= _FEWEST_MEMBERS:
+            named = [
+                f"{each.folder}/" + f" ({each.name})" * (each.name != posixpath.basename(each.folder)) for each in found
+            ]
+            yield one_line(f"Packages: {some(named, _MEMBERS_SHOWN)}", 400)
 
     def stack(self, importers: Mapping[str, int]) -> Iterator[str]:
         """The runtime and the dependencies of each notable package, those that most files import first."""
@@ -85,6 +106,11 @@ class Packages:
             ]
             if shown:
                 yield f"{purpose}: {', '.join(shown[:_COMMANDS_IN_A_LINE])}"
+
+
+def _is_placeholder(name: str) -> bool:
+    """A workspace's top must have a name, and is often given one that says nothing."""
+    return name.rpartition("/")[2].lower() in ("root", "monorepo", "workspace")
 
 
 def _by_family(names: Sequence[str]) -> list[str]:
@@ -118,12 +144,13 @@ def opening_of(project: Project, graph: Graph) -> str:
     if graph.published:
         return graph.published.title[1]
     path = min(filter(README.fullmatch, graph.listing.paths), default=None)
-    return opening(((path and readable(project, path)) or b"").decode("utf-8-sig", errors="replace"))
+    return opening(decoded((path and readable(project, path)) or b""))
 
 
 def opening(readme: str) -> str:
     """The first paragraph of prose before the second heading, or else the title."""
     text = re.sub(r"```.*?(?:```|$)|<!--.*?(?:-->|$)", "", readme[:8000].replace("\r\n", "\n"), flags=re.DOTALL)
+    text = re.sub(r"(?i)<br\s?/?>", " ", text)
     text = re.sub(r"(?m)^(\S.*)\n[=~*-]{3,}[ \t]*$|^#+ (.*)|<h\d[^<>]*>([^<]*)</h\d>", r"\n\n# \1\2\3\n\n", text)
     text = re.sub(r"!\[[^][]*\](?:\([^()]*\)|\[[^][]*\])|<a [^<>]*>(?=\s*<img)", "", text)
     text = re.sub(r"\[([^][]*)\](?:\([^()]*\)|\[[^][]*\])", r"\1", text)
@@ -132,7 +159,7 @@ def opening(readme: str) -> str:
         words = " ".join(paragraph.split()).removeprefix("> ")
         if words.startswith("# "):
             if title:
-                break
+                return words[2:] if words.endswith(".") else title * (" " in title)  # a motto, set as a heading
             title = words[2:]
         elif words[:1].isalnum() and len(words) >= 20:
             return words

@@ -19,7 +19,10 @@ from tenure.model.nouns import counted
 _FRONT_FILES = ("__init__", "index")
 _LONGEST_PURPOSE = 100
 _GUIDES = re.compile(r"(\.github/)?(agents|claude|architecture|contributing|development)\.(md|rst)", re.IGNORECASE)
+_SCHEMA_STEPS = re.compile(r"(?:^|/)(?:migrations|migrate|alembic)/", re.IGNORECASE)
+"""Long, and read by nobody."""
 _PARTS_NAMED = 15
+_FEWEST_GATHERED = 4
 _USES_SHOWN, _NAMES_SHOWN, _PLACES_SHOWN = 4, 3, 4
 
 
@@ -27,7 +30,8 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, 
     """One line for each of the parts that matter most."""
     source = {file.path for file in files}
     found = [part for part in structure(graph).parts if part.path[-1] in "/*" or part.path in source]
-    main = _ranked([part for part in found if not part.aside] or found)[:limit]
+    found = _with_loose_files_gathered(found)
+    main = _ranked([part for part in found if not part.aside] or found, files)[:limit]
     fronts = {
         f"{folder}/": file.path
         for file in reversed(files)  # so that `__init__` wins over a module that happens to be called `index`
@@ -79,13 +83,37 @@ def places(graph: Graph, files: Sequence[SourceFile], manifests: Sequence[Manife
         yield "Defines " + " and ".join(f"{counted(count, kind)} (`{kind}s`)" for kind, count in wired.items() if count)
 
 
-def _ranked(found: Sequence[Part]) -> list[Part]:
+def _with_loose_files_gathered(found: Sequence[Part]) -> list[Part]:
+    """A folder's files are one line again if none is imported, as with handlers: each would say the same."""
+    imported = {used.part for part in found for used in part.uses}
+    folders: dict[str, list[Part]] = {}
+    for part in found:
+        folder = part.path if part.path[-1] in "/*" else f"{part.path[: part.path.rfind('/') + 1]}*"
+        folders.setdefault(folder, []).append(part)
+    gathered = []
+    for folder, members in folders.items():
+        if len(members) < _FEWEST_GATHERED or any(each.path in imported for each in members):
+            gathered += members
+        else:
+            uses = list({used.part: used for each in members for used in each.uses}.values())
+            lines = sum(each.lines for each in members)
+            gathered.append(members[0]._replace(path=folder, files=len(members), lines=lines, uses=uses))
+    return gathered
+
+
+def _ranked(found: Sequence[Part], files: Sequence[SourceFile]) -> list[Part]:
     """By share of the lines plus share of the imports: a small part that everything uses is a main one."""
     imports: Counter[str] = Counter()
     for part in found:
         imports.update(dict(part.uses))
-    all_lines, all_imports = sum(part.lines for part in found) or 1, imports.total() or 1
-    return sorted(found, key=lambda part: -part.lines / all_lines - imports[part.path] / all_imports)
+    lines = {part.path: part.lines for part in found}
+    for file in files:
+        if not file.is_test and (ASIDE.search(file.path) or _SCHEMA_STEPS.search(file.path)):
+            folders = [file.path[: at + 1] for at in _slashes(file.path)]
+            if home := next((each for each in (file.path, f"{folders[-1]}*", *folders) if each in lines), None):
+                lines[home] -= file.lines
+    all_lines, all_imports = sum(lines.values()) or 1, imports.total() or 1
+    return sorted(found, key=lambda part: -lines[part.path] / all_lines - imports[part.path] / all_imports)
 
 
 def _most_used_names(graph: Graph, found: Sequence[Part], deprecated: Deprecated) -> dict[str, list[str]]:

@@ -12,7 +12,7 @@ from tenure.checks.run import Outcome, inspect, ordered
 from tenure.graph import Graph, open_graph
 from tenure.graph.opening import seed_index
 from tenure.learning.learn import catch_up, open_learned_memory
-from tenure.learning.source import IN_PART
+from tenure.learning.source import SLIGHT
 from tenure.memory.anchors import Code
 from tenure.memory.reader import Memory, open_memory
 from tenure.model.errors import GitError
@@ -42,7 +42,7 @@ class Check:
             own = stack.enter_context(self._memory(project, graph, is_thorough=bool(tip)))
             ruling = stack.enter_context(self._memory_at(tip, graph)) if tip else own
             for gap in ruling.gaps if commits else ():
-                if IN_PART not in gap:
+                if SLIGHT not in gap:
                     self.warn(gap)
             tree, checked, paths = stack.enter_context(self._staged(graph)) if staged else (project, graph, None)
             diffs = [Diff(tree, checked, commit, paths) for commit in commits] or [Diff(tree, checked, None, paths)]

@@ -110,7 +110,11 @@ def structure(graph: Graph, folder: str = "") -> Structure:
 
 def entry_points(graph: Graph, manifests: Iterable[Manifest]) -> list[EntryPoint]:
     """The commands that the manifests declare, then the files that are named as programs are."""
-    found = [EntryPoint(*point) for manifest in manifests for point in manifest.entry_points]
+    found = [
+        EntryPoint(name, f"{manifest.folder}{target[1:]}" if manifest.folder and target.startswith("./") else target)
+        for manifest in manifests
+        for name, target in manifest.entry_points
+    ]
     declared = {point.target for point in found}
     for file in sorted(_source(graph.files()), key=lambda file: file.path.count("/")):
         stem = posixpath.splitext(posixpath.basename(file.path))[0]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from tenure.learning.source import IN_PART, ReadBlob, Source
+from tenure.learning.source import SLIGHT, ReadBlob, Source
 from tenure.model.history import Commit
 from tenure.model.nouns import counted
 from tenure.model.progress import Progress
@@ -184,6 +184,7 @@ def _gaps(reached: Mapping[str, Node], unread: int, objects: Objects) -> list[st
     examples = {flaw.split()[0]: hash for hash, flaw in flaws.items()}
     for kind, count in sorted(kinds.items()):
         why = {_HUGE: "too large", _LACKS: "this clone lacks some of the files"}.get(kind)
+        slight = f" {SLIGHT}" if why and 100 * count < len(reached) else ""
         why = why or f"a fault in Tenure ({flaws[examples[kind]].partition(' ')[2]})"
-        gaps.append(f"{counted(count, 'commit')} {IN_PART}, such as {examples[kind][:10]}: {why}.")
+        gaps.append(f"{counted(count, 'commit')} read only in part, such as {examples[kind][:10]}: {why}.{slight}")
     return gaps

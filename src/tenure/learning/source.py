@@ -11,8 +11,8 @@ from tenure.repo.project import Project
 if TYPE_CHECKING:
     from tenure.graph import Graph
 
-IN_PART = "read only in part"
-"""In a gap of history that no command can close. `learn` and `doctor` tell of it, and other answers do not."""
+SLIGHT = "That is under 1% of history."
+"""Ends a small gap that no command can close. `learn` and `doctor` tell of it, and other answers do not."""
 
 ReadBlob = Callable[[str], bytes | None]
 """A file's content by its blob id. None if the clone lacks it, or it is too large."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tenure.briefing.wording import some
 from tenure.checks.doctor.checkup import Check, Checkup, Problem
-from tenure.learning.source import IN_PART
+from tenure.learning.source import SLIGHT
 from tenure.model.secrets import is_secret_file
 from tenure.repo.history_objects import shallow_ends
 from tenure.repo.refs import position
@@ -25,7 +25,7 @@ def _history(checkup: Checkup) -> Iterator[Problem]:
         yield Problem("note", "This clone is shallow, so most of its history cannot be learned from.", remedy)
     else:
         for gap in checkup.memory.gaps:
-            yield Problem("note", gap, "All the rest was learned from." if IN_PART in gap else "Run `tenure learn`.")
+            yield Problem("note", gap, "All the rest was learned from." if SLIGHT in gap else "Run `tenure learn`.")
 
 
 def _manifests(checkup: Checkup) -> Iterator[Problem]:
