@@ -34,6 +34,7 @@ _TOKENS_IN_SHORTEST_FACT = 12
 _TOKENS_FOR_EACH_LEARNED = 250
 """A section of learned facts may have one line for this much budget: a longer list is not read."""
 _MOST_WEIGHED = 400
+_OPENING = 48
 
 
 class Knowledge:
@@ -61,6 +62,8 @@ class Knowledge:
         listed = self._memory.in_force(self._limit)
         # A decision record is worth a line if it bears on the work. Otherwise the newest few stand for the rest.
         recorded = [fact for fact in (bearing if is_focused else listed) if _is_other_lesson(fact)]
+        if not is_focused:  # of those that open alike, such as one for each style sheet, the first
+            recorded = list({fact.text[:_OPENING]: fact for fact in reversed(recorded)}.values())[::-1]
         met = self._met_here()[: self._most_learned]
         written = {fact.id: fact for fact in (*bearing, *met, *listed) if fact.origin != LEARNED}
         lines = [f"- {fact.line(_WIDTH)}" for fact in written.values()]

@@ -9,6 +9,8 @@ from tenure.operations.declare import AnyOperation
 from tenure.operations.parameters import Parameter, parameters_of, refuse_unknown
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
+_SPEAK_FOR_THEMSELVES = frozenset(("from", "to", "why", "id", "mermaid"))
+"""Beside the tool's description, these need none of their own. Nor does a field that lists its choices."""
 
 
 @dataclass(frozen=True)
@@ -81,4 +83,5 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
         schema = {"type": "array", "items": schema}
     elif parameter.default and not parameter.required:
         schema["default"] = parameter.default
-    return schema | {"description": parameter.help.removesuffix(".")}
+    is_plain = parameter.choices or parameter.name in _SPEAK_FOR_THEMSELVES
+    return schema if is_plain else schema | {"description": parameter.help.removesuffix(".")}

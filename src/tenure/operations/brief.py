@@ -10,14 +10,14 @@ from tenure.operations.workspace import Workspace
 
 @dataclass(frozen=True)
 class BriefRequest:
-    """Get oriented: what the project is, its parts, its test and lint commands, and the facts in force. Call it first.
+    """Call first: the project's parts, its test and lint commands, and the facts in force.
 
     With a task or files, it adds the patterns to follow, what to avoid, the files to start from and the tests to run.
     """
 
     task: str | None = option("What you are about to do; adds the files to start from.", metavar="TEXT")
     files: Sequence[str] = option("Files that you will work on.", (), flag="--file", metavar="PATH")
-    budget: int = option("The most tokens to use.", 1000, metavar="TOKENS", minimum=50, maximum=100_000)
+    budget: int = option("Most tokens.", 1000, metavar="TOKENS", minimum=50, maximum=100_000)
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ from tenure.operations.workspace import Workspace
 
 @dataclass(frozen=True)
 class CheckRequest:
-    """Call after editing and before committing. Reports new uses of deprecated, banned or reverted code, forbidden
-    imports and broken callers in your changes, each with what to use instead.
+    """Call after editing and before committing. Finds new uses of deprecated or banned code, forbidden imports and
+    broken callers.
 
     The working tree, untracked files included, is compared with HEAD. Old uses and moved lines are silent. The exit
     status is 1 if any finding is an error. To allow one, put `tenure: allow` in a comment on its line or above it.
     """
 
-    against: str | None = option("Check the branch since it left this git ref, by that ref's facts.", metavar="REF")
+    against: str | None = option("Check the branch since this git ref, by that ref's facts.", metavar="REF")
     all: bool = option("List old uses too, as notes.", False)
     staged: bool = option("Check what is staged for the next commit, not the working tree.", False, tool=False)
     format: Literal["text", "github", "sarif"] = option("The form of the text.", "text", tool=False)

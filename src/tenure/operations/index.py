@@ -25,9 +25,9 @@ _NEVER_SOURCE = ("__pycache__/", "_cache/", ".egg-info/")
 
 @dataclass(frozen=True)
 class IndexRequest:
-    """Index the project, and list the files left out. Rarely needed: every answer first catches up with your edits."""
+    """Index, and list the files left out. Rarely needed: answers catch up with your edits."""
 
-    full: bool = option("Discard the index and build it again.", False)
+    full: bool = option("Rebuild from nothing.", False)
 
 
 @dataclass(frozen=True)

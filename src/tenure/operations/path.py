@@ -20,7 +20,7 @@ _WORDS = {DISPATCH: "is overridden by", "handles": "is handled by", "member of":
 
 @dataclass(frozen=True)
 class PathRequest:
-    """The shortest chain of uses from one thing to another, such as from `route:POST /orders` to `table:orders`.
+    """The shortest chain of uses, such as from `route:POST /orders` to `table:orders`.
 
     A chain of calls is preferred to a shorter one of mere mentions. A class, file or folder stands for all that is
     defined in it.

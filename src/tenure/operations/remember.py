@@ -14,8 +14,8 @@ from tenure.operations.workspace import Workspace
 
 @dataclass(frozen=True)
 class RememberRequest:
-    """Save a decision, convention, deprecation, rejected approach or fix for later sessions. Call when the user decides
-    or corrects something, or you solve a hard error. A topic's new value supersedes the old.
+    """Save a fact for later sessions. Call when the user decides or corrects something, or you solve a hard error. A
+    topic's new value supersedes the old.
 
     A plain sentence works too: "We moved from requests to httpx because of HTTP/2 (PR #412)" records a deprecation with
     its replacement, reason and evidence, and supersedes the facts that recommend requests. Saying the same again adds

@@ -21,8 +21,7 @@ from tenure.operations.workspace import Workspace
 
 @dataclass(frozen=True)
 class TraverseRequest:
-    """Follow edges from a symbol or file: `out` to what it uses, `in` to what uses it. For call trees, subclasses
-    and importers.
+    """Call trees, subclasses and importers: `out` to what a symbol or file uses, `in` to what uses it.
 
     A class, file or folder stands for all that is defined in it.
     """
