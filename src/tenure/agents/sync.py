@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-from ast import literal_eval
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -22,6 +21,7 @@ from tenure.briefing.identity import README, Packages, opening
 from tenure.briefing.wording import one_line
 from tenure.graph import Graph
 from tenure.graph.manifests import project_manifests
+from tenure.languages.decoding import decoded
 from tenure.memory.scopes import Scope, enclosing, scope_key
 from tenure.model.errors import ProjectError
 from tenure.model.facts import Fact
@@ -144,9 +144,8 @@ def _identity(project: Project, graph: Graph, listing: Listing) -> tuple[str, li
     readme = ""
     with suppress(ProjectError, ValueError):
         path = min(filter(README.fullmatch, listing.paths))
-        readme = without_generated(read_file(project, path).decode("utf-8-sig", errors="replace"))
-    description = "".join(map(literal_eval, packages.introduction("", opening(readme))[1:2]))  # it comes quoted
-    return description, list(_commands(packages))
+        readme = without_generated(decoded(read_file(project, path)))
+    return packages.description(opening(readme)), list(_commands(packages))
 
 
 def _commands(packages: Packages) -> Iterator[str]:
