@@ -42,6 +42,7 @@ class Postgres:
         if self.user:
             shutil.chown(self.folder, self.user)
         self._made = 0
+        self._reused = None
         self._run("initdb", "--no-sync", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C")
         self.start()
 
@@ -74,3 +75,14 @@ class Postgres:
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE test{self._made}")
         return self.url(f"test{self._made}")
+
+    def emptied_database(self):
+        """The same one each time, as good as new. A hundred new ones would take a gigabyte, and a minute to delete."""
+        import psycopg
+
+        self._reused = self._reused or self.new_database()
+        others = "datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+        with psycopg.connect(self._reused, autocommit=True) as connection:
+            connection.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
+            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        return self._reused

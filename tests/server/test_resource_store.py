@@ -36,7 +36,7 @@ def opened(request, tmp_path):
             yield lambda name: stack.enter_context(open_store(Project(tmp_path / name), to_write=True))
             return
         is_sqlite = request.param == "sqlite"
-        url = f"sqlite:///{tmp_path / 'db'}" if is_sqlite else request.getfixturevalue("postgres").new_database()
+        url = f"sqlite:///{tmp_path / 'db'}" if is_sqlite else request.getfixturevalue("postgres").emptied_database()
         database = stack.enter_context(closing(open_database(url)))
         yield (
             lambda name: hosted(database, find_base(database, name) or create_base(database, name), tmp_path).resources
