@@ -146,3 +146,7 @@ def test_a_commit_that_only_touched_the_code_does_not_answer_why(user):
     assert [fact.text for fact in user.recall("Why does Store.save use a transaction?").facts] == [reason["text"]]
     assert user.recall("Why does Store.save sort invoices by currency?").facts == []
     assert len(user.recall("Store.save").facts) == 2
+
+    race = said("Fix a race in Store.save", "shop/store.py::Store.save")
+    teach(user, race, said("Save the email outside a transaction", "shop/mail.py::send"))
+    assert user.recall("Why does Store.save use a transaction?").facts[0].text == race["text"]

@@ -46,6 +46,8 @@ _QUOTATION = 4
 """This many terms in a row, in the same order, are a quotation."""
 _SUBJECT_AND_MORE = 3
 """With fewer terms, a query may only name some code, and all that touched it is an answer."""
+_QUALIFIED = 2
+"""A query that spells out `Class.method` is about that, whatever rare word another commit shares with it."""
 _MOST_TERMS = 48
 _FETCHED = 100
 """The facts fetched for one term or combination. It keeps the cost of a common word from growing with the memory."""
@@ -185,15 +187,18 @@ class Query:
         quotation = (1 if fact.kind == "fix" else 0.5) * log(1 + quoted) / 2
         return self._weight(words) / self._total_weight * (1 + bonus) + quotation
 
-    def is_only_brushed_by(self, fact: Fact) -> bool:
-        """Whether a commit's message lacks most of what is asked. The paths and names of all the code that it touched
-        share a word with most questions, so of those only a name that the query has in full counts."""
+    def bearing_of(self, fact: Fact) -> float:
+        """What to multiply the score of a commit's reason by. The paths and names of all that it touched share a word
+        with most questions, so its own message must bear on this one."""
         if self._is_lenient or self._is_pasted or self._is_error or len(self._needed) < _SUBJECT_AND_MORE:
-            return False
-        said = [fact.text, fact.why or "", *(each.ref for each in fact.evidence)]
-        said += [name.rpartition("::")[2] for name in fact.about if self._names(name)]
-        words = self._needed.intersection(self._vocabulary.words(" ".join(said)))
-        return all(self._weight(words & clause) <= self._weight(clause) / 2 for clause in self._clauses)
+            return 1
+        words = self._vocabulary.words
+        said = self._needed.intersection(words(" ".join([fact.text, fact.why or "", *map(str, fact.evidence)])))
+        names = [name.rpartition("::")[2] for name in fact.about if self._names(name)]
+        known = said.union(words(" ".join(names)))
+        if said and names and any(len(known & clause) > len(clause) / 2 for clause in self._clauses):
+            return _QUALIFIED if any("." in name and name in self.text for name in names) else 1
+        return any(self._weight(known & clause) > self._weight(clause) / 2 for clause in self._clauses)
 
     @cached_property
     def _message(self) -> Message:

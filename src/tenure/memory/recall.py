@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 _WEAKEST = 0.35
 """A match that scores less than this share of the best is left out."""
-_WEAKEST_LORE = 0.7
-"""The same for what commits said, of which there are hundreds, and which `search` finds too."""
 _FULL = 0.85
 """A match with this score lacks no word that matters."""
 _THROUGH_PREDECESSOR = 0.9
@@ -78,7 +76,7 @@ def answer(memory: "Memory", question: Question) -> Answer:
         hits = [hit for search in searches for hit in search.hits_by_meaning(strictly=bool(hits))]
     if question.query and not place and not question.lenient:
         best = max((hit.score for hit in hits), default=0)
-        hits = [hit for hit in hits if hit.score >= best * (_WEAKEST_LORE if _is_lore(hit.record) else _WEAKEST)]
+        hits = [hit for hit in hits if hit.score >= best * _WEAKEST]
     ordered = _without_repeats(_ordered(hits, question))
     is_timeline = question.history and question.topic
     shown = ordered[-question.limit :] if is_timeline else ordered[: question.limit]
@@ -266,8 +264,8 @@ class _Search:
         if (question.kinds and record.fact.kind not in question.kinds) or (place and not place.is_in_scope(record)):
             return 0
         words = self.query.score(record.fact, as_stored=not question.known_at) if self.query else 1
-        if words and _is_lore(record) and self.query and not place and self.query.is_only_brushed_by(record.fact):
-            words = 0
+        if words and _is_lore(record) and self.query and not place:
+            words *= self.query.bearing_of(record.fact)
         words = words or self.meant.get(record.id, 0)
         if not place or not words:
             return words
