@@ -164,9 +164,9 @@ def test_the_best_hits_are_quoted_and_the_others_get_a_line_each(repo, tenure):
     result = tenure.search("zebra")
     quoted, _, rest = result.render().partition("Also (raise `limit` to quote more):\n")
     assert quoted.count("zebra") == 3
-    assert rest.splitlines()[:3] == ["m3.py:1 f3", "m4.py:1 f4", "m5.py:1 f5"]
+    assert rest.splitlines()[:3] == [f"m{number}.py:1 f{number} \"return 'zebra'\"" for number in (3, 4, 5)]
     assert all("zebra" in hit["text"] for hit in to_json(result)["hits"])
-    assert tenure.search("zebra", limit=16).render().count("zebra") == 6
+    assert tenure.search("zebra", limit=16).render().count("| def") == 6
 
 
 def test_a_files_imports_come_after_code_that_does_something(repo, tenure):

@@ -47,6 +47,7 @@ class Hit:
     status: Literal["deprecated", "superseded", "retired"] | None = None
     reason: str | None = None
     """When its decision ended, and what took its place."""
+    _best_line: str = ""
 
     def render(self) -> str:
         # A heading says where a passage is, even if the passage has the same words.
@@ -57,7 +58,7 @@ class Hit:
 
     def _lead(self) -> str:
         """One line: enough to tell whether to go and read it."""
-        words = "" if self.symbol else self.title or " ".join(self.text.split())
+        words = self._best_line if self.symbol else self.title or self._best_line or " ".join(self.text.split())
         return self._head(words and quoted(words, _LEAD_WIDTH))
 
     def _head(self, title: str) -> str:

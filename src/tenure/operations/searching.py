@@ -21,7 +21,7 @@ from tenure.operations.search import Hit, SearchRequest, SearchResult
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import Project
 from tenure.search import shelves
-from tenure.search.excerpts import excerpt
+from tenure.search.excerpts import best_line, excerpt
 from tenure.search.indexing import with_index
 from tenure.search.meaning import Compared
 from tenure.search.model import absence, chosen_model
@@ -129,6 +129,7 @@ def _hit(entry: Entry, ending: Ending | None, ranking: Ranking, deprecated: Depr
         page=entry.page,
         title=entry.title or entry.doc or None,
         time=entry.time and shown(entry.time),
+        _best_line=best_line(text, entry.name, ranking.rarity),
     )
     if entry.kind and (holder := deprecated.holder(entry.symbol or entry.path)):
         replacement = deprecated.replacements[holder]

@@ -1,6 +1,7 @@
 """The few lines of a passage that best show why it was found."""
 
 from collections.abc import Mapping, Sequence
+from math import fsum
 from textwrap import dedent
 
 from tenure.search.words import terms
@@ -9,6 +10,7 @@ from tenure.store.search_index import Entry
 _CODE_LINES = 4
 _CODE_WIDTH = 160
 _PROSE_WIDTH = 480
+_LINE_WIDTH = 70
 _GAP = "…"
 
 
@@ -33,6 +35,16 @@ def excerpt(entry: Entry, rarity: Mapping[str, float]) -> tuple[int | None, str]
     if head and body and body[0] not in shown:
         texts[0] += f" {_GAP}"
     return first + shown[0], "\n".join(texts)
+
+
+def best_line(text: str, name: str, rarity: Mapping[str, float]) -> str:
+    """The line with most of the query, beyond what the name has. Empty if there is none."""
+    wanted = rarity.keys() - terms(name).split()
+    worth = {
+        line.strip(): fsum(map(rarity.__getitem__, wanted & set(terms(line).split()))) for line in text.split("\n")
+    }
+    best = max(worth, key=worth.__getitem__)
+    return _clipped(best, _LINE_WIDTH, wanted) if worth[best] else ""
 
 
 def _best_run(
