@@ -349,6 +349,9 @@ def test_generated_code_deprecates_nothing():
         ("The use of `a` is deprecated.", None),
         ("See https://example.com/why instead.", None),
         ("Will be removed in 3.0.", None),
+        ("Throw AppError instead.", "AppError"),
+        ("Subclass `Base` instead.", "Base"),
+        ("It will raise TypeError instead.", None),
     ],
 )
 def test_the_successor_is_found_in_the_sentence(message, expected):

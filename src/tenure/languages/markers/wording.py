@@ -62,6 +62,7 @@ _LEADS_TO = re.compile(
     r"|(?<!not )(?<!n't )(?<!never )(?<!longer )(?<!the )"
     r"(?<!always )(?<!will )(?:use|prefer)(?! of\b| with\b)|consider using"
     r"|(?P<weak>call|pass|set|try|import(?: it)?(?: from| as)?|access(?: via)?"
+    r"|(?:^|(?<=[.:;,] ))(?:raise|throw|return|subclass|extend)"
     r"|override|implement|customi[sz]e|construct|see|check|using))[:,]? ",
     re.IGNORECASE,
 )
