@@ -2,7 +2,7 @@
 
 from time import monotonic, thread_time
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Tree
 
 from tenure.model.errors import ProjectError
 
@@ -14,18 +14,27 @@ _SECONDS, _SECONDS_FOR_A_MEGABYTE = 2, 10
 
 def parsed(parser: Parser, source: bytes) -> Node:
     """The root of the tree. The `problem` of a `ProjectError` is the reason to skip the file."""
+    tree = parse_once(parser, source)
     if len(source) <= _HARMLESS:
-        return parser.parse(source).root_node
+        return tree.root_node
+    # A sound tree is taken over whole. One with errors would be mended differently, so it is made afresh.
+    return (parser.parse(source) if tree.root_node.has_error else parser.parse(source, tree)).root_node
+
+
+def parse_once(parser: Parser, source: bytes) -> Tree:
+    """For a reader that never asks a node for its `text`.
+
+    Only a source that is read through a function can be stopped, but such a tree gives its text very slowly.
+    """
+    if len(source) <= _HARMLESS:
+        return parser.parse(source)
     budget, view = _SECONDS + _SECONDS_FOR_A_MEGABYTE * len(source) / 1e6, memoryview(source)
     # The first clock is much the cheaper to read.
     soonest, spent = monotonic() + budget, thread_time() + budget
     try:
-        tree = parser.parse(
+        return parser.parse(
             lambda at, _: view[at:], progress_callback=lambda *_: monotonic() > soonest and thread_time() > spent
         )
     except ValueError:
         parser.reset()
         raise ProjectError("takes too long to parse") from None
-    # Only a source that is read through a function can be stopped, but such a tree gives its text very slowly. A sound
-    # tree is taken over whole. One with errors would be mended differently, so it is made afresh.
-    return (parser.parse(source) if tree.root_node.has_error else parser.parse(source, tree)).root_node

@@ -292,7 +292,7 @@ class CDeclarations(CExpressions):
         outer, path = self.scope, self.path(written)
         self._template = ()
         is_macro = node.child_by_field_name("type") is None and path.names[-1].isupper()
-        is_noise = not (self.is_header or outer.holder) and b"deprecated" not in (node.text or b"")
+        is_noise = not (self.is_header or outer.holder) and "deprecated" not in self.word(node)
         name = self._function_name(path.names)
         if len(path.names) > 1 or (is_macro and name != CONSTRUCTOR) or is_noise:
             return

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tenure.languages.builder import line_of, text
+from tree_sitter import Node
+
+from tenure.languages.builder import line_of
 from tenure.languages.markers.signs import MAX_SIGNS, Arguments, Definition, Sign, as_usage, by_name
 from tenure.languages.walker.declarations import without_comment_signs
 from tenure.languages.walker.notes import Noted, Notes
@@ -39,7 +41,7 @@ class WalkedSource:
         return [
             Arguments([SOME] * count, dict.fromkeys(keywords, SOME), is_open=False)
             for place, count, keywords in self._notes.calls
-            if line_of(place) == line and text(place) in callees
+            if line_of(place) == line and self._word(place) in callees
         ]
 
     def _definition(self, noted: Noted, is_overloaded: bool) -> Definition:
@@ -80,6 +82,9 @@ class WalkedSource:
             if passed.count(b"(") <= passed.count(b")"):  # or else it stands on a parameter
                 return found
         return None
+
+    def _word(self, node: Node) -> str:
+        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def _message(self, at: int) -> str:
         """The strings among an attribute's arguments, less those that give a version."""

@@ -11,7 +11,7 @@ from tree_sitter import Language, Node, Parser
 from tenure.languages.builder import Builder
 from tenure.languages.decoding import decoded
 from tenure.languages.language import Tree
-from tenure.languages.parsing import parsed
+from tenure.languages.parsing import parse_once
 from tenure.languages.walker.declarations import Declarations
 from tenure.languages.walker.notes import Notes
 from tenure.model.errors import ProjectError
@@ -38,7 +38,7 @@ class WalkedRules:
         self._prelude = prelude
 
     def parse(self, source: bytes) -> Node:
-        return parsed(Parser(self._grammar), source)
+        return parse_once(Parser(self._grammar), source).root_node
 
     def extract(self, source: bytes, dialect: str) -> Summary:
         text = decoded(source).encode()
