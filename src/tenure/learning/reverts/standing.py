@@ -135,8 +135,8 @@ def _judged(history: History, head: Head, revert: _Revert) -> Lesson | None:
     if fate == "back" or any(history.blob_at_head(old) for old, _ in revert.moves):
         return None
     deleted = [file for noted, file in zip(revert.files, files, strict=True) if noted["is_deleted"]]
-    if deleted and all(file.exists for file in deleted):
-        return None  # it was written again, however differently
+    if deleted and deleted[0].exists:
+        return None  # the largest was written again, however differently
     if fate == "unknown" and not any(language_of(file.path) for file in files):
         return None  # a setting or a version that has changed again
     target = _target(history, revert)
@@ -264,7 +264,7 @@ def _text(tried: str, revert: _Revert, remains: Sequence[Remains], *, is_partial
             (line, noted[f"names_{side}"])
             for noted, left in zip(revert.files, remains, strict=True)
             for at, line in enumerate(noted[side])
-            if side == "back" or not left.out[at]
+            if side == "back" or not (left.out[at] or (any(left.out) and _PREAMBLE.match(line)))
         ]
         if lines:
             line, _ = max(lines, key=lambda each: _telling(*each))
