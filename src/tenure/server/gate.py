@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from starlette.requests import Request
 
+from tenure.model.addresses import BASE_NAME
 from tenure.model.errors import ForbiddenError, StorageError, TenureError, UnavailableError
 from tenure.model.times import clock
 from tenure.server.access import Caller
@@ -17,7 +18,7 @@ from tenure.server.guard import note
 from tenure.server.lanes import Lane
 from tenure.server.service import Service
 from tenure.server.settings import LARGEST_BODY
-from tenure.store.team import audit, bases, tokens
+from tenure.store.team import audit, tokens
 
 Done = TypeVar("Done")
 
@@ -31,7 +32,7 @@ class Gate:
     def __init__(self, service: Service, request: Request, route: str) -> None:
         self._service, self._request, self._route = service, request, route
         named = request.path_params.get("base", "")
-        self._base = named if re.fullmatch(bases.NAME, named) else ""
+        self._base = named if re.fullmatch(BASE_NAME, named) else ""
         self._address = request.client.host[:64] if request.client else ""
         self._came_at = time.monotonic()
         note(request, route=route)

@@ -2,6 +2,7 @@
 
 from typing import Any, get_type_hints
 
+from tenure.model.addresses import BASE_NAME
 from tenure.model.version import __version__
 from tenure.operations.declare import Described
 from tenure.operations.parameters import parameters_of
@@ -13,7 +14,6 @@ from tenure.server.rest import JSON, JSON_LINES
 from tenure.server.schemas import Components, Schema, camel, request_schema, value_schema
 from tenure.server.webhook import FORM
 from tenure.sources.github.receiving import Receipt
-from tenure.store.team.bases import NAME
 from tenure.store.team.tokens import ID_FORM
 
 ERRORS = {
@@ -43,7 +43,7 @@ _ERROR = {
     },
     "required": ["error"],
 }
-_BASE_NAME = _TEXT | {"pattern": f"^{NAME}$"}
+_BASE_NAME = _TEXT | {"pattern": f"^{BASE_NAME}$"}
 _TOKEN_ID = _TEXT | {"pattern": f"^{ID_FORM}$"}
 _IN_A_URL = {"base": _BASE_NAME, "id": _TOKEN_ID, "token": _TOKEN_ID}
 _BASE = {"name": "base", "in": "path", "required": True, "schema": _BASE_NAME}

@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from tenure.bases.hosted import hosted
+from tenure.model.addresses import BASE_NAME
 from tenure.model.errors import InvalidInputError, TenureError
 from tenure.operations.results import dump
 from tenure.server.bodies import parse_arguments, read_body
@@ -16,7 +17,7 @@ from tenure.server.guard import note
 from tenure.server.rest import JSON
 from tenure.server.service import Service
 from tenure.sources.github.receiving import receive
-from tenure.store.team import audit, bases, webhooks
+from tenure.store.team import audit, webhooks
 from tenure.store.team.bases import BaseRow
 
 LARGEST_DELIVERY = 2_000_000
@@ -30,7 +31,7 @@ async def deliver(service: Service, request: Request) -> Response:
     note(request, route="webhook")
     name, signature = request.path_params["base"], request.headers.get("x-hub-signature-256", "")
     address = request.client.host[:64] if request.client else ""
-    if not re.fullmatch(r"sha256=[0-9a-f]{64}", signature) or not re.fullmatch(bases.NAME, name):
+    if not re.fullmatch(r"sha256=[0-9a-f]{64}", signature) or not re.fullmatch(BASE_NAME, name):
         raise _refusal(service, address)
     if request.method != "POST":
         raise MethodNotAllowedError(request.method, "POST")

@@ -4,11 +4,10 @@ import os
 import re
 from typing import NamedTuple
 
+from tenure.model.addresses import BASE_NAME
 from tenure.model.errors import AlreadyExistsError, InvalidInputError
 from tenure.model.times import clock, shown
 from tenure.store.team.database import Database
-
-NAME = r"[a-z0-9][a-z0-9._-]{0,62}"
 
 
 class BaseRow(NamedTuple):
@@ -31,7 +30,7 @@ COLUMNS = ", ".join(f"bases.{name}" for name in BaseRow._fields)
 
 
 def create_base(database: Database, name: str) -> BaseRow:
-    if not re.fullmatch(NAME, name):
+    if not re.fullmatch(BASE_NAME, name):
         raise InvalidInputError(
             f"A base cannot be called {name[:80]!r}.",
             "Use up to 63 small letters, digits, dots, hyphens and underscores, starting with a letter or a digit.",
@@ -43,7 +42,7 @@ def create_base(database: Database, name: str) -> BaseRow:
 
 
 def find_base(database: Database, name: str) -> BaseRow | None:
-    if not re.fullmatch(NAME, name):
+    if not re.fullmatch(BASE_NAME, name):
         return None
     return next(map(BaseRow._make, database.rows(f"SELECT {COLUMNS} FROM bases WHERE name = ?", name)), None)
 
