@@ -76,7 +76,7 @@ def make_private_folder(folder: Path) -> Path:
 def user_folder() -> Path:
     """Holds everything that is kept per user. May not exist yet."""
     if chosen := os.environ.get("TENURE_HOME"):
-        return Path(chosen).expanduser().absolute()
+        return Path(os.path.expanduser(chosen)).absolute()
     import platformdirs
 
     return platformdirs.user_data_path("tenure", appauthor=False)

@@ -1,5 +1,6 @@
 """Open a server's database by its URL."""
 
+import os
 from pathlib import Path
 
 from tenure.model.errors import InvalidInputError, StorageError
@@ -23,7 +24,7 @@ def open_database(url: str) -> Database:
 def connect(url: str) -> Database:
     """With its schema as it is."""
     if url.startswith(_SQLITE) and (path := url.removeprefix(_SQLITE)) not in ("", ":memory:"):
-        return SqliteDatabase(_file(Path(path).expanduser()))
+        return SqliteDatabase(_file(Path(os.path.expanduser(path))))
     if not url.startswith(("postgresql://", "postgres://")):
         raise InvalidInputError("`database` names no database.", "Give sqlite:///FILE or postgresql://HOST/NAME.")
     try:
