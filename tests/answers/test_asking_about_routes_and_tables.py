@@ -179,3 +179,12 @@ def test_a_client_of_a_route_is_a_caller_and_no_middleware(repo):
     repo.write({"api.py": api, "web/load.ts": "export function load() { return fetch('/orders') }\n"})
     text = Tenure(repo.root).explore("GET /orders").render()
     assert "Callers (1):\n  web/load.ts" in text and "Middleware" not in text
+
+
+def test_two_applications_that_serve_one_address_each_keep_their_own_place(ask):
+    app = "from fastapi import FastAPI\napp = FastAPI()\n\n@app.get('/health')\ndef {}(): ...\n"
+    routes = ask({"billing/main.py": app.format("alive"), "web/main.py": app.format("ready")}).routes().routes
+    assert [(each.path, each.line, each.handler) for each in routes if each.route == "/health"] == [
+        ("billing/main.py", 4, "billing/main.py::alive"),
+        ("web/main.py", 5, "web/main.py::ready"),
+    ]

@@ -20,7 +20,7 @@ class Route(NamedTuple):
     id: str
     path: str
     line: int
-    """Where the route is declared."""
+    """Where the route is declared or, if another file declares the same route first, where its handler is."""
     is_test: bool
 
 
@@ -41,8 +41,10 @@ def routes_of(graph: Graph, symbols: Iterable[Symbol]) -> list[Route]:
     for symbol in symbols:
         method, _, route = symbol.id.removeprefix("route:").partition(" ")
         handlers: list[str | None] = [edge.target for edge in graph.edges_from(symbol.id) if edge.kind == "handles"]
+        elsewhere = graph.handlers_declared_elsewhere(symbol.id) if len(handlers) > 1 else []
         for handler in dict.fromkeys(handlers or [None]):
-            found.append(Route(method, route, handler, symbol.id, symbol.path, symbol.line, symbol.is_test))
+            place = (handler and handler in elsewhere and graph.symbol(handler)) or symbol
+            found.append(Route(method, route, handler, symbol.id, place.path, place.line, symbol.is_test))
     return found
 
 

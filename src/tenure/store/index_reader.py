@@ -194,6 +194,10 @@ class IndexReader:
     def edges_from(self, id: str) -> list[Edge]:
         return self._edges(f"e.source = {_ROW}", _split(id))
 
+    def handlers_declared_elsewhere(self, route: str) -> list[str]:
+        """Those that another file than the route's own gives it, as when two applications serve one address."""
+        return [edge.target for edge in self._edges(f"e.source = {_ROW} AND e.line = 0", _split(route))]
+
     def edges_into_file(self, path: str) -> list[Edge]:
         """The edges to a file and to all its symbols."""
         return self._edges(f"e.target {_IN_FILE}", [path])
