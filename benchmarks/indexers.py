@@ -69,12 +69,12 @@ def seconds(scratch: Scratch, command: tuple[str, ...]) -> float:
     return time.perf_counter() - started
 
 
-def peak_megabytes(scratch: Scratch, command: tuple[str, ...]) -> float:
+def peak_megabytes(scratch: Scratch, command: tuple[str, ...], every: float = SAMPLE_SECONDS) -> float:
     """The most resident memory that the command's processes held at once. Shared pages count once for each."""
     peak = 0
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(seconds, scratch, command)
-        while wait([running], SAMPLE_SECONDS).not_done:
+        while wait([running], every).not_done:
             total = 0
             for process in psutil.Process().children(recursive=True):
                 with suppress(psutil.NoSuchProcess):

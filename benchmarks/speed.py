@@ -173,7 +173,7 @@ def measure(trial: Trial, parts: list[str], symbols: list[str]) -> None:
 
 
 def time_copies(single: Trial, project: Path) -> None:
-    """Index a monorepo of ten copies of the project."""
+    """Index a monorepo of ten copies of the project, and one copy twice before it and twice after."""
     with copy_of(project, "copy0") as scratch:
         for number in range(1, COPIES):
             scratch.add(project, f"copy{number}")
@@ -182,11 +182,13 @@ def time_copies(single: Trial, project: Path) -> None:
                 if file.suffix in COMMENTS and file.is_file() and not file.is_symlink():
                     file.write_bytes(b"%s\n%s copy %d\n" % (file.read_bytes(), COMMENTS[file.suffix], number))
         scratch.commit()
+        alone = [single.cold_seconds() for _ in range(2)]
         started = time.perf_counter()  # one run serves both, so the sampling counts against its time
-        peak = peak_megabytes(scratch, single.indexer.build)
+        peak = peak_megabytes(scratch, single.indexer.build, COPIES * indexers.SAMPLE_SECONDS)
         took = time.perf_counter() - started
+        alone += [single.cold_seconds() for _ in range(2)]
         many, one = (json.loads(place.run(*single.indexer.update))["edges"] for place in (scratch, single.scratch))
-    single.note(Work("Ten copies: cold index, over one copy's", 12, "times"), took / single.figures[COLD])
+    single.note(Work("Ten copies: cold index, over one copy's", 12, "times"), took / mean(alone))
     single.note(Work("Ten copies: peak memory of all processes", 3000, "MB"), peak)
     single.note(Work("Ten copies: edges, over one copy's", None, "times"), many / one)
 
