@@ -89,7 +89,7 @@ class Replica:
 
 def _cache_folder(site: Site, settings: Settings) -> Path:
     """Each database has its own, since a sweep drops whatever its database does not know."""
-    parent = Path(settings.cache).expanduser().absolute() if settings.cache else user_folder() / "server-cache"
+    parent = Path(os.path.expanduser(settings.cache or user_folder() / "server-cache")).absolute()
     folder = parent / hashlib.sha256(site.database.shown.encode()).hexdigest()[:16]
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
