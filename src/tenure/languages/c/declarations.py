@@ -278,7 +278,7 @@ class CDeclarations(CExpressions):
         if local.function:  # `Lock held(mutex);` parses as the prototype of a function
             arguments = [UNKNOWN for _ in parts(local.function.child_by_field_name("parameters"))]
         else:
-            arguments = self.arguments(source) if is_listed else [self.value(source)] * (source is not None)
+            arguments = self.inside(source) if is_listed else [self.value(source)] * (source is not None)
         if self.is_cpp and written and local.is_plain and (is_listed or source is None):
             self.construct(written, arguments)
         self.declare_local(local.place, declared, arguments[0] if arguments else UNKNOWN)
@@ -363,7 +363,7 @@ class CDeclarations(CExpressions):
             for each in parts(part) if part.type == "field_initializer_list" else ():
                 if len(inner := parts(each)) > 1:
                     names, target, _ = self.path(inner[0])
-                    arguments = self.arguments(inner[-1])
+                    arguments = self.inside(inner[-1])
                     if names[-1][:1].isupper():
                         self.call(self.named(names), target, arguments)
                     else:

@@ -133,18 +133,15 @@ class CExpressions(CNames):
 
     # Calls
 
-    def arguments(self, listed: Node | None) -> list[Expr]:
-        return self.inside(listed)
-
     def _call(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.named_children[0]
         is_member = function.type == "field_expression"
         if not is_member and function.type not in _NAMES:
-            return call(self.value(function), *self.arguments(node.child_by_field_name("arguments")))
+            return call(self.value(function), *self.inside(node.child_by_field_name("arguments")))
         owner = self._receiver(function) if is_member else None
         names, place, written = self.path((is_member and function.child_by_field_name("field")) or function)
-        name, types = names[-1], self.arguments(written)
-        arguments = self.arguments(node.child_by_field_name("arguments"))
+        name, types = names[-1], self.inside(written)
+        arguments = self.inside(node.child_by_field_name("arguments"))
         if types and name in _CASTS:
             return types[0]
         if types and name in _MAKERS:
@@ -189,7 +186,7 @@ class CExpressions(CNames):
         written = node.child_by_field_name("type") or node.named_children[0]
         self.field(node, "placement")
         self.field(node, "declarator")
-        self.construct(written, self.arguments(node.child_by_field_name("arguments")))
+        self.construct(written, self.inside(node.child_by_field_name("arguments")))
         return self.type_of(written)
 
     # Locals

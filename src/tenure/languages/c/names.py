@@ -56,7 +56,6 @@ def within(namespace: str, names: Sequence[str]) -> str:
 
 class CNames(Declarations):
     inherits_types = True
-    has_overloads = True
 
     def __init__(self, out: Builder, *, is_cpp: bool, is_header: bool) -> None:
         super().__init__(out)

@@ -170,17 +170,6 @@ class Scopes:
         self._hidden.append((name, self._locals.get(name)))
         self._locals[name] = value
 
-    def assign(self, name: str, value: Expr) -> None:
-        """Add to what a local of no fixed type may hold. The first assignment declares it."""
-        known = self._locals.get(name)
-        if known and known[0] == NAME and "##" in known[1]:
-            self.out.bind(known[1], value)
-        else:
-            key = self.out.unique(f"{self.scope.key}##{name}")
-            for option in filter(None, (known, value)):
-                self.out.bind(key, option)
-            self.let(name, (NAME, key))
-
     def overwrite(self, name: str, value: Expr, *, is_certain: bool) -> Expr:
         """Assign to a local of no fixed type. In a branch or a loop, it may still hold what it did."""
         known = self._locals.get(name)

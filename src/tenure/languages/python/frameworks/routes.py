@@ -148,7 +148,7 @@ def _without_regex(text: Expr) -> Expr:
 
 def _register(call: Call) -> None:
     """Django REST framework's `router.register("users", UserViewSet)`."""
-    if (string_value(call.written(0, "prefix"))) is not None and call.receiver != UNKNOWN:
+    if string_value(call.written(0, "prefix")) is not None and call.receiver != UNKNOWN:
         text, viewset = _without_regex(call.text(0, "prefix")), call.argument(1, "viewset")
         call.mark(marks.route(call.receiver, (ANY,), text, viewset, actions=_VIEWSET_ACTIONS))
 
