@@ -64,17 +64,19 @@ class CExpressions(CNames):
         self.has_overloads = is_cpp
         self.handlers |= {
             **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
-            **dict.fromkeys(_BLOCKS, self._statements),
+            **dict.fromkeys(_BLOCKS, self.statements),
             **dict.fromkeys(("string_literal", "concatenated_string"), self._string),
             **dict.fromkeys(("qualified_identifier", "template_function"), self._qualified),
-            **dict.fromkeys(("cast_expression", "compound_literal_expression", "assignment_expression"), self._first),
+            **dict.fromkeys(
+                ("cast_expression", "compound_literal_expression", "assignment_expression"), self.first_value
+            ),
             "compound_statement": self._compound,
             "identifier": self.name,
             "this": lambda node: self.this(),
-            "parenthesized_expression": self._first,
+            "parenthesized_expression": self.first_value,
             "conditional_expression": lambda node: either(*self.inside(node)[1:]),
             "pointer_expression": self._pointer,
-            "subscript_expression": lambda node: self._through("operator[]", self._first(node)),
+            "subscript_expression": lambda node: self._through("operator[]", self.first_value(node)),
             "field_expression": self._member,
             "call_expression": self._call,
             "new_expression": self._new,
@@ -84,16 +86,9 @@ class CExpressions(CNames):
             "return_statement": self.returning,
         }
 
-    def _statements(self, node: Node) -> Expr:
-        self.block(node)
-        return UNKNOWN
-
     def _compound(self, node: Node) -> Expr:
         """Outside a function, it is the body of one that a macro declares."""
-        return self._statements(node) if self.scope.is_function else self.closure((), node)
-
-    def _first(self, node: Node) -> Expr:
-        return (self.inside(node) or [UNKNOWN])[0]
+        return self.statements(node) if self.scope.is_function else self.closure((), node)
 
     def _string(self, node: Node) -> Expr:
         if MAY_BE_QUERY.match(self.source, node.start_byte):

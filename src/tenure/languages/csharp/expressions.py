@@ -23,7 +23,6 @@ from tenure.model.summary import (
     MEMBER,
     NAME,
     PRIMITIVE,
-    SUPER,
     TEXT,
     UNKNOWN,
     Expr,
@@ -62,7 +61,7 @@ class CSharpExpressions(CSharpNames):
         self.handlers |= {
             **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
             **dict.fromkeys(_STRINGS, self._string),
-            **dict.fromkeys(_WRAPPERS, self._last),
+            **dict.fromkeys(_WRAPPERS, self.last_value),
             **dict.fromkeys(("lambda_expression", "anonymous_method_expression"), self._lambda),
             **dict.fromkeys(("member_access_expression", "member_binding_expression"), self._access),
             **dict.fromkeys(("element_access_expression", "element_binding_expression"), self._element),
@@ -71,17 +70,17 @@ class CSharpExpressions(CSharpNames):
             **dict.fromkeys(("initializer_expression", "collection_expression"), self._collection),
             "identifier": self.name,
             "this": lambda node: self.this(),
-            "base": lambda node: (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN,
+            "base": lambda node: self.above(),
             "invocation_expression": self._invocation,
             "conditional_access_expression": self._conditional_access,
             "implicit_object_creation_expression": self._targeted_creation,
-            "implicit_array_creation_expression": self._last,
+            "implicit_array_creation_expression": self.last_value,
             "anonymous_object_creation_expression": self._anonymous,
             "tuple_expression": self._tuple,
-            "spread_element": lambda node: (ELEMENT, self._last(node)),
+            "spread_element": lambda node: (ELEMENT, self.last_value(node)),
             "with_expression": self._with,
             "constructor_initializer": self._constructor_call,
-            "await_expression": lambda node: (AWAITED, self._last(node)),
+            "await_expression": lambda node: (AWAITED, self.last_value(node)),
             "cast_expression": lambda node: self._converted(node, "value", "type"),
             "as_expression": lambda node: self._converted(node, "left", "right"),
             "is_expression": lambda node: self._converted(node, "left", "right") and PRIMITIVE,
@@ -89,9 +88,6 @@ class CSharpExpressions(CSharpNames):
             "conditional_expression": lambda node: either(*self.inside(node)[1:]),
             "binary_expression": self._binary,
         }
-
-    def _last(self, node: Node) -> Expr:
-        return [UNKNOWN, *self.inside(node)][-1]
 
     def _converted(self, node: Node, value: str, written: str) -> Expr:
         self.value(node.child_by_field_name(value))

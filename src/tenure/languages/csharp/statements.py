@@ -19,7 +19,7 @@ class CSharpStatements(CSharpExpressions):
         self.local_functions: dict[int, str] = {}
         """By node: the entry that holds each."""
         self.handlers |= {
-            **dict.fromkeys(_BLOCKS, self._statements),
+            **dict.fromkeys(_BLOCKS, self.statements),
             **dict.fromkeys(
                 ("declaration_expression", "catch_declaration"), lambda node: self._bind(node, self.wanted)
             ),
@@ -34,10 +34,6 @@ class CSharpStatements(CSharpExpressions):
             "labeled_statement": lambda node: self.value(node.children[-1]),
             "goto_statement": lambda node: UNKNOWN,
         }
-
-    def _statements(self, node: Node) -> Expr:
-        self.block(node)
-        return UNKNOWN
 
     def _block(self, node: Node) -> Expr:
         mark, inner = self.mark(), node.named_children

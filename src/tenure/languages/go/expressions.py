@@ -34,17 +34,14 @@ class GoExpressions(GoTypes):
             "call_expression": self._call,
             "type_conversion_expression": self._conversion,
             "type_assertion_expression": lambda node: self.inside(node)[-1],
-            "type_instantiation_expression": self._first,
-            "slice_expression": self._first,
-            "index_expression": lambda node: (ELEMENT, self._first(node)),
+            "type_instantiation_expression": self.first_value,
+            "slice_expression": self.first_value,
+            "index_expression": lambda node: (ELEMENT, self.first_value(node)),
             "unary_expression": self._unary,
             "binary_expression": self._binary,
             "composite_literal": self._composite,
             "func_literal": self._function_literal,
         }
-
-    def _first(self, node: Node) -> Expr:
-        return (self.inside(node) or [UNKNOWN])[0]
 
     def _identifier(self, node: Node) -> Expr:
         name = self.word(node)

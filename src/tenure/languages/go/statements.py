@@ -15,15 +15,11 @@ class GoStatements(GoExpressions):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self.handlers |= {
-            **dict.fromkeys((*_BLOCKS, "communication_case"), self._statements),
+            **dict.fromkeys((*_BLOCKS, "communication_case"), self.statements),
             **dict.fromkeys(("short_var_declaration", "assignment_statement", "receive_statement"), self._assignment),
             "range_clause": self._range,
             "type_switch_statement": self._type_switch,
         }
-
-    def _statements(self, node: Node) -> Expr:
-        self.block(node)
-        return UNKNOWN
 
     def spread(self, sources: list[Node], count: int) -> list[Expr]:
         """The value for each of `count` names."""

@@ -19,7 +19,6 @@ from tenure.model.summary import (
     MEMBER,
     PRIMITIVE,
     SELF,
-    SUPER,
     UNKNOWN,
     Expr,
     builtin,
@@ -49,28 +48,28 @@ class JavaExpressions(JvmWalker):
             **dict.fromkeys(("true", "false"), lambda node: BOOLEAN),
             **dict.fromkeys(("break_statement", "continue_statement"), lambda node: UNKNOWN),
             **dict.fromkeys(("type_pattern", "record_pattern_component"), self._pattern),
-            **dict.fromkeys(_BLOCKS, self._statements),
-            **dict.fromkeys(("unary_expression", "update_expression"), self._last),
+            **dict.fromkeys(_BLOCKS, self.statements),
+            **dict.fromkeys(("unary_expression", "update_expression"), self.last_value),
             **dict.fromkeys(("scoped_type_identifier", "generic_type"), self._type),
-            **dict.fromkeys(("annotated_type", "parenthesized_expression", "wildcard"), self._last),
+            **dict.fromkeys(("annotated_type", "parenthesized_expression", "wildcard"), self.last_value),
             **dict.fromkeys(("local_variable_declaration", "resource"), self._local),
             "type_identifier": self._type_identifier,
             "character_literal": lambda node: _BOXES["char"],
             "decimal_floating_point_literal": lambda node: _BOXES["float" if self.word(node)[-1] in "fF" else "double"],
             "string_literal": self._string,
-            "class_literal": lambda node: builtin("Class", self._first(node)),
+            "class_literal": lambda node: builtin("Class", self.first_value(node)),
             "binary_expression": self._binary,
             "array_type": lambda node: with_dimensions(node, self.value(node.child_by_field_name("element"))),
             "identifier": self.name,
             "this": lambda node: self.this(),
-            "super": lambda node: (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN,
+            "super": lambda node: self.above(),
             "field_access": self._field,
             "method_invocation": self._invocation,
             "method_reference": self._method_reference,
             "object_creation_expression": self._creation,
             "explicit_constructor_invocation": self._constructor_call,
-            "array_creation_expression": lambda node: with_dimensions(node, self._first(node)),
-            "array_access": lambda node: (ELEMENT, self._first(node)),
+            "array_creation_expression": lambda node: with_dimensions(node, self.first_value(node)),
+            "array_access": lambda node: (ELEMENT, self.first_value(node)),
             "cast_expression": self._cast,
             "assignment_expression": self._assignment,
             "ternary_expression": lambda node: either(*self.inside(node)[1:]),
@@ -83,16 +82,6 @@ class JavaExpressions(JvmWalker):
             "catch_formal_parameter": self._caught,
             "return_statement": self.returning,
         }
-
-    def _statements(self, node: Node) -> Expr:
-        self.block(node)
-        return UNKNOWN
-
-    def _first(self, node: Node) -> Expr:
-        return (self.inside(node) or [UNKNOWN])[0]
-
-    def _last(self, node: Node) -> Expr:
-        return [UNKNOWN, *self.inside(node)][-1]
 
     # Strings and operators
 

@@ -321,7 +321,7 @@ class KotlinDeclarations(KotlinExpressions):
         return self.closure(parameters, child(node, "function_body"), self.value(after(node, ":")))
 
     def _body(self, node: Node) -> Expr:
-        value = [UNKNOWN, *self.inside(node)][-1]
+        value = self.last_value(node)
         return value if child(node, "=") else UNKNOWN
 
     # Properties

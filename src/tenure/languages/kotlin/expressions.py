@@ -21,7 +21,6 @@ from tenure.model.summary import (
     PARAMETER,
     PRIMITIVE,
     SELF,
-    SUPER,
     TEXT,
     TRAILING,
     UNKNOWN,
@@ -46,8 +45,8 @@ class KotlinExpressions(KotlinNames):
             **dict.fromkeys(("block", "finally_block"), self.block),
             **dict.fromkeys(("while_statement", "do_while_statement"), self.block),
             # The grammar reads `!a.b()` as `(!a).b()`, so an operator must pass its operand on.
-            **dict.fromkeys(("parenthesized_expression", "unary_expression", "annotated_expression"), self._last),
-            **dict.fromkeys(("annotated_lambda", "as_expression"), self._last),
+            **dict.fromkeys(("parenthesized_expression", "unary_expression", "annotated_expression"), self.last_value),
+            **dict.fromkeys(("annotated_lambda", "as_expression"), self.last_value),
             "value_argument": lambda node: self.value(parts(node)[-1]) if parts(node) else UNKNOWN,
             "identifier": self._name,
             "number_literal": lambda node: builtin("Long" if self.word(node).endswith("L") else "Integer"),
@@ -71,9 +70,6 @@ class KotlinExpressions(KotlinNames):
             "lambda_literal": self._lambda,
             "return_expression": self._return,
         }
-
-    def _last(self, node: Node) -> Expr:
-        return (self.inside(node) or [UNKNOWN])[-1]
 
     # Strings and operators
 
@@ -141,7 +137,7 @@ class KotlinExpressions(KotlinNames):
     def _super(self, node: Node) -> Expr:
         if chosen := child(node, *TYPES):
             return self.value(chosen)
-        return (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN
+        return self.above()
 
     def _navigation(self, node: Node, accessor: str = "get") -> Expr:
         inner = parts(node)

@@ -53,15 +53,15 @@ class SwiftExpressions(SwiftTypes):
         """By where an implicit member starts: the type that it belongs to."""
         self.handlers |= {
             **dict.fromkeys(_STRINGS, lambda node: self.children(node) and builtin("String")),
-            **dict.fromkeys(("try_expression", "await_expression", "directly_assignable_expression"), self._last),
+            **dict.fromkeys(("try_expression", "await_expression", "directly_assignable_expression"), self.last_value),
             **dict.fromkeys(("call_expression", "constructor_expression"), self._call),
             "simple_identifier": self._name,
             "self_expression": lambda node: self.local("self") or self.this(),
-            "super_expression": lambda node: (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN,
+            "super_expression": lambda node: self.above(),
             "navigation_expression": self._navigation,
             "prefix_expression": self._prefix,
             "postfix_expression": lambda node: self.value(node.children[0]),
-            "as_expression": self._last,
+            "as_expression": self.last_value,
             "macro_invocation": lambda node: self.value(child(node, "call_suffix")),
             "value_argument_label": lambda node: UNKNOWN,
             "lambda_literal": self._lambda,
@@ -75,9 +75,6 @@ class SwiftExpressions(SwiftTypes):
 
     def word(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace").strip("`")
-
-    def _last(self, node: Node) -> Expr:
-        return [UNKNOWN, *self.inside(node)][-1]
 
     def want(self, node: Node, wanted: Expr) -> None:
         if self._is_led_by_type(node):

@@ -16,6 +16,7 @@ from tenure.model.summary import (
     NAME,
     ROUTER,
     SELF,
+    SUPER,
     TEXT,
     UNKNOWN,
     Expr,
@@ -118,6 +119,13 @@ class Scopes:
         """The values of a node's parts."""
         return self.values(parts(node)) if node is not None and node.named_child_count else []
 
+    def first_value(self, node: Node) -> Expr:
+        """Walk all of a node's parts, and give the value of the first."""
+        return (self.inside(node) or [UNKNOWN])[0]
+
+    def last_value(self, node: Node) -> Expr:
+        return (self.inside(node) or [UNKNOWN])[-1]
+
     def children(self, node: Node) -> Expr:
         if node.named_child_count:
             self.values(node.named_children)
@@ -143,6 +151,11 @@ class Scopes:
         while inner and inner.pop().is_extra:
             found.pop()
         return found[-1] if found else UNKNOWN
+
+    def statements(self, node: Node) -> Expr:
+        """A `block` that has no value."""
+        self.block(node)
+        return UNKNOWN
 
     def mark(self) -> int:
         """A point that `unwind` can go back to."""
@@ -194,6 +207,10 @@ class Scopes:
 
     def this(self) -> Expr:
         return (SELF, self.scope.holder.key) if self.scope.holder else UNKNOWN
+
+    def above(self) -> Expr:
+        """The receiver, as `super` sees it."""
+        return (SUPER, self.scope.holder.key) if self.scope.holder else UNKNOWN
 
     def unqualified(self, name: str) -> Expr:
         """What a bare name means if it is no local: a member of a class around it, or else `outermost`."""
