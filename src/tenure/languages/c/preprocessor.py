@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from tenure.languages.builder import MAX_NESTING
+from tenure.languages.decoding import BLANKS
 
 _LINE = rb"(?:[^\n\\/]++|\\[\s\S]|/\*[\s\S]*?(?:\*/|\Z)|/)*+"
 _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|el|endif)\w*+(%b)" % _LINE, re.MULTILINE)
 _NEVER = re.compile(rb"\s*0\s*(?:/[/*]|$)")
 _NOT_CODE = re.compile(rb"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])'""")
-_BLANKS = bytes(code if code == ord("\n") else ord(" ") for code in range(256))
 _LONGEST_BRANCH = 2_000
 
 _ARGUMENTS = rb"(?:\((?:[^()]|\([^()]{0,200}+\)){0,400}+\))"
@@ -54,7 +54,7 @@ def without_conditions(source: bytes) -> bytes:
     code, opened = bytearray(source), list[_Branches]()
 
     def blank(start: int, end: int) -> None:
-        code[start:end] = code[start:end].translate(_BLANKS)
+        code[start:end] = code[start:end].translate(BLANKS)
 
     for line in _CONDITIONAL.finditer(source):
         blank(*line.span())
@@ -93,7 +93,7 @@ def _blanked(found: re.Match[bytes]) -> bytes:
         return found[0]
     start, end = (at - found.start() for at in found.span(found.lastindex))
     macro = found[found.lastindex]
-    blank = macro.translate(_BLANKS)
+    blank = macro.translate(BLANKS)
     if b"DEPRECATED" in macro:  # as an attribute, it stays inside its declaration
         blank = b"[[a]]" + blank[5:]
     return found[0][:start] + blank + found[0][end:]

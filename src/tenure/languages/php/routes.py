@@ -7,6 +7,7 @@ import inflection
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
+from tenure.languages.paths import url_path
 from tenure.languages.php.eloquent import PhpTables
 from tenure.languages.php.expressions import CLOSURES, METHOD_CALLS
 from tenure.languages.php.names import global_name
@@ -107,7 +108,7 @@ class PhpRoutes(PhpTables):
         classes = [self._class_in(each) for each in self._elements(chain.get("middleware", []))]
         controller = chain.get("controller")
         return Group(
-            _path(group.prefix, *map(self._written, chain.get("prefix", []))),
+            url_path(group.prefix, *map(self._written, chain.get("prefix", []))),
             "\\".join(filter(None, [group.namespace, *self._texts(chain.get("namespace", []))])),
             self._controller(group, controller[0]) if controller else group.controller,
             either(group.middleware, *[(MEMBER, cls, "handle") for cls in classes if cls != UNKNOWN]),
@@ -146,7 +147,7 @@ class PhpRoutes(PhpTables):
         return (MEMBER, self._controller(group, node), written.partition("@")[2] or "__invoke")
 
     def _add(self, place: Node, group: Group, methods: tuple[str, ...], path: str, handler: Expr) -> None:
-        text = (TEXT, _OPTIONAL.sub("", _path(group.prefix, path)))
+        text = (TEXT, _OPTIONAL.sub("", url_path(group.prefix, path)))
         route = marks.route(self._file_router(place), methods, text, handler, middleware=group.middleware, is_sure=True)
         mark(self, place, route)
 
@@ -174,11 +175,11 @@ class PhpRoutes(PhpTables):
             start, _, nested = written.rpartition("/")
             steps = [(name, renamed.get(name) or _parameter(name)) for name in nested.split(".")]
             *above, own = [f"{name}/{{{parameter}}}" for name, parameter in steps]
-            many, one = _path(start, *above, steps[-1][0]), _path(start, *above * ("shallow" not in chain), own)
+            many, one = url_path(start, *above, steps[-1][0]), url_path(start, *above * ("shallow" not in chain), own)
             for action in filter(_ACTIONS.__contains__, actions):
                 methods, is_one, end = _ACTIONS[action]
                 handler = (MEMBER, self._controller(group, listed[written]), action)
-                self._add(place, group, methods, _path(one if is_one else many, end), handler)
+                self._add(place, group, methods, url_path(one if is_one else many, end), handler)
 
 
 def _named_controller(group: Group, name: str) -> Expr:
@@ -190,7 +191,3 @@ def _named_controller(group: Group, name: str) -> Expr:
 
 def _parameter(resource: str) -> str:
     return inflection.singularize(resource).replace("-", "_")
-
-
-def _path(*pieces: str) -> str:
-    return "/".join(filter(None, (piece.strip("/") for piece in pieces)))

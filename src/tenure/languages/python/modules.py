@@ -1,10 +1,11 @@
 """Where a Python import leads."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from posixpath import commonpath
 
 from tenure.languages.language import Tree
+from tenure.languages.paths import folders_above
 
 CONFTEST = "<conftest>"
 """Stands for every conftest.py that pytest would load for the importer, nearest first."""
@@ -12,11 +13,11 @@ CONFTEST = "<conftest>"
 
 def locate(specifier: str, importer: str, tree: Tree) -> Sequence[str]:
     if specifier == CONFTEST:
-        paths = (_join(folder, "conftest.py") for folder in _folders_above(importer))
+        paths = (_join(folder, "conftest.py") for folder in folders_above(importer))
         return [path for path in paths if path != importer and tree.has_file(path)]
     name = specifier.lstrip(".")
     if level := len(specifier) - len(name):
-        above = list(_folders_above(importer))
+        above = list(folders_above(importer))
         found = (
             _module(_join(above[level - 1], name.replace(".", "/")).rstrip("/"), tree) if level <= len(above) else None
         )
@@ -43,12 +44,6 @@ def _folder(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def _folders_above(path: str) -> Iterator[str]:
-    while path:
-        path = _folder(path)
-        yield path
-
-
 def _module(stem: str, tree: Tree) -> str | None:
     return _file(stem, tree) or (f"{stem}/" if tree.has_folder(stem) else None)
 
@@ -73,7 +68,7 @@ def _absolute(relative: str, importer: str, tree: Tree) -> str | None:
         return beside if beside != importer else None
     roots = [
         root
-        for folder in _folders_above(importer)
+        for folder in folders_above(importer)
         if not folder or not _is_package(folder, tree)
         for root in (folder, _join(folder, "src"), _join(folder, "lib"))
         if root == folder or tree.has_folder(root)

@@ -8,6 +8,7 @@ import inflection
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
+from tenure.languages.paths import url_path
 from tenure.languages.ruby.expressions import Call
 from tenure.languages.ruby.tables import RubyTables, controller
 from tenure.languages.sql.statements import HOLE
@@ -130,9 +131,9 @@ class RubyRoutes(RubyTables):
             return group._replace(controller=name)
         path = self._own_path(call, name)
         return group._replace(
-            path=_path(group.path, path),
-            outside=_path(group.outside, self._option(call, "shallow_path", path)),
-            module=_path(group.module, self._option(call, "module", name * (call.name == "namespace"))),
+            path=url_path(group.path, path),
+            outside=url_path(group.outside, self._option(call, "shallow_path", path)),
+            module=url_path(group.module, self._option(call, "module", name * (call.name == "namespace"))),
             controller=self._option(call, "controller", group.controller),
             is_shallow=self._is_shallow(call),
         )
@@ -140,13 +141,13 @@ class RubyRoutes(RubyTables):
     def _resource(self, call: Call, name: str) -> None:
         outer, is_many, is_shallow = self._group, call.name == "resources", self._is_shallow(call)
         segment, key = self._own_path(call, name), self._option(call, "param", "id")
-        many = _path(outer.path, segment)
-        start = _path(outer.outside, segment) if is_shallow and is_many else many
+        many = url_path(outer.path, segment)
+        start = url_path(outer.outside, segment) if is_shallow and is_many else many
         group = Group(
-            _path(start, f":{inflection.singularize(name)}_{key}") if is_many else many,
-            _path(outer.module, self._option(call, "module")),
+            url_path(start, f":{inflection.singularize(name)}_{key}") if is_many else many,
+            url_path(outer.module, self._option(call, "module")),
             self._option(call, "controller", name if is_many else inflection.pluralize(name)),
-            _path(start, f":{key}") if is_many else many,
+            url_path(start, f":{key}") if is_many else many,
             many,
             outer.outside,
             is_shallow,
@@ -155,7 +156,7 @@ class RubyRoutes(RubyTables):
         for action, (methods, is_one, end) in _ACTIONS.items():
             is_wanted = action not in excepted and ("only" not in call.options or action in only)
             if is_wanted and (is_many or action != "index"):
-                path = _path(group.member if is_one else many, end)
+                path = url_path(group.member if is_one else many, end)
                 self._add(call, methods, path, _handler(group, group.controller, action))
         self._use_concerns(group, self.literals(call.options.get("concerns")))
         self._inside(group, call)
@@ -175,7 +176,7 @@ class RubyRoutes(RubyTables):
             to = "#"
         listed = self.literals(call.options.get("via")) if call.name == "match" else [call.name.replace("root", "get")]
         methods = tuple(marks.ANY if each == "all" else each.upper() for each in listed) or (marks.ANY,)
-        start = {"member": group.member, "collection": group.collection, "new": _path(group.collection, "new")}
+        start = {"member": group.member, "collection": group.collection, "new": url_path(group.collection, "new")}
         for path in paths:
             # With nothing else to go by, `get "photos/search"` names its own controller and action.
             above, _, last = _OPTIONAL.sub("", path).strip("/").rpartition("/")
@@ -183,23 +184,19 @@ class RubyRoutes(RubyTables):
             if not is_given:
                 cls = self._option(call, "controller", group.controller or above)
                 action = action or self._option(call, "action", last.replace("-", "_"))
-            whole = _path(start.get(option, group.path), self._own_path(call, path))
+            whole = url_path(start.get(option, group.path), self._own_path(call, path))
             self._add(call, methods, whole, _handler(group, cls, action))
 
     def _add(self, call: Call, methods: tuple[str, ...], path: str, handler: Expr) -> None:
         self._steps += 1
         while (shorter := _OPTIONAL.sub("", path)) != path:
             path = shorter
-        text: Expr = (TEXT, "/" + _PARAMETER.sub(r"{\1}", _path(*path.split("/"))))
+        text: Expr = (TEXT, "/" + _PARAMETER.sub(r"{\1}", url_path(*path.split("/"))))
         if not self._is_drawing:
             text = (JOINED, (PLACED, IN_ROUTES), text)
         mark(self, call.place, marks.route(UNKNOWN, methods, text, handler, is_sure=True))
 
 
 def _handler(group: Group, name: str, action: str) -> Expr:
-    path = name[1:] if name.startswith("/") else _path(group.module, name)
+    path = name[1:] if name.startswith("/") else url_path(group.module, name)
     return (MEMBER, (INSTANCE, controller(path), ()), action) if name and action else UNKNOWN
-
-
-def _path(*pieces: str) -> str:
-    return "/".join(filter(None, (piece.strip("/") for piece in pieces)))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tenure.languages.decoding import BLANKS
+
 _OPENING = re.compile(rb"""<!--|<(script|style|template|svelte:head)(?=[\s>])((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
 _TEMPLATE_TAG = re.compile(rb"<(/?)template(?=[\s>])(?:[^<>]*+(?<=/)(>))?")
 _LANGUAGE = re.compile(rb"""\blang\s*=\s*["']?(tsx|ts|typescript)\b""")
-_BLANK = bytes(byte if byte == 10 else 32 for byte in range(256))
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"<([A-Z][\w.]*|[a-z]\w*[-.][\w.-]+)")
@@ -52,7 +53,7 @@ class Mention(NamedTuple):
 
 
 def split(source: bytes) -> Component:
-    script, markup, dialect, at = bytearray(source.translate(_BLANK)), bytearray(source), ".js", 0
+    script, markup, dialect, at = bytearray(source.translate(BLANKS)), bytearray(source), ".js", 0
     is_balanced = True
     while found := _OPENING.search(source, at):
         start = found.end()

@@ -6,6 +6,7 @@ from posixpath import commonprefix, dirname, join, normpath
 from typing import Any
 
 from tenure.languages.language import Tree
+from tenure.languages.paths import folders_above
 from tenure.languages.typescript import COMPONENTS
 
 _TYPED = (".ts", ".tsx", ".js", ".jsx", ".d.ts")
@@ -54,12 +55,6 @@ def _join(folder: str, path: str) -> str:
     return "" if joined == "." else joined
 
 
-def _folders_above(path: str) -> Iterator[str]:
-    while path:
-        path = dirname(path)
-        yield path
-
-
 def _file(path: str, suffixes: tuple[str, ...], tree: Tree) -> str | None:
     stem, dot, suffix = path.rpartition(".")
     if dot + suffix in (*_TYPED, *_RARE):
@@ -101,9 +96,9 @@ def _matches(patterns: Sequence[tuple[str, Sequence[str]]], specifier: str) -> l
 def _aliases(specifier: str, importer: str, tree: Tree) -> Iterator[str]:
     """What `paths` and `baseUrl` make of a specifier, in the nearest configuration and those that it refers to."""
     if specifier == "$lib" or specifier.startswith("$lib/"):  # SvelteKit states it in a file that git ignores
-        homes = (folder for folder in _folders_above(importer) if tree.has_file(join(folder, "package.json")))
+        homes = (folder for folder in folders_above(importer) if tree.has_file(join(folder, "package.json")))
         yield join(next(homes, ""), "src", specifier[1:])
-    names = (join(folder, name) for folder in _folders_above(importer) for name in ("tsconfig.json", "jsconfig.json"))
+    names = (join(folder, name) for folder in folders_above(importer) for name in ("tsconfig.json", "jsconfig.json"))
     nearest = next((path for path in names if tree.setting(path, "extends") is not None), None)
     if nearest is None:
         return
@@ -156,7 +151,7 @@ def _package_folder(specifier: str, importer: str, tree: Tree) -> tuple[str, str
 
 def _in_package(specifier: str, importer: str, tree: Tree) -> str | None:
     if specifier.startswith("#"):
-        for folder in _folders_above(importer):
+        for folder in folders_above(importer):
             if (imports := tree.setting(join(folder, "package.json"), "imports")) is not None:
                 return _source_of(folder, _matches(imports, specifier), tree)
         return None

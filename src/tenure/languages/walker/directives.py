@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
+from tenure.languages.decoding import BLANKS
+
 _DIRECTIVE = re.compile(
     rb"^[ \t]*+#[ \t]*+(if|elif|elseif|else|endif|(?:end)?region|pragma|nullable|define|undef|error|warning)\b.*",
     re.MULTILINE,
 )
 _REST_OF_LINE = re.compile(rb"#.*")
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def parse_branches(source: bytes, parse: Callable[[bytes], Node]) -> Node:
@@ -42,7 +43,7 @@ def _first_branches(source: bytes) -> bytes:
             skipped, start = depth, found.end()
         elif found[1] == b"endif":
             if skipped and skipped == depth:
-                kept[start : found.start()] = source[start : found.start()].translate(_BLANKS)
+                kept[start : found.start()] = source[start : found.start()].translate(BLANKS)
                 skipped = 0
             depth -= 1
     return bytes(kept)
