@@ -10,6 +10,11 @@ from tenure.model.deprecations import SOME, is_parameter
 
 _MAX_USAGE = 80
 _LONGEST_RUN = 40
+WORTH_A_LOOK = re.compile(rb"deprecat|warn\w{0,100}\(")
+"""Finds, in a source in lower case, the places that may hold a sign."""
+RETURNS = re.compile(rb"\breturn\b")
+MOST_EXITS = 20
+"""A block's later ways out are not taken for conditions of what follows them."""
 MAX_SIGNS = 5_000
 """A file's later mentions of a word are not looked at."""
 

@@ -11,6 +11,9 @@ from tree_sitter import Node
 from tenure.languages.builder import line_of, parts, text
 from tenure.languages.markers.signs import (
     FILE,
+    MOST_EXITS,
+    RETURNS,
+    WORTH_A_LOOK,
     Arguments,
     Definition,
     Sign,
@@ -25,7 +28,6 @@ from tenure.languages.markers.signs import (
 from tenure.languages.python.annotations import last_name, parse
 from tenure.languages.python.rules import decoded
 
-_WORTH_A_LOOK = re.compile(rb"deprecat|warn\w{0,100}\(")
 _DEFINITIONS = ("function_definition", "class_definition")
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _MARKS = re.compile(r"_*(?:[a-z]+_)?deprecated?(?:_?[a-z]++){0,3}", re.IGNORECASE)
@@ -44,8 +46,6 @@ _SAYS_SO = re.compile(r"\bdeprecated\b", re.IGNORECASE)
 _SAYS_NOTHING_NEW = ("version", "since", "category", "stacklevel", "action", "deprecated_in", "removed_in")
 _COMMENT_MARK = re.compile(r"^#+:? ?")
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sr]")
-_MOST_EXITS = 20
-_LEAVES = re.compile(rb"\breturn\b")
 
 
 class Source:
@@ -58,7 +58,7 @@ class Source:
 
     def signs(self) -> Iterator[Sign]:
         done = 0
-        for node in nodes_at(_WORTH_A_LOOK, self._source.lower(), self._root):
+        for node in nodes_at(WORTH_A_LOOK, self._source.lower(), self._root):
             if node.start_byte < done:
                 continue
             if node.type == "comment":
@@ -270,8 +270,8 @@ def _exits(block: Node, with_refusals: bool) -> list[Node]:
         for each in block.named_children
         if each.type.endswith("_statement") and each.type != "expression_statement"
     )
-    return [each for each in compound if _LEAVES.search(each.text or b"") or (with_refusals and _refuses(each))][
-        :_MOST_EXITS
+    return [each for each in compound if RETURNS.search(each.text or b"") or (with_refusals and _refuses(each))][
+        :MOST_EXITS
     ]
 
 

@@ -11,6 +11,9 @@ from tenure.languages.builder import line_of, parts, text
 from tenure.languages.decoding import decoded
 from tenure.languages.markers.signs import (
     FILE,
+    MOST_EXITS,
+    RETURNS,
+    WORTH_A_LOOK,
     Arguments,
     Definition,
     Sign,
@@ -26,7 +29,6 @@ from tenure.languages.typescript.components import split
 from tenure.languages.typescript.declared import FUNCTIONS, declared_by, definition, parameter_names
 from tenure.languages.typescript.syntax import parse, property_name, string_value, unwrapped
 
-_WORTH_A_LOOK = re.compile(rb"deprecat|warn\w*\(")
 _MARGIN = re.compile(r"(?m)^[ \t]*(?:/\*+|\*+(?!/)|//+) ?|\*+/$")
 _REPORTS = re.compile(
     r"(?i)_*(?:(?:warn|emit|log|show|print|report|util)_?)?deprecat(?:ed?|ion)(?:_?(?:warn\w*|notice))?"
@@ -36,8 +38,6 @@ _WARNS = re.compile(r"(?i)warn(?:ing|once)?$")
 _SAYS_SO = re.compile(r"(?i)\bdeprecat(?:ed|ion)")
 _OF_THE_FILE = re.compile(r"@(?:module|file|fileoverview|packageDocumentation)\b|(?i:this (?:module|file))")
 _PARAMETERS = ("formal_parameters", "object_pattern")
-_MOST_EXITS = 20
-_LEAVES = re.compile(rb"\breturn\b")
 
 
 class Source:
@@ -52,7 +52,7 @@ class Source:
 
     def signs(self) -> Iterator[Sign]:
         done = 0
-        for node in nodes_at(_WORTH_A_LOOK, self._source.lower(), self._root):
+        for node in nodes_at(WORTH_A_LOOK, self._source.lower(), self._root):
             if node.start_byte >= done and node.type == "comment":
                 run = run_around(node, _continues)
                 done = run[-1].end_byte
@@ -203,7 +203,7 @@ def _exits(block: Node) -> list[Node]:
     guards = (
         each for each in block.named_children if each.type in ("if_statement", "switch_statement", "try_statement")
     )
-    return [each for each in guards if _LEAVES.search(each.text or b"")][:_MOST_EXITS]
+    return [each for each in guards if RETURNS.search(each.text or b"")][:MOST_EXITS]
 
 
 def _decorated(decorator: Node) -> Definition | None:
