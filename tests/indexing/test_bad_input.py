@@ -13,6 +13,7 @@ import pytest
 import tenure
 from tenure.graph import open_graph
 from tenure.graph.jobs import summarise
+from tenure.model.errors import StorageError
 from tenure.operations.index import IndexRequest, index
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import find_project
@@ -170,6 +171,15 @@ def test_a_repository_cannot_run_anything(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("TENURE_JOBS", "2")
     assert report(repo.root).files == 43
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_worker_that_prints_as_it_starts_gives_an_error_and_no_endless_wait(repo, tmp_path_factory, monkeypatch):
+    site = tmp_path_factory.mktemp("site")
+    (site / "sitecustomize.py").write_text("print('* welcome', flush=True)")
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    monkeypatch.setenv("TENURE_JOBS", "2")
+    with pytest.raises(StorageError, match="An indexing process"):
+        report(repo.write(chain(40)[0]).root)
 
 
 @pytest.mark.parametrize("stage", ["Reading files", "Linking"])

@@ -112,8 +112,7 @@ class Workers:
             process.kill()
         self._aside.shutdown()
         for process in self._processes:
-            with suppress(OSError, ValueError), process:  # closes its pipes, and waits
-                pass
+            _hang_up(process)
 
     def _start(self, count: int) -> None:
         while len(self._processes) < count:
@@ -133,6 +132,12 @@ class Workers:
             self._idle.put(process)
 
 
+def _hang_up(process: "subprocess.Popen[bytes]") -> None:
+    """Close its pipes, which ends it, and wait."""
+    with suppress(OSError, ValueError), process:
+        pass
+
+
 def _run(process: "subprocess.Popen[bytes]", work: Callable[[Any], Result], job: Any) -> Result:
     assert process.stdin is not None and process.stdout is not None
     try:
@@ -140,6 +145,7 @@ def _run(process: "subprocess.Popen[bytes]", work: Callable[[Any], Result], job:
         process.stdin.flush()
         result: Result | Exception = pickle.load(process.stdout)
     except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+        _hang_up(process)  # one that wrote something else to its pipe is still running
         problem = f"An indexing process ended with status {process.wait()}."
         raise StorageError(problem, "If memory ran out, set TENURE_JOBS=1, and try again.") from error
     if isinstance(result, Exception):
