@@ -68,6 +68,7 @@ return new class extends Migration {
 };
 """,
     "database/migrations/2024_02_01_rename.php": "<?php Schema::rename('old', 'new');",
+    "database/migrations/2024_03_01_more.php": "<?php function add_markdown() { Schema::create('pages', fn () => 1); }",
 }
 
 
@@ -97,7 +98,7 @@ def test_queries_reach_tables_scopes_and_the_methods_of_their_records(named_edge
     }
     assert {("calls", "PostController.show", f"Post.{name}") for name in ("scopeVisible", "excerpt")} <= named_edges
     tables = {table.name for table in Tenure(repo.root).tables().tables}
-    assert tables == {"posts", "comments", "post_categories", "jobs", "new", "drafts", "pings"}
+    assert tables == {"posts", "comments", "post_categories", "jobs", "new", "drafts", "pings", "pages"}
 
 
 def test_attributes_and_warnings_deprecate_unless_they_depend_on_the_call():

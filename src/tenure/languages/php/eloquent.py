@@ -124,7 +124,7 @@ class PhpTables(PhpDeclarations):
             return False
         if facade == "DB":
             records.mark_table(self, call.place, names[0], "use", self._access_in_chain(call.node))
-        elif call.name != "table" and not self.scope.owner.endswith("down"):  # `down` undoes the migration
+        elif call.name != "table" and self.scope.owner.rpartition(".")[2] != "down":  # it undoes the migration
             records.mark_table(self, call.place, names[0], "create" if call.name == "create" else "drop")
             if call.name == "rename":
                 records.mark_table(self, call.place, names[-1], "create")
