@@ -148,3 +148,9 @@ def test_values_of_the_wrong_kind_are_passed_over():
         "pyproject.toml": "project = 1\ntool = {poetry = {group = {a = 1}}, hatch = {envs = {a = 1}}}",
     }
     assert [(each.name, each.dependencies, each.commands) for each in manifests(files)] == [("", (), ())] * 3
+
+
+def test_a_requirement_that_is_commented_out_is_no_dependency():
+    lines = "# -e git+https://example.com/a#egg=old\nnew==2  # was git+https://example.com/b#egg=fork\n"
+    files = {"requirements.txt": lines + "-e git+https://example.com/c#egg=kept\n"}
+    assert dependencies(files) == {"new": ("==2", False), "kept": ("", False)}

@@ -8,6 +8,7 @@ from tenure.languages.python import REQUIREMENTS
 from tenure.model.manifest import Dependency, EntryPoint, Folder, Manifest, dig, strings
 
 _MAIN_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "Pipfile")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
 _FOR_DEVELOPMENT = re.compile(r"(?<![a-z])(dev(el\w*)?|test\w*|lint\w*|docs?|typ(es|ing)|build|ci|style|mypy)(?![a-z])")
 
 
@@ -113,7 +114,8 @@ def _from_table(table: dict[str, Any], dev: bool, path: str) -> Iterator[Depende
 
 
 def _from_lines(lines: Any, dev: bool, path: str, optional: bool = False) -> Iterator[Dependency]:
-    for line in _lines(lines):
+    for written in _lines(lines):
+        line = _COMMENT.sub("", written)
         if egg := re.search(r"#egg=([\w.-]+)", line):
             yield Dependency(_normalised(egg[1]), "", dev, path, optional)
         elif named := re.match(r"([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*+\])?\s*+(?=$|[<>=!~(;@#\\])([^;#\\]*)", line):
