@@ -28,6 +28,7 @@ _PLAINLY_SQL = re.compile(
 _DOWN = re.compile(r"^--\s*(?:\+goose down|\+migrate down|migrate:down)", re.I | re.M)
 _NAME = re.compile(r"[^\W\d][\w$ -]*")
 _BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral", "low_priority"}
+_BEFORE_INTO = {"insert", "replace", "merge", "ignore", "abort", "fail", "rollback", "low_priority", "high_priority"}
 _NOT_TABLES = {"select", "set", "values", "of", "on", "where", "dual", "stdin", "skip", "nowait", "to", "order"}
 _FROM_IS_AN_ARGUMENT = {"extract", "substring", "trim", "overlay"}
 _CATALOGUES = ("information_schema.", "pg_", "sqlite_")
@@ -84,6 +85,8 @@ def _events(sql: str) -> Iterator[tuple[str, str, int]]:
 
 def _event(word: str, previous: str, verb: str, brackets: list[str]) -> str:
     if word == "table":
+        if previous == "replace" and verb == "create":
+            return "create"
         return {"create": "create", "unlogged": "create", "virtual": "create", "drop": "drop", "alter": "writes"}.get(
             previous, ""
         )
@@ -93,7 +96,7 @@ def _event(word: str, previous: str, verb: str, brackets: list[str]) -> str:
         is_argument = previous == "distinct" or (brackets and brackets[-1] in _FROM_IS_AN_ARGUMENT)
         return "" if is_argument or verb in ("revoke", "fetch", "copy") else "reads"
     if word == "into":
-        return "writes" if previous in ("insert", "replace", "merge", "ignore") else ""
+        return "writes" if previous in _BEFORE_INTO else ""
     return "writes" if word in ("update", "truncate") and previous in ("", ";", "(", ")", "begin") else ""
 
 
