@@ -41,7 +41,7 @@ from tenure.store.projection import Projection, ProjectionError
 if TYPE_CHECKING:
     from tenure.bases.hosted import HostedBase
 
-_PROJECTION_VERSION = 6
+_PROJECTION_VERSION = 7
 """Raise it when the fold, the words or the keys change."""
 
 # Where a tree gets an event from.
@@ -119,7 +119,7 @@ class Base:
         self._lessons_revision = self.lessons.revision()
         is_empty = not stamps and not self._lessons_revision and not self.log.state()[0]
         self._recovering(lambda: self._catch_up(stamps), None if is_empty else self.folder / PROJECTION)
-        problems = self.view.problems()
+        problems = self.view.problems() if self.files else []
         for problem in problems[:_PROBLEMS_SHOWN]:
             self.warn(problem)
         if len(problems) > _PROBLEMS_SHOWN:
@@ -152,7 +152,7 @@ class Base:
         self.catch_up()
 
     def _catch_up(self, stamps: Mapping[str, str]) -> None:
-        if not self._is_current() or not all(stamps.values()) or stamps != self.view.stamps():
+        if not self._is_current() or not all(stamps.values()) or (self.files and stamps != self.view.stamps()):
             with self.view.writing():
                 self._follow(stamps)
         if self.project and self.files:

@@ -1,13 +1,13 @@
 """How well a fact answers some words. A weak match scores nothing, so that no neighbour passes for an answer."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import combinations
 from math import fsum, log
 
 from tenure.memory.messages import Message
-from tenure.memory.projector import searchable, spoken
+from tenure.memory.projector import IN_A_NAME, searchable, spoken
 from tenure.memory.vocabulary import Vocabulary, built_in
 from tenure.model.facts import Fact
 from tenure.model.lessons import LEARNED
@@ -126,7 +126,18 @@ class Query:
             runs = sorted(run for run in self._runs if all(self._counts.get(term, 0) > _FETCHED for term in run))
             searches.update(runs[:_MOST_TERMS])
         wanted = max(_SCORED_PER_SHOWN * limit, _FETCHED // 2)
-        ranked = self._fetch(searches, time, max(wanted, _FETCHED))
+        marks = [IN_A_NAME + term for term in known]
+        # Each set of the common terms has a search of its own, so one that is too few need find only facts by name.
+        is_exhaustive = len(common) <= _COMBINED and not self._is_pasted
+
+        def search(terms: tuple[str, ...], most: int, holding_at: str | None = None) -> list[Candidate]:
+            is_too_few = is_exhaustive and terms[0] in common and not self._suffices(terms)
+            return self._view.containing(terms, most, holding_at, marks, only_marked=is_too_few)
+
+        found = self._fetch(search, searches, time, max(wanted, _FETCHED))
+        if not self._is_pasted:
+            found = [row for row in found if row.is_marked or self._suffices(row.words.split())]
+        ranked = self._ranked(found, time)
         holding = [row for row in ranked if time and _holds(row, time)]
         return list(dict.fromkeys(row.id for row in (*holding[:wanted], *ranked[:wanted])))
 
@@ -134,36 +145,40 @@ class Query:
         """The ids of the facts that hold at `time` and share the most with the query's rarest words."""
         rarest = self._by_rarity()[:_RAREST]
         searches = {(term,) for term in rarest} | {tuple(rarest[at : at + 2]) for at in range(len(rarest))}
-        return [row.id for row in self._fetch(searches, time, _FETCHED // 2) if _holds(row, time)][:limit]
+        found = self._fetch(self._view.containing, searches, time, _FETCHED // 2)
+        return [row.id for row in self._ranked(found, time) if _holds(row, time)][:limit]
 
     def _by_rarity(self) -> list[str]:
         return sorted(self._needed & self._counts.keys(), key=lambda term: (self._counts[term], term))
 
-    def _fetch(self, searches: set[tuple[str, ...]], time: str | None, most: int) -> list[Candidate]:
-        """The facts that have all the terms of any search, the most promising first."""
+    def _fetch(
+        self, search: Callable[..., list[Candidate]], searches: set[tuple[str, ...]], time: str | None, most: int
+    ) -> list[Candidate]:
+        """The facts that have all the terms of any search."""
         found: dict[str, Candidate] = {}
         for terms in searches:
-            rows = self._view.containing(terms, most)
+            rows = search(terms, most)
             if time and len(rows) == most and sum(_holds(row, time) for row in rows) < most / 2:
-                rows += self._view.containing(terms, most, time)
+                rows += search(terms, most, time)
             found |= {row.id: row for row in rows}
         self._stored |= found
+        return list(found.values())
 
+    def _ranked(self, rows: list[Candidate], time: str | None) -> list[Candidate]:
         def promise(row: Candidate) -> tuple[float, bool, int, str, str]:
             return self._weight(row.words.split()), not time or _holds(row, time), -len(row.words), row.start, row.id
 
-        return sorted(found.values(), key=promise, reverse=True)
+        return sorted(rows, key=promise, reverse=True)
 
     def _weight(self, words: Iterable[str]) -> float:
         return fsum(map(self._weights.__getitem__, self._weights.keys() & words))
 
-    def may_answer(self, candidate: str) -> bool:
-        """False if its stored words already show that it scores nothing, which spares reading the fact."""
-        row = self._stored[candidate]
-        sequence = row.words.split()
+    def _suffices(self, sequence: Sequence[str]) -> bool:
+        """Whether these words could make a fact an answer, though the query has none of its names."""
         words = set(sequence)
-        is_quoted = self._runs and not self._runs.isdisjoint(_runs(sequence))
-        return bool(row.has_names or is_quoted or self._is_enough(self._needed & words, words, titled=True))
+        if self._is_enough(self._needed & words, words, titled=False):
+            return True
+        return bool(self._runs) and any(run <= words for run in self._needed_in_runs)
 
     def score(self, fact: Fact, *, as_stored: bool = True) -> float:
         """Zero if the fact is no answer. Otherwise higher is better, and about 1 means that it has every word."""
@@ -199,6 +214,10 @@ class Query:
         if said and names and any(len(known & clause) > len(clause) / 2 for clause in self._clauses):
             return _QUALIFIED if any("." in name and name in self.text for name in names) else 1
         return any(self._weight(known & clause) > self._weight(clause) / 2 for clause in self._clauses)
+
+    @cached_property
+    def _needed_in_runs(self) -> list[set[str]]:
+        return [self._needed.intersection(run) for run in self._runs]
 
     @cached_property
     def _message(self) -> Message:

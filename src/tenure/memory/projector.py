@@ -13,7 +13,7 @@ from tenure.model.deprecations import split_usage
 from tenure.model.events import Event
 from tenure.model.facts import Evidence, Fact
 from tenure.model.progress import Progress, silent
-from tenure.store.projection import NAMED, UNLISTED, EventRow, FactRow, Link, Projection
+from tenure.store.projection import UNLISTED, EventRow, FactRow, Link, Projection
 
 # What an agent most needs to be told unasked comes first.
 _RANKS = {"convention": 0, "deprecation": 0, "architecture": 1, "decision": 1, "rejected": 1}
@@ -27,6 +27,8 @@ ANCHORED = "anchored"
 PATTERNED = "patterned"
 ORIGIN = "origin:"
 CITES = "cites:"
+IN_A_NAME = "in a name:"
+"""Starts a key for each word of what a fact is about, and of its replacement, topic and value."""
 _REPORT_EVERY = 2_000
 
 Item = TypeVar("Item")
@@ -184,8 +186,8 @@ class Projector:
             if fact.value or fact.rules:
                 yield f"gives:{topic}"
         yield from (f"names:{key(name)}" for name in (fact.value, fact.replacement) if name)
-        if fact.about or fact.replacement:
-            yield NAMED
+        for name in filter(None, (*fact.about, fact.replacement, fact.topic, fact.value)):
+            yield from (IN_A_NAME + word for word in self.vocabulary.words(spoken(name)))
         for name in fact.about:
             yield f"about:{key(name)}"
             yield f"called:{last_name(name)}"

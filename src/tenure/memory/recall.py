@@ -161,7 +161,6 @@ class _Search:
         self.unembedded = 0
         self._known: dict[str, Record | None] = {}
         self._candidates: list[Record] = []
-        self._passed_over: list[str] = []
         self._ends: dict[str, Record] = {}
         self._values_by_topic: dict[str, dict[Scope, list[Record]]] = {}
 
@@ -219,10 +218,7 @@ class _Search:
             return base.keyed(f"topic:{key}" for key in members) or base.keyed(f"under:{key}" for key in members)
         near = self.place.records(base) if self.place else []
         if self.query and not self.query.asks_only_for_kinds:
-            ids = self.query.candidates(None if question.history else self.time, question.limit)
-            # A fact may have had other words at an earlier time.
-            self._passed_over = [] if question.known_at else [each for each in ids if not self.query.may_answer(each)]
-            return near + base.records(set(ids).difference(self._passed_over))
+            return near + base.records(self.query.candidates(None if question.history else self.time, question.limit))
         if self.place:
             return near
         if kinds := question.kinds or (self.query.kinds if self.query else ()):
@@ -329,11 +325,9 @@ class _Search:
         if self.question.known_at or self.place or (topic and self._candidates):
             return set()
         asked = set(base.vocabulary.words(topic or self.question.query))
-        records = (
-            base.records(Query(topic, base.vocabulary, base.view).look_alikes(self.time, 4 * _MOST_TOPICS))
-            if topic
-            else self._candidates + base.records(self._passed_over)
-        )
+        query = Query(topic, base.vocabulary, base.view) if topic else self.query
+        records = [] if topic else list(self._candidates)
+        records += base.records(query.look_alikes(self.time, (4 if topic else 12) * _MOST_TOPICS)) if query else []
         alike = [each for each in records if asked.intersection(base.vocabulary.words(each.fact.topic or ""))]
         alike += base.keyed((f"twin:{key}" for key in base.projector.twin_keys.of(topic)), limit=_MOST_TOPICS)
         names = {each.fact.topic for each in alike if each.fact.topic and each.in_force(self.time)}

@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from tenure.store.projection import Projection
+from tenure.store.projection import Projection, ProjectionError
 
 _MOST = 256
 
@@ -32,8 +32,10 @@ def borrow(path: Path) -> Projection | None:
 def give_back(view: Projection) -> None:
     view.mend = None
     spare: Projection | None = view
-    with suppress(OSError):
+    with suppress(OSError, ProjectionError):
         if view.path:
+            if not view.is_mapped:
+                view.map_into_memory()
             place = view.path, os.stat(view.path).st_ino
             with _lock:
                 _idle[view] = place

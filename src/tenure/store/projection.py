@@ -39,12 +39,10 @@ _UPSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT source FROM links JOIN reached ON reader = node)"""
 _DOWNSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT reader FROM links JOIN reached ON source = node)"""
-_MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE postings MATCH ?"
+_MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE postings MATCH ?1"
 _INDEX_FACTS = "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?"
 UNLISTED = 99
 """The rank of a fact that is found only by asking for it."""
-NAMED = "named"
-"""The key of each fact that is about something, or names a replacement."""
 _LISTED = f"FROM facts WHERE standing = ?1 AND rank < {UNLISTED} AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
 _NOT_DAMAGE = ("locked", "disk is full", "I/O", "unable to open", "readonly")
 _EVERY_FACT = ""
@@ -90,8 +88,8 @@ class Candidate(NamedTuple):
     end: str
     standing: str
     words: str
-    has_names: bool
-    """Whether it has the key `NAMED`."""
+    is_marked: bool
+    """Whether it has any of the keys that were asked after."""
 
 
 class Span(NamedTuple):
@@ -131,6 +129,7 @@ class Projection:
 
     def _open(self, path: Path | None) -> None:
         self.path = path
+        self.is_mapped = False
         with self._explained():
             self._connection = sqlite3.connect(
                 path or ":memory:", timeout=PATIENCE, isolation_level=None, check_same_thread=False
@@ -176,6 +175,11 @@ class Projection:
             self._rows("INSERT INTO postings (postings) VALUES ('delete-all')")
             self._rows(_INDEX_FACTS, 0)
         scrub(self.path, self._rows)
+
+    def map_into_memory(self) -> None:
+        """For one that stays open while others write: each of their writes empties its own cache of pages."""
+        self._rows("PRAGMA mmap_size = 1000000000")
+        self.is_mapped = True
 
     def copy_to(self, path: Path) -> None:
         self._rows("VACUUM INTO ?", str(path))
@@ -343,16 +347,28 @@ class Projection:
         counts = dict(self._rows(statement, _listed([_EVERY_FACT, *words])))
         return counts.pop(_EVERY_FACT, 0), counts
 
-    def containing(self, words: Sequence[str], limit: int, holding_at: str | None = None) -> list[Candidate]:
-        """Facts that have all the words, the last changed first."""
+    def containing(
+        self,
+        words: Sequence[str],
+        limit: int,
+        holding_at: str | None = None,
+        marks: Iterable[str] = (),
+        *,
+        only_marked: bool = False,
+    ) -> list[Candidate]:
+        """Facts that have all the words, the last changed first. `marks` are keys to look out for."""
+        tokens = list(map(_token, marks))
         query = " AND ".join('"' + word.replace('"', '""') + '"' for word in words)
+        query += f" AND ({' OR '.join(tokens)})" if only_marked else ""
+        is_marked = " OR ".join(f"instr(keys, ?{4 + at})" for at in range(len(tokens))) or "0"
         rows = self._rows(
-            f"SELECT id, start, end, standing, words, instr(keys, '{_token(NAMED)}') > 0 {_MATCHING}"
+            f"SELECT id, start, end, standing, words, {is_marked} {_MATCHING}"
             " AND (?2 IS NULL OR (start <= ?2 AND end > ?2 AND standing != 'retracted'))"
             " ORDER BY postings.rowid DESC LIMIT ?3",
             query,
             holding_at,
             limit,
+            *tokens,
         )
         return list(map(Candidate._make, rows))
 
