@@ -7,8 +7,10 @@ those of corpus.py, spread evenly over the bases. Each client sends its next req
 ten is a `remember`, the rest are `recall`. It takes the replicas in turn, and on a failure tries the other with the
 same idempotency key, as a load balancer would. A request's time includes those tries. Embeddings are off.
 
-In the second run one replica is killed, and started again with an empty cache. Then the database is crashed, and
-started again. The exit status is 1 if a write was lost or doubled, or a race left anything but one current fact.
+In a second run each request goes to the replica with fewer waiting, as with nginx's least_conn.
+
+In the third run one replica is killed, and started again with an empty cache. Then the database is crashed, and started
+again. The exit status is 1 if a write was lost or doubled, or a race left anything but one current fact.
 """
 
 import argparse
@@ -45,6 +47,7 @@ from databases import Postgres, find_programs, free_port
 REQUESTS_FOR_EACH_BASE = 2_000
 RACES = 200
 GIVE_UP = 60
+RUNS = count()
 MARK = re.compile(r"\bmark\d+\b")
 
 
@@ -80,6 +83,8 @@ def seed(url, number, size, cache):
 class Replica:
     def __init__(self, url, folder):
         self.url, self.folder, self.port = url, folder, free_port()
+        self.waiting = set()
+        """The clients that it has not answered yet."""
         self.start()
 
     def start(self):
@@ -93,12 +98,14 @@ class Replica:
         self.process.kill()
         self.process.wait()
 
-    def peak_megabytes(self):
-        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1024
+    def megabytes(self):
+        """Apart from the cache's files, which it maps."""
+        return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1024
 
 
 class Client:
-    def __init__(self, replicas, first=0):
+    def __init__(self, replicas, first=0, least_busy=False):
+        self.replicas, self.least_busy = replicas, least_busy
         self.connections = [http.client.HTTPConnection("127.0.0.1", each.port, timeout=GIVE_UP) for each in replicas]
         self.turn = first
 
@@ -109,7 +116,11 @@ class Client:
         while time.monotonic() < deadline:
             tries += 1
             self.turn += 1
-            connection = self.connections[self.turn % len(self.connections)]
+            chosen = self.turn % len(self.replicas)
+            if self.least_busy and tries == 1:
+                chosen = self.turn = min(range(len(self.replicas)), key=lambda at: len(self.replicas[at].waiting))
+            connection, waiting = self.connections[chosen], self.replicas[chosen].waiting
+            waiting.add(self)
             try:
                 connection.request(method, path, body, headers or {})
                 reply = connection.getresponse()
@@ -123,6 +134,8 @@ class Client:
                     return None, tries
                 if reply.status != 503:
                     raise RuntimeError(f"{path} gave {reply.status}: {content[:300]}")
+            finally:
+                waiting.remove(self)
             time.sleep(0.1 * (tries > 1))
         raise RuntimeError(f"{path} had no answer for {GIVE_UP} seconds.")
 
@@ -135,12 +148,12 @@ class Client:
         return json.loads(self.call(base, "recall", question)[0])["facts"]
 
 
-def drive(replicas, clients, seconds, step, meanwhile=lambda: None):
+def drive(replicas, clients, seconds, step, meanwhile=lambda: None, least_busy=False):
     """Run `step(client, chance)` in each client until the time is up."""
-    end = time.monotonic() + seconds
+    end, run = time.monotonic() + seconds, next(RUNS)
 
     def work(number):
-        client, chance, done = Client(replicas, number), random.Random(f"{number} {step.__name__} {seconds}"), []
+        client, chance, done = Client(replicas, number, least_busy), random.Random(f"{number} {run}"), []
         while (start := time.monotonic()) < end:
             outcome = step(client, chance)
             done.append(Answered(now := time.monotonic(), now - start, *outcome))
@@ -238,13 +251,15 @@ def measure(options, cluster, folder, stack):
     step, seconds = mixed(bases, count()), options.seconds
     bare = drive(replicas, options.clients, 5, health)
     steady = drive(replicas, options.clients, seconds, step)
-    broken = drive(replicas, options.clients, seconds + 1, step, lambda: break_things(replicas, cluster, seconds))
-    writes = [each for each in steady + broken if each.mark]
+    balanced = drive(replicas, options.clients, seconds, step, least_busy=True)
+    broken = drive(replicas, options.clients, seconds, step, lambda: break_things(replicas, cluster, seconds))
+    writes = [each for each in steady + balanced + broken if each.mark]
     lost, doubled = lost_and_doubled(url, replicas, writes)
     won = races_won_by_one(replicas, bases[0])
     print("| Run | Requests | A second | Median, ms | 95th percentile | 99th |\n|---|---|---|---|---|---|")
-    print(row("`/healthz` alone", bare), row("Steady", steady), sep="\n")
-    print(row("Of those, the writes", [each for each in steady if each.mark]), row("With faults", broken), sep="\n")
+    print(row("`/healthz` alone", bare), row("Replicas in turn", steady), sep="\n")
+    print(row("Of those, the writes", [each for each in steady if each.mark]))
+    print(row("The less busy replica", balanced), row("In turn, with faults", broken), sep="\n")
     print(row("Its last tenth", [each for each in broken if each.at > broken[-1].at - seconds / 10]))
     silence = max(later.at - earlier.at for earlier, later in pairwise(broken))
     print(f"\nTried again: {sum(each.tries > 1 for each in steady):,} steady,", end=" ")
@@ -254,7 +269,7 @@ def measure(options, cluster, folder, stack):
     print(f"Races that left one current fact: {won} of {RACES}.")
     print(f"A base's first answer from an empty cache: median {1000 * median(firsts):,.0f} ms.")
     with suppress(OSError):
-        print(f"A replica's peak memory: {max(each.peak_megabytes() for each in replicas):,.0f} MB.")
+        print(f"A replica's memory at the end: {max(each.megabytes() for each in replicas):,.0f} MB.")
     return bool(lost or doubled or won < RACES)
 
 
