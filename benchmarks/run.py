@@ -63,7 +63,7 @@ BENCHMARKS = {
         for clone, source in (
             (HONO, "src"),
             (ZOD, "packages/zod/src"),
-            ("excalidraw+excalidraw@4872083", "packages/excalidraw"),
+            ("excalidraw+excalidraw@4872083", "packages"),
             ("typeorm+typeorm@281bfba", "src"),
         )
     ],
