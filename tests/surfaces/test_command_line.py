@@ -169,9 +169,11 @@ def test_without_a_terminal_progress_is_sparse_and_quick_work_is_silent(capsys):
 
 
 ENDLESS = """
-import dataclasses, itertools
+import dataclasses, itertools, signal
 from tenure.cli import main
 from tenure.operations import catalog, declare, results
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it ignored
 
 def records(workspace):
     for number in itertools.count():
