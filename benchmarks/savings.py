@@ -1,13 +1,13 @@
 """What Tenure saves an agent that is finding its way: tokens, calls and right answers, beside scripted grep and read.
 
-    python benchmarks/savings.py FOLDER [--replies FILE]
+    python benchmarks/savings.py FOLDER [--set first|fresh] [--work DIR] [--replies FILE]
 
 This measures retrieval, not a live agent: each side has one fixed strategy for each kind of question, and no model
 reads what comes back. savings_score.py has the scoring rule, and savings_grep.py the baseline.
 
-FOLDER holds a clone of each repository in REPOSITORIES, under its name and at its commit. They are used in place, so
-that vectors are made once; only git's own folder is written to. Tenure has what `learn` and `embed` give it, and no
-written fact.
+FOLDER holds a clone of each repository that savings_repositories.json lists for the set, named OWNER+NAME. They are
+only read. With --work, their work trees and vectors are kept there for the next run. Tenure has what `learn` and
+`embed` give it, and no written fact.
 
 The questions are model-labelled, from the code and its history, and were committed before either side ran. Symbols and
 commits were taken from a seeded shuffle, passing over those with no clear answer; the patterns were chosen. Tests were
@@ -24,6 +24,7 @@ import asyncio
 import json
 import os
 import sys
+import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,13 +34,7 @@ from savings_grep import Grepper
 from savings_score import KINDS, Call, Question, load, subject
 from scratch import print_table, progress, run, tenure_program
 
-REPOSITORIES = {
-    "flaskbb": ("flaskbb/flaskbb", "4b78af85e96b375fdbc4d53723cedea459c99ac4"),
-    "linkding": ("sissbruecker/linkding", "65813a75404b1319aca8b09700fadc0b15adabaf"),
-    "healthchecks": ("healthchecks/healthchecks", "29b5ec251059034b79e0120e2ff0c3e35d7bd9f8"),
-    "kutt": ("thedevs-network/kutt", "fc832d7e7243d5472714e17abfe84b908901e1a7"),
-    "miniflux": ("miniflux/v2", "106cdd09e1557222303f3ed1376e1dadf0638621"),
-}
+REPOSITORIES = json.loads(Path(__file__).with_name("savings_repositories.json").read_bytes())
 TENURE, READER, LEAN = SIDES = ("Tenure", "Grep and read", "Grep alone")
 
 
@@ -82,14 +77,21 @@ async def ask_tenure(root: Path, questions: list[Question]) -> Session:
     return Session(TENURE, [Call(brief.request, f"{given}\n{brief.reply}")], answers)
 
 
-def ask_all(folder: Path) -> list[Session]:
+def check_out(clone: Path, commit: str, root: Path) -> None:
+    if not root.exists():
+        if not clone.is_dir():
+            sys.exit(f"{clone} is missing. It must be a clone that has the commit {commit}.")
+        run("git", "clone", "--quiet", "--shared", "--no-checkout", clone.resolve(), root)
+    run("git", "checkout", "--quiet", "--detach", commit, cwd=root)
+
+
+def ask_all(folder: Path, chosen: str, work: Path) -> list[Session]:
     sessions = []
-    for name, (origin, commit) in REPOSITORIES.items():
-        root = (folder / name).resolve()
-        if not (root / ".git").exists() or run("git", "rev-parse", "HEAD", cwd=root).strip() != commit:
-            sys.exit(f"{root} must be a clone of {origin} at {commit}.")
+    for name, (origin, commit) in REPOSITORIES[chosen].items():
         progress(name)
-        questions = [each for each in load() if each.repository == name]
+        root = (work / name).resolve()
+        check_out(folder / origin.replace("/", "+"), commit, root)
+        questions = [each for each in load(chosen) if each.repository == name]
         for command in ("learn", "embed"):
             run(tenure_program(), "-C", root, command)
         sessions.append(asyncio.run(ask_tenure(root, questions)))
@@ -147,9 +149,12 @@ def transcript(sessions: list[Session]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--set", choices=list(REPOSITORIES), default="first", help="which questions to ask")
+    parser.add_argument("--work", type=Path, metavar="DIR", help="keep the work trees and their vectors here")
     parser.add_argument("--replies", type=Path, metavar="FILE", help="write every request and reply here")
     arguments = parser.parse_args()
-    sessions = ask_all(arguments.folder)
+    with tempfile.TemporaryDirectory(prefix="tenure-benchmark-") as scratch:
+        sessions = ask_all(arguments.folder, arguments.set, arguments.work or Path(scratch))
     report(sessions)
     if arguments.replies:
         arguments.replies.write_text(transcript(sessions), encoding="utf-8")

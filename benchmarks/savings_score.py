@@ -60,8 +60,9 @@ class Question:
         return sum(_is_shown(place, calls) for place in self.namesakes)
 
 
-def load() -> list[Question]:
-    lines = Path(__file__).with_name("savings_questions.jsonl").read_text(encoding="utf-8").splitlines()
+def load(chosen: str = "first") -> list[Question]:
+    name = "savings_questions.jsonl" if chosen == "first" else f"savings_questions_{chosen}.jsonl"
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
     return [Question(**json.loads(line)) for line in lines]
 
 
