@@ -88,6 +88,29 @@ def test_an_overdue_call_is_answered_and_its_repeat_neither_writes_twice_nor_rea
     assert asyncio.run(call()).content[0].text.startswith(f"run {runs}")
 
 
+@pytest.mark.parametrize("meanwhile", ["another write", "time passes"])
+def test_an_overdue_write_that_was_not_repeated_does_not_answer_a_later_call(repo, meanwhile, monkeypatch):
+    slow = Slow(repo, "writes", patience=0.5)
+    write = operation("slow", Nothing, effect="writes")(slow.run)
+    other = operation("other", Nothing, effect="writes")(lambda workspace, request: Said("done"))
+
+    async def ignore(*_):
+        pass
+
+    async def call():
+        assert "Repeat this call" in (await slow.calls.answer(write, {}, ignore)).text
+        slow.go.release(4)
+        await asyncio.wrap_future(slow.calls._jobs[0].reply)
+        slow.calls._patience = 20
+        if meanwhile == "another write":
+            await slow.calls.answer(other, {}, ignore)
+        else:
+            monkeypatch.setattr("tenure.mcp.calls._REPLY_KEPT", 0)
+        return await slow.calls.answer(write, {}, ignore)
+
+    assert asyncio.run(call()).text.startswith("run 2")
+
+
 STUCK_SERVER = """
 import dataclasses, os, time
 from tenure.cli import main

@@ -19,6 +19,8 @@ from tenure.repo.project import Project
 PATIENCE = 45.0
 """Seconds. Codex and the TypeScript SDK give up after 60, whatever progress they are sent."""
 _REPORT_EVERY = 0.25
+_REPLY_KEPT = 120.0
+"""Seconds after an overdue write has ended in which the same call is taken for its repeat."""
 
 Report = Callable[[float, float | None, str], Awaitable[None]]
 
@@ -56,6 +58,7 @@ class _Job:
         self.reply: futures.Future[Reply] = futures.Future()
         self.position = _Position()
         self.stop = threading.Event()
+        self.ended_at = 0.0
         threading.Thread(target=self._work, args=(locate, operation, arguments), daemon=True).start()
 
     def _work(self, locate: Callable[[], Project], operation: AnyOperation, arguments: Mapping[str, Any]) -> None:
@@ -69,6 +72,7 @@ class _Job:
         except Exception as bug:
             logging.getLogger(__name__).exception("%s failed", operation.name)
             reply = Reply(f"Tenure has a bug: {bug!r}. The trace is in the server's log.", is_error=True)
+        self.ended_at = time.monotonic()
         self.reply.set_result(reply.with_warnings(warnings))
 
     def _advance(self, stage: str, done: int, total: int) -> None:
@@ -100,9 +104,12 @@ class Calls:
         """The operation's reply or, if it takes too long, a request to ask again. The work goes on meanwhile."""
         key = json.dumps([operation.name, arguments], sort_keys=True)
         self._last_call = time.monotonic()
+        self._drop_replies(ended_by=self._last_call - _REPLY_KEPT)
         job = self._overdue.pop(key, None)
         # A repeated write must not happen twice. A read that has finished meanwhile may be stale.
         if job is None or (job.reply.done() and operation.effect == "reads"):
+            if operation.effect != "reads":
+                self._drop_replies(ended_by=self._last_call)  # This write may undo what they report.
             job = _Job(self._locate, operation, arguments)
             self._jobs = [*(other for other in self._jobs if not other.reply.done()), job]
         waiting = asyncio.wrap_future(job.reply)
@@ -119,6 +126,11 @@ class Calls:
         self._overdue[key] = job
         where = f" ({at})" if (at := self._position(job)).stage else ""
         return Reply(f"No answer yet: Tenure is still working{where}. Repeat this call to wait for it.", is_error=True)
+
+    def _drop_replies(self, ended_by: float) -> None:
+        self._overdue = {
+            key: job for key, job in self._overdue.items() if not job.reply.done() or job.ended_at > ended_by
+        }
 
     def _position(self, job: _Job) -> _Position:
         """A job that has reported nothing is most likely waiting for another that builds the index."""
