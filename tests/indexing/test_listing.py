@@ -13,6 +13,9 @@ CHANGES = {
     "a deleted file": lambda repo: repo.write({"app/loose.py": None}),
     "a file in a folder that was empty": lambda repo: repo.write({"empty/deeper/new.py": ""}),
     "a file beside ignored ones": lambda repo: repo.write({"logs/new.py": ""}),
+    "a renamed file": lambda repo: (repo.root / "app/loose.py").rename(repo.root / "app/fast.py"),
+    "a file that became a folder": lambda repo: repo.write({"app/loose.py": None}).write({"app/loose.py/in.py": ""}),
+    "a .gitignore saved by renaming": lambda repo: save_by_renaming(repo.root / ".gitignore"),
     "an edited .gitignore": lambda repo: repo.write({".gitignore": ""}),
     "a .gitignore that ignores itself": lambda repo: repo.write({"hidden/.gitignore": ""}),
     "an edited .gitattributes": lambda repo: repo.write({".gitattributes": "app/a.py linguist-generated"}),
@@ -21,6 +24,12 @@ CHANGES = {
     "the user's exclusions": lambda repo: repo.write({"../excludes": "loose.py"}),
     "a nested repository that is one no more": lambda repo: (repo.root / "nested/.git").rename(repo.root / "../moved"),
 }
+
+
+def save_by_renaming(file, text=""):
+    draft = file.with_name("draft")
+    draft.write_text(text)
+    draft.replace(file)
 
 
 def listed(project):
@@ -42,5 +51,9 @@ def test_a_kept_listing_is_given_up(repo, make_repo, monkeypatch, change):
     with monkeypatch.context() as patch:
         patch.delattr(files, "list_files")
         assert listed(project) == before
+        save_by_renaming(repo.root / "app/a.py", "def saved(): pass")
+        with open_graph(project) as graph:
+            assert graph.listing == before
+            assert graph.symbol("app/a.py::saved")
     CHANGES[change](repo)
     assert listed(project) == files.list_files(project) != before

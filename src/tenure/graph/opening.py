@@ -24,6 +24,7 @@ _SHAPES_THE_INDEX = (
     "graph/jobs.py",
     "model/summary.py",
     "repo/files.py",
+    "repo/watch.py",
     "graph/addresses.py",
     "graph/wiring.py",
     "store/index_file.py",
