@@ -2,10 +2,13 @@
 
     python benchmarks/run.py FOLDER [NAME]...
 
-FOLDER holds the inputs, which are only read: unpacked source distributions, such as Django-5.2, with the recordings
-that callgraph/record.py makes of some; and clones with their history, named OWNER+NAME. Nothing is downloaded but the
-embedding model. A benchmark whose inputs or programs are missing says which, and the exit status is then 1.
-With --list, that is all that is said. The peers are timed if `enola` and `code-review-graph` are on PATH.
+FOLDER holds the inputs: unpacked source distributions, such as Django-5.2, and clones with their history, named
+OWNER+NAME. They are only read. `python` and `selection` install some of the distributions with pip and run their tests,
+once: what they record is kept in FOLDER. Nothing else is downloaded but the embedding model.
+
+A benchmark whose inputs or programs are missing says which, and the exit status is then 1. With --list, that is all
+that is said. `typescript` needs version 5 of that package on NODE_PATH. The peers are timed if `enola` and
+`code-review-graph` are on PATH.
 """
 
 import argparse
@@ -22,10 +25,11 @@ from scratch import run, tenure_program
 
 HERE = Path(__file__).resolve().parent
 CLONE = re.compile(r"([\w.-]+\+([\w.-]+))(?:@(\w+))?")
-DISTRIBUTION = re.compile(r"\w+-\d[\d.]*(?:\.json)?")
+DISTRIBUTION = re.compile(r"\w+-\d[\d.]*")
 
 HONO, ZOD = "honojs+hono@28a9c128", "colinhacks+zod@e516c3baf"
 LAZYGIT, GSON = "jesseduffield+lazygit@ea91639", "google+gson@9835b6f"
+WERKZEUG = "pallets+werkzeug@1b00618e"
 SAMPLED = {
     "c-jq": "jqlang+jq@579e6f7",
     "cpp-ninja": "ninja-build+ninja@fc6bb98",
@@ -41,6 +45,7 @@ TIMED = [
     *(clone for name, clone in SAMPLED.items() if name not in ("php-koel", "rust-bat")),
 ]
 RECORDED = ("click-8.1.8 jinja2-3.1.6 sqlparse-0.5.3", "marshmallow-3.26.1 mistune-3.1.3 pyasn1-0.6.1")
+TESTS_NEED = {"jinja2-3.1.6": "trio", "marshmallow-3.26.1": "simplejson"}
 LEARNED = (
     "pallets+click pallets+werkzeug colinhacks+zod expressjs+express digitalservicebund+digitalcheck-dito"
     " cisagov+manage.get.gov",
@@ -53,11 +58,21 @@ DISCUSSED = (
     " bitcoin-data+github-metadata-backup-bitcoin-core-gui bitcoin-data+github-metadata-backup-bitcoin-core-secp256k1"
 )
 RULED = " ".join(name.replace("/", "+") for name in json.loads((HERE / "drift_labels.json").read_bytes()))
+ASKED = {
+    chosen: " ".join(origin.replace("/", "+") for origin, _ in repositories.values())
+    for chosen, repositories in json.loads((HERE / "savings_repositories.json").read_bytes()).items()
+}
 PEERS = " ".join(f"--{name} {name}" for name in ("enola", "code-review-graph") if shutil.which(name))
 
 # In a command, OWNER+NAME@COMMIT is checked out under WORK, and INPUTS is the folder. What follows # is needed too.
 BENCHMARKS = {
-    "python": [f"callgraph/accuracy.py {each} # {each.replace(' ', '.json ')}.json" for each in RECORDED],
+    "python": [
+        *(
+            f"callgraph/record.py {project} --if-missing --needs pytest==8.3.5 {TESTS_NEED.get(project, '')}"
+            for project in " ".join(RECORDED).split()
+        ),
+        *(f"callgraph/accuracy.py {each}" for each in RECORDED),
+    ],
     "typescript": [
         f"callgraph/score_typescript.cjs {clone} {source} EDGES # node"
         for clone, source in (
@@ -74,13 +89,14 @@ BENCHMARKS = {
         for name, clone in SAMPLED.items()
     ],
     "selection": ["selection.py flask-3.1.0 --needs pytest<9 asgiref", "selection.py marshmallow-3.26.1"],
-    "start-files": ["start_files.py expressjs+express"],
-    "savings": ["savings.py INPUTS"],
+    "start-files": ["start_files.py expressjs+express@a3714473"],
+    "savings": [f"savings.py INPUTS --set first # {ASKED['first']}"],
+    "savings-fresh": [f"savings.py INPUTS --set fresh # {ASKED['fresh']}"],
     "learning": [f"learning.py {each}" for each in LEARNED],
     "check": ["replay.py pallets+click pallets+werkzeug pallets+flask expressjs+express"],
     "drift": [f"drift.py {RULED}"],
-    "search": [f"search.py WORK # encode+httpx@ae1b9f66 pallets+werkzeug@1b00618e {HONO}", "search_recall.py"],
-    "cosqa": ["search_cosqa.py Jun-jie-Huang+CoCLR@HEAD WORK/cosqa"],
+    "search": [f"search.py WORK # encode+httpx@ae1b9f66 {WERKZEUG} {HONO}", "search_recall.py"],
+    "cosqa": ["search_cosqa.py Jun-jie-Huang+CoCLR@14ebcacf WORK/cosqa"],
     "extraction": [f"extraction.py INPUTS # {DISCUSSED}"],
     "graph-speed": [f"speed.py Django-5.2 --runs 3 --ten-times {PEERS}"],
     "language-speed": [f"languages.py {' '.join(TIMED)}"],
@@ -89,7 +105,7 @@ BENCHMARKS = {
     "hook-speed": ["hooks.py Django-5.2 --runs 9"],
     "memory-speed": ["memory.py", "memory.py --files"],
     "server-search": ["hosted_search.py"],
-    "organisation": ["organisation.py pallets+werkzeug@1b00618e pallets+flask@HEAD redirect --bases 300"],
+    "organisation": [f"organisation.py {WERKZEUG} pallets+flask@2ac89889 redirect --bases 300"],
     "load": ["load.py"],
     "protocols": ["protocols.py --schemathesis st # st", "protocols.py --conformance conformance # conformance"],
     "limits": ["limits.py", "growth.py"],
@@ -117,14 +133,23 @@ def resolved(word, inputs, work):
     return word.replace("INPUTS", str(inputs)).replace("WORK", str(work))
 
 
-def succeeds(command, inputs, work):
+def prepared(command, inputs, work):
     words, _, also = ([resolved(word, inputs, work) for word in part.split()] for part in command.partition("#"))
     if "EDGES" in words:
         edges = work / "edges.jsonl"
         edges.write_text(run(tenure_program(), "-C", words[1], "export", "graph"), encoding="utf-8")
         words[words.index("EDGES")] = str(edges)
-    program = "node" if "node" in also else sys.executable
-    return subprocess.run([program, *words], cwd=HERE, check=False).returncode == 0
+    return ["node" if "node" in also else sys.executable, *words]
+
+
+def succeeds(command, inputs, work):
+    print(f"\n$ {command.partition('#')[0].strip()}", flush=True)
+    try:
+        arguments = prepared(command, inputs, work)
+    except SystemExit as failure:  # such as a clone without the commit, which must not stop the other benchmarks
+        print(failure, file=sys.stderr, flush=True)
+        return False
+    return subprocess.run(arguments, cwd=HERE, check=False).returncode == 0
 
 
 def main():

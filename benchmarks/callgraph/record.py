@@ -21,8 +21,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     suite.add_arguments(parser)
     parser.add_argument("--output", type=Path, help="write the recording here")
+    parser.add_argument("--if-missing", action="store_true", help="do nothing if the recording is there")
     args = parser.parse_args()
     output = args.output or Path(f"{args.project.resolve()}.json")
+    if args.if_missing and output.exists():
+        return
     with copy_of(args.project) as scratch:
         recording = scratch.home / "recording.json"
         done = suite.install(scratch, args.needs, args.venv).run("trace_calls", {"CALL_TRUTH": str(recording)})
