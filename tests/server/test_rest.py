@@ -84,6 +84,40 @@ def test_an_export_is_json_lines_that_import_takes_back(served):
     assert served.call("copy", "export facts") == served.call("shop", "export facts") != []
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"type": "snapshot", "name": "start"},
+        {"origin": "learned"},
+        {"proposed": True},
+        {"packages": {"httpx": "1"}},
+        {"type": "retract", "fact": "absent"},
+        {"type": "undo", "undoes": ["first"]},
+        {"undoes": ["first"]},
+    ],
+    ids=str,
+)
+def test_what_a_writer_cannot_add_only_an_admin_can_import(served, fields):
+    first = {"format": 1, "id": "first", "type": "remember", "recorded_at": "2024-01-01", "kind": "note", "text": "A"}
+    second = first | {"id": "second", "recorded_at": "2024-01-02"} | fields
+    asked = {"content": f"{json.dumps(first)}\n{json.dumps(second)}"}
+    assert [each["id"] for each in served.call("other", "events add", **asked)["refused"]] == ["second"]
+    refusal = served.post("/v1/bases/copy/import", served.token("copy", "write"), asked)
+    assert refusal.status_code == 403 and "second needs the role admin" in refusal.text
+    assert served.call("copy", "export events") == []
+    assert served.post("/v1/bases/copy/import", served.token("copy", "admin"), asked).json()["imported"] == 2
+    assert served.post("/v1/bases/copy/import", served.token("copy", "write"), asked).json()["skipped"] == 2
+
+
+def test_a_writer_imports_facts_with_their_revisions(served):
+    fact = served.call("shop", "remember", **HTTPX)["fact"]["id"]
+    for revision in ("retire", "confirm"):
+        served.call("shop", revision, id=fact)
+    asked = {"content": served.post("/v1/bases/shop/export/events", served.operator).text}
+    assert served.post("/v1/bases/copy/import", served.token("copy", "write"), asked).status_code == 200
+    assert served.call("copy", "export facts") == served.call("shop", "export facts")
+
+
 def test_only_an_admin_imports_what_erases(served):
     fact = served.call("shop", "remember", **HTTPX)["fact"]["id"]
     served.call("copy", "import", content=served.post("/v1/bases/shop/export/events", served.operator).text)

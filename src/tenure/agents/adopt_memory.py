@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from io import BytesIO
 
 from tenure.memory import codec
 from tenure.memory.base import PRIVATE, Base
@@ -94,7 +95,7 @@ def write_memory(carried: Carried, project: Project, warn: Callable[[str], None]
     )
     with closing(Base(project, warn)) as base:
         base.catch_up()
-        import_events(base, "\n".join(lines).encode(), "the sandbox's memory")
+        import_events(base, BytesIO("\n".join(lines).encode()), "the sandbox's memory")
         if unfiled := [name for name in sorted(carried.filed) if base.source_of(name) == PRIVATE]:
             with base.writing():
                 base.publish(unfiled)

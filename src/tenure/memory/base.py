@@ -33,6 +33,7 @@ from tenure.repo import refs
 from tenure.repo.config import is_initialised, read_aliases
 from tenure.repo.event_files import MEMORY_FOLDER, EventFiles, path_of
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
+from tenure.store.batches import in_batches
 from tenure.store.durable import discard
 from tenure.store.event_log import Entry, EventLog, Log, Placement
 from tenure.store.lessons import LessonStore
@@ -41,7 +42,7 @@ from tenure.store.projection import Projection, ProjectionError
 if TYPE_CHECKING:
     from tenure.bases.hosted import HostedBase
 
-_PROJECTION_VERSION = 7
+_PROJECTION_VERSION = 8
 """Raise it when the fold, the words or the keys change."""
 
 # Where a tree gets an event from.
@@ -185,15 +186,36 @@ class Base:
         self._apply(self.files.stamps() if self.files and stamps is None else stamps, 0, has_learned=True)
 
     def _apply(self, stamps: Mapping[str, str] | None, revision: int, *, has_learned: bool) -> None:
-        entries = {entry.id: entry for entry in self.log.changed_since(revision)}
+        self.projector.apply_all(self._changes(stamps, revision, has_learned=has_learned))
+
+    def _changes(
+        self, stamps: Mapping[str, str] | None, revision: int, *, has_learned: bool
+    ) -> Iterator[dict[str, Seen | None]]:
+        """Batch by batch. Each is stored before the next is asked for."""
+        touched = self.projector.counting("Reading events", self._touched(stamps, revision))
+        for batch in in_batches(touched, lambda each: len(each[1].body) if each[1] else 0):
+            yield self._as_seen(dict(batch), stamps)
+            # A lesson shows again where its adopted copy has stopped counting.
+            has_learned = has_learned or any(is_lesson_id(name) for name, _ in batch)
+        if has_learned:
+            yield self._changed_lessons()
+
+    def _touched(self, stamps: Mapping[str, str] | None, revision: int) -> Iterator[tuple[str, Entry | None]]:
+        """The id of each event whose entry or file has changed, with its entry."""
         known = {} if stamps is None else self.view.stamps()
-        touched = {name for name, stamp in (stamps or {}).items() if not stamp or known.get(name) != stamp}
-        touched |= known.keys() - (stamps or {}).keys() | entries.keys()
-        entries |= {entry.id: entry for entry in self.log.entries(touched - entries.keys())}
+        files = {name for name, stamp in (stamps or {}).items() if not stamp or known.get(name) != stamp}
+        files |= known.keys() - (stamps or {}).keys()
+        for entry in self.log.changed_since(revision):
+            files.discard(entry.id)
+            yield entry.id, entry
+        for names in in_batches(files, len):
+            entries = {entry.id: entry for entry in self.log.entries(names)}
+            yield from ((name, entries.get(name)) for name in names)
+
+    def _as_seen(self, entries: Mapping[str, Entry | None], stamps: Mapping[str, str] | None) -> dict[str, Seen | None]:
         changes: dict[str, Seen | None] = {}
         files: list[tuple[str, str, str | None]] = []
-        for name in self.projector.counting("Reading events", touched):
-            entry = entries.get(name)
+        for name, entry in entries.items():
             # The stamps may be older than the lock, so the file itself says whether it is there.
             has_no_file = entry and entry.placement.tree is None and stamps is not None and name not in stamps
             event, problem = (None, None) if has_no_file or not self.files else self._read(name, entry)
@@ -202,19 +224,14 @@ class Base:
             if problem and entry:
                 event = self._logged(entry)
             changes[name] = Seen(event, FILE) if event else self._seen_in_log(entry) if entry else None
-        self.view.update_files(touched, files)
-        # A lesson shows again where its adopted copy has stopped counting.
-        if has_learned or any(is_lesson_id(name) for name in changes):
-            changes |= self._changed_lessons(changes)
-        self.projector.apply(changes)
+        self.view.update_files(entries, files)
+        return changes
 
-    def _changed_lessons(self, changes: Mapping[str, Seen | None]) -> dict[str, Seen | None]:
+    def _changed_lessons(self) -> dict[str, Seen | None]:
         wanted = {name: body for id, lines in self.lessons.events().items() for name, body in by_id(id, lines)}
         held = {row.id: row.body for row in self.view.events_from(LESSON)}
         names = {name for name in wanted.keys() | held.keys() if wanted.get(name) != held.get(name)}
-        names |= changes.keys() & wanted.keys()
-        written = {row.id for row in self.view.events(names) if row.source not in (LESSON, ELSEWHERE)} - changes.keys()
-        written |= {name for name, seen in changes.items() if seen and seen.source != ELSEWHERE}
+        written = {row.id for row in self.view.events(names) if row.source not in (LESSON, ELSEWHERE)}
         return {
             name: Seen(codec.from_log(wanted[name]), LESSON) if name in wanted else None for name in names - written
         }
@@ -291,7 +308,7 @@ class Base:
         make_private_folder(self._log_folder)
         with self.log.writing():
             try:
-                self.log.append(earlier.changed_since(0))
+                self.log.append(list(earlier.changed_since(0)))
             finally:
                 earlier.close()
         with suppress(StorageError):
@@ -374,13 +391,16 @@ class Base:
         """Write new events, inside `writing`, and give the facts that they changed."""
         placement = self._here() if shared else Placement()
         self._unwritten += events if shared else []
-        return self.take([(event, placement) for event in events])
+        return self.projector.apply(self._add_to_log([(event, placement) for event in events]))
 
-    def take(self, placed: Sequence[tuple[Event, Placement]]) -> Iterator[Revision]:
-        """Add events to the log as they are placed, and write no file."""
+    def take_all(self, batches: Iterable[Sequence[tuple[Event, Placement]]]) -> None:
+        """Add events to the log as they are placed, inside `writing`, and write no file."""
+        self.projector.apply_all(map(self._add_to_log, batches))
+
+    def _add_to_log(self, placed: Sequence[tuple[Event, Placement]]) -> dict[str, Seen]:
         entries = [Entry(event.id, event.type, event.subject, event.packed(), where) for event, where in placed]
         self.log.append(entries)
-        return self.projector.apply({entry.id: self._seen_in_log(entry) for entry in entries})
+        return {entry.id: self._seen_in_log(entry) for entry in entries}
 
     def publish(self, ids: Sequence[str]) -> Iterator[Revision]:
         """Give events of the log a file in this tree, inside `writing`."""

@@ -1,7 +1,7 @@
 """The server's side of following: a base's events page by page, and the events that followers wrote."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from tenure.bases.hosted import HostedBase
 from tenure.memory import codec
@@ -62,7 +62,7 @@ def latest_allowed(base: Base) -> str:
 
 
 def _add(base: Base, events: Mapping[int, Event], taken: Taken) -> None:
-    named = {name for event in events.values() for name in (event.id, event.subject, *event.undoes)}
+    named = named_by(events.values())
     here = {entry.id: codec.from_log(entry.body) for entry in base.log.entries(named)}
     forgotten = {row.subject for row in base.view.events_about(named) if row.type == "forget"}
     latest, new = latest_allowed(base), []
@@ -71,7 +71,7 @@ def _add(base: Base, events: Mapping[int, Event], taken: Taken) -> None:
             taken.forgotten.append(event.id)
         elif event.id in here and here[event.id].content() == event.content():
             taken.known.append(event.id)
-        elif reason := _objection(event, here, latest):
+        elif reason := objection(event, here, latest):
             taken.refused.append(Refusal(number, event.id, reason))
         else:
             here[event.id] = event
@@ -81,7 +81,12 @@ def _add(base: Base, events: Mapping[int, Event], taken: Taken) -> None:
         base.append(new, shared=False)
 
 
-def _objection(event: Event, here: Mapping[str, Event], latest: str) -> str | None:
+def named_by(events: Iterable[Event]) -> set[str]:
+    """The ids that `objection` looks for."""
+    return {name for event in events for name in (event.id, event.subject, *event.undoes)}
+
+
+def objection(event: Event, here: Mapping[str, Event], latest: str) -> str | None:
     """Why a writer may not add this: nothing is taken here that the base's own operations would not let one do."""
     if event.type not in _WRITABLE:
         return f"A follower cannot write a {event.type} event."

@@ -1,6 +1,6 @@
 """Keep the projection equal to the fold of its events, by refolding only what a change can reach."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
 from tenure.memory import codec
@@ -101,6 +101,22 @@ class Projector:
 
     def apply(self, changes: Mapping[str, Seen | None]) -> Iterator[Revision]:
         """Add, replace or remove events, by id. Gives, lazily, the facts that changed."""
+        touched, added = self._store(changes)
+        return self._refold(self.view.downstream(touched), added) if touched else iter(())
+
+    def apply_all(self, batches: Iterable[Mapping[str, Seen | None]]) -> None:
+        """The same for any number of events. All are stored before any is folded, so that none is folded twice."""
+        for changes in batches:
+            self.view.put_off(self._store(changes)[0])
+        done, total = 0, self.view.put_off_downstream()
+        while dirty := self.view.take_put_off():
+            self._refold(dirty, {})
+            done += len(dirty)
+            if total > _REPORT_EVERY:
+                self.progress("Indexing facts", done, total)
+
+    def _store(self, changes: Mapping[str, Seen | None]) -> tuple[set[str], dict[str, Event]]:
+        """Gives the nodes from which to refold, and the events that are new."""
         old = {row.id: row for row in self.view.events(changes)}
         new = {name: seen for name, seen in changes.items() if seen}
         for name, row in old.items():
@@ -108,7 +124,7 @@ class Projector:
             if row.type == "forget" and not (kept and (kept.event.type, kept.event.subject) == ("forget", row.subject)):
                 raise TombstoneGoneError
         old |= self._hide_forgotten(new)
-        rows = {name: _row(seen) for name, seen in new.items()}
+        rows = {name: row_of(seen) for name, seen in new.items()}
         same = {name for name, row in rows.items() if name in old and row[5:] == old[name][5:]}
         added = {name: seen.event for name, seen in new.items() if name not in same}
         unlinked = list(self._links(event_of(row) for name, row in old.items() if name not in same))
@@ -116,15 +132,14 @@ class Projector:
             old.keys() - rows.keys(), unlinked, (row for name, row in rows.items() if row != old.get(name))
         )
         self.view.link(self._links(added.values()))
-        touched = (old.keys() - same) | added.keys() | {reader for _, reader, _ in unlinked}
-        return self._refold(self.view.downstream(touched), added) if touched else iter(())
+        return (old.keys() - same) | added.keys() | {reader for _, reader, _ in unlinked}, added
 
-    def counting(self, stage: str, items: Collection[Item]) -> Iterator[Item]:
+    def counting(self, stage: str, items: Iterable[Item]) -> Iterator[Item]:
         """The items, with progress reported if there are enough of them to wait for."""
         for done, item in enumerate(items, 1):
             yield item
-            if len(items) > _REPORT_EVERY and (done % _REPORT_EVERY == 0 or done == len(items)):
-                self.progress(stage, done, len(items))
+            if done % _REPORT_EVERY == 0:
+                self.progress(stage, done, 0)
 
     def _hide_forgotten(self, new: dict[str, Seen]) -> dict[str, EventRow]:
         """Drop from `new` each event about a forgotten fact, and give the stored ones that must go too."""
@@ -162,7 +177,7 @@ class Projector:
         )
 
     def _rows(self, changed: list[tuple[Record, str]]) -> Iterator[FactRow]:
-        for record, body in self.counting("Indexing facts", changed):
+        for record, body in changed:
             fact = record.fact
             words = self.vocabulary.words(searchable(fact))
             interval = (record.start, record.end, record.standing)
@@ -204,6 +219,6 @@ class Projector:
             yield TROUBLED
 
 
-def _row(seen: Seen) -> EventRow:
+def row_of(seen: Seen) -> EventRow:
     event = seen.event
     return EventRow(event.id, event.type, event.subject, event.recorded_at, seen.source, event.pending, event.packed())

@@ -1,6 +1,9 @@
 """Export memory, and import it again."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from io import BytesIO
+from typing import BinaryIO
 
 from tenure.model.errors import InvalidInputError
 from tenure.model.nouns import counted
@@ -29,7 +32,7 @@ class ImportRequest:
     """Add the events of an `export events` file to this clone's log.
 
     Events that are already here are skipped, and a file with a bad line imports nothing. `share` gives them files.
-    On a server, events that forget a fact or undo events need the role admin.
+    On a server, an event that `events/add` would refuse needs the role admin.
     """
 
     file: str | None = argument("The file, or - for standard input.", None, reach="local")
@@ -68,16 +71,17 @@ def export_events(workspace: Workspace, request: EventsRequest) -> Export:
 @operation("import", ImportRequest, effect="writes", reach="everywhere")
 def import_events(workspace: Workspace, request: ImportRequest) -> ImportResult:
     from tenure.memory import reader, transfer
-    from tenure.repo.outside import read_export
+    from tenure.repo.outside import open_export
 
+    source: AbstractContextManager[BinaryIO]
     if request.file is not None and request.content is None:
-        data = read_export(workspace.project, request.file, transfer.LARGEST_IMPORT + 1)
+        source = open_export(workspace.project, request.file)
         name = "standard input" if request.file == "-" else request.file
     elif request.content is not None and request.file is None:
-        data, name = request.content.encode(), "`content`"
+        source, name = BytesIO(request.content.encode()), "`content`"
     else:
         ways = "`content`" if workspace.project.is_served else "either `file` or `content`"
         raise InvalidInputError(f"import needs {ways}:", "The lines that `export events` printed.")
-    with reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
+    with source as stream, reader.open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         base = memory.personal if request.personal else memory.project
-        return ImportResult(**vars(transfer.import_events(base, data, name, may_erase=workspace.role == "admin")))
+        return ImportResult(**vars(transfer.import_events(base, stream, name, is_admin=workspace.role == "admin")))

@@ -3,7 +3,9 @@
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from tenure.model.errors import ProjectError
 from tenure.model.graph import Skipped
@@ -75,14 +77,13 @@ def read(path: Path | None, largest: int) -> bytes:
     return data
 
 
-def read_export(project: Project, name: str, limit: int) -> bytes:
-    """At most `limit` bytes of a file that the user names, from the project's root or else the current folder."""
+def open_export(project: Project, name: str) -> AbstractContextManager[BinaryIO]:
+    """A file that the user names, from the project's root or else the current folder."""
     if name == "-":
-        return sys.stdin.buffer.read(limit)
+        return nullcontext(sys.stdin.buffer)
     path = Path(os.path.expanduser(name))
     try:
-        with (project.root / path if (project.root / path).exists() else path).open("rb") as file:
-            return file.read(limit)
+        return (project.root / path if (project.root / path).exists() else path).open("rb")
     except OSError as error:
         raise ProjectError(
             f"Cannot read {name}: {error.strerror}.", "Name a file that `export events` wrote."

@@ -54,10 +54,12 @@ class DurableFile(LazyFile):
         scrub(self.path, self._rows)
 
     def _rows(self, statement: str, *values: object) -> list[Any]:
-        if not self._connection and not os.path.exists(self.path):
-            return []
-        with self._explained():
-            return (self._connection or self._connect()).execute(statement, values).fetchall()
+        return list(self._stream(statement, *values))
+
+    def _stream(self, statement: str, *values: object) -> Iterator[Any]:
+        if self._connection or os.path.exists(self.path):
+            with self._explained():
+                yield from iter((self._connection or self._connect()).execute(statement, values).fetchone, None)
 
     def _connect(self) -> sqlite3.Connection:
         try:

@@ -1,7 +1,7 @@
 """The durable record of the writes made in one clone, or by one person."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -57,7 +57,7 @@ class Log(Protocol):
     def refresh(self) -> None: ...
     def salt(self) -> str: ...
     def continues(self, revision: int) -> bool: ...
-    def changed_since(self, revision: int) -> list[Entry]: ...
+    def changed_since(self, revision: int) -> Iterator[Entry]: ...
     def entries(self, ids: Iterable[str]) -> list[Entry]: ...
     def about(self, subject: str) -> list[Entry]: ...
     def starting_with(self, prefix: str) -> list[Entry]: ...
@@ -101,8 +101,11 @@ class EventLog(DurableFile):
         """Whether a copy that was made at this revision is still a part of the log."""
         return revision <= self.state()[1]
 
-    def changed_since(self, revision: int) -> list[Entry]:
-        return self._entries("revision > ?", revision)
+    def changed_since(self, revision: int) -> Iterator[Entry]:
+        """One at a time. Only their positions are sorted, so that the bodies need no room."""
+        changed = "position IN (SELECT position FROM events WHERE revision > ?)"
+        statement = f"SELECT {_COLUMNS} FROM events WHERE {changed} ORDER BY position"
+        return map(_entry, self._stream(statement, revision))
 
     def entries(self, ids: Iterable[str]) -> list[Entry]:
         """In the order in which they were last placed."""
@@ -147,4 +150,8 @@ class EventLog(DurableFile):
     def _entries(self, condition: str, *values: object, order: str = "position") -> list[Entry]:
         # The plus keeps SQLite from scanning the whole log to save a sort.
         rows = self._rows(f"SELECT {_COLUMNS} FROM events WHERE {condition} ORDER BY +{order}", *values)
-        return [Entry._make((*row[:4], Placement._make(row[4:]))) for row in rows]
+        return list(map(_entry, rows))
+
+
+def _entry(row: Sequence[object]) -> Entry:
+    return Entry._make((*row[:4], Placement._make(row[4:])))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenure.model.errors import StorageError
+from tenure.store import batches
 from tenure.store.durable import AMONG, PATIENCE, prefer_wal, scrub, unusable
 
 _SCHEMA = (
@@ -32,13 +33,18 @@ _SCHEMA = (
     """CREATE VIRTUAL TABLE postings USING fts5 (
         tokens, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '+#_'")""",
     "CREATE TABLE word_counts (word TEXT PRIMARY KEY, facts INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE put_off (node TEXT PRIMARY KEY, time TEXT NOT NULL, size INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE INDEX put_off_by_time ON put_off (time)",
 )
-_TABLES = ("notes", "files", "events", "links", "facts", "postings", "word_counts")
+_TABLES = ("notes", "files", "events", "links", "facts", "postings", "word_counts", "put_off")
 _EVENT = "id, type, subject, recorded_at, source, pending, body"
 _UPSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT source FROM links JOIN reached ON reader = node)"""
 _DOWNSTREAM = """WITH RECURSIVE reached (node) AS (
     SELECT value FROM json_each(?) UNION SELECT reader FROM links JOIN reached ON source = node)"""
+_PUT_OFF = """INSERT OR IGNORE INTO put_off
+    SELECT node, coalesce(recorded_at, ''), coalesce(length(body), 0) FROM reached LEFT JOIN events ON id = node"""
+_LONGEST_STEP = 250
 _MATCHING = "FROM postings CROSS JOIN facts ON number = postings.rowid WHERE postings MATCH ?1"
 _INDEX_FACTS = "INSERT INTO postings (rowid, tokens) SELECT number, words || ' ' || keys FROM facts WHERE number > ?"
 UNLISTED = 99
@@ -221,6 +227,11 @@ class Projection:
     def events_between(self, start: str, end: str) -> list[EventRow]:
         return self._events("WHERE recorded_at >= ? AND recorded_at <= ? ORDER BY recorded_at, id", start, end)
 
+    def all_events(self) -> Iterator[EventRow]:
+        """One at a time, in no order."""
+        with self._explained():
+            yield from map(EventRow._make, self._connection.execute(f"SELECT {_EVENT} FROM events"))
+
     def latest_before(self, time: str) -> str:
         """When the last event before this time was recorded. Empty if there is none."""
         return self._rows("SELECT max(recorded_at) FROM events WHERE recorded_at < ?", time)[0][0] or ""
@@ -250,6 +261,33 @@ class Projection:
 
     def _events(self, condition: str, *values: object) -> list[EventRow]:
         return list(map(EventRow._make, self._rows(f"SELECT {_EVENT} FROM events {condition}", *values)))
+
+    # Nodes that wait to be folded, inside one `writing`
+
+    def put_off(self, nodes: Iterable[str]) -> None:
+        self._rows(f"WITH reached (node) AS (SELECT value FROM json_each(?)) {_PUT_OFF}", _listed(nodes))
+
+    def put_off_downstream(self) -> int:
+        """Add all that those which wait can alter. Gives how many are then waiting."""
+        reached = "SELECT node FROM put_off UNION SELECT reader FROM links JOIN reached ON source = node"
+        self._rows(f"WITH RECURSIVE reached (node) AS ({reached}) {_PUT_OFF}")
+        return int(self._rows("SELECT count(*) FROM put_off")[0][0])
+
+    def take_put_off(self) -> set[str]:
+        """A batch of the earliest. Each brings those upstream of it, whose events are read with its own anyway."""
+        earliest = "SELECT node FROM put_off ORDER BY time LIMIT ?"
+        statement = f"""WITH RECURSIVE reached (node) AS (
+            SELECT * FROM ({earliest}) UNION SELECT source FROM links JOIN reached ON reader = node)
+            DELETE FROM put_off WHERE node IN reached RETURNING node, size"""
+        taken: set[str] = set()
+        total = 0
+        # The steps start small, because one node may bring a whole topic.
+        while rows := self._rows(statement, min(len(taken) + 1, _LONGEST_STEP, batches.MOST_IN_A_BATCH - len(taken))):
+            taken.update(node for node, _ in rows)
+            total += sum(size for _, size in rows)
+            if len(taken) >= batches.MOST_IN_A_BATCH or total >= batches.LARGEST_BATCH:
+                break
+        return taken
 
     # Facts
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 
+from tenure.store.batches import LARGEST_BATCH, MOST_IN_A_BATCH
 from tenure.store.event_log import Entry, Placement
 from tenure.store.team import requests
 from tenure.store.team.bases import BaseRow, lock_base, read_base, renew_identity
@@ -65,11 +66,11 @@ class BaseLog:
         statement = "SELECT 1 FROM events WHERE base = ? AND revision = ?"
         return revision in (0, self._row.revision) or bool(self._database.rows(statement, self._row.id, revision))
 
-    def changed_since(self, revision: int) -> list[Entry]:
+    def changed_since(self, revision: int) -> Iterator[Entry]:
         """No further than `state`, so that whoever notes that state has exactly these."""
-        if revision == self._row.revision:
-            return []
-        return self._entries("revision > ? AND revision <= ?", revision, self._row.revision)
+        while revision < self._row.revision:
+            entries, revision = self.page(revision, MOST_IN_A_BATCH, LARGEST_BATCH)
+            yield from entries
 
     def page(self, revision: int, most: int, largest: int) -> tuple[list[Entry], int]:
         """The next events, of at most `largest` characters unless one is larger, and the revision that they reach."""
