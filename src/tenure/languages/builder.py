@@ -49,8 +49,11 @@ def text(node: Node) -> str:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments and stray tokens."""
-    if node is None:
+    if node is None or not (count := node.named_child_count):
         return []
+    # Listing children makes an object for each bracket and comma too, and keeps them all as long as the parent.
+    if count == 1 and (only := node.named_child(0)):
+        return [] if only.is_extra else [only]
     children = node.named_children
     for each in children:  # few lists hold any, and this is twice as fast as filtering every one
         if each.is_extra:
@@ -68,6 +71,11 @@ def child(node: Node | None, *types: str) -> Node | None:
         if each.type in types:
             return each
     return None
+
+
+def by_type(node: Node | None) -> dict[str, Node]:
+    """The first child of each type, for a caller that would ask `child` several times."""
+    return {each.type: each for each in reversed(node.children)} if node else {}
 
 
 def first_part(node: Node) -> Node | None:
@@ -240,7 +248,7 @@ class Builder:
         entries: dict[str, Entry] = {}
         shapes, symbols = self._shapes, self._symbols
         for key, options in self._options.items():
-            value = options[0] if len(options) == 1 else either(*options) if options else UNKNOWN
+            value = options[0] if len(options) == 1 else either(*options)
             if len(value) > _MAX_OPTIONS and value[0] == EITHER and not key.startswith((STARS, EXTENDS)):
                 value = value[:_MAX_OPTIONS]
             shape = shapes.get(key)

@@ -90,13 +90,7 @@ class JavaDeclarations(JavaExpressions):
             )
         return found
 
-    def _start(self, node: Node) -> int:
-        """Where a declaration begins, after its annotations."""
-        annotations = self._annotations(node)
-        return annotations[-1].end_byte if annotations else node.start_byte
-
-    def _annotate(self, node: Node) -> list[Annotation]:
-        annotations = self._annotations(node)
+    def _annotate(self, annotations: list[Node]) -> list[Annotation]:
         self.values(annotations)
         return self._read_annotations(annotations)
 
@@ -135,7 +129,7 @@ class JavaDeclarations(JavaExpressions):
             lambda: self._members(node, place, body),
             kind=_KINDS[node.type],
             body=body,
-            start=self._start(node),
+            start=_start(self._annotations(node)),
             variables=self._variables(node),
             bases=lambda: self._bases(node),
             nested=map(self.word, nested),
@@ -171,7 +165,7 @@ class JavaDeclarations(JavaExpressions):
         self._abstract, self._fields_seen = outer
 
     def _annotate_class(self, node: Node, place: Node) -> None:
-        if annotations := self._annotate(node):
+        if annotations := self._annotate(self._annotations(node)):
             routes.read_class(self, annotations)
             tables.read_class(self, self.word(place), annotations)
 
@@ -193,9 +187,10 @@ class JavaDeclarations(JavaExpressions):
 
     def _field_declarator(self, node: Node, declarator: Node) -> None:
         place, source = declarator.child_by_field_name("name") or declarator, declarator.child_by_field_name("value")
+        written = self._annotations(node)
 
         def declared() -> Expr:
-            annotations = self._annotate(node)
+            annotations = self._annotate(written)
             tables.read_field(self, annotations)
             known = with_dimensions(declarator, self.value(node.child_by_field_name("type")))
             self._fields_seen.append(lombok.Field(self.word(place), known, annotations, self._is(node, "static")))
@@ -203,27 +198,28 @@ class JavaDeclarations(JavaExpressions):
                 self.later(partial(self.keep_constant, self.scope.key, source))
             return known
 
-        self.declare_field(node, place, declared, source, start=self._start(node))
+        self.declare_field(node, place, declared, source, start=_start(written))
 
     def _method(self, node: Node) -> Expr:
         place, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if place is None:
             return self.children(node)
+        annotations = self._annotations(node)
         value = self.declare_function(
             node,
             place,
             lambda: self._signature(node),
             body,
             name=CONSTRUCTOR if "constructor" in node.type else "",
-            start=self._start(node),
+            start=_start(annotations),
             variables=self._variables(node),
-            before_body=lambda: self._annotate_method(node, place, body),
+            before_body=lambda: self._annotate_method(annotations, place, body),
         )
         self._abstract += [] if body else [value]
         return UNKNOWN
 
-    def _annotate_method(self, node: Node, place: Node, body: Node | None) -> None:
-        if annotations := self._annotate(node):
+    def _annotate_method(self, written: list[Node], place: Node, body: Node | None) -> None:
+        if annotations := self._annotate(written):
             routes.read_method(self, annotations)
         if body is None:
             tables.read_abstract_method(self, place, annotations)
@@ -231,7 +227,8 @@ class JavaDeclarations(JavaExpressions):
     def _signature(self, node: Node) -> Signature:
         parameters = []
         for each in parts(node.child_by_field_name("parameters")):
-            self.values(self._annotations(each))
+            if annotations := self._annotations(each):
+                self.values(annotations)
             if each.type == "spread_parameter" and len(parts(each)) > 1:
                 *_, written, declarator = parts(each)
                 parameters.append(Parameter(self.word(declarator), self.value(written), is_rest=True))
@@ -240,3 +237,8 @@ class JavaDeclarations(JavaExpressions):
                 parameters.append(Parameter(self.word(place), declared))
         self.value(child(node, "throws"))
         return Signature(parameters, self.value(node.child_by_field_name("type")))
+
+
+def _start(annotations: list[Node]) -> int | None:
+    """Where a declaration begins, if that is after annotations."""
+    return annotations[-1].end_byte if annotations else None

@@ -91,9 +91,10 @@ class JavaExpressions(JvmWalker):
         return STRING
 
     def _binary(self, node: Node) -> Expr:
-        operands, operator = _operands(node), operator_of(node)
+        operator = operator_of(node)
+        operands = _operands(node, operator)
         values = [STRING if each.type == "string_literal" else self.value(each) for each in operands]
-        if STRING in values and operator == "+":
+        if operator == "+" and STRING in values:
             return self._string(node)
         if operator in _TESTS:
             return BOOLEAN
@@ -102,7 +103,7 @@ class JavaExpressions(JvmWalker):
 
     def pieces(self, node: Node) -> list[Piece]:
         found: list[Piece] = []
-        for each in _operands(node) if operator_of(node) == "+" else [node]:
+        for each in _operands(node, "+") if operator_of(node) == "+" else [node]:
             if each.type == "string_literal":
                 written = [(part.type == "escape_sequence", self.word(part)) for part in each.named_children]
                 found.append("".join([_ESCAPES.get(text, text[1:]) if escapes else text for escapes, text in written]))
@@ -121,11 +122,11 @@ class JavaExpressions(JvmWalker):
     def base(self, node: Node) -> Base:
         """A written type: its last name, the class, and its arguments."""
         inner = parts(node)
+        if not inner:
+            return Base(node, self.type_named(self.word(node)))
         if node.type == "generic_type":
             place, cls, _ = self.base(inner[0])
             return Base(place, cls, tuple(self.inside(inner[-1])))
-        if not inner:
-            return Base(node, self.type_named(self.word(node)))
         if node.type == "annotated_type":
             return self.base(inner[-1])
         outer, name = self.word(inner[0]), self.word(inner[-1])
@@ -161,11 +162,15 @@ class JavaExpressions(JvmWalker):
         return self.inside(node.child_by_field_name("arguments"))
 
     def _invocation(self, node: Node) -> Expr:
-        written, place = node.child_by_field_name("object"), node.child_by_field_name("name") or node
-        receiver, arguments = self.value(written), self._arguments(node)
+        count = node.child_count  # 2 in `f(x)`, and 4 in `a.f(x)`
+        written, place = (
+            node.child_by_field_name("object") if count > 2 else None,
+            node.child_by_field_name("name") or node,
+        )
+        receiver, arguments = self.value(written), self.inside(node.child_by_field_name("arguments"))
         tables.read_call(self, place, word := self.word(place), receiver, arguments)
         name = overload(word, len(arguments))
-        types = self.inside(node.child_by_field_name("type_arguments"))
+        types = self.inside(node.child_by_field_name("type_arguments")) if count > 4 else ()
         return self.call((MEMBER, receiver, name) if written else self.unqualified(name), place, arguments, (), types)
 
     def _method_reference(self, node: Node) -> Expr:
@@ -176,14 +181,13 @@ class JavaExpressions(JvmWalker):
         return self.mention(place, (MEMBER, receiver, overload(self.word(place), None)))
 
     def _creation(self, node: Node) -> Expr:
-        base = self.base(node.child_by_field_name("type") or node.named_children[0])
-        if (outer := node.children[0]).is_named:  # `order.new Line()`
-            base = base._replace(cls=(MEMBER, self.value(outer), self.word(base.place)))
+        base, inner = self.base(node.child_by_field_name("type") or node.named_children[0]), node.children
+        if inner[0].is_named:  # `order.new Line()`
+            base = base._replace(cls=(MEMBER, self.value(inner[0]), self.word(base.place)))
         made = self.call(base.cls, base.place, self._arguments(node), (), base.arguments)
-        body = node.named_children[-1]
-        return (
-            self.declare_anonymous(lambda: self.children(body), lambda: [base]) if body.type == "class_body" else made
-        )
+        if inner[-1].type != "class_body":
+            return made
+        return self.declare_anonymous(lambda: self.children(inner[-1]), lambda: [base])
 
     def _constructor_call(self, node: Node) -> Expr:
         place = node.child_by_field_name("constructor") or node
@@ -258,18 +262,21 @@ class JavaExpressions(JvmWalker):
 
 def with_dimensions(declarator: Node, declared: Expr) -> Expr:
     """`Order[] all` and `Order all[]` both declare an array."""
-    written = declarator.children_by_field_name("dimensions")
-    if not written:
+    if declarator.child_by_field_name("dimensions") is None:
         return declared
+    written = declarator.children_by_field_name("dimensions")
     for _ in range(min(sum(max(each.child_count // 2, 1) for each in written), _MOST_DIMENSIONS)):
         declared = builtin("Array", declared)
     return declared
 
 
-def _operands(node: Node) -> list[Node]:
+def _operands(node: Node, operator: str) -> list[Node]:
     """Those of a run of one operator, which may be far longer than a walk may go deep."""
-    operator, found = operator_of(node), []
-    while operator_of(node) == operator and (left := node.child_by_field_name("left")):
-        found.append(node.child_by_field_name("right"))
+    found = []
+    while left := node.child_by_field_name("left"):
+        if right := node.child_by_field_name("right"):
+            found.append(right)
+        if operator_of(left) != operator:
+            return [left, *reversed(found)]
         node = left
-    return [each for each in (node, *reversed(found)) if each] if found else []
+    return [node, *reversed(found)] if found else []

@@ -1,11 +1,12 @@
 """Kotlin's packages, imports, classes, objects, functions and properties."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, child, line_of, parts
+from tenure.languages.builder import Builder, by_type, child, line_of, parts
 from tenure.languages.java import CALL, CONSTRUCTOR
 from tenure.languages.java.frameworks import routes, tables
 from tenure.languages.java.walker import PACKAGE, STRING, capitalised, first_class, namespace, qualified, starts_with_is
@@ -34,6 +35,16 @@ from tenure.model.summary import (
 _CLASSES = ("class_declaration", "object_declaration")
 _PROPERTY_PARTS = ("property_delegate", "getter", "setter")
 _BODIES = ("class_body", "enum_class_body")
+
+
+class Modifiers(NamedTuple):
+    words: Sequence[str]
+    annotations: Sequence[Node]
+    start: int | None
+    """Where the declaration begins, if that is after annotations."""
+
+
+_NO_MODIFIERS = Modifiers((), (), None)
 
 
 class KotlinDeclarations(KotlinExpressions):
@@ -68,10 +79,11 @@ class KotlinDeclarations(KotlinExpressions):
         return UNKNOWN
 
     def _import(self, node: Node) -> Expr:
-        names = [self.word(each) for each in parts(child(node, "qualified_identifier"))]
+        inner = by_type(node)
+        names = [self.word(each) for each in parts(inner.get("qualified_identifier"))]
         if not names:
             return UNKNOWN
-        is_all, alias = bool(child(node, "*")), self.word(after(node, "as") or node) if child(node, "as") else names[-1]
+        is_all, alias = "*" in inner, self.word(after(node, "as") or node) if "as" in inner else names[-1]
         at = first_class(names, len(names) - (not is_all))
         package = namespace(".".join(names[:at]))
         self.imports(node, package, *[name for name in names[at : at + 1] if name[:1].isupper()])
@@ -94,21 +106,25 @@ class KotlinDeclarations(KotlinExpressions):
 
     # Modifiers
 
-    def _is_marked(self, node: Node, modifier: str) -> bool:
-        return any(self.word(each) == modifier for each in _modifiers(node))
+    def _modifiers(self, node: Node) -> Modifiers:
+        listed = node.child(0) if node.child_count else None
+        if listed is None or listed.type != "modifiers":
+            return _NO_MODIFIERS
+        words, annotations = [], []
+        for each in parts(listed):
+            if each.type == "annotation":
+                annotations.append(each)
+            else:
+                words.append(self.word(each))
+        return Modifiers(words, annotations, annotations[-1].end_byte if annotations else None)
 
-    def _annotations(self, node: Node) -> list[Node]:
-        return [each for each in _modifiers(node) if each.type == "annotation"]
-
-    def _start(self, node: Node) -> int:
-        """Where a declaration begins, after its annotations."""
-        return max((each.end_byte for each in self._annotations(node)), default=node.start_byte)
-
-    def _annotate(self, node: Node) -> list[Annotation]:
+    def _annotate(self, modifiers: Modifiers) -> list[Annotation]:
         found = []
-        for each in self._annotations(node):
-            invocation = child(each, "constructor_invocation") or each
-            listed, written = child(invocation, "value_arguments"), child(invocation, "user_type")
+        for each in modifiers.annotations:
+            inner = by_type(each)
+            if invocation := inner.get("constructor_invocation"):
+                inner = by_type(invocation)
+            listed, written = inner.get("value_arguments"), inner.get("user_type")
             self.value(written)
             self.arguments(listed)
             arguments: dict[Slot, list[Node]] = {}
@@ -123,10 +139,12 @@ class KotlinDeclarations(KotlinExpressions):
             return [inner for each in parts(child(value, "value_arguments")) for inner in parts(each)]
         return parts(value) if value.type == "collection_literal" else [value]
 
-    def _variables(self, node: Node) -> Variables:
+    def _variables(self, listed: Node | None) -> Variables:
+        if listed is None:
+            return ()
         return [
             (self.word(name), partial(self.value, child(each, *TYPES)))
-            for each in parts(child(node, "type_parameters"))
+            for each in parts(listed)
             if (name := child(each, "identifier"))
         ]
 
@@ -136,14 +154,15 @@ class KotlinDeclarations(KotlinExpressions):
         place, body = node.child_by_field_name("name"), child(node, *_BODIES)
         if place is None:
             return self.children(node)
+        modifiers = self._modifiers(node)
         self.declare_class(
             node,
             place,
-            lambda: self._members(node, place, body),
-            kind="interface" if child(node, "interface") else "enum" if self._is_marked(node, "enum") else "class",
+            lambda: self._members(node, place, body, modifiers),
+            kind="interface" if child(node, "interface") else "enum" if "enum" in modifiers.words else "class",
             body=body,
-            start=self._start(node),
-            variables=self._variables(node),
+            start=modifiers.start,
+            variables=self._variables(child(node, "type_parameters")),
             bases=lambda: self._bases(node),
             nested=[
                 self.word(name) for each in parts(body) if each.type in _CLASSES and (name := child(each, "identifier"))
@@ -156,15 +175,15 @@ class KotlinDeclarations(KotlinExpressions):
             if written := child(child(each, "constructor_invocation", "explicit_delegation") or each, "user_type"):
                 yield self.base(written)
 
-    def _members(self, node: Node, place: Node, body: Node | None) -> None:
-        self.later(lambda: self._annotate_class(node, place))
+    def _members(self, node: Node, place: Node, body: Node | None, modifiers: Modifiers) -> None:
+        self.later(lambda: self._annotate_class(modifiers, place))
         primary = child(node, "primary_constructor")
         listed = parts(child(primary, "class_parameters"))
         if primary:
             self._constructor(primary)
         for each in listed:
             if (name := child(each, "identifier")) and child(each, "val", "var"):
-                self._declare_property(each, name, each)
+                self._declare_property(each, name, each, [])
             elif name:  # the class's initialisers can read it
                 self.add(*self.declared(each))
         self._initializer(child(node, "delegation_specifiers"))
@@ -174,14 +193,14 @@ class KotlinDeclarations(KotlinExpressions):
             self.add(CALL, functions[0])
         if node.type == "object_declaration":
             self.add("INSTANCE", self.own_instance())
-        if self._is_marked(node, "enum"):
+        if "enum" in modifiers.words:
             self.add_enum_methods()
             self.add("entries", builtin("List", self.own_instance()))
-        for count in range(min(len(listed), MOST_ARGUMENTS) + 1) if self._is_marked(node, "data") else ():
+        for count in range(min(len(listed), MOST_ARGUMENTS) + 1) if "data" in modifiers.words else ():
             self.add_accessor("copy", [UNKNOWN] * count, self.own_instance())
 
-    def _annotate_class(self, node: Node, place: Node) -> None:
-        if annotations := self._annotate(node):
+    def _annotate_class(self, modifiers: Modifiers, place: Node) -> None:
+        if annotations := self._annotate(modifiers):
             routes.read_class(self, annotations)
             tables.read_class(self, self.word(place), annotations)
 
@@ -204,7 +223,8 @@ class KotlinDeclarations(KotlinExpressions):
 
     def _alias(self, node: Node) -> Expr:
         if place := child(node, "identifier"):
-            self.declare_alias(node, place, lambda: self.value(after(node, "=")), variables=self._variables(node))
+            variables = self._variables(child(node, "type_parameters"))
+            self.declare_alias(node, place, lambda: self.value(after(node, "=")), variables=variables)
         return UNKNOWN
 
     def _initializer(self, node: Node | None) -> Expr:
@@ -230,12 +250,15 @@ class KotlinDeclarations(KotlinExpressions):
         found: list[Parameter] = []
         is_rest = False
         for each in parts(node):
-            if each.type == "parameter_modifiers":
+            kind = each.type
+            if kind == "parameter_modifiers":
                 is_rest = "vararg" in self.word(each).split()
-            elif each.type in ("parameter", "class_parameter"):
-                default = after(each, "=")
-                found.append(Parameter(*self.declared(each), bool(default), is_rest or self._is_marked(each, "vararg")))
+            elif kind == "parameter":
+                found.append(Parameter(*self.declared(each), False, is_rest))
                 is_rest = False
+            elif kind == "class_parameter":
+                is_optional = after(each, "=") is not None
+                found.append(Parameter(*self.declared(each), is_optional, "vararg" in self._modifiers(each).words))
             elif found:  # a function's default value stands beside its parameter
                 found[-1] = found[-1]._replace(is_optional=True)
         return found
@@ -247,9 +270,10 @@ class KotlinDeclarations(KotlinExpressions):
 
     def _constructor(self, node: Node) -> Expr:
         listed = child(node, "function_value_parameters", "class_parameters")
+        modifiers = self._modifiers(node)
 
         def before_body() -> None:
-            self._annotate(node)
+            self._annotate(modifiers)
             self._defaults(listed)
             self.value(child(node, "constructor_delegation_call"))
 
@@ -259,33 +283,43 @@ class KotlinDeclarations(KotlinExpressions):
             lambda: Signature(self._parameters(listed), PRIMITIVE),
             child(node, "block"),
             name=CONSTRUCTOR,
-            start=self._start(node),
+            start=modifiers.start,
             before_body=before_body,
         )
         return UNKNOWN
 
     def _function(self, node: Node) -> Expr:
-        place, body = node.child_by_field_name("name"), child(node, "function_body")
+        place, inner = node.child_by_field_name("name"), by_type(node)
         if place is None:
             return self.children(node)
-        listed, name = child(node, "function_value_parameters"), self.word(place)
-        is_top = not self.scope.holder and not self.scope.is_function
-        value = self._declare_callable(node, place, listed, after(node, ":"), body)
-        if name == "invoke" and self.scope.holder and not self.scope.is_function:
+        name, returned = self.word(place), after(node, ":") if ":" in inner else None
+        value = self._declare_callable(node, place, inner, returned, inner.get("function_body"))
+        if self.scope.is_function:
+            return value
+        if not self.scope.holder:  # as Java calls it
+            listed = parts(inner.get("function_value_parameters"))
+            count = sum(each.type == "parameter" for each in listed) + bool(_extended(inner, place))
+            for each in (*range(min(count, MOST_ARGUMENTS) + 1), None):
+                self.out.bind(overload(name, each), value, name)
+        elif name == "invoke":
             self.add(CALL, value)
-        count = sum(each.type == "parameter" for each in parts(listed)) + bool(_extended(node, place))
-        for each in (*range(min(count, MOST_ARGUMENTS) + 1), None) if is_top else ():  # as Java calls it
-            self.out.bind(overload(name, each), value, name)
         return value
 
     def _declare_callable(
-        self, node: Node, place: Node, listed: Node | None, returned: Node | None, body: Node | None, ending: str = ""
+        self,
+        node: Node,
+        place: Node,
+        inner: dict[str, Node],
+        returned: Node | None,
+        body: Node | None,
+        ending: str = "",
     ) -> Expr:
         """A function, or an extension property, which is one in all but its spelling."""
-        name, extended = self.word(place), _extended(node, place)
+        name, extended, modifiers = self.word(place), _extended(inner, place), self._modifiers(node)
+        listed = inner.get("function_value_parameters")
         member = EXTENSION + name + ending if extended else ""
         # Callers reach the `expect` declaration, which that of each platform overrides.
-        is_actual = not self.scope.holder and self._is_marked(node, "actual")
+        is_actual = not self.scope.holder and "actual" in modifiers.words
 
         def signature() -> Signature:
             receiver = [Parameter(EXTENDED, self.value(extended), is_optional=True)] if extended else []
@@ -295,12 +329,12 @@ class KotlinDeclarations(KotlinExpressions):
             if extended:
                 receiver = (NAME, f"{self.scope.key}({EXTENDED})")
                 self.add_receiver(receiver, name)
-            if annotations := self._annotate(node):
+            if annotations := self._annotate(modifiers):
                 routes.read_method(self, annotations)
             if body is None:
                 tables.read_abstract_method(self, place, annotations)
             self._defaults(listed)
-            self.value(child(node, "setter"))
+            self.value(inner.get("setter"))
             if is_actual:
                 self.out.use("overrides", self.scope.owner, line_of(place), (IMPORT, self.namespace, member or name))
 
@@ -309,9 +343,9 @@ class KotlinDeclarations(KotlinExpressions):
             place,
             signature,
             body,
-            start=self._start(node),
-            variables=self._variables(node),
-            is_public=not is_actual and not self._is_marked(node, "private"),
+            start=modifiers.start,
+            variables=self._variables(inner.get("type_parameters")),
+            is_public=not is_actual and "private" not in modifiers.words,
             before_body=before_body,
             member=member,
         )
@@ -322,40 +356,42 @@ class KotlinDeclarations(KotlinExpressions):
 
     def _body(self, node: Node) -> Expr:
         value = self.last_value(node)
-        return value if child(node, "=") else UNKNOWN
+        return value if self.source.startswith(b"=", node.start_byte) else UNKNOWN
 
     # Properties
 
     def _property(self, node: Node) -> Expr:
-        variable = child(node, "variable_declaration", "multi_variable_declaration")
-        place = child(variable, "identifier")
-        if self.scope.is_function or variable is None or place is None:
-            self._annotate(node)
-            self.declare_local(variable, self.value(after(node, "=") or child(node, "property_delegate")))
-        elif _extended(node, place):
+        inner = by_type(node)
+        variable = inner.get("variable_declaration") or inner.get("multi_variable_declaration")
+        given = after(node, "=") if "=" in inner else None
+        if self.scope.is_function or variable is None or (place := child(variable, "identifier")) is None:
+            if "modifiers" in inner:
+                self._annotate(self._modifiers(node))
+            self.declare_local(variable, self.value(given or inner.get("property_delegate")))
+        elif _extended(inner, place):
             source = child(node, "getter", "property_delegate")
-            self._declare_callable(node, place, None, child(variable, *TYPES), source, PROPERTY)
+            self._declare_callable(node, place, inner, child(variable, *TYPES), source, PROPERTY)
         else:
-            self._declare_property(node, place, variable)
+            sources = [each for each in (given, *map(inner.get, _PROPERTY_PARTS)) if each]
+            self._declare_property(node, place, variable, sources)
         return UNKNOWN
 
-    def _declare_property(self, node: Node, place: Node, variable: Node) -> None:
-        sources = [] if node == variable else [after(node, "="), *(child(node, it) for it in _PROPERTY_PARTS)]
-        written = [each for each in sources if each]
-        source = written[0] if written else None
-        name, is_public = self.word(place), not self._is_marked(node, "private")
+    def _declare_property(self, node: Node, place: Node, variable: Node, sources: list[Node]) -> None:
+        """`sources` are its value and its accessors."""
+        source, modifiers = sources[0] if sources else None, self._modifiers(node)
+        name, is_public = self.word(place), "private" not in modifiers.words
 
         def declared() -> Expr:
-            tables.read_field(self, self._annotate(node))
-            for other in written[1:]:
+            tables.read_field(self, self._annotate(modifiers))
+            for other in sources[1:]:
                 self.later(partial(self.value, other))
-            if source and self._is_marked(node, "const") and b'"' in self.source[source.start_byte : source.end_byte]:
+            if source and "const" in modifiers.words and b'"' in self.source[source.start_byte : source.end_byte]:
                 self.later(partial(self.keep_constant, self.scope.key, source))
                 return STRING
             known = self.value(child(variable, *TYPES))
-            return builtin("Array", known) if self._is_marked(node, "vararg") else known
+            return builtin("Array", known) if "vararg" in modifiers.words else known
 
-        self.declare_field(node, place, declared, source, start=self._start(node), is_public=is_public)
+        self.declare_field(node, place, declared, source, start=modifiers.start, is_public=is_public)
         if is_public:  # as Java reads and writes it
             held, symbol = (NAME, self.scope.key_for(name)), self.scope.symbol_for(name)
             is_question = starts_with_is(name)
@@ -377,12 +413,9 @@ class KotlinDeclarations(KotlinExpressions):
         return values[0] if values and self.word(parts(node)[0]).startswith("lazy") else UNKNOWN
 
 
-def _modifiers(node: Node) -> list[Node]:
-    found = node.child(0) if node.child_count else None
-    return found.named_children if found and found.type == "modifiers" else []
-
-
-def _extended(node: Node, place: Node) -> Node | None:
-    """The type that stands before an extension's name."""
-    found = child(node, *TYPES)
-    return found if found and found.end_byte <= place.start_byte else None
+def _extended(inner: dict[str, Node], place: Node) -> Node | None:
+    """The type that stands before an extension's name, among the parts of its declaration."""
+    for kind in TYPES:
+        if kind in inner and inner[kind].end_byte <= place.start_byte:
+            return inner[kind]
+    return None

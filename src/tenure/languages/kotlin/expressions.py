@@ -47,7 +47,7 @@ class KotlinExpressions(KotlinNames):
             # The grammar reads `!a.b()` as `(!a).b()`, so an operator must pass its operand on.
             **dict.fromkeys(("parenthesized_expression", "unary_expression", "annotated_expression"), self.last_value),
             **dict.fromkeys(("annotated_lambda", "as_expression"), self.last_value),
-            "value_argument": lambda node: self.value(parts(node)[-1]) if parts(node) else UNKNOWN,
+            "value_argument": lambda node: self.value(inner[-1]) if (inner := parts(node)) else UNKNOWN,
             "identifier": self._name,
             "number_literal": lambda node: builtin("Long" if self.word(node).endswith("L") else "Integer"),
             "float_literal": lambda node: builtin("Double"),
@@ -106,14 +106,14 @@ class KotlinExpressions(KotlinNames):
         return self.value(node) if is_name else UNKNOWN
 
     def _binary(self, node: Node) -> Expr:
-        if operator_of(node) == "+":
-            terms = _terms(node)
-            values = self.values(terms)
+        operator = operator_of(node)
+        if operator == "+":
+            values = self.values(_terms(node))
             if MAY_BE_QUERY.match(self.source, node.start_byte):
                 tables.read_query(self, node, self.pieces(node))
             return self.share(values[0])
         values = self.inside(node)
-        return BOOLEAN if operator_of(node) in _TESTS else first(*values) if operator_of(node) == "?:" else PRIMITIVE
+        return BOOLEAN if operator in _TESTS else first(*values) if operator == "?:" else PRIMITIVE
 
     def _index(self, node: Node) -> Expr:
         held, *keys = [self.share(self.value(each)) for each in parts(node)] or [UNKNOWN]
@@ -123,7 +123,7 @@ class KotlinExpressions(KotlinNames):
 
     def _name(self, node: Node) -> Expr:
         name = self.word(node)
-        return _CONSTANTS.get(name) or self.local(name) or self.read(node, None)
+        return _CONSTANTS.get(name) or self._locals.get(name) or self.read(node, name, None)
 
     def _this(self, node: Node) -> Expr:
         label = self.word(node).partition("@")[2]
@@ -143,14 +143,17 @@ class KotlinExpressions(KotlinNames):
         inner = parts(node)
         if len(inner) != 2:
             return self.children(node)
-        if child(node, "::"):
+        if node.children[1].type == "::" or (node.child_count > 3 and child(node, "::")):
             return self._reference(node)
-        if _FULL_NAME.fullmatch(self.source, node.start_byte, node.end_byte):
+        start, end, name = node.start_byte, node.end_byte, self.word(inner[1])
+        if name[:1].isupper() and _FULL_NAME.fullmatch(self.source, start, end):
             names = self.word(node).split(".")
             if not self.local(names[0]):
                 return self.mention(inner[1], qualified(names, first_class(names, 0)))
         receiver = self.share(self.value(inner[0]))
-        return receiver if self.word(node).endswith("::class.java") else self.read(inner[1], receiver, accessor)
+        if name == "java" and self.source.endswith(b"::class.java", start, end):
+            return receiver
+        return self.read(inner[1], name, receiver, accessor)
 
     def _reference(self, node: Node) -> Expr:
         *before, place = parts(node) or [node]
@@ -175,30 +178,35 @@ class KotlinExpressions(KotlinNames):
         return values, keywords
 
     def _call(self, node: Node) -> Expr:
-        target, suffixes = _callee_and_suffixes(node)
-        trailing = suffixes.get("annotated_lambda")
-        if trailing and target.type == "call_expression" and "value_arguments" not in suffixes:
-            target, suffixes = _callee_and_suffixes(target)
-        while target.type == "unary_expression" and not child(target, "!!") and parts(target):
+        target, generic, listed, trailing = _call_parts(node)
+        kind = target.type
+        if trailing and not listed and kind == "call_expression":
+            target, generic, listed, _ = _call_parts(target)
+            kind = target.type
+        while kind == "unary_expression" and not child(target, "!!") and parts(target):
             target = parts(target)[-1]
-        inner = parts(target) if target.type == "navigation_expression" else [target]
-        place, written = inner[-1], inner[0] if len(inner) > 1 else None
-        receiver = self.share(self.value(written)) if written else None
-        held = None if written else self.local(self.word(place)) if place.type == "identifier" else self.value(place)
-        arguments, keywords = self.arguments(suffixes.get("value_arguments"))
+            kind = target.type
+        place, receiver = target, None
+        if kind == "navigation_expression":
+            inner = parts(target)
+            place, receiver = inner[-1], self.share(self.value(inner[0])) if len(inner) > 1 else None
+            kind = place.type
+        name = self.word(place) if kind == "identifier" else ""
+        held = None if receiver else self._locals.get(name) if kind == "identifier" else self.value(place)
+        arguments, keywords = self.arguments(listed)
         if trailing:
             keywords.append((TRAILING, self.value(trailing)))
-        types = self.inside(suffixes.get("type_arguments"))
-        if place.type != "identifier":
+        types = self.inside(generic) if generic else ()
+        if kind != "identifier":
             return call(held or UNKNOWN, *arguments)
-        name = self.word(place)
-        if name[:1].isupper() and _FULL_NAME.fullmatch(self.source, target.start_byte, target.end_byte):
+        if receiver and name[:1].isupper() and _FULL_NAME.fullmatch(self.source, target.start_byte, target.end_byte):
             held = self._navigation(target)
         tables.read_call(self, place, name, receiver or self.this(), arguments)
         callee = self.callee(name, len(arguments) + len(keywords), receiver)
-        if held and (written or self._may_hold_function(held)):
+        if held and (receiver or self._may_hold_function(held)):
             callee = held
-        return self.call(callee, place, arguments, [*keywords, (EXTENDED, receiver or self.implied())], types)
+        keywords.append((EXTENDED, receiver or self.implied()))
+        return self.call(callee, place, arguments, keywords, types)
 
     def _may_hold_function(self, local: Expr) -> bool:
         """In `fun name(name: String) = name(name, 1)`, the parameter does not hide the function."""
@@ -219,7 +227,8 @@ class KotlinExpressions(KotlinNames):
             self.add_receiver((PARAMETER, wanted, EXTENDED))
             for each in parts(listed):
                 self.hide_parts(each)
-            return [UNKNOWN, *[self.value(each) for each in parts(node) if each != listed]][-1]
+            statements = [each for each in parts(node) if each != listed] if listed else parts(node)
+            return self.values(statements)[-1] if statements else UNKNOWN
 
         return self.closure(parameters, body)
 
@@ -313,13 +322,14 @@ class KotlinExpressions(KotlinNames):
         return either(*values)
 
 
-def _callee_and_suffixes(call: Node) -> tuple[Node, dict[str, Node]]:
-    """What is called, and what follows it, by type."""
+def _call_parts(call: Node) -> tuple[Node, Node | None, Node | None, Node | None]:
+    """What is called, its type arguments, its arguments, and the lambda after them."""
+    inner = call.children
+    if len(inner) == 2 and inner[1].type == "value_arguments":
+        return inner[0], None, inner[1], None
     target, *rest = call.named_children
-    suffixes: dict[str, Node] = {}
-    for each in rest:
-        suffixes.setdefault(each.type, each)
-    return target, suffixes
+    suffixes = {each.type: each for each in reversed(rest)}
+    return target, suffixes.get("type_arguments"), suffixes.get("value_arguments"), suffixes.get("annotated_lambda")
 
 
 def _terms(node: Node) -> list[Node]:

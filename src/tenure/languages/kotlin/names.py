@@ -1,14 +1,12 @@
 """Kotlin's types, and what its names mean: on a receiver that is written, on one that is implied, or on none."""
 
-from collections.abc import Sequence
-
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, child, parts
 from tenure.languages.java.walker import JvmWalker, capitalised, first_class, qualified, starts_with_is
 from tenure.languages.walker.declarations import Base
 from tenure.languages.walker.expressions import overload
-from tenure.languages.walker.scopes import first
+from tenure.languages.walker.scopes import Holder, first
 from tenure.model.summary import (
     ARITY,
     BUILTIN,
@@ -36,22 +34,43 @@ _IN_JAVA |= {f"Mutable{name}": name for name in ("List", "Set", "Map", "Collecti
 _IN_JAVA |= {"Sequence": "Iterable"}
 _RECEIVERS = "<receivers>"
 _MOST_RECEIVERS = 4
+_NO_RECEIVERS: Expr = (FIRST,)
+
+_Meanings = tuple[str, Expr, Expr, Expr]
+"""The method that a name stands for; that method and the name itself with no receiver; and its extensions."""
 
 
 def after(node: Node, token: str) -> Node | None:
-    found = child(node, token)
-    return next((each for each in parts(node) if each.start_byte >= found.end_byte), None) if found else None
+    """The part that follows a token."""
+    rest = iter(node.children)
+    for each in rest:
+        if each.type == token:
+            break
+    for each in rest:
+        if each.is_named and not each.is_extra:
+            return each
+    return None
 
 
 class KotlinNames(JvmWalker):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
+        self._meanings: dict[tuple[Holder | None, str, int | str], _Meanings] = {}
+        """By class, name and the way it is used. Names repeat, and a summary is smaller if its uses share these."""
         self.handlers |= {
             **dict.fromkeys(("nullable_type", "non_nullable_type", "parenthesized_type"), self._inner_type),
             "type_projection": self._inner_type,
             "user_type": self._type,
             "function_type": self._function_type,
         }
+
+    def add(self, name: str, value: Expr, symbol: str = "", *, is_public: bool = True) -> None:
+        self._meanings.clear()
+        super().add(name, value, symbol, is_public=is_public)
+
+    def imports(self, place: Node, specifier: str, name: str = "") -> Expr:
+        self._meanings.clear()
+        return super().imports(place, specifier, name)
 
     # Types
 
@@ -61,16 +80,19 @@ class KotlinNames(JvmWalker):
         if (at := first_class(names, 0)) > 0:
             cls = qualified(names, at)
         else:
-            is_built_in = names[0] in _IN_JAVA and not self.out.is_bound(names[0])
-            cls = (BUILTIN, _IN_JAVA[names[0]]) if is_built_in else self.type_named(names[0])
+            cls = self._class_named(names[0])
             for name in names[1:]:
                 cls = (MEMBER, cls, name)
         return Base(places[-1], cls, tuple(self.inside(child(node, "type_arguments"))))
 
+    def _class_named(self, name: str) -> Expr:
+        return (BUILTIN, _IN_JAVA[name]) if name in _IN_JAVA and not self.out.is_bound(name) else self.type_named(name)
+
     def _type(self, node: Node) -> Expr:
-        if self.word(node) in ("Unit", "Nothing"):
+        name = self.word(node)
+        if name in ("Unit", "Nothing"):
             return PRIMITIVE
-        place, cls, arguments = self.base(node)
+        place, cls, arguments = (node, self._class_named(name), ()) if name.isidentifier() else self.base(node)
         return (INSTANCE, cls, arguments) if cls[0] == BUILTIN else self.instance(place, cls, arguments)
 
     def _inner_type(self, node: Node) -> Expr:
@@ -86,21 +108,21 @@ class KotlinNames(JvmWalker):
 
     def add_receiver(self, receiver: Expr, label: str = "") -> None:
         """Until the block ends, bare names may be members of this: the receiver of an extension or of a lambda."""
-        known = self.local(_RECEIVERS) or (FIRST,)
+        known = self._locals.get(_RECEIVERS, _NO_RECEIVERS)
         shared = self.share(receiver)
         self.rebind(_RECEIVERS, (FIRST, shared, *known[1:_MOST_RECEIVERS]))
         self.rebind(f"{EXTENDED}@{label}", shared)
 
     def receivers(self) -> Expr:
         """Those that `add_receiver` has given, innermost first."""
-        return (self.local(_RECEIVERS) or (FIRST,))[1:]
+        return self._locals.get(_RECEIVERS, _NO_RECEIVERS)[1:]
 
     def implied(self) -> Expr:
         """What an extension that is called by its bare name may be called on."""
         receivers = self.receivers()
         return self.share(either(*receivers, self.this())) if receivers else self.this()
 
-    def visible(self, key: str) -> list[Expr]:
+    def _extensions(self, key: str) -> Expr:
         """Where an extension may be: in a class around, or in the file, its imports and its package."""
         found = self.local(key) or self.unqualified(key)
         options = [*found[1:]] if found[0] == FIRST else [found]
@@ -108,7 +130,20 @@ class KotlinNames(JvmWalker):
             options[-1] = (NAME, key)
         if self.out.is_bound(key):  # the file's own hide those of its package, which may suit another receiver
             options.append((IMPORT, self.namespace, key))
-        return options
+        return tuple(options)
+
+    def _meanings_of(self, name: str, use: int | str) -> _Meanings:
+        """`use` is the number of arguments in a call, or else `get` or `set`."""
+        if isinstance(use, int):
+            method, extension = overload(name, use), EXTENSION + name
+        else:
+            is_question = use == "get" and starts_with_is(name)
+            method = overload(name if is_question else use + capitalised(name), int(use == "set"))
+            extension = EXTENSION + name + PROPERTY
+        found = method, self.unqualified(method), self.unqualified(name), self._extensions(extension)
+        if not self.local(extension):
+            self._meanings[self.scope.holder, name, use] = found
+        return found
 
     # Reading and calling
 
@@ -116,29 +151,33 @@ class KotlinNames(JvmWalker):
         """Methods come first, then extensions, then a property that holds a function, or a nested class."""
         if receiver is None and name[:1].isupper():
             return self.type_named(name)
-        method, extensions = overload(name, count), self.visible(EXTENSION + name)
+        known = self._meanings.get((self.scope.holder, name, count))
+        method, function, held, extensions = known or self._meanings_of(name, count)
         if receiver is not None:
             return (FIRST, (MEMBER, receiver, method), *extensions, (MEMBER, receiver, name))
-        implied = [(MEMBER, each, method) for each in self.receivers()]
-        return first(*implied, self.unqualified(method), *extensions, self.unqualified(name))
+        return (FIRST, *[(MEMBER, each, method) for each in self.receivers()], function, *extensions, held)
 
-    def read(self, place: Node, receiver: Expr | None, accessor: str = "get") -> Expr:
+    def read(self, place: Node, name: str, receiver: Expr | None, accessor: str = "get") -> Expr:
         """A property, which may be an extension, or a pair of Java's accessors."""
-        name = self.word(place)
-        if receiver and name[:1].isupper():
-            return self.mention(place, (MEMBER, receiver, name))
-        holders: Sequence[Expr] = self.receivers() if receiver is None else [receiver]
-        plain = [(MEMBER, each, name) for each in holders]
         if name[:1].isupper():
-            return self.mention(place, first(*plain, self.unqualified(name)))
-        is_question = accessor == "get" and starts_with_is(name)
-        method = overload(name if is_question else accessor + capitalised(name), int(accessor == "set"))
-        accessors = [(MEMBER, each, method) for each in holders]
+            if receiver:
+                return self.mention(place, (MEMBER, receiver, name))
+            return self.mention(
+                place, first(*[(MEMBER, each, name) for each in self.receivers()], self.unqualified(name))
+            )
+        holder = self.scope.holder
+        known = self._meanings.get((holder, name, accessor))
+        method, _, bare, extensions = known or self._meanings_of(name, accessor)
+        plain: list[Expr] = []
+        accessors: list[Expr] = []
+        for each in (receiver,) if receiver else self.receivers():
+            plain.append((MEMBER, each, name))
+            accessors.append((MEMBER, each, method))
         if receiver is None:
-            plain.append(self.unqualified(name))
-            if self.scope.holder and self.scope.holder.is_open and name not in self.scope.holder.members:
+            plain.append(bare)
+            if holder and holder.is_open and name not in holder.members:
                 accessors.append((MEMBER, self.this(), method))
-        extensions, given = self.visible(EXTENSION + name + PROPERTY), ((EXTENDED, receiver or self.implied()),)
-        named = [*accessors, *plain] if receiver else [*plain, *accessors]
-        self.mention(place, (PICKED, (CALL, first(*named, *extensions), (), given, ())))
-        return first(*plain, (CALL, first(*accessors, *extensions), (), given, ()))
+        given = ((EXTENDED, receiver or self.implied()),)
+        named = accessors + plain if receiver else plain + accessors
+        self.out.mention(self.scope.owner, place, (PICKED, (CALL, (FIRST, *named, *extensions), (), given, ())))
+        return (FIRST, *plain, (CALL, first(*accessors, *extensions), (), given, ()))

@@ -31,7 +31,10 @@ class Annotation(NamedTuple):
 
 
 def named(annotations: Iterable[Annotation], *names: str) -> Annotation | None:
-    return next((each for each in annotations if each.name in names), None)
+    for each in annotations:
+        if each.name in names:
+            return each
+    return None
 
 
 def mark(walker: Scopes, place: Node, made: Expr) -> None:

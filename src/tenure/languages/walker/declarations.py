@@ -34,7 +34,9 @@ from tenure.model.summary import (
     either,
 )
 
-_COMMENT_SIGNS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|#|\*(?!/))|\*+/[ \t]*$|</?summary>", re.MULTILINE)
+# A pattern that starts with a known character is searched for several times as fast.
+_OPENING_SIGNS = re.compile(r"\n[ \t]*+(?:/\*+!?|//[/!]?|#|\*(?!/))")
+_CLOSING_SIGNS = re.compile(r"\*\**+/[ \t]*$", re.MULTILINE)
 _FIRST_TAG = re.compile(r"\n\s*@\w")
 _NEWLINE = ord("\n")
 _DEEPEST_INDENT = 200
@@ -169,11 +171,12 @@ class Declarations(Expressions):
         return body.start_byte if body else whole.end_byte
 
     def _declare(self, symbol: str, kind: str, place: Node, whole: Node, body: Node | None, start: int | None) -> None:
-        end = min(self.header_end(whole, body), whole.start_byte + _LONGEST_DOC)
-        header = self.source[whole.start_byte if start is None else start : end].decode(errors="replace")
-        self.out.declare(symbol, kind, place, whole, header.rstrip("{;= \n\r\t"), self.doc(whole))
+        begin, comment = whole.start_byte, self._comment_above(whole)
+        end = min(self.header_end(whole, body), begin + _LONGEST_DOC)
+        header = self.source[begin if start is None else start : end].decode("utf-8", "replace")
+        self.out.declare(symbol, kind, place, whole, header.rstrip("{;= \n\r\t"), self.doc(whole) if comment[1] else "")
         if self.notes:
-            self.notes.declarations.append(Noted(symbol, kind, place, whole, end, self._comment_above(whole)))
+            self.notes.declarations.append(Noted(symbol, kind, place, whole, end, comment))
 
     # Classes
 
@@ -256,8 +259,9 @@ class Declarations(Expressions):
         # A class in a function is walked whole at once, while the locals that it may use are still there.
         self._waiting = deque() if outer.is_function else waiting
         self.scope = Scope(holder.key, holder.symbol, holder)
-        holder.types |= {name: (VARIABLE, name, UNKNOWN) for name, _ in variables}
-        holder.types |= {name: (VARIABLE, name, bound()) for name, bound in variables}
+        if variables:
+            holder.types |= {name: (VARIABLE, name, UNKNOWN) for name, _ in variables}
+            holder.types |= {name: (VARIABLE, name, bound()) for name, bound in variables}
         written = list(bases())
         for base in written:
             self.out.subclass(self.word(base.place), holder.key)
@@ -312,7 +316,7 @@ class Declarations(Expressions):
         parameters, returned = signature()
         self.unwind(mark)
         is_overloaded = bool(holder) and self.has_overloads and not kind and not name.startswith("<")
-        written, required = _by_name(parameters)
+        written, typed, required = _by_name(parameters)
         names = _overloads(name, required, parameters) if is_overloaded and not member else [member or name]
         key = inner.key = self.out.unique(outer.key_for(names[0]))
         if noted:
@@ -321,7 +325,7 @@ class Declarations(Expressions):
             flags | (IS_CLOSURE if holder or outer.is_function else 0),
             holder.key if holder else "",
             tuple(written),
-            tuple([name for name, each in written.items() if each.declared != UNKNOWN]),
+            typed,
             required,
             tuple(types),
         )
@@ -330,10 +334,12 @@ class Declarations(Expressions):
         for each in names:
             self.add(each, value, symbol, is_public=is_public)
         if holder and not name.startswith("<"):
-            holder.methods |= dict.fromkeys(names[:-1] or names)
+            for each in names[:-1] or names:
+                holder.methods[each] = None
 
         def walk() -> None:
-            self._enter(written, types)
+            if written or types:
+                self._enter(written, types)
             before_body()
             last = self.value(body)
             if self.returns_last_value:
@@ -354,7 +360,7 @@ class Declarations(Expressions):
     ) -> None:
         """Let the method just declared be called on a `receiver`, which `signature` leaves out: see EXTENSION."""
         key, symbol = self.out.unique(self.scope.key_for(f"<{name}>")), self.scope.symbol_for(name)
-        parameters, required = _by_name(signature.parameters)
+        parameters, _, required = _by_name(signature.parameters)
         written = {name: each.declared for name, each in parameters.items()}
         if self.notes:  # calls are written without the receiver
             noted = self.notes.declarations[-1]
@@ -427,16 +433,20 @@ class Declarations(Expressions):
 
 
 def without_comment_signs(comment: str) -> str:
-    return _COMMENT_SIGNS.sub("", comment)
+    words = _CLOSING_SIGNS.sub("", _OPENING_SIGNS.sub("\n", f"\n{comment}"))
+    return words[1:].replace("<summary>", "").replace("</summary>", "")
 
 
-def _by_name(parameters: Sequence[Parameter]) -> tuple[dict[str, Parameter], int]:
-    """Under the names that a shape gives them; and how many a call must pass."""
-    found, required = {}, 0
+def _by_name(parameters: Sequence[Parameter]) -> tuple[dict[str, Parameter], tuple[str, ...], int]:
+    """Under the names that a shape gives them; the names of those with a type; and how many a call must pass."""
+    found: dict[str, Parameter] = {}
+    if not parameters:
+        return found, (), 0
+    required = 0
     for each in parameters:
         found[f"*{each.name}" if each.is_rest else each.name] = each
         required += not (each.is_optional or each.is_rest)
-    return found, required
+    return found, tuple([name for name, each in found.items() if each.declared != UNKNOWN]), required
 
 
 def _overloads(name: str, required: int, parameters: Sequence[Parameter]) -> list[str]:

@@ -84,7 +84,7 @@ class Expressions(Scopes):
         made = (CALL, callee, tuple(arguments), tuple(keywords), tuple(types))
         is_picked = self.has_overloads and (arguments or keywords)
         self.out.use("calls", self.scope.owner, place.start_point[0] + 1, (PICKED, made) if is_picked else callee)
-        for position, argument in enumerate(arguments):
+        for position, argument in enumerate(arguments) if arguments else ():
             if argument[0] == DEFINITION:
                 self.expect(argument, (EXPECTED, made, position))
         for keyword, argument in keywords:

@@ -30,7 +30,7 @@ _MAX_PLAIN_LOCALS = 100
 _TYPE = "type "
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Holder:
     """A class, or a part of one."""
 
@@ -117,7 +117,11 @@ class Scopes:
 
     def inside(self, node: Node | None) -> list[Expr]:
         """The values of a node's parts."""
-        return self.values(parts(node)) if node is not None and node.named_child_count else []
+        if node is None or not (count := node.named_child_count):
+            return []
+        if count == 1 and (only := node.named_child(0)) and not only.is_extra:
+            return [self.value(only)]
+        return self.values(parts(node))
 
     def first_value(self, node: Node) -> Expr:
         """Walk all of a node's parts, and give the value of the first."""
@@ -127,7 +131,10 @@ class Scopes:
         return (self.inside(node) or [UNKNOWN])[-1]
 
     def children(self, node: Node) -> Expr:
-        if node.named_child_count:
+        count = node.named_child_count
+        if count == 1:
+            self.value(node.named_child(0))
+        elif count:
             self.values(node.named_children)
         return UNKNOWN
 
@@ -154,7 +161,10 @@ class Scopes:
 
     def statements(self, node: Node) -> Expr:
         """A `block` that has no value."""
-        self.block(node)
+        mark = len(self._hidden)
+        self.children(node)
+        if len(self._hidden) > mark:
+            self.unwind(mark)
         return UNKNOWN
 
     def mark(self) -> int:
