@@ -5,12 +5,13 @@ import shutil
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 from local_servers import Server
 
-from tenure.following import exchange, refresh
+from tenure.following import choices, exchange, refresh
 from tenure.model.errors import InvalidInputError, RefusedError
 
 
@@ -192,6 +193,47 @@ def test_forgetting_on_the_server_leaves_no_byte_with_a_follower_and_keeps_its_o
     assert acme.texts() == user.texts() == ["Stays", "Waits"]
 
 
+@pytest.mark.parametrize("is_retired_offline", [False, True])
+def test_a_waiting_revival_of_a_forgotten_fact_is_dropped(acme, is_retired_offline):
+    id = acme("remember", text="Quokkas guard the vault")["fact"]["id"]
+    if not is_retired_offline:
+        acme("retire", id=id)
+    user = acme.follower()
+    acme.relay.go_down()
+    if is_retired_offline:
+        user("retire", id)
+    user("confirm", id)
+    acme.relay.come_back()
+    acme("forget", id=id)
+    assert not user("exchange").has_errors
+    assert (user.status().waiting, user.status().refused) == ([], [])
+
+
+def test_a_refused_revival_of_a_fact_that_is_still_there_is_kept(acme):
+    acme("retire", id=(id := acme("remember", text="Stays")["fact"]["id"]))
+    user = acme.follower(role="read")
+    with pytest.raises(RefusedError):
+        user("confirm", id)
+    user("exchange")
+    assert "undo" in [each.type for each in user.status().refused]
+
+
+def test_bases_that_are_followed_at_once_are_all_listed(acme, monkeypatch):
+    user, names = acme.user(), ["one", "two"]
+    tokens = {name: acme.served.token(name) for name in names}
+    both_have_read, save = threading.Barrier(2), choices.save_follows
+
+    def save_late(*arguments):
+        with suppress(threading.BrokenBarrierError):
+            both_have_read.wait(1)
+        save(*arguments)
+
+    monkeypatch.setattr(choices, "save_follows", save_late)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda name: user("follow", f"{acme.relay.url}/v1/bases/{name}", token=tokens[name]), names))
+    assert sorted(each.name for each in user("following").bases) == names
+
+
 def test_a_restart_resumes_and_a_restore_starts_afresh(acme):
     acme("remember", text="Before the backup")
     user, backup = acme.follower(), acme.folder / "backup.db"
@@ -319,3 +361,20 @@ def test_an_idle_mcp_server_refreshes_the_copy(acme):
     finally:
         process.communicate(timeout=30)
     assert user.status().facts == 1
+
+
+@pytest.mark.parametrize("is_offline", [False, True])
+@pytest.mark.parametrize("decision", ["retire", "retract", "confirm"])
+def test_a_follower_undoes_its_own_decision_whether_or_not_it_was_sent(acme, decision, is_offline):
+    id = acme("remember", text="Prices are in cents")["fact"]["id"]
+    user = acme.follower()
+    if is_offline:
+        acme.relay.go_down()
+    user(decision, id)
+    undone = user("undo", id)
+    assert undone.render().startswith(f"Undid the {decision}") and undone.fact.status == "current"
+    if is_offline:
+        acme.relay.come_back()
+        assert not user("exchange").has_errors
+    assert (user.status().waiting, user.status().refused) == ([], [])
+    assert [(each["type"], each["undone"]) for each in acme("show", id=id)["decisions"]] == [(decision, True)]

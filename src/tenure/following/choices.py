@@ -3,19 +3,20 @@
 import os
 import shutil
 from collections.abc import Callable
-from contextlib import closing, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 
 from tenure.following.client import PATIENCE, Client
-from tenure.following.exchange import Exchanged, exchange
+from tenure.following.exchange import Exchanged, exchange, join
 from tenure.memory.followed import FollowedBase
 from tenure.model.errors import AlreadyExistsError, InvalidInputError, ProjectError, StorageError
 from tenure.model.nouns import counted
 from tenure.model.progress import Progress
-from tenure.repo.access import Access, drop_access, keep_access
+from tenure.repo.access import Access, address_in_environment, drop_access, keep_access
 from tenure.repo.config import URL_VARIABLE
 from tenure.repo.follows import MOST_FOLLOWED, Follow, chosen_follows, save_follows
-from tenure.repo.project import Project
+from tenure.repo.project import Project, user_folder
+from tenure.store.turns import in_turn
 
 
 def with_follow(project: Project, follow: Follow) -> list[Follow]:
@@ -38,10 +39,13 @@ def start(
     """Nothing is kept unless the server accepts the token. A new token is given the refused writes to try again."""
     with Client(access) as client:
         client.call("events list", {"limit": 1})
-    if is_new:
-        keep_access(access)
-    save_follows(project, with_follow(project, follow))
     with closing(FollowedBase(follow, warn, progress)) as base:
+        with _alone():
+            chosen = with_follow(project, follow)
+            if is_new:
+                keep_access(access)
+            save_follows(project, chosen)
+            join(base, project)
         if is_new and base.copy.refused():
             base.copy.release()
         return exchange(base, project, PATIENCE)
@@ -49,8 +53,19 @@ def start(
 
 def stop(project: Project, follow: Follow, warn: Callable[[str], None], *, discard: bool) -> bool:
     """True if the copy and the token went too, because no other project of the user's follows the base."""
+    with _alone():
+        return _stop(project, follow, warn, discard=discard)
+
+
+def _alone() -> AbstractContextManager[None]:
+    """One lock for all the user's projects, since they share copies and tokens."""
+    user_folder().mkdir(parents=True, exist_ok=True)
+    return in_turn(user_folder() / "following.lock")
+
+
+def _stop(project: Project, follow: Follow, warn: Callable[[str], None], *, discard: bool) -> bool:
     chosen = chosen_follows(project.clone_folder)
-    if follow not in chosen:
+    if all(each.address != follow.address for each in chosen) and follow.address == address_in_environment():
         raise InvalidInputError(f"{follow.name} is followed because {URL_VARIABLE} names it.", "Unset that.")
     is_last = True
     # A copy that is damaged can still be discarded.
@@ -65,7 +80,7 @@ def stop(project: Project, follow: Follow, warn: Callable[[str], None], *, disca
                     f"That would lose {counted(count, 'write')} that {follow.name} does not have.",
                     "See `tenure following`, or give `discard`.",
                 )
-    save_follows(project, [each for each in chosen if each != follow])
+    save_follows(project, [each for each in chosen if each.address != follow.address])
     if is_last:
         drop_access(follow.address)
         if follow.folder.exists():

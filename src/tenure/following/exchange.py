@@ -39,13 +39,18 @@ class Exchanged:
     failure: TenureError | None = None
 
 
+def join(base: FollowedBase, project: Project) -> None:
+    """Make the copy if there is none, and note that this clone uses it."""
+    base.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private_folder(base.folder)
+    base.copy.add_follower(os.fsencode(project.clone_folder))
+
+
 def exchange(
     base: FollowedBase, project: Project, patience: float, *, is_hurried: bool = False, settle: Collection[str] = ()
 ) -> Exchanged:
     """Each request has `patience` seconds and, if hurried, none starts after as long. A failure is given back."""
-    base.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    make_private_folder(base.folder)
-    base.copy.add_follower(os.fsencode(project.clone_folder))
+    join(base, project)
     done = Exchanged()
     try:
         with connect(base.follow.address, patience) as client:
@@ -117,8 +122,23 @@ class _Turn:
                 self.done.received += len(entries)
                 if not has_more:
                     self.copy.note_fetched(asked_at, cursor)
+                    self._drop_idle_undoing(cursor)
                     return
                 self.base.projector.progress(f"Fetching {self.base.name}", self.done.received, 0)
+
+    def _drop_idle_undoing(self, cursor: str) -> None:
+        """An `undo` names no fact, so the server refuses one whose fact it has forgotten. Nothing is left to undo."""
+        undoing = {each.id: ids for each in self.copy.refused() if (ids := codec.from_log(each.body).undoes)}
+        if not undoing:
+            return
+        with self.copy.writing():
+            here = {each.id for each in self.copy.refused()}
+            here |= {each.id for each in self.copy.entries(name for ids in undoing.values() for name in ids)}
+            idle = [id for id, ids in undoing.items() if here.isdisjoint(ids)]
+            # Another process may have begun to fetch afresh.
+            if idle and self.copy.feed().cursor == cursor:
+                self.copy.discard(idle)
+                self.done.refused = {id: reason for id, reason in self.done.refused.items() if id not in idle}
 
     def _entry(self, content: Any) -> Entry:
         """A server's word is checked and redacted like anybody's."""

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from tenure.bases.hosted import HostedBase
 from tenure.memory import codec
 from tenure.memory.base import Base
+from tenure.memory.relatives import DECISIONS
 from tenure.memory.revise import rivals_of
 from tenure.model.errors import InvalidInputError, NewerFormatError
 from tenure.model.events import PACKAGE, Event, new_id
@@ -98,13 +99,13 @@ def objection(event: Event, here: Mapping[str, Event], latest: str) -> str | Non
         return "A follower cannot write a fact that is learned or proposed."
     if event.packages or any(topic.startswith(PACKAGE) for topic in event.depends_on):
         return "A fact on a server cannot depend on a package."
-    if bool(event.fact) != (event.type in ("confirm", "retire", "retract")):
+    if bool(event.fact) != (event.type in DECISIONS):
         return f"A {event.type} event has no `fact`."
     if event.fact and not _are(here, [event.subject], "remember"):
         return f"The base has no fact {event.fact}."
-    # `confirm` revives a fact in this way. Going back to a snapshot, which undoes anything, is for an admin.
-    if event.undoes and not (event.type == "undo" and _are(here, event.undoes, "retire", "retract")):
-        return "A follower can undo only the retiring or retracting of a fact."
+    # Going back to a snapshot, which undoes anything, is for an admin.
+    if event.undoes and not (event.type == "undo" and _are(here, event.undoes, *DECISIONS)):
+        return "A follower can undo only a confirm, retire or retract."
     return None
 
 

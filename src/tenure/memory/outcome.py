@@ -21,6 +21,8 @@ class Outcome:
     topics: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     is_new: bool = False
+    undone: str | None = None
+    """The type of the event that an `undo` took back."""
 
 
 def consequences(revisions: Iterable[Revision], fact_id: str, time: str) -> tuple[list[Record], list[Record]]:

@@ -1,5 +1,7 @@
 """Take back the last decision about a fact."""
 
+from dataclasses import replace
+
 from tenure.memory import codec
 from tenure.memory.outcome import Outcome, outcome
 from tenure.memory.reader import Memory
@@ -8,8 +10,8 @@ from tenure.model.errors import InvalidInputError
 from tenure.model.events import Event, new_id
 
 
-def undo(memory: Memory, fact_id: str, expected: str | None) -> tuple[str, Outcome]:
-    """Gives the type of what was undone. Unlike `confirm`, this leaves a fact as doubtful as it was before."""
+def undo(memory: Memory, fact_id: str, expected: str | None) -> Outcome:
+    """Unlike `confirm`, this leaves a fact as doubtful as it was before."""
     base, record = memory.find(fact_id)
     with base.writing():
         standing = [event for event, is_undone in decision_events(base, record) if not is_undone]
@@ -24,4 +26,4 @@ def undo(memory: Memory, fact_id: str, expected: str | None) -> tuple[str, Outco
             )
         event = Event(id=new_id(), type="undo", recorded_at=now, undoes=[last.id])
         revisions = base.append([codec.checked(event)], shared=base.is_shared(last.id))
-    return last.type, outcome(memory, base, record.id, revisions, now)
+    return replace(outcome(memory, base, record.id, revisions, now), undone=last.type)

@@ -61,16 +61,20 @@ class ReviseResult:
         return "\n".join([f"{self._verb}: {line}", *listed("Affected", self.affected)])
 
 
-def _revised(workspace: Workspace, verb: str, id: str, change: Callable[["Memory"], "Outcome"]) -> ReviseResult:
+def revised(workspace: Workspace, id: str, change: Callable[["Memory"], "Outcome"]) -> "Outcome":
+    """In the base that has the fact, which may be a followed one."""
     from tenure.memory.reader import open_memory
 
     with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
         if memory.followed:
             from tenure.following.writes import revise_anywhere
 
-            done = revise_anywhere(memory, id, lambda: change(memory))
-        else:
-            done = change(memory)
+            return revise_anywhere(memory, id, lambda: change(memory))
+        return change(memory)
+
+
+def _revised(workspace: Workspace, verb: str, id: str, change: Callable[["Memory"], "Outcome"]) -> ReviseResult:
+    done = revised(workspace, id, change)
     return ReviseResult(done.fact, done.superseded + done.affected, verb)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tenure.operations.declare import argument, operation, option
-from tenure.operations.revise import ReviseResult
+from tenure.operations.revise import ReviseResult, revised
 from tenure.operations.workspace import Workspace
 
 
@@ -22,9 +22,7 @@ class UndoRequest:
 
 @operation("undo", UndoRequest, effect="writes", reach="everywhere")
 def undo(workspace: Workspace, request: UndoRequest) -> ReviseResult:
-    from tenure.memory.reader import open_memory
     from tenure.memory.undo import undo as take_back
 
-    with open_memory(workspace.project, workspace.warn, workspace.progress) as memory:
-        decision, done = take_back(memory, request.id, request.only)
-    return ReviseResult(done.fact, done.superseded + done.affected, f"Undid the {decision}")
+    done = revised(workspace, request.id, lambda memory: take_back(memory, request.id, request.only))
+    return ReviseResult(done.fact, done.superseded + done.affected, f"Undid the {done.undone}")
