@@ -2,6 +2,8 @@
 
 import json
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -49,6 +51,24 @@ def test_a_refusal_names_the_slip_and_advises_nothing_that_would_fail_or_erase(s
     assert "Use DELETE" not in served.get("/v1/bases/shop", token).text
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "base list",
+        "base delete a --yes",
+        "token list",
+        "token revoke a",
+        "token create --base a",
+        "audit",
+        "webhook create a",
+    ],
+)
+def test_a_mistyped_path_makes_no_database(words, tmp_path, capsys):
+    assert run([*words.split(), "--database", f"sqlite:///{tmp_path}/dta/server.db"]) == 2
+    assert "There is no database" in capsys.readouterr().err
+    assert not (tmp_path / "dta").exists()
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Its absolute paths start with a drive")
 def test_an_absolute_path_with_a_slash_too_few_makes_no_database_elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(here := tmp_path)
@@ -86,3 +106,17 @@ def test_content_with_no_name_is_kept_once(served):
     texts = ["Refunds take five days.", "Backups are kept for a month.", "Refunds take five days."]
     assert [served.call("shop", "ingest", content=text)["added"] for text in texts] == [1, 1, 0]
     assert [hit["text"] for hit in served.call("shop", "search", query="refunds")["hits"]] == texts[:1]
+
+
+def test_another_programs_database_is_left_as_it_is(tmp_path, capsys):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as theirs:
+        theirs.execute("CREATE TABLE migrations (version INTEGER)")
+        assert run(["base", "list", "--database", f"sqlite:///{tmp_path}/shop.db"]) == 2
+        assert theirs.execute("SELECT name FROM sqlite_master").fetchall() == [("migrations",)]
+    assert "There is no database" in capsys.readouterr().err
+
+
+def test_only_creating_sets_postgres_up(postgres):
+    database = ["--database", postgres.new_database()]
+    commands = [["base", "list"], ["token", "list"], ["token", "create", "--operator"], ["base", "list"]]
+    assert [run([*words, *database]) for words in commands] == [2, 2, 0, 0]

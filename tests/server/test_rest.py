@@ -1,15 +1,17 @@
 """The operations over HTTP: replies, errors, exports and repeated writes."""
 
 import json
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, make_dataclass
 
 import jsonschema
 import pytest
 
 from tenure import Tenure, to_json
-from tenure.model.errors import InvalidInputError, StorageError
+from tenure.model.errors import InvalidInputError, StorageError, UnavailableError
 from tenure.operations import catalog
 from tenure.operations.declare import operation
 from tenure.repo.project import find_project
@@ -264,6 +266,46 @@ def test_deleting_a_base_leaves_nothing_of_it(served):
     heir = served.token("shop", "admin")
     assert served.post("/v1/bases/shop/recall", token).status_code == 401
     assert [entry["action"] for entry in served.get("/v1/audit", heir).json()["entries"]] == ["token create"]
+
+
+def test_health_does_not_wait_for_a_database_that_hangs(served, monkeypatch):
+    is_back = threading.Event()
+    monkeypatch.setattr("tenure.server.app._HEALTH_PATIENCE", 0.1)
+    monkeypatch.setattr(served.database, "ping", lambda: is_back.wait(10))
+    try:
+        assert served.get("/healthz", None).status_code == 503
+    finally:
+        is_back.set()
+
+
+def test_a_database_that_has_become_read_only_is_not_healthy(serve, postgres):
+    served = serve(database=postgres.new_database())
+    name = served.database.value("SELECT current_database()")
+    served.database.rows(f'ALTER DATABASE "{name}" SET default_transaction_read_only = on')
+    others = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = ?"
+    with suppress(UnavailableError):  # It ends its own connection too.
+        served.database.rows(others, name)
+    with pytest.raises(UnavailableError, match="read-only"):
+        served.database.ping()
+    assert served.get("/healthz", None).status_code == 503
+
+
+def test_a_database_without_its_tables_is_not_healthy(served):
+    served.database.rows("DROP TABLE migrations")
+    assert served.get("/healthz", None).status_code == 503
+
+
+@pytest.mark.skipif(os.name == "nt", reason="An open file cannot be deleted")
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_file_that_has_gone_is_not_healthy_and_takes_no_write(serve, tmp_path, is_replaced):
+    served = serve(database=f"sqlite:///{(file := tmp_path / 'gone.db')}")
+    token, content = served.token("shop"), file.read_bytes()
+    file.unlink()
+    if is_replaced:
+        file.write_bytes(content)
+    assert served.post("/v1/bases/shop/remember", token, HTTPX).status_code == 503
+    assert served.get("/healthz", None).status_code == 503
+    assert file.exists() == is_replaced
 
 
 def test_with_the_database_down_it_says_to_come_back_and_then_recovers(serve, postgres):

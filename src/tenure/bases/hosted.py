@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from tenure.repo.project import Project
 
 if TYPE_CHECKING:
+    from tenure.store.team.audit import DueEntry
     from tenure.store.team.bases import BaseRow
     from tenure.store.team.database import Database
     from tenure.store.team.requests import Claim
@@ -28,6 +29,8 @@ class HostedBase(Project):
     cache: Path
     claim: "Claim | None" = None
     """The request's idempotency key, which a write takes in its own transaction."""
+    audit: "DueEntry | None" = None
+    """The request's entry in the audit trail, which a write makes in its own transaction."""
     others: Callable[[], Sequence["HostedBase"]] = tuple
     """The other bases that the caller may read."""
 
@@ -38,7 +41,7 @@ class HostedBase(Project):
         """One for the request, so that it knows what the request has written."""
         from tenure.store.team.resources import HostedResources
 
-        return HostedResources(self.database, self.row)
+        return HostedResources(self.database, self.row, self.audit)
 
     @property
     def tree_folder(self) -> Path:
@@ -59,7 +62,10 @@ def hosted(
     cache: Path,
     *,
     claim: "Claim | None" = None,
+    audit: "DueEntry | None" = None,
     others: Callable[[], Sequence[HostedBase]] = tuple,
 ) -> HostedBase:
     root = cache / "no-tree"
-    return HostedBase(root, is_served=True, database=database, row=row, cache=cache, claim=claim, others=others)
+    return HostedBase(
+        root, is_served=True, database=database, row=row, cache=cache, claim=claim, audit=audit, others=others
+    )

@@ -63,7 +63,8 @@ class _Manage(DeclaredCommand):
                 raise InvalidInputError("Deleting a base cannot be undone.", "Give --yes to go ahead.")
             if not terminal.confirm(f"Erase {request.base} and all that it holds?"):
                 raise click.Abort
-        with _site(ctx) as site:
+        is_for_every_base = isinstance(request, NewTokenRequest) and (request.operator or request.read_all)
+        with _site(ctx, may_create=is_for_every_base or self.action.name == "base create") as site:
             result: Result = self.action.run(site, COMMAND_LINE, request)
         if site.project and self.action.name == "base create":
             terminal.warn(f"With no --database or TENURE_DATABASE, it is in this project's own: {site.database.shown}")
@@ -144,7 +145,7 @@ def _database_option() -> click.Option:
     return click.Option(["--database", "_database"], metavar="URL", envvar="TENURE_DATABASE", help=help)
 
 
-def _site(ctx: click.Context) -> AbstractContextManager[Site]:
+def _site(ctx: click.Context, *, may_create: bool = True) -> AbstractContextManager[Site]:
     if ctx.params["_database"] is not None:
-        return open_site(ctx.params["_database"])
+        return open_site(ctx.params["_database"], may_create=may_create)
     return open_project_site(replace(find_project(ctx.find_root().params["folder"] or "."), is_served=True))

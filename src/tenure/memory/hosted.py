@@ -18,7 +18,7 @@ from tenure.store.team.log import BaseLog
 
 class ServerBase(Base):
     def __init__(self, host: HostedBase, warn: Callable[[str], None], progress: Progress = silent) -> None:
-        log, path = BaseLog(host.database, host.row, host.claim), host.tree_cache / PROJECTION
+        log, path = BaseLog(host.database, host.row, host.claim, host.audit), host.tree_cache / PROJECTION
         view = kept_open.borrow(path)
         if not view and host.row.revision and not os.path.exists(path):
             checkpoints.load(host.database, host.row, built_by({}), make_private_folder(path.parent) / path.name)

@@ -13,11 +13,13 @@ from starlette.responses import Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from tenure.model.errors import UnavailableError
 from tenure.operations.results import dump
 from tenure.server.bodies import parse_arguments, read_body
 from tenure.server.errors import SEE_ROUTES, MethodNotAllowedError, NotFoundError, UnauthorizedError
 from tenure.server.gate import Gate
 from tenure.server.guard import Guard, note
+from tenure.server.logs import fault, log
 from tenure.server.management import ACTIONS, WEBHOOK_PATH, Action
 from tenure.server.openapi import document
 from tenure.server.page.routes import page_routes
@@ -31,6 +33,7 @@ Handler = Callable[[Request], Awaitable[ASGIApp]]
 _SPENT = partial(UnauthorizedError, "This link has been used, or is from another run.", "Get one from `tenure ui`.")
 _HEALTH_HOLDS = 1.0
 """Seconds for which the database is not asked again: anyone may ask for the health."""
+_HEALTH_PATIENCE = 3.0
 
 
 def build_app(service: Service) -> ASGIApp:
@@ -89,8 +92,17 @@ class _Health:
         if not self._look or (self._look.done() and time.monotonic() > self._asked + _HEALTH_HOLDS):
             self._asked = time.monotonic()
             self._look = asyncio.create_task(self._service.lanes.health.run(self._service.database.ping))
-        await asyncio.shield(self._look)
+            self._look.add_done_callback(_log_failure)
+        look = self._look
+        await asyncio.wait([look], timeout=_HEALTH_PATIENCE)
+        if not look.done() or look.exception():
+            raise UnavailableError("The database is not healthy.")
         return Response(dump({"status": "ok"}), media_type=JSON)
+
+
+def _log_failure(look: asyncio.Task[Any]) -> None:
+    if not look.cancelled() and (error := look.exception()):
+        log("unhealthy", "error", **fault(error))
 
 
 async def _page(route: Route, request: Request) -> ASGIApp:

@@ -18,12 +18,13 @@ from tenure.operations.parameters import LONGEST_TEXT, parameters_of
 from tenure.operations.results import Export
 from tenure.operations.workspace import Workspace
 from tenure.server.access import Caller, Standing
+from tenure.server.errors import status_of
 from tenure.server.lanes import Lane, Lanes
 from tenure.server.logs import fault, log
 from tenure.server.repeats import KeyedWrite, Replayed
 from tenure.server.service import Service
 from tenure.server.settings import LARGEST_BODY, LARGEST_UPLOAD
-from tenure.store.team import audit
+from tenure.store.team.audit import DueEntry
 
 SERVER_ONLY: list[AnyOperation] = [list_events, add_events, outside_uses]
 """Operations that are routes, and not commands."""
@@ -85,11 +86,14 @@ def perform(
     base, role = caller.enter()
     is_write = standing_of(service, caller).permit(operation, arguments) != "read"
     keyed = KeyedWrite(service, base, key, operation.name, arguments) if key is not None and is_write else None
-    project = service.project_of(base, caller, keyed.claim if keyed else None)
+    entry = DueEntry(service.database, caller.actor, base, operation.name, _subject(None, arguments))
+    project = service.project_of(base, caller, keyed.claim if keyed else None, entry if is_write else None)
     if not project.is_served and operation.name in _ALWAYS_SERVED:
         project = replace(project, is_served=True)
     warnings: list[str] = []
     run = partial(execute, operation, Workspace(project, service.give_way, warnings.append, role=role), arguments)
+    if is_write and project.has_tree:
+        run = partial(_write_to_tree, entry, run)
     service.last_call = time.monotonic()
     result = keyed.once(run) if keyed else run()
     if isinstance(result, Replayed):
@@ -100,21 +104,32 @@ def perform(
         service.local_replies.clear()
     if is_write or operation.name.startswith("export "):
         kept = None if operation.effect == "erases" else reply
-        if not _record(service, caller, operation.name, _subject(result, arguments), keyed, kept) and keyed:
+        if not _record(service, caller, entry, _subject(result, arguments), keyed, kept) and keyed:
             return keyed.earlier() or reply
     return reply
 
 
+def _write_to_tree(entry: DueEntry, write: Callable[[], Any]) -> Any:
+    """A working tree's memory is not in the database, so the entry cannot be made with the write, only before."""
+    entry.make()
+    try:
+        return write()
+    except TenureError as error:
+        if status_of(error) < 500:
+            entry.withdraw()
+        raise
+
+
 def _record(
-    service: Service, caller: Caller, action: str, subject: str | None, keyed: KeyedWrite | None, reply: Any
+    service: Service, caller: Caller, entry: DueEntry, subject: str | None, keyed: KeyedWrite | None, reply: Any
 ) -> bool:
     """False if another attempt made the write. The work is done, so the caller is told so even if this fails."""
-    base, _ = caller.enter()
+    base, action = caller.enter()[0], entry.action
     try:
         with service.database.transaction() if keyed else nullcontext():
             if keyed and not keyed.keep(reply):
                 return False
-            audit.record(service.database, caller.actor, base, action, subject)
+            entry.finish(subject)
     except TenureError as error:
         log("unaudited", "error", token=caller.token.id, base=base.name, action=action, subject=subject, **fault(error))
     return True

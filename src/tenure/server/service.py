@@ -18,6 +18,7 @@ from tenure.server.rates import Buckets
 from tenure.server.settings import FAILURES_A_SECOND, FAILURES_AT_ONCE, Settings
 from tenure.server.site import Site
 from tenure.store.team import tokens
+from tenure.store.team.audit import DueEntry
 from tenure.store.team.bases import BaseRow
 from tenure.store.team.requests import Claim
 
@@ -55,7 +56,9 @@ class Service:
         """The last call after which the working tree had all its vectors."""
         self._hidden = _hidden_places(site, cache)
 
-    def project_of(self, base: BaseRow, caller: Caller | None = None, claim: Claim | None = None) -> Project:
+    def project_of(
+        self, base: BaseRow, caller: Caller | None = None, claim: Claim | None = None, audit: DueEntry | None = None
+    ) -> Project:
         """What an operation runs against."""
 
         def others() -> list[HostedBase]:
@@ -63,7 +66,9 @@ class Service:
             rows = (row for row, _ in opened if row.id != base.id and not self.site.tree_of(row))
             return [hosted(self.database, row, self.cache) for row in rows]
 
-        return self.site.tree_of(base) or hosted(self.database, base, self.cache, claim=claim, others=others)
+        return self.site.tree_of(base) or hosted(
+            self.database, base, self.cache, claim=claim, audit=audit, others=others
+        )
 
     def is_idle(self) -> bool:
         is_working = any(lane.load for lane in (self.lanes.reads, self.lanes.writes, self.lanes.bulk))

@@ -24,8 +24,8 @@ class Site:
 
 
 @contextmanager
-def open_site(url: str) -> Iterator[Site]:
-    with closing(open_database(url)) as database:
+def open_site(url: str, *, may_create: bool = True) -> Iterator[Site]:
+    with closing(open_database(url, may_create=may_create)) as database:
         yield Site(database)
 
 

@@ -59,9 +59,8 @@ def _take(service: Service, base: BaseRow, request: Request, body: bytes, addres
         body = unquote_to_bytes(body.removeprefix(_FIELD).partition(b"&")[0].replace(b"+", b" "))
     if not (event := request.headers.get("x-github-event")):
         raise InvalidInputError("The delivery has no X-GitHub-Event header.", "Let the proxy pass it on.")
-    receipt = receive(hosted(service.database, base, service.cache), event, parse_arguments(body))
-    if receipt.outcome in ("added", "updated") or receipt.facts:
-        audit.record(service.database, audit.Actor(None, "GitHub webhook", address), base, "ingest", receipt.resource)
+    entry = audit.DueEntry(service.database, audit.Actor(None, "GitHub webhook", address), base, "ingest", None)
+    receipt = receive(hosted(service.database, base, service.cache, audit=entry), event, parse_arguments(body))
     return dump(vars(receipt))
 
 

@@ -41,6 +41,8 @@ def receive(base: HostedBase, packed: bytes, *, force: bool) -> Receipt:
                 return Receipt("behind", old[0], document)
         if base.claim:
             requests.take(database, row.id, base.claim)
+        if base.audit:
+            base.audit.make()
         graphs.replace_graph(database, row.id, digest, packed, new, document.ancestors, needs, uses)
     return Receipt("published", new, document)
 

@@ -32,6 +32,8 @@ def receive(base: HostedBase, event: str, payload: Any) -> Receipt:
     if event not in deliveries.EVENTS or not (delivery := deliveries.delivered(event, payload)):
         return Receipt("ignored")
     database, store, key = base.database, base.resources, delivery.resource
+    if base.audit:
+        base.audit.subject = key
     with store.writing():
         if store.is_forgotten(key):
             return Receipt("forgotten", key)

@@ -9,6 +9,8 @@ from tenure.store.team.database import Database
 DAYS_KEPT = 400
 REFUSAL_DAYS_KEPT = 30
 _COLUMNS = "at, token, name, address, base, action, subject, outcome"
+_MADE = "id = ? AND at = ?"
+"""SQLite gives out again an id that was rolled back."""
 
 
 class Actor(NamedTuple):
@@ -40,9 +42,49 @@ def record(
     subject: str | None = None,
     *,
     refused: bool = False,
-) -> None:
-    values = (clock(), *actor, base and base.name, action, subject, "refused" if refused else "done", base and base.id)
-    database.rows(f"INSERT INTO audit ({_COLUMNS}, base_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+) -> tuple[int, str]:
+    """Gives the entry's id and time."""
+    values = (
+        time := clock(),
+        *actor,
+        base and base.name,
+        action,
+        subject,
+        "refused" if refused else "done",
+        base and base.id,
+    )
+    insert = f"INSERT INTO audit ({_COLUMNS}, base_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
+    return database.value(insert, *values), time
+
+
+class DueEntry:
+    """The one entry of a request that may write. Whatever changes the base calls `make` in the same transaction."""
+
+    def __init__(self, database: Database, actor: Actor, base: BaseRow, action: str, subject: str | None) -> None:
+        self._database, self._actor, self._base, self.action = database, actor, base, action
+        self.subject = subject
+        """As far as it is known before the write."""
+        self._made: tuple[int, str] | None = None
+
+    def make(self, fact: str | None = None) -> None:
+        """Unless it is there. One that was made may have been rolled back since, with a step that failed."""
+        if self.action == "remember":
+            self.subject = self.subject or fact
+        if not (self._made and self._database.rows(f"SELECT 1 FROM audit WHERE {_MADE}", *self._made)):
+            self._made = record(self._database, self._actor, self._base, self.action, self.subject)
+
+    def finish(self, subject: str | None) -> None:
+        """After a request that succeeded, which has its entry even if it changed nothing."""
+        if not self._made:
+            self.subject = subject
+        self.make()
+        if self._made and subject != self.subject:
+            self._database.rows(f"UPDATE audit SET subject = ? WHERE {_MADE}", subject, *self._made)
+
+    def withdraw(self) -> None:
+        """For one that was made ahead of a write which was then refused."""
+        if self._made:
+            self._database.rows(f"DELETE FROM audit WHERE {_MADE}", *self._made)
 
 
 def entries(

@@ -77,8 +77,12 @@ class Database:
                 self.rows("INSERT INTO migrations VALUES (?)", number)
 
     def ping(self) -> None:
-        """Raise unless it answers."""
+        """Raise unless it answers, and would take a write."""
         self.rows("SELECT max(version) FROM migrations")
+
+    def is_set_up(self) -> bool:
+        """Whether it has Tenure's tables. Another program may well have one called `migrations`."""
+        return all(map(self._has_table, ("migrations", "bases", "grants")))
 
     def scrub(self) -> None:
         """Keep no deleted bytes, as far as the engine lets a client see to that."""
@@ -89,6 +93,9 @@ class Database:
     def _alone(self, statement: str, values: Values) -> list[Any]:
         with self._explained(), self._borrowed() as connection:
             return self._execute(connection, statement, values)
+
+    def _has_table(self, name: str) -> bool:
+        raise NotImplementedError
 
     def _borrowed(self) -> AbstractContextManager[Any]:
         raise NotImplementedError

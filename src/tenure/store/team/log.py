@@ -8,6 +8,7 @@ from itertools import accumulate
 from tenure.store.batches import LARGEST_BATCH, MOST_IN_A_BATCH
 from tenure.store.event_log import Entry, Placement
 from tenure.store.team import requests
+from tenure.store.team.audit import DueEntry
 from tenure.store.team.bases import BaseRow, lock_base, read_base, renew_identity
 from tenure.store.team.database import Database
 
@@ -19,11 +20,14 @@ class BaseLog:
     of the lost ones, and `continues` tells a copy that has lost events from one that is merely behind.
     """
 
-    def __init__(self, database: Database, row: BaseRow, claim: requests.Claim | None = None) -> None:
+    def __init__(
+        self, database: Database, row: BaseRow, claim: requests.Claim | None = None, audit: DueEntry | None = None
+    ) -> None:
         self.shown = f"the base {row.name}"
         self._database = database
         self._row = row
         self._claim = claim
+        self._audit = audit
         self._is_locked = False
 
     def close(self) -> None:
@@ -111,6 +115,8 @@ class BaseLog:
         if self._claim:
             requests.take(database, base, self._claim)
             self._claim = None
+        if self._audit:
+            self._audit.make(next(iter(new.values())).subject)
         first = max(self._row.revision + 1, time.time_ns() // 1000)
         database.each(
             "INSERT INTO events (base, revision, id, type, subject, body) VALUES (?, ?, ?, ?, ?, ?)",
@@ -123,6 +129,8 @@ class BaseLog:
         raise TypeError("An event on a server has no file.")
 
     def erase(self, ids: Sequence[str]) -> None:
+        if self._audit:
+            self._audit.make()
         self._database.rows("DELETE FROM events WHERE base = ? AND id IN ?", self._row.id, list(ids))
         renew_identity(self._database, self._row.id)
         self._row = read_base(self._database, self._row.id)

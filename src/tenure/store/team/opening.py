@@ -10,10 +10,12 @@ from tenure.store.team.sqlite import SqliteDatabase
 _SQLITE = "sqlite:///"
 
 
-def open_database(url: str) -> Database:
+def open_database(url: str, *, may_create: bool = True) -> Database:
     """With its schema up to date. The caller closes it."""
-    database = connect(url.strip())
+    database = connect(url.strip(), may_create=may_create)
     try:
+        if not (may_create or database.is_set_up()):
+            raise _absent(database.shown)
         database.migrate()
     except BaseException:
         database.close()
@@ -21,10 +23,13 @@ def open_database(url: str) -> Database:
     return database
 
 
-def connect(url: str) -> Database:
+def connect(url: str, *, may_create: bool = True) -> Database:
     """With its schema as it is."""
     if url.startswith(_SQLITE) and (path := url.removeprefix(_SQLITE)) not in ("", ":memory:"):
-        return SqliteDatabase(_file(Path(os.path.expanduser(path))))
+        file = _file(Path(os.path.expanduser(path)))
+        if not (may_create or os.path.exists(file)):
+            raise _absent(f"{_SQLITE}{file}")
+        return SqliteDatabase(file)
     if not url.startswith(("postgresql://", "postgres://")):
         raise InvalidInputError("`database` names no database.", "Give sqlite:///FILE or postgresql://HOST/NAME.")
     try:
@@ -33,6 +38,11 @@ def connect(url: str) -> Database:
         remedy = 'Install Tenure with its extra: pip install ".[postgres]" in its folder.'
         raise StorageError(f"The PostgreSQL driver cannot be loaded: {error}.", remedy) from error
     return PostgresDatabase(url)
+
+
+def _absent(shown: str) -> InvalidInputError:
+    remedy = "Check the URL, or set it up with `tenure base create NAME`."
+    return InvalidInputError(f"There is no database of Tenure's at {shown}.", remedy)
 
 
 def _file(path: Path) -> Path:

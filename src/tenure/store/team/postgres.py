@@ -63,6 +63,14 @@ class PostgresDatabase(Database):
     def close(self) -> None:
         self._pool.close()
 
+    def ping(self) -> None:
+        super().ping()
+        if self.value("SELECT current_setting('transaction_read_only')") == "on":
+            raise UnavailableError(f"{self.shown} is read-only.", "Connect to the primary.")
+
+    def _has_table(self, name: str) -> bool:
+        return bool(self.value("SELECT to_regclass(?) IS NOT NULL", name))
+
     def _alone(self, statement: str, values: Values) -> list[Any]:
         """A connection from before the database restarted fails once. Only a read is safe to repeat."""
         try:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tenure.model.facts import Evidence
 from tenure.store.resource_tables import OURS, ResourceTables
+from tenure.store.team.audit import DueEntry
 from tenure.store.team.bases import BaseRow, lock_base, renew_identity
 from tenure.store.team.database import Database
 from tenure.store.team.vectors import vectors_of
@@ -17,9 +18,10 @@ from tenure.store.team.webhooks import drop_parts
 class HostedResources(ResourceTables):
     """For one request. Until that writes, the base's row tells their state, and whether there is anything to read."""
 
-    def __init__(self, database: Database, row: BaseRow) -> None:
+    def __init__(self, database: Database, row: BaseRow, audit: DueEntry | None = None) -> None:
         self._database = database
         self._row = row
+        self._audit = audit
         self._is_row_old = False
         self._is_writing = self._has_changed = False
 
@@ -59,6 +61,8 @@ class HostedResources(ResourceTables):
             # A count would come round again after a restore from a backup, and a replica would trust its old cache.
             mark = 1 + secrets.randbits(62)
             self._database.rows("UPDATE bases SET resources = ? WHERE id = ?", mark, self._row.id)
+            if self._audit:
+                self._audit.make()
             self._has_changed = True
         advance = "ON CONFLICT (base) DO UPDATE SET revision = resource_store.revision + 1 RETURNING revision"
         return int(self._database.value(f"INSERT INTO resource_store VALUES (?, 1) {advance}", self._row.id))

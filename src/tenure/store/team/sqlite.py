@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -37,6 +37,14 @@ class SqliteDatabase(Database):
             pass
         except OSError as error:
             raise StorageError(f"Cannot create {path}: {error.strerror}.", "Name a file that can be written.") from None
+        self._file = self._identity()
+
+    def ping(self) -> None:
+        """On a new connection, since an old one answers from its cache."""
+        with self._explained(), self._borrowed(), closing(connect_durably(self.path)) as connection:
+            connection.execute("SELECT max(version) FROM migrations").fetchall()
+        if not os.access(self.path, os.W_OK):
+            raise UnavailableError(f"{self.path} is read-only.", "Check its permissions, and its disk.")
 
     def scrub(self) -> None:
         scrub(self.path, self.rows)
@@ -45,8 +53,20 @@ class SqliteDatabase(Database):
         while self._idle:
             self._idle.pop().close()
 
+    def _has_table(self, name: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", name))
+
+    def _identity(self) -> int | None:
+        try:
+            return os.stat(self.path).st_ino
+        except OSError:
+            return None
+
     @contextmanager
     def _borrowed(self) -> Iterator[sqlite3.Connection]:
+        # An open connection would go on taking writes, into a file that nobody can find again.
+        if self._identity() != self._file:
+            raise UnavailableError(f"{self.path} was deleted or replaced while in use.", "Start the server again.")
         try:
             connection = self._idle.pop()
         except IndexError:
