@@ -160,6 +160,18 @@ def test_a_test_that_calls_the_code_comes_before_one_that_requests_a_route_furth
     assert ask({"api.py": api} | tests).impact(["total"]).tests == ["tests/test_z.py", "tests/test_a.py"]
 
 
+def test_a_test_that_requests_the_route_of_a_guessed_user_is_chosen(ask):
+    api = """
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/orders")
+        def show(order): order.settle_up()
+        """
+    files = {"api.py": api, "orders.py": "class Order:\n    def settle_up(self): ..."}
+    tests = {"tests/test_a.py": "def test(c): c.get('/other')", "tests/test_z.py": "def test(c): c.get('/orders')"}
+    assert ask(files | tests).impact(["Order.settle_up"]).tests == ["tests/test_z.py"]
+
+
 def test_a_package_reaches_the_functions_that_use_it_and_their_routes(app, ask):
     store = "import httpx.auth\nfrom httpx import get as g\ndef insert(db): httpx.post()\ndef b(): g()\ndef c(): ..."
     script = "import { get } from 'httpx/x'\nconst h = require('httpx')\nfunction d() { get() }\nfunction e() { h.p() }"

@@ -1,4 +1,6 @@
-from tenure import to_json
+import pytest
+
+from tenure import InvalidInputError, to_json
 from tenure.model.facts import Evidence, Fact
 from tenure.operations import graph_text as text
 
@@ -16,12 +18,12 @@ def shown(facts, subject=SAVE):
     return section.render(len(section.lines))
 
 
-def test_conventions_of_a_whole_language_are_counted():
+def test_conventions_of_a_whole_language_are_left_to_the_brief():
     facts = [
         fact("convention", "Strings take double quotes", topic="format.quotes", value="double", scope=["**/*.py"]),
         fact("convention", "The client is httpx", topic="http.client", value="httpx", scope=["**/*.py"]),
     ]
-    assert shown(facts) == "Facts:\n  2 general conventions: see `recall`"
+    assert shown(facts) == ""
 
 
 def test_history_of_neighbours_is_counted_and_that_of_the_subject_is_given():
@@ -73,13 +75,29 @@ def test_tests_are_listed_whole_or_else_only_the_nearest(ask):
 def test_only_some_parts_of_an_impact_can_be_asked_for(ask):
     project = ask({"a.py": "def f(): ...\ndef g(): f()", "tests/test_a.py": "import a\ndef test(): a.g()"})
     whole, tests = project.impact(["f"]), project.impact(["f"], only=["tests"])
-    assert tests.render().splitlines()[2:] == [
-        "Tests to run, nearest first (1 of 1 file):",
-        "  tests/test_a.py",
-        "Left out: dependents.",
-    ]
+    listed = "Tests to run, nearest first (1 of 1 file):\n  tests/test_a.py"
+    assert tests.render() == f"Impact of a.py::f\n{listed}"
     assert to_json(tests) == to_json(whole)
-    assert "Left out" not in whole.render()
+    assert project.impact(["a.py::f"], only=["tests"]).render() == listed
+    assert project.impact(["a.py::f"], only=["routes"]).render() == "No routes were found."
+    project.remember("Keep f pure", about=["a.py::f"])
+    assert "Facts were written about it" in project.impact(["f"], only=["tests"]).render()
+
+
+def test_only_the_callers_can_be_asked_for(ask):
+    files = {"a.py": "def e(): ...\ndef f(): e()\ndef g(): f()", "tests/test_a.py": "import a\ndef test(): a.f()"}
+    project = ask(files)
+    callers = project.explore("a.py::f", callers=True)
+    assert callers.render() == "Callers (1):\n  a.py:3 g\n+1 in tests: see `impact`."
+    assert to_json(callers) == to_json(project.explore("a.py::f"))
+    assert project.explore("g", callers=True).render().startswith("function g a.py:3\nNo user was found.")
+    with pytest.raises(InvalidInputError, match="needs a name"):
+        project.explore(callers=True)
+
+
+def test_a_way_that_neighbours_share_is_said_once(ask):
+    project = ask({"a.py": "def f(): ...\ndef g(): f()\ndef h(): f()\ndef x(): g()\ndef y(): g()\ndef z(): h()"})
+    assert "  a.py:4 x, :5 y (these 2 via g), :6 z (via h)" in project.impact(["f"]).render()
 
 
 def test_broken_uses_are_never_left_out_and_give_their_reason_once(ask):

@@ -15,7 +15,10 @@ def test_a_mark_is_explained_once_and_only_where_it_is_used(ask):
 
 
 def test_a_namesake_on_the_way_is_given_with_its_file(ask):
-    files = {"a.py": "def hash(): ...\ndef create(): hash()", "b.py": "import a\ndef create(): a.create()"}
+    files = {
+        "a.py": "def hash(): ...\ndef create(): hash()\ndef other(): hash()",
+        "b.py": "import a\ndef create(): a.create()",
+    }
     assert "b.py:2 create (via a.py::create)" in ask(files).impact(["hash"]).render()
 
 

@@ -10,6 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tenure.cli.run import run
+from tenure.mcp.gists import GISTS
 from tenure.mcp.server import INSTRUCTIONS
 from tenure.mcp.tools import tools_of
 from tenure.operations import catalog
@@ -87,11 +88,31 @@ def test_outside_a_project_the_server_starts_and_says_what_to_do(home):
     assert all("home directory" in text and '"-C"' in text for text in asyncio.run(ask()))
 
 
+def test_a_reply_points_to_tools_and_leaves_quoted_text_alone(repo):
+    source = 'def total():\n    """To weigh it, see `impact`."""\n\ndef place():\n    total()\n'
+    repo.write({"shop.py": source, "tests/test_shop.py": "import shop\ndef test(): shop.total()"})
+
+    async def ask():
+        async with connect(repo.root) as client:
+            found = await say(client, "explore", {"name": "total"})
+            return found, await say(client, "explore", {"name": "table:orders"}, fails=True)
+
+    found, missing = asyncio.run(ask())
+    assert "in tests: see `impact_analysis`." in found and "To weigh it, see `impact`." in found
+    assert "`explore` with action tables" in missing
+
+
+def test_a_description_says_nothing_of_a_field_that_is_not_offered():
+    definition = tools_of(catalog.load_all())["remember"].definition(lambda field: field.name != "personal")
+    assert "personal" not in json.dumps(definition) and "`scope`" in definition["description"]
+
+
 def test_the_tools_are_few_small_and_valid():
     definitions = [tool.definition() for tool in tools_of(catalog.load_all()).values()]
     assert len(definitions) <= 12
-    assert len(json.dumps({"tools": definitions}, separators=(",", ":"))) <= 9000
+    assert len(json.dumps({"tools": definitions}, separators=(",", ":"))) <= 5000
     assert len(INSTRUCTIONS) <= 512
+    assert {definition["name"] for definition in definitions} == GISTS.keys()
     for definition in definitions:
-        assert definition["description"]
+        assert definition["description"] == " ".join(GISTS[definition["name"]])  # none names a field that is gone
         jsonschema.Draft202012Validator.check_schema(definition["inputSchema"])

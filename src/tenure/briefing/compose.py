@@ -17,6 +17,7 @@ from tenure.languages import LANGUAGES, language_of
 from tenure.learning.deprecations.names import Deprecated
 from tenure.learning.learn import open_learned_memory
 from tenure.learning.source import SLIGHT
+from tenure.model.commands import command
 from tenure.model.errors import StorageError
 from tenure.model.graph import SourceFile
 from tenure.model.nouns import counted
@@ -134,7 +135,7 @@ def _extent(graph: Graph, files: Sequence[SourceFile]) -> str:
         publication = graph.published.publication
         return f"{size(files)} At {publication.shown}." if publication else f"{NOT_PUBLISHED} {HOW_TO_PUBLISH}"
     unread = sum(each.reason != "minified" for each in graph.unread())  # nobody would read those
-    gap = f" {counted(unread, 'file')} could not be read: see `index`." if unread else ""
+    gap = f" {counted(unread, 'file')} could not be read: see {command('index')}." if unread else ""
     if files:
         return size(files) + gap
     known = ", ".join(language.name for language in LANGUAGES)

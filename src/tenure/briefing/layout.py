@@ -80,7 +80,7 @@ def places(graph: Graph, files: Sequence[SourceFile], manifests: Sequence[Manife
         for kind in ("route", "table")
     }
     if any(wired.values()):
-        yield "Defines " + " and ".join(f"{counted(count, kind)} (`{kind}s`)" for kind, count in wired.items() if count)
+        yield "Defines " + " and ".join(counted(count, kind) for kind, count in wired.items() if count)
 
 
 def _with_loose_files_gathered(found: Sequence[Part]) -> list[Part]:

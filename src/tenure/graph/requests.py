@@ -8,7 +8,7 @@ from tenure.graph.view import Graph
 from tenure.repo import files
 from tenure.repo.project import Project
 
-_MOST_ROUTES = 40
+MOST_ROUTES = 40
 _MOST_FILES = 100
 _MOST_BYTES = 1_000_000
 _HOLE = "{}"
@@ -25,7 +25,7 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
 
     Only a test that resolved edges show to be nearer goes before them.
     """
-    if not routes or len(routes) > _MOST_ROUTES or tests.others:
+    if not routes or len(routes) > MOST_ROUTES or tests.others:
         return tests
     known = {test.path: test for test in tests.reached}
     patterns = {id: _segments(id.partition(" ")[2]) for id in routes}

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher, get_close_matches
 
 from tenure.graph.manifests import manifests_of
 from tenure.graph.view import Graph
+from tenure.model.commands import command
 from tenure.model.manifest import package_key
 from tenure.repo.project import Project
 
@@ -20,7 +21,8 @@ def nearest(graph: Graph, name: str) -> tuple[str, list[str]]:
         kind = wired[1] or "route"
         ids = [symbol.id for symbol in graph.wired(kind)]
         found = get_close_matches(name if wired[1] else f"route:{name}", ids, _SHOWN, 0.7)
-        otherwise = f"List them with `{kind}s`." if wired[1] else "Give a path inside the project, or see `routes`."
+        listing = command(f"{kind}s")
+        otherwise = f"List them with {listing}." if wired[1] else f"Give a path inside the project, or see {listing}."
         return ("Did you mean:" if found else otherwise), found
     found = _paths(graph, name) if "::" not in name and re.search(r"/|\.\w{1,4}$", name) else []
     found += _symbols(graph, name) if "::" in name or "/" not in name else []

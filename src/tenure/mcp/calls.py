@@ -9,6 +9,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent import futures
 from typing import Any, NamedTuple
 
+from tenure.mcp.tools import tool_names
+from tenure.model.commands import called
 from tenure.model.errors import TenureError
 from tenure.operations.declare import AnyOperation
 from tenure.operations.execute import execute
@@ -64,7 +66,9 @@ class _Job:
     def _work(self, locate: Callable[[], Project], operation: AnyOperation, arguments: Mapping[str, Any]) -> None:
         warnings: list[str] = []
         try:
-            reply = Reply(execute(operation, Workspace(locate(), self._advance, warnings.append), arguments).render())
+            with called(tool_names()):
+                workspace = Workspace(locate(), self._advance, warnings.append)
+                reply = Reply(execute(operation, workspace, arguments).render())
         except TenureError as error:
             reply = Reply(str(error), is_error=True)
         except _Stopped:

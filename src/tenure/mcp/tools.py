@@ -1,16 +1,18 @@
 """Derive MCP tools from the declared operations."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
+from tenure.mcp.gists import GISTS
 from tenure.model.errors import InvalidInputError
+from tenure.operations import catalog
 from tenure.operations.declare import AnyOperation
 from tenure.operations.parameters import Parameter, parameters_of, refuse_unknown
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
-_SPEAK_FOR_THEMSELVES = frozenset(("from", "to", "why", "id", "mermaid"))
-"""Beside the tool's description, these need none of their own. Nor does a field that lists its choices."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,14 @@ class Tool:
         effects = {operation.effect for operation in self.actions.values()}
         return {
             "name": self.name,
-            "description": " ".join(
-                operation.summary if action == default else f"{action}: {operation.summary}"
-                for action, operation in sorted(self.actions.items(), key=lambda item: item[0] != default)
-            ),
+            "description": self._description(properties),
             "inputSchema": {"type": "object", "properties": properties} | ({"required": required} if required else {}),
             "annotations": {"readOnlyHint": True} if effects == {"reads"} else {"destructiveHint": "erases" in effects},
         }
+
+    def _description(self, fields: Collection[str]) -> str:
+        sentences = GISTS.get(self.name) or [operation.summary for operation in self.actions.values()]
+        return " ".join(each for each in sentences if set(re.findall(r"`(\w+)`", each)).issubset(fields))
 
     def select(self, given: Mapping[str, Any]) -> tuple[AnyOperation, dict[str, Any]]:
         """The operation that a call asks for, and its arguments."""
@@ -71,6 +74,17 @@ def tools_of(operations: Iterable[AnyOperation]) -> dict[str, Tool]:
     return tools
 
 
+@cache
+def tool_names() -> Mapping[str, str]:
+    """What a reply calls each operation that is reached through a tool of another name."""
+    return {
+        action: f"`{tool.name}`" + (f" with action {action}" if len(tool.actions) > 1 else "")
+        for tool in tools_of(catalog.load_all()).values()
+        for action in tool.actions
+        if action != tool.name
+    }
+
+
 def _offered(operation: AnyOperation) -> list[Parameter]:
     return [parameter for parameter in parameters_of(operation) if parameter.in_tool]
 
@@ -79,9 +93,4 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": _JSON_TYPES[parameter.kind]}
     if parameter.choices:
         schema["enum"] = list(parameter.choices)
-    if parameter.many:
-        schema = {"type": "array", "items": schema}
-    elif parameter.default and not parameter.required:
-        schema["default"] = parameter.default
-    is_plain = parameter.choices or parameter.name in _SPEAK_FOR_THEMSELVES
-    return schema if is_plain else schema | {"description": parameter.help.removesuffix(".")}
+    return {"type": "array", "items": schema} if parameter.many else schema

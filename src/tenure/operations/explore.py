@@ -15,7 +15,9 @@ from tenure.graph.lookup import Lookup, Target
 from tenure.graph.neighbours import DISPATCH
 from tenure.graph.surroundings import surroundings
 from tenure.graph.walks import Reached
+from tenure.model.commands import command
 from tenure.model.deprecations import DeprecatedCode, split_usage
+from tenure.model.errors import InvalidInputError
 from tenure.model.facts import Fact, quoted
 from tenure.model.nouns import counted
 from tenure.model.published import Publication
@@ -55,6 +57,7 @@ class ExploreRequest:
     name: str = argument("A name, path, path:line, route:GET /x or table:x.", "")
     mermaid: bool = option("Give a Mermaid diagram.", False)
     budget: int = text.budget_option()
+    callers: bool = option("Show only what uses it. The JSON result stays whole.", False)
 
 
 class Member(NamedTuple):
@@ -99,19 +102,35 @@ class ExploreResult:
     published: Publication | None = None
     """On a server: the commit that the answer describes."""
     _budget: int = text.BUDGET
+    _only_users: bool = False
+    _asked: str = ""
 
     def render(self) -> str:
         if self.mermaid:
             return self.mermaid
+        if self._only_users:
+            return self._users_alone()
         doc = quoted(one_line(self.doc, self._budget // 3)) if self.doc else ""
         head = [self._title(), headline(self.deprecated, [self.id]), self.signature, doc]
         packages = [flagged(each, each, self._marked) for each in self.packages]
         notes = [advice(self.deprecated, [self.id]), f"Packages: {some(packages, 12)}" if packages else ""]
         notes += [text.unresolved(self.unresolved)] if self.unresolved else []
+        return text.reply(head, list(self._sections()), [*notes, *self._limits()], self._budget)
+
+    def _users_alone(self) -> str:
+        head = ["" if self._asked == self.id else self._title(), headline(self.deprecated, [self.id])]
+        sections = list(self._grouped(self._users, inwards=True))
+        sections.append(text.guesses_section(self.guesses, self._budget, self._marked))
+        # A handler's users are its routes.
+        sections += [self._routes()] if any(each.edge == "handles" for each in self._users) else []
+        nothing = "" if self._users else f"No user was found. {text.UNSEEN}"
+        return text.reply(head, sections, [advice(self.deprecated, [self.id]), nothing, *self._limits()], self._budget)
+
+    def _limits(self) -> Iterator[str]:
         in_tests = len({each.id for each in (*self.callers, *self.used_by) if each.is_test and each.edge != "imports"})
         if in_tests and not self._has_only_test_users:
-            notes.append(f"Not listed: {counted(in_tests, 'user')} in tests. See `impact`.")
-        return text.reply(head, list(self._sections()), [*notes, *self.notes, text.as_of(self.published)], self._budget)
+            yield f"+{in_tests:,} in tests: see {command('impact')}."
+        yield from (*self.notes, text.as_of(self.published))
 
     @cached_property
     def _marked(self) -> frozenset[str]:
@@ -151,29 +170,43 @@ class ExploreResult:
             for each in members
         ]
         yield text.listing(f"Defines ({len(lines):,}):", lines, 6, budget)
-        is_whole = self.kind in ("file", "folder", "package")
-        bases = [each for each in self.uses if each.edge in _FIRST]
-        others = [each for each in self.uses if each.edge not in _FIRST]
-        users = self.callers + self.used_by if is_whole else text.without_imports(self.callers + self.used_by)
-        for reached, inwards in ((bases, False), (users, True), (self.callees + others, False)):
-            if self.kind in ("class", "interface"):  # its bases and heirs say as much
-                reached = [each for each in reached if each.edge != "overrides"]
-            groups: dict[str, list[Reached]] = {}
-            for each in reached:
-                # Users in tests come last, and are shown only if there are no others.
-                if not each.is_test or not inwards or self._has_only_test_users:
-                    is_client = inwards and self.kind == "route"  # what calls a route does not run before it
-                    heading = None if is_client else _OF_WIRED.get((self.kind, each.edge))
-                    heading = heading or _heading(each.edge, inwards=inwards, is_whole=is_whole)
-                    groups.setdefault(heading, []).append(each)
-            for heading, group in groups.items():
-                if heading:
-                    yield self._neighbours(heading, group, inwards=inwards, is_whole=is_whole)
+        yield from self._grouped([each for each in self.uses if each.edge in _FIRST], inwards=False)
+        yield from self._grouped(self._users, inwards=True)
+        yield from self._grouped(self.callees + [each for each in self.uses if each.edge not in _FIRST], inwards=False)
         yield text.guesses_section(self.guesses, budget, marked)
-        routes = [text.route_line(each, marked) for each in self.routes if self.kind != "route"]
-        yield text.listing(f"Routes ({len(routes):,}):", routes, 1.5, budget)
+        yield self._routes()
         yield text.tables_section([] if self.kind == "table" else self.tables, [self.id], budget, marked)
-        yield text.listing("Nearest tests:", self.tests, 1, budget, "  +{} more: see `impact`", most=_MOST_TESTS)
+        more = f"{text.MORE}: see {command('impact')}"
+        yield text.listing("Nearest tests:", self.tests, 1, budget, more, most=_MOST_TESTS)
+
+    def _routes(self) -> Section:
+        routes = [text.route_line(each, self._marked) for each in self.routes if self.kind != "route"]
+        return text.listing(f"Routes ({len(routes):,}):", routes, 1.5, self._budget)
+
+    def _grouped(self, reached: list[Reached], *, inwards: bool) -> Iterator[Section]:
+        """A section for each way of using."""
+        if self.kind in ("class", "interface"):  # its bases and heirs say as much
+            reached = [each for each in reached if each.edge != "overrides"]
+        groups: dict[str, list[Reached]] = {}
+        for each in reached:
+            # Users in tests come last, and are shown only if there are no others.
+            if not each.is_test or not inwards or self._has_only_test_users:
+                is_client = inwards and self.kind == "route"  # what calls a route does not run before it
+                heading = None if is_client else _OF_WIRED.get((self.kind, each.edge))
+                heading = heading or _heading(each.edge, inwards=inwards, is_whole=self._is_whole)
+                groups.setdefault(heading, []).append(each)
+        for heading, group in groups.items():
+            if heading:
+                yield self._neighbours(heading, group, inwards=inwards, is_whole=self._is_whole)
+
+    @property
+    def _is_whole(self) -> bool:
+        return self.kind in ("file", "folder", "package")
+
+    @cached_property
+    def _users(self) -> list[Reached]:
+        users = self.callers + self.used_by
+        return users if self._is_whole else text.without_imports(users)
 
     @property
     def _has_only_test_users(self) -> bool:
@@ -227,6 +260,8 @@ def _heading(edge: str, *, inwards: bool, is_whole: bool) -> str:
 
 @operation("explore", ExploreRequest, tool="explore", reach="everywhere")
 def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
+    if request.callers and not request.name.strip():
+        raise InvalidInputError("`callers` needs a name.", "Give a symbol, file, folder or package.")
     with open_graph(workspace.project, workspace.progress) as graph:
         published = publication_of(graph)
         lookup = Lookup(graph, workspace.project)
@@ -236,7 +271,7 @@ def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
         facts, deprecated = known_about(workspace, graph, names, result.shown())
         result = replace(result, facts=facts, deprecated=deprecated, published=published)
     if not request.mermaid:
-        return replace(result, _budget=request.budget)
+        return replace(result, _budget=request.budget, _only_users=request.callers, _asked=request.name)
     if shape := result.architecture:
         names = [path for layer in shape.layers for path in layer]
         return replace(result, mermaid=flowchart(names, overview.arrows(shape), request.budget))
@@ -246,9 +281,10 @@ def explore(workspace: Workspace, request: ExploreRequest) -> ExploreResult:
 
 def _project(workspace: Workspace, graph: Graph) -> ExploreResult:
     wired = [(len(graph.wired(kind)), kind) for kind in ("route", "table")]
-    notes = [f"{counted(count, kind)}: see `{kind}s`." for count, kind in wired if count]
+    notes = [f"{counted(count, kind)}: see {command(kind + 's')}." for count, kind in wired if count]
     if blind := graph.blind_spots():
-        notes.append(f"Unread or partly read: {counted(len(blind), 'file')}, such as {blind[0].path}. See `index`.")
+        unread = f"{counted(len(blind), 'file')}, such as {blind[0].path}"
+        notes.append(f"Unread or partly read: {unread}. See {command('index')}.")
     return ExploreResult(
         id=".",
         kind="project",

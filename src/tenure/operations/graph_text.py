@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from tenure.briefing.budget import Section, fit
@@ -12,7 +13,6 @@ from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess
 from tenure.graph.walks import Reached
 from tenure.model.facts import Fact, printable
-from tenure.model.nouns import counted
 from tenure.model.published import Publication
 from tenure.model.tokens import estimate_tokens
 from tenure.operations.declare import option
@@ -22,13 +22,15 @@ BUDGET = 1_200
 """Paths cost more tokens than prose does, so this estimate leaves room below 1,500."""
 MORE = "  +{} more"
 MORE_FILES = "  +{} more files"
+UNSEEN = "The graph does not see uses by a name in a string, a template or a setting, or from outside."
 
 _PER_FILE = 4
 _LEGEND = {
     " (dispatch": "(dispatch): it calls a method that this one overrides.",
     " (implicit": "(implicit): it uses the class, and the language or a library may call the method.",
-    " (maybe)": "(maybe): linked only by a guess, such as a shared name or an import.",
+    " (maybe)": "(maybe): linked by a guess.",
 }
+_VIA = re.compile(r" \(via [^()]+\)$")
 _CUT_LINE = re.compile(r"(?m)^  \S.*:\d.* \+[\d,]+$")
 
 
@@ -50,7 +52,7 @@ def reply(
     """The head and the notes whole, and as much of the sections between them as the budget allows."""
     top, bottom = ("\n".join(printable(line[:budget]) for line in lines if line) for lines in (head, notes))
     filled = [section for section in sections if section.lines or section.beyond]
-    hint = "For what is cut, raise `budget` or read the JSON result." if can_raise else "The JSON result has the rest."
+    hint = f"For the rest, raise `budget` from {budget}." if can_raise else "The JSON result has the rest."
     whole = "\n".join(line for section in filled for line in section.lines)
     legend = {mark: meaning for mark, meaning in _LEGEND.items() if mark in whole}
     body = fit(filled, budget - estimate_tokens("\n".join([top, *legend.values(), bottom, hint, ""]))).replace(
@@ -83,10 +85,20 @@ def by_file(places: Iterable[tuple[str, int, str]], budget: int = BUDGET) -> lis
     most = max(_PER_FILE * budget // BUDGET, _fair_share([len(each) for each in grouped.values()], budget // 30), 2)
     return [
         path
-        + ", ".join(f":{line} {label}".rstrip() for line, label in inside[:most])
+        + ", ".join(_said_once([f":{line} {label}".rstrip() for line, label in inside[:most]]))
         + (f" +{len(inside) - most:,}" if len(inside) > most else "")
         for path, inside in grouped.items()
     ]
+
+
+def _said_once(items: Sequence[str]) -> Iterator[str]:
+    """Neighbours that come by the same way end with it once, as `(these 2 via total)`."""
+    for via, run in groupby(items, lambda item: (found := _VIA.search(item)) and found[0]):
+        *others, last = run
+        if via and others:
+            others, last = [item.removesuffix(via) for item in others], last.removesuffix(via)
+            last += via.replace("(", f"(these {len(others) + 1} ", 1)
+        yield from (*others, last)
 
 
 def _fair_share(needs: Sequence[int], room: int) -> int:
@@ -189,19 +201,17 @@ def as_of(published: Publication | None) -> str:
 
 def facts_section(facts: Sequence[Fact], budget: int, subjects: Collection[str]) -> Section:
     """What was written is given whole. Of what was learned, only what is about the subjects is."""
-    lines, habits, nearby = [], 0, 0
+    lines, nearby = [], 0
     for fact in facts:
         if fact.origin != "learned" or any(_overlap(name, subject) for name in fact.about for subject in subjects):
             lines.append(fact.line(200))
         elif fact.kind == "convention" and fact.topic and fact.value and _is_everywhere(fact):
-            habits += fact.status == "current"
+            continue  # the same for every symbol, so the brief has them
         elif fact.kind in ("decision", "fix", "rejected") and _is_from_commits(fact):
             nearby += 1
         else:
             lines.append(fact.line(200))
-    counts = [counted(habits, "general convention")] if habits else []
-    counts += [f"{nearby:,} from the history of code nearby"] if nearby else []
-    lines += [f"{', '.join(counts)}: see `recall`"] if counts else []
+    lines += [f"{nearby:,} from the history of code nearby: see `recall`"] if nearby else []
     return listing("Facts:", lines, 4, budget, "  +{} more: see `recall`")
 
 

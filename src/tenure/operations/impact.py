@@ -14,7 +14,7 @@ from tenure.graph.broken import BrokenUse, broken_by, gone_by_name
 from tenure.graph.endpoints import Route, Table
 from tenure.graph.impact import Guess, Subject, impact_of
 from tenure.graph.lookup import Lookup, Target
-from tenure.graph.requests import with_requests
+from tenure.graph.requests import MOST_ROUTES, with_requests
 from tenure.graph.selection import NearTest
 from tenure.graph.walks import Reached
 from tenure.model.deprecations import DeprecatedCode
@@ -30,9 +30,12 @@ from tenure.operations.graph_context import blind_spots, known_about, publicatio
 from tenure.operations.workspace import Workspace
 
 _DEPTHS_SHOWN = 3
-_MOST_TESTS, _NEAREST_TESTS = 25, 10
+_MOST_TESTS, _NEAREST_TESTS, _FEWEST_TESTS = 25, 10, 5
 _MOST_ASKED_OF_MEMORY = 40
 _MOST_REASONS = 4
+_GUESSED_DEPTH = 4
+"""A guess counts as three steps, and the handler's route is one more."""
+_NO_TEST = "No test was found that reaches it."
 _GONE = ("removed", "renamed")
 
 Part = Literal["dependents", "routes", "tables", "facts", "tests"]
@@ -109,10 +112,13 @@ class ImpactResult:
         asked = self._only or parts
         sections = [text.listing(f"Changes ({len(changes):,}):", changes, 2, budget), *self._broken()]
         sections += [section for part in parts if part in asked for section in parts[part]]
-        left_out = [part for part in parts if part not in asked and any(section.lines for section in parts[part])]
-        head = [self._title, headline(self.deprecated, self.targets), self._summary(shown), self._others()]
-        notes = [advice(self.deprecated, self.targets), *self.notes, text.as_of(self.published)]
-        return text.reply(head, sections, [*notes, f"Left out: {', '.join(left_out)}." if left_out else ""], budget)
+        summary = self._summary(shown) if "dependents" in asked else ""
+        head = [self._title, headline(self.deprecated, self.targets), summary, self._others()]
+        said = [note for note in self.notes if note != _NO_TEST or "tests" in asked]
+        notes = [advice(self.deprecated, self.targets), *said, text.as_of(self.published)]
+        if "facts" not in asked and any(fact.origin != "learned" for fact in self.facts):
+            notes.append("Facts were written about it: see `recall`.")
+        return text.reply(head, sections, notes, budget) or f"No {' or '.join(asked)} were found."
 
     def _broken(self) -> Iterator[Section]:
         """A list for each reason, which is then said once. With many reasons, each use gives its own."""
@@ -141,10 +147,12 @@ class ImpactResult:
             for group in ("broken", "direct", "further out", "route", "in tests")
             if counts[group]
         ]
-        line = f"{counted(len(shown), 'dependent')}: {', '.join(parts)}."
+        # Without routes and tests, the headings of the sections say it all.
+        is_plain = self._only and not counts["route"] and not counts["in tests"]
+        line = "" if is_plain else f"{counted(len(shown), 'dependent')}: {', '.join(parts)}."
         if self.omitted:
-            return f"{line} At least {self.omitted:,} more were not followed: name something narrower."
-        return line if self.complete else f"{line} There are more: raise `depth`."
+            return f"{line} At least {self.omitted:,} more were not followed: name something narrower.".lstrip()
+        return line if self.complete else f"{line} For more, raise `depth`.".lstrip()
 
     def _others(self) -> str:
         names = [each.base for each in self.repositories or ()]
@@ -167,10 +175,12 @@ class ImpactResult:
         unbroken = [each for each in shown if each.id not in self._broken_ids]
         own = [each for each in unbroken if not each.is_test and not each.id.startswith("route:")]
         has_one_target = len({each.via for each in self.dependents if each.depth == 1}) == 1
+        direct_ids = {each.id for each in shown if each.depth == 1 and not each.is_test}
         for depth, group in groupby(own, lambda each: min(each.depth, _DEPTHS_SHOWN)):
             level = list(group)
             share = budget if depth < _DEPTHS_SHOWN else budget // 2
-            lines = text.users(level, share, with_via=depth > 1 or not has_one_target, marked=marked)
+            has_one_way = has_one_target if depth == 1 else len(direct_ids.union(each.via for each in level)) == 1
+            lines = text.users(level, share, with_via=not has_one_way, marked=marked)
             name = "Direct" if depth == 1 else f"Depth {depth}" + (" and more" if level[-1].depth > depth else "")
             yield text.listing(f"{name} ({len(level):,}):", lines, 9 / depth**2, budget, text.MORE_FILES)
         direct = [each for each in unbroken if each.is_test and each.depth == 1]
@@ -184,19 +194,23 @@ class ImpactResult:
             yield from sections(self.repositories, self._budget)
 
     def _tests(self) -> Section:
-        lines = [test.path + _test_label(test) for test in self.near_tests]
+        # Beside the routes, it helps to say which one a test requests.
+        with_routes = not self._only or "routes" in self._only
+        lines = [test.path + _test_label(test, with_route=with_routes) for test in self.near_tests]
         heading = f"Tests to run, nearest first ({len(lines):,} of {counted(self._suite, 'file')}):"
         if len(self.tests) > len(lines):
             heading = "Tests: it reaches too far to rule any out, so run them all. Nearest first:"
             lines += self.tests[len(lines) :]
-        # A list that cannot be whole is of no use for running them, so it need only show the nearest.
+        # A list that cannot be whole is of no use for running them, so it need only show the nearest, and few guesses.
         is_whole = len(lines) <= _MOST_TESTS * max(self._budget // text.BUDGET, 1)
-        return text.listing(heading, lines, 3, self._budget, most=_MOST_TESTS if is_whole else _NEAREST_TESTS)
+        traced = sum(bool(test.resolved or test.route) for test in self.near_tests)
+        most = _MOST_TESTS if is_whole else min(max(traced, _FEWEST_TESTS), _NEAREST_TESTS)
+        return text.listing(heading, lines, 3, self._budget, most=most)
 
 
-def _test_label(test: NearTest) -> str:
+def _test_label(test: NearTest, *, with_route: bool) -> str:
     if test.route:
-        return f" (requests {test.route.removeprefix('route:')})"
+        return f" (requests {test.route.removeprefix('route:')})" if with_route else ""
     return "" if test.resolved else " (maybe)"
 
 
@@ -244,6 +258,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         found = graph.steadily(lambda: impact_of(graph, subject, depth=depth, limit=request.limit))
         depths = {each.id: each.depth for each in found.walk.nodes}
         routes = {route.id: depths.get(route.id, 0) for route in found.routes}
+        routes = _with_guessed(graph, routes, found.guesses)
         found = found._replace(tests=with_requests(graph, workspace.project, found.tests, routes))
         touched = [*names, *(each.id for each in changes), *(each.now for each in changes if each.now), *unseen]
         notes += blind_spots(workspace, graph, [*targets, *gone, *(each.id for each in changes[:100])])
@@ -260,9 +275,10 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
             notes += said
     tests = [*(test.path for test in found.tests.reached), *found.tests.others]
     if not found.walk.nodes and not repositories and any(target.symbol for target in targets):
-        notes.append("The graph does not see uses by a name in a string, a template or a setting, or from outside.")
+        notes.append(text.UNSEEN)
     if not tests and (names or changes):
-        notes.append("No test was found that reaches it.")
+        notes.append(_NO_TEST)
+    is_as_asked = request.only and request.diff is None and names == list(request.names)
     return ImpactResult(
         targets=names,
         changes=changes,
@@ -277,7 +293,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         tables=found.tables,
         facts=facts,
         notes=notes,
-        _title=f"Impact of {' and '.join(title)}",
+        _title="" if is_as_asked else f"Impact of {' and '.join(title)}",
         _suite=found.tests.total,
         _budget=request.budget,
         deprecated=deprecated,
@@ -285,6 +301,13 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
         repositories=repositories,
         _only=request.only,
     )
+
+
+def _with_guessed(graph: Graph, routes: dict[str, int], guesses: Sequence[Guess]) -> dict[str, int]:
+    """A guessed user may be a handler, whose tests only request its route. Too many would end the search for all."""
+    edges = (edge for guess in guesses[:MOST_ROUTES] for edge in graph.edges_into(guess.id))
+    both = {edge.source: _GUESSED_DEPTH for edge in edges if edge.kind == "handles"} | routes
+    return both if len(both) <= MOST_ROUTES else routes
 
 
 def _look_up(graph: Graph, lookup: Lookup, names: Sequence[str]) -> tuple[list[Target], list[str]]:

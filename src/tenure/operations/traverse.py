@@ -9,6 +9,7 @@ from tenure.graph import open_graph, walks
 from tenure.graph.lookup import Lookup
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.walks import Reached, Walk
+from tenure.model.commands import command
 from tenure.model.deprecations import DeprecatedCode
 from tenure.model.graph import EdgeKind
 from tenure.model.published import Publication
@@ -97,7 +98,8 @@ def traverse(workspace: Workspace, request: TraverseRequest) -> TraverseResult:
         found = graph.steadily(walk)
         notes = blind_spots(workspace, graph, [target])
         if target.symbol and inwards and (guesses := len(graph.guesses_into(target.symbol))):
-            notes.append(f"Not followed: {guesses:,} uses of this name on unknown receivers. `impact` lists them.")
+            unfollowed = f"Not followed: {guesses:,} uses of this name on unknown receivers."
+            notes.append(f"{unfollowed} {command('impact')} lists them.")
         if target.symbol and not inwards and (unknown := sorted({end.name for end in graph.guesses_from(target.id)})):
             notes.append(text.unresolved(unknown))
         deprecated = marks_on(workspace, graph, [target.id, *(each.id for each in found.nodes)])
