@@ -119,3 +119,24 @@ def test_an_import_over_several_lines_is_one_finding_and_rewrapping_an_old_one_i
     wrapped = "import {\n  a,\n  b,\n} from '../db'\n"
     assert project.found({"ui/old.ts": wrapped}) == []
     assert project.found({"ui/new.ts": wrapped}) == ["ui/new.ts:1 error forbidden-import"]
+
+
+def test_a_pattern_is_found_in_a_large_file_and_a_comment_there_still_allows_it(project):
+    project.remember("No eval", pattern="eval($$$)")
+    text = "// Say what follows, and why it does.\n" * 4_000 + "eval(a);\neval(b); // tenure: allow\n"
+    assert project.found({"a.js": text}) == ["a.js:4001 error banned-pattern"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("eval($$$)", "eval(1);" * 100_000 + "\n" * 1_000),
+        ("f($A, $A)", "f({0}, {0})".format("[\n" * 100_000 + "]\n" * 100_000)),
+    ],
+    ids=["stalls", "crashes"],
+)
+def test_a_file_that_cannot_be_searched_gets_a_warning_and_the_rest_are_checked(project, monkeypatch, pattern, text):
+    monkeypatch.setattr("tenure.checks.syntax._SECONDS", 1)
+    project.remember("A ban", pattern=pattern)
+    found = project.found({"a.js": text, "b.js": "eval(f(a, a));\n"})
+    assert found == ["b.js:1 error banned-pattern", "a.js:1 warning banned-pattern"]

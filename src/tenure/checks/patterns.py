@@ -16,12 +16,19 @@ def banned_patterns(inspection: Inspection) -> Iterator[Hit]:
     for path in paths:
         text = inspection.diff.after(path)
         for fact, pattern in patterns:
-            find = partial(matches, pattern)
-            lines = _line_numbers(text, find(path, text)) if applies(fact, path) else []
-            for line in lines:
+            find = partial(_found, pattern)
+            if (offsets := matches(pattern, path, text) if applies(fact, path) else []) is None:
+                what = f"This file is too long or deep to be searched for the banned pattern {quoted(pattern, 100)}."
+                finding = inspection.enforced.finding(fact, "banned-pattern", path, 1, what, level="warning")
+                yield Hit(finding, inspection.diff.differs(path))
+            for line in _line_numbers(text, offsets or ()):
                 what = f"This matches the banned pattern {quoted(pattern, 100)}."
                 is_new = line in inspection.new_lines(fact, path, ("pattern", pattern), find)
                 yield Hit(inspection.enforced.finding(fact, "banned-pattern", path, line, what), is_new)
+
+
+def _found(pattern: str, path: str, text: str) -> list[int]:
+    return matches(pattern, path, text) or []
 
 
 def hard_coded_values(inspection: Inspection) -> Iterator[Hit]:

@@ -1,10 +1,10 @@
 """Code as ast-grep reads it: patterns, and comments."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from tenure.checks.apart import apart
 from tenure.repo.files import list_files
 from tenure.repo.project import Project
 
@@ -40,6 +40,13 @@ _COMMENTS = {
 """The kinds of node that are comments, in the grammars that do not call them all `comment`."""
 _USUAL = ("python", "typescript", "tsx")
 
+_SECONDS = 5
+"""Of processor time, for one search of a large file."""
+_SMALL = 100_000
+"""Characters in which any search ends soon. Its time grows with the square of a line's length."""
+_SHALLOW = 10_000
+"""Characters that cannot nest deeply enough to overflow the stack, when a repeated variable compares two nodes."""
+
 _VARIABLE = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*")
 _QUOTED = re.compile(r"""\\.|(["'`])(?:\\.|(?!\1).)*+\1""")
 # A pattern may be the head or a clause of something. In one of these places it must be whole, and match itself.
@@ -73,24 +80,36 @@ def _parse(text: str, grammar: str) -> "SgNode":
 
 @lru_cache(maxsize=64)
 def without_comments(path: str, text: str) -> str:
-    """The text with its comments blanked, so that the rest keeps its place."""
-    grammar = grammar_of(path)
+    """The text with its comments blanked, so that the rest keeps its place. As it is, if that takes too long."""
+    if not (grammar := grammar_of(path)):
+        return text
+    return _blanked(text, grammar) if len(text) <= _SMALL else apart(_SECONDS, _blanked, text, grammar) or text
+
+
+def _blanked(text: str, grammar: str) -> str:
     kept, at = [], 0
-    if grammar:
-        kinds = _COMMENTS.get(grammar, ("comment",))
-        for node in _parse(text, grammar).find_all(any=[{"kind": kind} for kind in kinds]):
-            start, end = node.range().start.index, node.range().end.index
-            if start >= at:  # a comment may hold another
-                kept += [text[at:start], re.sub(r".", " ", text[start:end])]
-                at = end
+    for node in _parse(text, grammar).find_all(any=[{"kind": kind} for kind in _COMMENTS.get(grammar, ("comment",))]):
+        start, end = (place := node.range()).start.index, place.end.index
+        if start >= at:  # a comment may hold another
+            kept += [text[at:start], re.sub(r".", " ", text[start:end])]
+            at = end
     return "".join([*kept, text[at:]])
 
 
-def matches(pattern: str, path: str, text: str) -> Iterator[int]:
-    """The offset of each match of a pattern. None in a language in which it means nothing."""
+@lru_cache(maxsize=16)
+def matches(pattern: str, path: str, text: str) -> list[int] | None:
+    """The offset of each match of a pattern, in a language in which it means something. None if it takes too long."""
     grammar = grammar_of(path)
-    if grammar and all(word in text for word in _fixed_words(pattern)) and is_usable(pattern, grammar):
-        yield from (node.range().start.index for node in _parse(text, grammar).find_all(pattern=pattern))
+    if not (grammar and all(word in text for word in _fixed_words(pattern)) and is_usable(pattern, grammar)):
+        return []
+    named = [name for name in _VARIABLE.findall(pattern) if name != "$$$"]
+    if len(text) <= (_SMALL if len(set(named)) == len(named) else _SHALLOW):
+        return _offsets(pattern, text, grammar)
+    return apart(_SECONDS, _offsets, pattern, text, grammar)
+
+
+def _offsets(pattern: str, text: str, grammar: str) -> list[int]:
+    return [node.range().start.index for node in _parse(text, grammar).find_all(pattern=pattern)]
 
 
 @lru_cache(maxsize=1024)
