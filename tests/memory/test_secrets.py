@@ -44,6 +44,15 @@ def test_a_key_is_known_by_its_shape(key):
         ("deploy --password '", "abc def", "'"),
         ("CREATE USER app IDENTIFIED BY '", "abc def", "';"),
         ("<password>", "abc def", "</password>"),
+        ('def f(token: str | None = "', "abc def", '", tries=3)'),
+        ("function f(password?: string = '", "abc def", "')"),
+        ("const API_KEY: &'static str = \"", "abc def", '";'),
+        ('const Password string = "', "abc def", '"'),
+        ('char password[] = "', "abc def", '";'),
+        ('#define DB_PASSWORD  "', "abc def", '"'),
+        ('SECRET_KEY = b"', "abc def", '"'),
+        ('os.environ.get("DB_PASSWORD", "', "abc def", '")'),
+        ('process.env.JWT_SECRET || "', "abc def", '";'),
     ],
 )
 def test_a_secret_is_known_by_what_stands_before_it(before, secret, after):
@@ -63,6 +72,9 @@ def test_a_secret_is_known_by_what_stands_before_it(before, secret, after):
         "mkdir -p build2024 && docker run -p 8080:80 app && ssh -p2222 box",
         "Pass the --password option; the token is required!",
         'login(password="", user="someone") and token = tokens2[0]',
+        'def f(password: str, mode="text", token: str = "")',
+        'if token == "word" or secret: kind = f"{word}"',
+        "It listens at http://localhost:80…",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

@@ -12,7 +12,18 @@ _TERM = (
 )
 _PASSWORD_IS = r"pass(?:word|phrase)(?: (?:for|of|to|on)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was):? "
 _NO_PLACEHOLDER = r"(?![$<{*\[])"
-_QUOTED = rf"""(?P<quote>\\?["']){_NO_PLACEHOLDER}(?![\s,)])((?:(?!(?P=quote))(?:\\.|[^\n\\])){{4,}}+)(?P=quote)"""
+# A signature or a docstring may have been cut short in the middle of a secret.
+_CUT = r"(?<=…)$"
+_QUOTED = (
+    rf"""(?P<quote>\\?["']){_NO_PLACEHOLDER}(?![\s,)])"""
+    rf"((?:(?!(?P=quote))(?:\\.|[^\n\\])){{4,}}+)(?:(?P=quote)|{_CUT})"
+)
+# What code may have between a name and its text: a type, or the sign that the text is a variable's default.
+_TYPE = r"(?:\??: {0,3}[\w&][\w&'.|<>\[\]? ]{0,40}?| string|\[\w{0,20}\])"
+_IN_CODE = (
+    rf"(?i:{_NAME}{_TYPE}? {{0,3}}(?:=|\|\||\?\?) {{0,3}}(?:[bru]{{1,2}}|[L@])?|#define \w{{0,60}}{_NAME} {{1,40}}"
+    rf"""|(?:getenv|environ\.(?:get|setdefault)|env(?:\.fetch)?)\(["']\w{{0,60}}{_NAME}["'], ?(?:default=)?)"""
+)
 _MIXED = rf"(?!`?{_TERM})(?=\S{{0,200}}?(?:\d|[!@#$%^&*]\w))(?=\S{{0,200}}?[A-Za-z])"
 _ARGUMENTS = r"(?: (?!-p|\|)[^\s;]{1,100}+){0,12}?"
 
@@ -38,10 +49,12 @@ _SHAPES = (
     r"\b(?:pypi-AgE[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|hvs\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z0-9]{50,})",
     r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
     r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})",
-    r"://[^\s/:@]{0,100}:(?![$<{*\[])([^\s/]{1,200})@",
+    rf"://[^\s/:@]{{0,100}}:{_NO_PLACEHOLDER}([^\s/]{{1,200}})@",
+    rf"://[^\s/:@]{{0,100}}:{_NO_PLACEHOLDER}(?!\d+…)([^\s/@]{{2,200}}){_CUT}",
     r"(?i:\bbearer|authorization: ?(?:basic|token)) +(?=[\w.~+/=-]{0,200}?[\d=])([\w.~+/=-]{16,})",
     # After a name such as `password`, a value is secret if it is quoted, or mixes letters with digits or signs.
     rf"""(?i:{_NAME}\\?["']? {{0,3}}(?:=>|:=|[:=]) {{0,3}}|{_PASSWORD_IS}|(?:identified by|with password) ){_QUOTED}""",
+    _IN_CODE + _QUOTED,
     rf"(?i:{_NAME}(?: {{0,3}}[:=] {{0,3}}| is )|{_PASSWORD_IS}|--[\w-]{{0,20}}{_NAME} ){_MIXED}{_bare(7)}",
     rf"(?:PASSWORD|PASSWD|_PASS|SECRET|TOKEN|_KEY|--password)={_bare(6)}",
     rf"^[\w.-]{{0,100}}\.(?i:password|secret)={_bare(6)}",  # a line of a properties file

@@ -1,6 +1,7 @@
 """Run every check. One that breaks does not stop the others."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import get_args
 
 from tenure.checks.doctor import connections, conventions, facts, following, layers, repository
@@ -9,6 +10,7 @@ from tenure.checks.doctor.outcome import Outcome
 from tenure.model.errors import TenureError
 from tenure.model.findings import Finding, Level
 from tenure.model.progress import Progress
+from tenure.model.secrets import redact
 from tenure.repo.project import Project
 
 CHECKS = tuple(
@@ -39,7 +41,9 @@ def findings_of(check: Check, checkup: Checkup) -> list[Finding]:
         problems = list(check.run(checkup))
     except (TenureError, OSError) as error:
         problems = [problem_of(error)]
-    return [_finding(check.rule, each) if isinstance(each, Problem) else each for each in problems]
+    found = (_finding(check.rule, each) if isinstance(each, Problem) else each for each in problems)
+    # They quote rule files and settings.
+    return [replace(each, message=redact(each.message)) for each in found]
 
 
 def _finding(rule: str, problem: Problem) -> Finding:
