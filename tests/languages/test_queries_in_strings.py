@@ -10,6 +10,7 @@ QUERIES = {
     "alter": "ALTER TABLE t ADD a int",
     "replace": "REPLACE INTO t VALUES (1)",
     "merge": "MERGE INTO t USING x ON 1",
+    "rename": "RENAME TABLE x TO t",
     "truncate": "TRUNCATE TABLE t",
 }
 HOLDERS = {"call.py": 'run("{}")', "list.py": 'ALL = ["{}", 1]', "call.ts": 'run("{}")'}

@@ -12,7 +12,7 @@ from tenure.model.summary import TEXT, Entry, Expr, Use
 HOLE = "{}"
 """Stands in a query for a part that is only known at run time."""
 
-QUERY_WORDS = "select|insert|update|delete|with|create|alter|replace|merge|truncate"
+QUERY_WORDS = "select|insert|update|delete|with|create|alter|replace|merge|truncate|rename"
 """Those that can start a query in a string, as a regular expression."""
 
 _TOKEN = re.compile(
@@ -25,6 +25,14 @@ _PLAINLY_SQL = re.compile(
     r"|\bset\s+[\w\"]+\s*=|\border\s+by\b|\btable\s+(?:if not exists\s+)?[\w\"]+\s*\(",
     re.I,
 )
+_TRUNCATES = re.compile(
+    r"\s*(?:TRUNCATE|(?i:truncate(?=.*(?:;|cascade|identity)\s*\Z)))\s+(?i:(?:table|only)\s+)?(?:[\w.\"`{}]++,\s*)*+"
+    r"[\w.\"`{}]++(?i:\s+(?:restart|continue) identity)?(?i:\s+cascade)?[;\s]*"
+)
+# SQL Server's way. Without its last argument, a name with a dot may be a column's.
+_SP_RENAME = re.compile(
+    r"sp_rename\s+N?'((?:\[?dbo\]?\.)?[\w\[\]]+)'\s*,\s*N?'([\w\[\]]+)'(?!\s*,\s*+(?!N?'object'))", re.I
+)
 _DOWN = re.compile(r"^--\s*(?:\+goose down|\+migrate down|migrate:down)", re.I | re.M)
 _NAME = re.compile(r"[^\W\d][\w$ -]*")
 _BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral", "low_priority"}
@@ -36,7 +44,7 @@ _CATALOGUES = ("information_schema.", "pg_", "sqlite_")
 
 def query_marks(query: str) -> list[Expr]:
     """The marks for a string in code; none unless it is plainly SQL."""
-    if not (_STARTS_QUERY.match(query) and _PLAINLY_SQL.search(query)):
+    if not (_STARTS_QUERY.match(query) and (_PLAINLY_SQL.search(query) or _TRUNCATES.fullmatch(query))):
         return []
     # Code that drops a table may never run, or may be a migration's way back.
     return [mark for event, name, _ in _events(query) if event != "drop" for mark in _marks(event, name)]
@@ -45,6 +53,7 @@ def query_marks(query: str) -> list[Expr]:
 def read_file(content: str) -> tuple[dict[str, Entry], list[Use]]:
     uses: list[Use] = []
     line, counted = 1, 0
+    content = _SP_RENAME.sub(lambda found: f";rename {found[1]} to {found[2]};" + "\n" * found[0].count("\n"), content)
     for event, name, at in _events(_DOWN.split(content, maxsplit=1)[0]):
         line += content.count("\n", counted, at)
         counted = at
@@ -67,16 +76,22 @@ def _events(sql: str) -> Iterator[tuple[str, str, int]]:
     words = [token.lower() for token, _ in tokens] + [""] * 4
     derived = {words[at] for at in range(len(tokens)) if words[at + 1 : at + 3] == ["as", "("]}
     brackets: list[str] = []
-    verb = ""
+    start = 0
     for at, (_, offset) in enumerate(tokens):
         word, previous = words[at], words[at - 1]
-        verb = word if previous in ("", ";") else verb
+        start = at if previous in ("", ";") else start
+        verb = words[start]
         if word == "(":
             brackets.append(previous)
         elif word == ")" and brackets:
             brackets.pop()
+        if verb == "rename" and words[at + 1] == "to" and previous in ("rename", "table", "tables", "exists", ","):
+            old, new = (_name(tokens[each][0]) if words[each] else "" for each in (at, at + 2))
+            if old and new and words[start + 1] != "user":
+                yield from (("writes", old, offset), ("drop", old, offset), ("create", new, offset))
         event = _event(word, previous, verb, brackets)
-        for name in _names(tokens, words, at + 1, event) if event else ():
+        is_list = event in ("reads", "drop") or word == "truncate"
+        for name in _names(tokens, words, at + 1, event, is_list=is_list) if event else ():
             if event == "create" or name not in derived:
                 yield event, name, offset
                 if verb == "alter" and (renamed := _new_name(tokens, words, at)):
@@ -100,7 +115,7 @@ def _event(word: str, previous: str, verb: str, brackets: list[str]) -> str:
     return "writes" if word in ("update", "truncate") and previous in ("", ";", "(", ")", "begin") else ""
 
 
-def _names(tokens: list[tuple[str, int]], words: list[str], at: int, event: str) -> Iterator[str]:
+def _names(tokens: list[tuple[str, int]], words: list[str], at: int, event: str, *, is_list: bool) -> Iterator[str]:
     while words[at] in _BEFORE_NAME:
         at += 1
     while at < len(tokens) and words[at] not in _NOT_TABLES and not words[at].startswith(_CATALOGUES):
@@ -110,15 +125,21 @@ def _names(tokens: list[tuple[str, int]], words: list[str], at: int, event: str)
         yield name
         # A list goes on after at most `as` and an alias.
         comma = next((step for step in (1, 2, 3) if words[at + step] in (",", ")", ";", "(")), 0)
-        if not comma or words[at + comma] != "," or event not in ("reads", "drop") or "by" in words[at : at + comma]:
+        if not comma or words[at + comma] != "," or not is_list or "by" in words[at : at + comma]:
             return
         at += comma + 1
 
 
 def _new_name(tokens: list[tuple[str, int]], words: list[str], at: int) -> str:
-    for step in range(at + 2, min(at + 6, len(tokens) - 2)):
-        if words[step : step + 2] == ["rename", "to"] and ";" not in words[at:step]:
-            return _name(tokens[step + 2][0])
+    """MySQL may have AS for TO, or neither, and other changes in the same statement."""
+    for step in range(at + 2, len(tokens) - 1):
+        if words[step] in (";", "table"):
+            break
+        if words[step] == "rename":
+            if words[step + 1] in ("to", "as") and words[step + 2]:
+                return _name(tokens[step + 2][0])
+            if words[step + 2] in ("", ";", ","):
+                return _name(tokens[step + 1][0])
     return ""
 
 
