@@ -74,10 +74,10 @@ _SHAPES = (
 )
 # Every match of a shape has one of these, and all but the first shape keep to one line. Trying the shapes on those
 # lines alone is many times as quick, which search needs.
-_CUE_WORDS = """pass pwd secret token key identified bearer authorization :// akia asia abia acca ghp_ gho_ ghu_ ghs_
-ghr_ github_pat_ glpat- gldt- glrt- glptt- sk- k_live_ k_test_ whsec_ xox xapp- aiza ya29. gocspx- npm_ hf_ gsk_ xai-
-dop_v1_ shpat_ lin_api_ dckr_pat_ sbp_ pypi- sg. hvs. eyj slack.com /webhooks mysql mariadb login mongo redis-cli
-curl tnr_"""
+_CUE_WORDS = """passw passphrase _pass sshpass pwd secret token key identified bearer authorization :// akia asia abia
+acca ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- sk- k_live_ k_test_ whsec_ xox xapp- aiza ya29.
+gocspx- npm_ hf_ gsk_ xai- dop_v1_ shpat_ lin_api_ dckr_pat_ sbp_ pypi- sg. hvs. eyj slack.com /webhooks mysql mariadb
+login mongo redis-cli curl tnr_"""
 _CUES = _CUE_WORDS.split()
 _SECRET_FILE = (
     r"(?i)(?:^|/)(?:\.env(?:[._-](?!example$|sample$|template$|dist$)[^/]+)?|\.envrc|\.flaskenv|\.dev\.vars"
