@@ -22,3 +22,19 @@ def test_a_process_that_keeps_indexing_still_frees_its_old_garbage(repo):
     finally:
         gc.set_threshold(*thresholds)
     assert is_alive() is None
+
+
+def test_what_a_process_remembers_of_the_graph_follows_every_change(repo, make_repo):
+    def users(project):
+        return sorted({each.path for each in project.impact(["base"]).dependents})
+
+    base, user = {"base.py": "def base(): pass\n"}, "from base import base\nbase()\n"
+    one = Tenure(repo.write(base | {"a.py": user}).root)
+    other = Tenure(make_repo("other").write(base | {"z.py": user}).root)
+    assert [users(each) for each in (one, one, other, one)] == [["a.py"], ["a.py"], ["z.py"], ["a.py"]]
+    repo.write({"b.py": user})
+    assert users(one) == ["a.py", "b.py"]
+    repo.write({"a.py": None})
+    assert users(one) == ["b.py"]
+    repo.write({"b.py": f"\n\n{user}".encode()})
+    assert [each.use_line for each in one.impact(["base"]).dependents] == [4]

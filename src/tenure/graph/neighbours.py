@@ -1,9 +1,10 @@
 """One step along the graph, for many symbols at once: the stored edges, and what happens at run time without one."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
+from tenure.graph.recent import recent_of
 from tenure.graph.view import CLASSES, MEMBERS, Graph
 from tenure.languages import language_of
 from tenure.store.index_reader import Link, Node
@@ -19,14 +20,13 @@ _METACLASS = re.compile(r"\((type|[\w.]*Meta)\)")
 
 
 class Neighbours:
-    """Remembers what it has read, so that the walks behind one answer share it. Use it inside `Graph.steadily`."""
+    """Remembers what it has read, so that walks share it. Use it inside `Graph.steadily`."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._nodes: dict[int, Node | None] = {}
-        self._into: dict[int, list[Link]] = {}
-        self._above: dict[int, list[int]] = {}
-        self._ancestry: dict[int, tuple[str, set[int]]] = {}
+        self._recent = recent = recent_of(graph)
+        self._nodes, self._into = recent.nodes, recent.into
+        self._above, self._ancestry = recent.above, recent.ancestry
         self._extends_outside: dict[int, bool] = {}
 
     def __getitem__(self, key: int) -> Node:
@@ -40,8 +40,10 @@ class Neighbours:
         """The nodes of those keys that have one."""
         known = self._nodes
         if wanted := [key for key in keys if key not in known]:
-            known.update(dict.fromkeys(wanted))
-            self._keep(self.graph.nodes(wanted))
+            found: dict[int, Node | None] = dict.fromkeys(wanted)
+            found.update({node.key: node for node in self.graph.nodes(wanted)})
+            known.update(found)
+            self._recent.rows += len(found)
         return [node for key in keys if (node := known[key])]
 
     def named(self, ids: Iterable[str]) -> list[Node]:
@@ -77,7 +79,8 @@ class Neighbours:
             name = name.rpartition(".")[0]
             if found := self.load([self.graph.key_beside(node.key, name)]):
                 return found[0]
-            if name and (found := self.named(self.graph.classes_for(f"{node.path}::{name}"))):
+            ids = self.graph.classes_for(holder := f"{node.path}::{name}") if name else []
+            if ids and ids != [holder] and (found := self.named(ids)):
                 return found[0]
         return None
 
@@ -85,15 +88,34 @@ class Neighbours:
         """The stored edges into these nodes."""
         known = self._into
         if wanted := [key for key in keys if key not in known]:
-            known.update({key: [] for key in wanted})
-            for link in self.graph.links_into(wanted):
-                known[link[1]].append(link)
+            found: dict[int, list[Link]] = {key: [] for key in wanted}
+            for link in (links := self.graph.links_into(found)):
+                found[link[1]].append(link)
+            known.update(found)
+            self._recent.rows += len(found) + len(links)
         return [link for key in keys for link in known[key]]
+
+    def loose(self, kind: str, name: str) -> list[int]:
+        """The keys of what has a loose end of this kind and name."""
+        known = self._recent.loose
+        if (kind, name) not in known:
+            known[kind, name] = self.graph.loose_keys(kind, name)
+            self._recent.rows += 1 + len(known[kind, name])
+        return known[kind, name]
+
+    @property
+    def tests(self) -> Mapping[int, str]:
+        """The files that a test runner would run, by key."""
+        if self._recent.tests is None:
+            files = self.graph.test_files().items()
+            self._recent.tests = {key: path for key, path in files if self.graph.holds_tests(path)}
+        return self._recent.tests
 
     def cost_into(self, keys: Collection[int]) -> int:
         """How many edges `into` would give, without reading them."""
         known = self._into
-        return sum(len(known.get(key, ())) for key in keys) + self.graph.count_links_into(set(keys) - known.keys())
+        unread = {key for key in keys if key not in known}
+        return sum(len(known[key]) for key in keys if key not in unread) + self.graph.count_links_into(unread)
 
     def uses(self, nodes: Collection[Node]) -> list[Link]:
         """The edges into these nodes, and the calls that dispatch may bring. Construction calls a constructor."""
@@ -137,13 +159,16 @@ class Neighbours:
 
     def overridden(self, keys: Collection[int]) -> dict[int, list[int]]:
         """For each method that overrides another, all those above it."""
-        wanted = set(keys) - self._above.keys()
+        read: dict[int, list[int]] = {}
+        wanted = {key for key in keys if key not in self._above}
         while wanted:
-            self._above.update({key: [] for key in wanted})
+            read.update({key: [] for key in wanted})
             links = self.graph.links_from(wanted, ["overrides"])
             for source, target, _, _ in links:
-                self._above[source].append(target)
-            wanted = {link[1] for link in links} - self._above.keys()
+                read[source].append(target)
+            wanted = {target for _, target, _, _ in links if target not in read and target not in self._above}
+        self._above.update(read)
+        self._recent.rows += len(read)
         found = {key: list(self._above[key]) for key in keys if self._above[key]}
         for above in found.values():
             for base in above:
@@ -197,14 +222,17 @@ class Neighbours:
         """Read the signatures and the bases of the classes among these, and of all above them."""
         known = self._ancestry
         while wanted := {node.key for node in nodes if node.kind == "class" and node.key not in known}:
-            known.update({key: (signature, set()) for key, signature in self.graph.signatures(wanted)})
+            read = {key: (signature, set[int]()) for key, signature in self.graph.signatures(wanted)}
             links = self.graph.links_from(wanted, ["inherits"])
             for heir, base, _, _ in links:
-                known[heir][1].add(base)
+                read[heir][1].add(base)
+            known.update(read)
             nodes = self.load({link[1] for link in links})
 
     def _keep(self, nodes: list[Node]) -> list[Node]:
+        before = len(self._nodes)
         self._nodes.update({node.key: node for node in nodes})
+        self._recent.rows += len(self._nodes) - before
         return nodes
 
 

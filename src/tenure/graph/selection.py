@@ -62,12 +62,16 @@ def _subject_of(test: str) -> str:
     return _TEST_WORDS.sub("", test[test.rfind("/") + 1 : test.rfind(".")])
 
 
+def _language_name(path: str) -> str:
+    return language.name if (language := language_of(path)) else ""
+
+
 class _Selector:
     def __init__(self, near: Neighbours, most_edges: int) -> None:
         self._most_edges = most_edges
         self._near = near
-        self._graph = graph = near.graph
-        self._tests = {key: path for key, path in graph.test_files().items() if graph.holds_tests(path)}
+        self._graph = near.graph
+        self._tests = near.tests
         self._self_tested: set[str] = set()
         """The source files with tests inside them."""
         self._waiting: defaultdict[int, dict[int, _State]] = defaultdict(dict)
@@ -76,10 +80,11 @@ class _Selector:
         self._guessed: set[tuple[str, bool]] = set()
         self._guessable: set[str] = set()
         self._holders: dict[int, int] = {}
+        self._tests_using: dict[int, set[int]] = {}
         self._edges = 0
 
     def select(self, changed: Sequence[Node], guessed: Sequence[Node]) -> Selection:
-        if any(language and language.has_inline_tests for language in {language_of(node.path) for node in changed}):
+        if any(language and language.has_inline_tests for language in map(language_of, {n.path for n in changed})):
             self._self_tested = self._graph.sources_with(INLINE_TEST)
         self._reach([node.key for node in guessed], _WEAK, _State(True, False))
         for node in changed:
@@ -116,10 +121,10 @@ class _Selector:
             return _subject_of(path) not in subjects, -sum(map(path.__contains__, words)), path
 
         reached = sorted(self._found.values(), key=lambda test: (test.distance, not test.resolved, likeness(test.path)))
-        languages = set(map(language_of, paths))
+        languages = set(map(_language_name, paths))
         rest = [path for key, path in self._tests.items() if key not in self._found] if self._waiting else []
         rest += self._self_tested.difference(test.path for test in reached) if self._waiting else []
-        others = sorted((path for path in rest if language_of(path) in languages), key=likeness)
+        others = sorted((path for path in rest if _language_name(path) in languages), key=likeness)
         return Selection(reached, others, len(self._tests) + len(self._self_tested))
 
     def _reach(self, keys: Collection[int], distance: int, state: _State) -> None:
@@ -179,7 +184,7 @@ class _Selector:
         if node.kind in MEMBERS and not (node.is_test and is_used):
             is_used = self._follow_guesses(node, runs, distance) or is_used
             if not is_used:  # its callers may hold it under a type that is too wide
-                self._reach(self._graph.loose_keys("missing", node.name.rpartition(".")[2]), distance, runs)
+                self._reach(near.loose("missing", node.name.rpartition(".")[2]), distance, runs)
         if state.runs and (language := language_of(node.path)) and node.name in language.run_on_load:
             files = near.load(self._graph.file_keys(node.path[: node.path.rfind("/") + 1]))
             beside = [file.key for file in files if posixpath.dirname(file.path) == posixpath.dirname(node.path)]
@@ -198,21 +203,24 @@ class _Selector:
             self._reach([owner.key], distance, holds)
         elif node.kind == "property" or near.extends_outside(owner):
             # The tests of its class may get to it by `getattr`, or through a library.
-            self._reach(self._in_tests(link[0] for link in near.into([owner.key])), distance, holds)
+            if owner.key not in self._tests_using:
+                self._tests_using[owner.key] = self._in_tests([link[0] for link in near.into([owner.key])])
+            self._reach(self._tests_using[owner.key], distance, holds)
 
     def _follow_guesses(self, node: Node, state: _State, distance: int) -> bool:
         """Whether there are any that can be trusted to be all of its callers."""
         graph, names = self._graph, guessed_names(node.name)
         if names[0] in _EVERYDAY:
             file = graph.key_beside(node.key)
-            knowing = {file, *self._tests, *(graph.key_beside(link[0]) for link in self._near.into([file]))}
-            guessers = graph.loose_keys("guess", names[0])
+            knowing = graph.files_of([file, *(link[0] for link in self._near.into([file]))])
+            guessers = self._near.loose("guess", names[0])
+            strangers = set(graph.outside(graph.outside(guessers, self._tests), knowing))
             self._edges += len(guessers)
-            self._reach([key for key in guessers if graph.key_beside(key) in knowing], distance, state)
+            self._reach([key for key in guessers if key not in strangers], distance, state)
             return False
         for name in names:
             if name in self._guessable and (name, state.runs) not in self._guessed:
-                guessers = graph.loose_keys("guess", name)
+                guessers = self._near.loose("guess", name)
                 self._guessed.add((name, state.runs))
                 self._edges += len(guessers)
                 self._reach(guessers, distance, state)

@@ -45,6 +45,11 @@ class Graph(IndexReader):
         """Itself, if it is that of a base on a server."""
         return None
 
+    @property
+    def state(self) -> tuple[Path, str]:
+        """Two graphs with the same state have the same rows, under the same keys."""
+        return self._path, self.stamp
+
     def find(self, name: str) -> list[Symbol]:
         """All that an id, a bare name or a dotted one can mean. A dotted name may start with the module's."""
         if exact := self.symbol(name):
