@@ -14,7 +14,7 @@ from tenure.graph.view import Graph
 from tenure.model.deprecations import split_usage
 from tenure.model.errors import StorageError
 from tenure.model.graph import Skipped
-from tenure.model.manifest import Command, Dependency, EntryPoint, Manifest
+from tenure.model.manifest import Manifest, manifest_from
 from tenure.model.published import DERIVED, RESULT, Publication
 from tenure.model.summary import Entry, Use
 from tenure.repo.files import Listing
@@ -60,14 +60,7 @@ class PublishedGraph(Graph, NoteReader):
 
     @property
     def manifests(self) -> list[Manifest]:
-        return [
-            Manifest(*head)._replace(
-                dependencies=tuple(map(Dependency._make, dependencies)),
-                entry_points=tuple(map(EntryPoint._make, entry_points)),
-                commands=tuple(map(Command._make, commands)),
-            )
-            for *head, dependencies, entry_points, commands in self.note("manifests") or ()
-        ]
+        return list(map(manifest_from, self.note("manifests") or ()))
 
     def path_kind(self, path: str) -> str | None:
         """`file`, `folder`, or None."""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -68,6 +68,17 @@ class Manifest(NamedTuple):
     def folder(self) -> str:
         """Empty at the top of the project."""
         return posixpath.dirname(self.path)
+
+
+def manifest_from(fields: Sequence[Any]) -> Manifest:
+    """A manifest that has been through JSON. Its `problems` may have been left out."""
+    manifest = Manifest(*fields)
+    return manifest._replace(
+        dependencies=tuple(map(Dependency._make, manifest.dependencies)),
+        entry_points=tuple(map(EntryPoint._make, manifest.entry_points)),
+        commands=tuple(map(Command._make, manifest.commands)),
+        problems=tuple(manifest.problems),
+    )
 
 
 @dataclass

@@ -9,11 +9,11 @@ def existing_path(project: Project, written: str) -> str | None:
     """A file or folder of the project, spelled the standard way, if that is what `written` names."""
     if not project.has_tree:
         return None
-    root = project.root
-    tidy = os.path.normpath(root / written.replace("\\", "/"))
-    for path in (tidy, os.path.realpath(tidy)):
-        if path.startswith(f"{root}{os.sep}") and os.path.lexists(path):
-            return os.path.relpath(path, root).replace(os.sep, "/")
+    inside = f"{project.root}{os.sep}"
+    tidy = os.path.normpath(project.root / written.replace("\\", "/"))
+    for spell in (str, os.path.realpath):
+        if (path := spell(tidy)).startswith(inside) and os.path.lexists(path):
+            return path.removeprefix(inside).replace(os.sep, "/")
     return None
 
 
