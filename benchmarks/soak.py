@@ -8,7 +8,7 @@ load to a share of one core. The seed fixes what each does, but not how they int
   lost       a write that was acknowledged is missing, in either working tree
   doubled    a write is there twice
   graph      at a quiet point, the graph or the MCP server's view of it differs from a rebuild
-  facts      likewise the written facts. Learned ones may lag until a commit, which is counted apart
+  facts      likewise the facts, written and learned
   growth     the MCP server's memory, files or threads grow between the second quarter of the run and the last
   process    a process is left behind
   traceback  a command, a hook or the server crashed
@@ -80,10 +80,6 @@ def check_writes(soak: Soak) -> None:
             soak.fault("doubled", f"{len(doubled)} in {folder.name}, such as {doubled[0]}")
 
 
-def written(records: list[dict]) -> list[dict]:
-    return [each for each in records if each.get("origin") != "learned"]
-
-
 def check_against_a_rebuild(soak: Soak, server: Server) -> None:
     """The copy has the working tree, git's history and the log, but nothing that Tenure derived."""
     root, copy = soak.scratch.root, soak.scratch.root.with_name("rebuilt")
@@ -94,9 +90,7 @@ def check_against_a_rebuild(soak: Soak, server: Server) -> None:
         shutil.copy(file, copy / ".git" / "tenure")
     for check, export in (("graph", ("graph", "--guesses")), ("facts", ("facts",))):
         kept, rebuilt = (soak.lines("export", *export, cwd=folder) for folder in (root, copy))
-        if kept != rebuilt and written(kept) == written(rebuilt):
-            soak.done["quiet point at which a learned fact lagged"] += 1
-        elif kept != rebuilt or not rebuilt:
+        if kept != rebuilt or not rebuilt:
             only = (
                 [each for each in kept if each not in rebuilt][:1],
                 [each for each in rebuilt if each not in kept][:1],

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 
 def needs(*names):
@@ -131,3 +132,23 @@ def test_a_table_keeps_its_model_when_callers_go_over_to_a_plain_copy(story):
     files = {"shop/data.py": "class PartnerData:\n    id: int\n"} | calling("shop.data", "PartnerData", *"ab")
     story.commit("2023-01-01", files, "Use PartnerData instead of Partner")
     assert [fact.status for fact in story.deprecations().values()] == ["proposed"]
+
+
+def test_a_migration_keeps_up_with_edits_that_are_not_committed(story):
+    story.commit("2020-01-01", needs("requests") | getting("requests", *"abcd"))
+    story.commit("2021-01-01", needs("requests", "httpx") | getting("httpx", *"ab"))
+    assert story.deprecations()["requests"].status == "proposed"
+    story.repo.write(getting("httpx", *"cd"))
+    kept = summary(story.deprecations()["requests"])
+    shutil.rmtree(story.repo.root / ".git" / "tenure")
+    assert kept == summary(story.deprecations()["requests"]) == ("current", "httpx", "2021-01-01")
+
+
+def test_a_helper_is_gone_as_soon_as_it_is_deleted(story):
+    old, new = "def pretty(price):\n    return str(price)\n", "def money(price):\n    return f'{price:.2f} EUR'\n"
+    story.commit("2020-01-01", {"shop/text.py": f"{old}\n\n{new}"} | calling("shop.text", "pretty", *"abc"))
+    story.commit("2021-01-01", calling("shop.text", "money", *"abc"))
+    assert story.deprecations()["shop/text.py::pretty"].text == "`pretty` is being replaced by `money`."
+    story.repo.write({"shop/text.py": new})
+    [fact] = story.tenure.recall("pretty").facts
+    assert fact.text == "`pretty` was replaced by `money`."

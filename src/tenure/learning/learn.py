@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import replace
 from hashlib import blake2b
@@ -12,6 +12,7 @@ from importlib import import_module
 from tenure.graph import Graph, open_graph
 from tenure.learning import examples
 from tenure.learning.history import open_history
+from tenure.learning.noted_graph import NotedGraph
 from tenure.learning.source import History, Source, Study
 from tenure.memory import learned
 from tenure.memory.places import LESSONS
@@ -65,11 +66,11 @@ def catch_up(
             store.update(name, "", {}, lambda id: None)
         for place, (name, source) in enumerate(sources.items()):
             stamp = f"{code_version('learning', 'languages')} {source.stamp(study)}"
-            last, _, cited = known.get(name, "").partition("\n")
-            if last != stamp or not examples.is_intact(project, cited):
+            last, _, seal = known.get(name, "").partition("\n")
+            if last != stamp or not _is_intact(study, source, seal):
                 lessons = {lesson.id: lesson for lesson in source.learn(study)}
-                cited = examples.seal(project, lessons.values()) if source.cites_examples else ""
-                _keep(store, name, f"{stamp}\n{cited}", place, lessons, warn)
+                seal = _seal(study, source, lessons.values())
+                _keep(store, name, f"{stamp}\n{seal}", place, lessons, warn)
         if most is None:
             (make_private_folder(project.clone_cache) / _FOLLOWING).touch()
         return list(history.gaps) if most is None or (history.gaps and history.head) else []
@@ -82,6 +83,19 @@ def read_history(project: Project) -> AbstractContextManager[History]:
 
 def _sources() -> dict[str, Source]:
     return {name: import_module(f"tenure.learning.{name}").SOURCE for name in SOURCES}
+
+
+def _seal(study: Study, source: Source, lessons: Iterable[Lesson]) -> str:
+    """What the lessons rest on, beyond the stamp."""
+    if source.follows_graph:
+        return study.noted.seal()
+    return examples.seal(study.project, lessons) if source.cites_examples else ""
+
+
+def _is_intact(study: Study, source: Source, seal: str) -> bool:
+    if source.follows_graph:
+        return NotedGraph.answers_alike(study.graph, seal)
+    return examples.is_intact(study.project, seal)
 
 
 def _keep(store: LessonStore, name: str, stamp: str, place: int, lessons: dict[str, Lesson], warn: Warn) -> None:

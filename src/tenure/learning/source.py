@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
+from tenure.learning.noted_graph import NotedGraph
 from tenure.model.history import Commit, FileChange, Version
 from tenure.model.lessons import Lesson
 from tenure.repo.project import Project
@@ -74,6 +76,11 @@ class Study:
     history: History
     warn: Callable[[str], None]
 
+    @cached_property
+    def noted(self) -> NotedGraph:
+        """The graph, for a source that `follows_graph`."""
+        return NotedGraph(self.graph)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -86,3 +93,5 @@ class Source:
     is asked once in a clone, whatever is later rebased or checked out."""
     cites_examples: bool = False
     """It also runs again, whatever its stamp, when a line that its lessons cite has changed."""
+    follows_graph: bool = False
+    """Instead, it also runs again when an answer that it had from `Study.noted` has changed."""

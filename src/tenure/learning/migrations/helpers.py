@@ -31,7 +31,10 @@ def _move(ledger: Ledger, old: Thing, swaps: Sequence[Swap]) -> Move | None:
     if not is_stated and (len(_paths(swaps)) < _FILES_IF_UNUSED or not _is_same_sort(swaps[0])):
         return None
     symbols = ledger.symbols(old)
-    old_id = symbols[0].id if len(symbols) == 1 else "" if ledger.namesakes(old) else ledger.former_id(old)
+    if len(symbols) == 1:
+        old_id = symbols[0].id
+    else:
+        old_id = "" if ledger.namesakes(old) else ledger.former_id(old) or ledger.id_at_head(old)
     new_id, home = _successor(ledger, swaps[0]), old_id.partition("::")[0]
     if not (old_id and new_id) or ASIDE.search(home) or _was_renamed(ledger, old, swaps):
         return None
@@ -59,7 +62,7 @@ def _successor(ledger: Ledger, swap: Swap) -> str:
     if not new.name:
         return ledger.name_of(new._replace(name=swap.member))
     whole = ledger.name_of(new)
-    return f"{whole}.{swap.member}" if whole and ledger.study.graph.symbol(f"{whole}.{swap.member}") else whole
+    return f"{whole}.{swap.member}" if whole and ledger.graph.symbol(f"{whole}.{swap.member}") else whole
 
 
 def _paths(swaps: Sequence[Swap]) -> set[str]:
@@ -89,14 +92,13 @@ def _was_renamed(ledger: Ledger, old: Thing, swaps: Sequence[Swap]) -> bool:
 
 def _is_model(ledger: Ledger, id: str) -> bool:
     """Whether a class stands for a table. Callers may go over to a plain copy of a row, but the table needs it."""
-    graph = ledger.study.graph
-    symbol = graph.symbol(id)
+    symbol = ledger.graph.symbol(id)
     return symbol is not None and any(
         table.path == symbol.path and symbol.first_line <= table.line <= symbol.last_line
-        for table in graph.wired("table")
+        for table in ledger.graph.tables()
     )
 
 
 def _builds_on(ledger: Ledger, new_id: str, old: Symbol) -> bool:
     """A wrapper or a subclass does not end what it is made of."""
-    return any(f"{edge.source}.".startswith(f"{new_id}.") for edge in ledger.study.graph.edges_into(old.id))
+    return any(f"{user}.".startswith(f"{new_id}.") for user, _ in ledger.graph.users(old.id))

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from tenure.graph.parts import ASIDE
-from tenure.graph.view import module_name
+from tenure.graph.view import Graph, module_name
 from tenure.languages import language_of
 from tenure.languages.decoding import decoded
 from tenure.languages.language import Language
 from tenure.languages.manifests import manifest_language
 from tenure.languages.usage import Usage
-from tenure.learning.migrations.notes import OWN, declared_in, tool_of
+from tenure.learning.migrations.notes import OWN, declared_in, defined_in, tool_of
 from tenure.learning.source import Study
 from tenure.model.graph import Symbol
 from tenure.model.history import Commit
@@ -61,6 +61,7 @@ class Ledger:
 
     def __init__(self, study: Study, language: Language, usage: Usage, notes: Sequence[tuple[Commit, Any]]) -> None:
         self.study, self.language, self.usage = study, language, usage
+        self.graph = study.noted
         self.notes = {commit.hash: note for commit, note in notes}
         self.declarations: dict[str, list[Step]] = defaultdict(list)
         self.imports: dict[str | Thing, list[Step]] = defaultdict(list)
@@ -127,20 +128,20 @@ class Ledger:
         return providers | {name: name for name in ordered}
 
     @cached_property
-    def _imported_now(self) -> dict[str, int]:
-        return self.study.graph.packages()
+    def _imported_now(self) -> set[str]:
+        return self.graph.packages()
 
     @cached_property
     def _folders(self) -> set[str]:
-        return {part for file in self.study.graph.files() for part in module_name(file.path).split(".")}
+        return {part for path in self.graph.paths() for part in module_name(path).split(".")}
 
     @cached_property
     def _own_names(self) -> set[str]:
-        from tenure.graph.manifests import project_manifests
+        from tenure.graph.manifests import manifests_of
 
-        manifests = project_manifests(self.study.project, self.study.graph.listing)
+        manifests = manifests_of(self.study.graph, self.study.project)
         names = {name for each in manifests if each.name for name in self.usage.import_names(each.name.lower())}
-        return names - self._imported_now.keys()
+        return names - self._imported_now
 
     @cached_property
     def declared(self) -> set[str]:
@@ -159,34 +160,29 @@ class Ledger:
     def importers(self, package: str) -> set[str]:
         """The files that import a package at HEAD."""
         names = {name for name in (package, *self.usage.import_names(package)) if self._dependency(name) == package}
-        spellings = [name for name in self._imported_now if self.usage.package(name) in names]
-        paths = {end.path for name in spellings for end in self.study.graph.importers_of(name)}
+        spellings = [name for name in sorted(self._imported_now) if self.usage.package(name) in names]
+        paths = {path for name in spellings for path in self.graph.importers(name)}
         return {path for path in paths if language_of(path) is self.language and self._had(path, names)}
 
     def users(self, symbol: Symbol) -> set[str]:
         """The other files that use a symbol at HEAD, tests and examples aside."""
-        graph = self.study.graph
-        paths = {edge.path for edge in graph.edges_into(symbol.id)} - {symbol.path}
-        paths = {path for path in paths if not graph.is_test(path) and not ASIDE.search(path)}
+        paths = {path for _, path in self.graph.users(symbol.id)} - {symbol.path}
+        paths = {path for path in paths if not Graph.is_test(path) and not ASIDE.search(path)}
         return {path for path in paths if self._had(path, {symbol.name})}
 
     def _had(self, path: str, words: set[str]) -> bool:
         """Whether a file of the working tree had one of these at HEAD too."""
         history = self.study.history
         at_head = history.blob_at_head(path)
-        if not at_head or at_head == self._digests.get(path):
+        if not at_head or at_head == self.graph.digest(path):
             return bool(at_head)
         text = decoded(history.blob(at_head) or b"")
         return any(
             not words.isdisjoint((each.name, self.usage.package(each.module))) for each in self.usage.imports(text)
         )
 
-    @cached_property
-    def _digests(self) -> dict[str, str]:
-        return {file.path: file.digest for file in self.study.graph.files()}
-
     def namesakes(self, thing: Thing) -> list[Symbol]:
-        named = self.study.graph.named(thing.name)
+        named = self.graph.named(thing.name)
         return [each for each in named if each.name == thing.name and language_of(each.path) is self.language]
 
     def symbols(self, thing: Thing) -> list[Symbol]:
@@ -202,13 +198,24 @@ class Ledger:
             moved = self.former_id(thing) or thing.name[:1].isupper()
             found = self.symbols(thing) or [each for each in self.namesakes(thing) if moved and not each.is_test]
             return found[0].id if len(found) == 1 else "" if found else self.former_id(thing)
-        paths = [path for path in self._digests if module_name(path).rpartition(".")[2] == thing.module]
+        paths = [path for path in self.graph.paths() if module_name(path).rpartition(".")[2] == thing.module]
         return paths[0] if len(paths) == 1 else ""
 
     def former_id(self, thing: Thing) -> str:
         """The id that an own thing had when its definition was removed."""
         paths = (path for _, path in reversed(self.undefined.get(thing.name, ())))
         return next((f"{path}::{thing.name}" for path in paths if thing.module in module_name(path).split(".")), "")
+
+    def id_at_head(self, thing: Thing) -> str:
+        """The id of an own thing whose removal is not yet committed."""
+        history = self.study.history
+        for path in self.study.graph.listing.paths:
+            if thing.module in path and module_name(path).rpartition(".")[2] == thing.module:
+                blob = history.blob_at_head(path) if language_of(path) is self.language else ""
+                is_edited = blob and blob != self.graph.digest(path)
+                if is_edited and thing.name in defined_in(decoded(history.blob(blob) or b""), self.usage):
+                    return f"{path}::{thing.name}"
+        return ""
 
     def arrivals(self, commit: Commit) -> Iterator[str]:
         """The dependencies that a commit added."""

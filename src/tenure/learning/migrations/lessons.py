@@ -39,7 +39,7 @@ def _chain(first: Move, moves: Mapping[str, Move]) -> list[Move]:
 
 def _is_live(name: str, ledger: Ledger) -> bool:
     if "::" in name:
-        return ledger.study.graph.symbol(name) is not None
+        return ledger.graph.symbol(name) is not None
     package = ledger.thing(f"{name} ").package
     if package in ledger.declared or ledger.usage.is_standard(package):
         return True

@@ -162,12 +162,12 @@ class _Part:
             self._swaps += [(*swap, change.path, lines) for swap, lines in found[:_MOST_SWAPS_IN_A_FILE]]
 
     def _definitions(self, change: FileChange, removed: str, added: str, usage: Usage) -> None:
-        gone, come = set(_defined(removed, usage)), set(_defined(added, usage))
+        gone, come = set(defined_in(removed, usage)), set(defined_in(added, usage))
         self._defined |= come
         self._undefined |= dict.fromkeys(gone - come, change.old_path)
         for hunk in change.hunks if gone and come else ():
             # The old name may live on as an alias, so only its place shows what became of the definition.
-            old, new = (_defined("\n".join(side), usage) for side in (hunk.removed, hunk.added))
+            old, new = (defined_in("\n".join(side), usage) for side in (hunk.removed, hunk.added))
             self._overwritten.update(name for name, other in zip(old, new, strict=False) if other not in old)
 
     def packed(self) -> dict[str, Any]:
@@ -193,7 +193,7 @@ class _Part:
         return {name: value for name, value in packed.items() if value}
 
 
-def _defined(text: str, usage: Usage) -> list[str]:
+def defined_in(text: str, usage: Usage) -> list[str]:
     return [match[match.lastindex or 0] for match in usage.definition.finditer(text)]
 
 
