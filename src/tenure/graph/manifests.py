@@ -7,6 +7,7 @@ from functools import partial
 from tenure.graph.view import Graph
 from tenure.model.errors import ProjectError
 from tenure.model.manifest import Manifest, manifest_from
+from tenure.model.secrets import redact
 from tenure.repo.files import Listing, blob_id, list_files, read_file
 from tenure.repo.kept import keep_value, kept_value
 from tenure.repo.own_code import code_version
@@ -40,8 +41,16 @@ def manifests_of(graph: Graph, project: Project) -> list[Manifest]:
         return content
 
     manifests = _parse(graph.listing, read)
-    keep_value(place, key, (digests, manifests))
+    if not _holds_secret(manifests):
+        keep_value(place, key, (digests, manifests))
     return manifests
+
+
+def _holds_secret(value: object) -> bool:
+    """A script may have a password in it, which is not to be copied."""
+    if isinstance(value, list | tuple):
+        return any(map(_holds_secret, value))
+    return isinstance(value, str) and redact(value) != value
 
 
 def _parse(listing: Listing, read: Callable[[str], bytes | None]) -> list[Manifest]:
