@@ -36,7 +36,6 @@ MAX_SIGNATURE = 240
 MAX_DOC = 300
 _MAX_OPTIONS = 64
 
-_SAME_QUOTES = bytes.maketrans(b"'", b'"')
 _LAYOUT = b" \t\r\n\f\\,;"
 _BLANK = ord(" ")
 _MORE_COMMENTS = {start: re.compile(rb"(?:\s*+%b(?!\[)[^\r\n]*+)*+" % start) for start in (b"//", b"#")}
@@ -78,6 +77,15 @@ def by_type(node: Node | None) -> dict[str, Node]:
     return {each.type: each for each in reversed(node.children)} if node else {}
 
 
+def first_child(node: Node) -> Node:
+    """As `children[0]`, without making an object for each of the others."""
+    return node.child(0) or node
+
+
+def last_child(node: Node) -> Node:
+    return node.child(node.child_count - 1) or node
+
+
 def first_part(node: Node) -> Node | None:
     return node.named_child(0) if node.named_child_count else None
 
@@ -107,11 +115,13 @@ class Builder:
         """The file's own documentation."""
         self.problem = _first_error(root)
         self._root = root
-        self._code = bytearray(source.translate(_SAME_QUOTES))  # the source, less what fingerprints ignore
+        self._code = bytearray(source).replace(b"'", b'"')  # the source, less what fingerprints ignore
         self._declared: dict[str, tuple[str, Node, Node, str, str]] = {}
         self._forward: set[str] = set()
         self._more_spans: dict[str, list[Node]] = {}
-        self._options: dict[str, list[Expr]] = {}
+        self._values: dict[str, Expr] = {}
+        """The first that was bound to each key; empty if it has only been defined."""
+        self._more_values: dict[str, list[Expr]] = {}
         self._symbols: dict[str, str] = {}
         self._shapes: dict[str, Shape] = {}
         self._taken: dict[str, int] = {}
@@ -151,27 +161,31 @@ class Builder:
 
     def bind(self, key: str, value: Expr, symbol: str = "") -> Expr:
         """Add to what `key` may hold, and return the expression that reads it."""
-        if key in self._options:
-            self._options[key].append(value)
+        if not self._values.get(key):
+            self._values[key] = value
+        elif key in self._more_values:
+            self._more_values[key].append(value)
         else:
-            self._options[key] = [value]
+            self._more_values[key] = [value]
         if symbol:
             self._symbols[key] = symbol
         return (NAME, key)
 
     def is_bound(self, key: str) -> bool:
-        return key in self._options
+        return key in self._values
 
     def value_of(self, read: Expr) -> Expr:
         """What has so far been bound to a name. Any other expression is its own value."""
-        return either(*self._options.get(read[1], ())) if read[0] == NAME else read
+        if read[0] != NAME:
+            return read
+        return either(self._values.get(read[1]) or UNKNOWN, *self._more_values.get(read[1], ()))
 
     def define(self, key: str, shape: Shape, symbol: str = "") -> Expr:
         """Give `key` a shape, and return the expression for that function, class or alias. Bind it to name it."""
         if len(shape.parameters) > MAX_ARGUMENTS:
             shape = shape._replace(parameters=shape.parameters[:MAX_ARGUMENTS], typed=shape.typed[:MAX_ARGUMENTS])
         self._shapes[key] = shape
-        self._options.setdefault(key, [])
+        self._values.setdefault(key, ())
         if symbol:
             self._symbols[key] = symbol
         return (DEFINITION, key)
@@ -246,25 +260,29 @@ class Builder:
 
     def _entries(self) -> dict[str, Entry]:
         entries: dict[str, Entry] = {}
-        shapes, symbols = self._shapes, self._symbols
-        for key, options in self._options.items():
-            value = options[0] if len(options) == 1 else either(*options)
+        shapes, symbols, values = self._shapes, self._symbols, self._values
+        for key, more in self._more_values.items():
+            values[key] = either(values[key], *more)
+        for key, value in values.items():
             if len(value) > _MAX_OPTIONS and value[0] == EITHER and not key.startswith((STARS, EXTENDS)):
                 value = value[:_MAX_OPTIONS]
-            shape = shapes.get(key)
-            if shape and shape.members:
+            if key not in shapes:
+                entries[key] = (value, symbols.get(key, ""), None)
+                continue
+            shape = shapes[key]
+            if shape.members:
                 entries[key + METHODS] = setting(shape.members)
                 shape = shape._replace(members=())
-            entries[key] = (value, symbols.get(key, ""), shape and shape[:])
+            entries[key] = (value or UNKNOWN, symbols.get(key, ""), shape[:])
         return entries
 
     def _note_handed_on(self) -> None:
-        defined = {key.rpartition(".")[2] for key in self._shapes} if CALLS_OF in self._options else set()
+        defined = {key.rpartition(".")[2] for key in self._shapes} if CALLS_OF in self._values else set()
         for kind, _, _, target in self._uses if defined else ():
             if kind == "references" and target[0] in (NAME, MEMBER, DEFINITION):
                 name = target[-1].rpartition(".")[2]
                 if name in defined:
-                    self._options[HANDS_ON + name.partition("~")[0]] = [UNKNOWN]
+                    self._values[HANDS_ON + name.partition("~")[0]] = UNKNOWN
 
     def _declarations(self) -> list[Declared]:
         found: list[Declared] = []

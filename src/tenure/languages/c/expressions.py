@@ -1,5 +1,6 @@
 """The expressions and statements of C and C++."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ _BLOCKS = words("for_statement if_statement while_statement switch_statement cat
 _NAMES = words("identifier qualified_identifier template_function")
 _CASTS = words("static_cast dynamic_cast reinterpret_cast const_cast")
 _MAKERS = words("make_unique make_shared")
+_ONLY_NUMBERS = re.compile(rb"\{(?:[\s,-]++|\d\w*+)*+\}")
 
 
 class Declarator(NamedTuple):
@@ -58,6 +60,11 @@ def read_declarator(node: Node | None) -> Declarator:
     return Declarator(node, function, value, is_plain)
 
 
+def _methods(owner: Expr, name: str, count: int) -> tuple[Expr, ...]:
+    """Only the prototype has the default values, so a definition may take more arguments than are given."""
+    return (MEMBER, owner, overload(name, count)), (MEMBER, owner, overload(name, None)), (MEMBER, owner, name)
+
+
 class CExpressions(CNames):
     def __init__(self, out: Builder, *, is_cpp: bool, is_header: bool) -> None:
         super().__init__(out, is_cpp=is_cpp, is_header=is_header)
@@ -71,6 +78,7 @@ class CExpressions(CNames):
                 ("cast_expression", "compound_literal_expression", "assignment_expression"), self.first_value
             ),
             "compound_statement": self._compound,
+            "initializer_list": self._initializers,
             "identifier": self.name,
             "this": lambda node: self.this(),
             "parenthesized_expression": self.first_value,
@@ -89,6 +97,11 @@ class CExpressions(CNames):
     def _compound(self, node: Node) -> Expr:
         """Outside a function, it is the body of one that a macro declares."""
         return self.statements(node) if self.scope.is_function else self.closure((), node)
+
+    def _initializers(self, node: Node) -> Expr:
+        """Generated tables hold thousands of numbers, and use nothing."""
+        is_table = node.named_child_count > 4 and _ONLY_NUMBERS.fullmatch(self.source, node.start_byte, node.end_byte)
+        return UNKNOWN if is_table else self.children(node)
 
     def _string(self, node: Node) -> Expr:
         if MAY_BE_QUERY.match(self.source, node.start_byte):
@@ -130,9 +143,13 @@ class CExpressions(CNames):
 
     def _call(self, node: Node) -> Expr:
         function = node.child_by_field_name("function") or node.named_children[0]
-        is_member = function.type == "field_expression"
-        if not is_member and function.type not in _NAMES:
+        kind = function.type
+        is_member = kind == "field_expression"
+        if not is_member and kind not in _NAMES:
             return call(self.value(function), *self.inside(node.child_by_field_name("arguments")))
+        if kind == "identifier" and (name := self.word(function)) != "std":
+            arguments = self.inside(node.child_by_field_name("arguments"))
+            return self.call(self.callee(None, name, function, len(arguments)), function, arguments)
         owner = self._receiver(function) if is_member else None
         names, place, written = self.path((is_member and function.child_by_field_name("field")) or function)
         name, types = names[-1], self.inside(written)
@@ -154,20 +171,27 @@ class CExpressions(CNames):
             return local
         if owner is None and "_" in name and name.isupper():  # a macro, which has no class, namespace or prototype
             return (FIRST, (IMPORT, GLOBAL, name), (NAME, name)) if not self.out.is_bound(name) else (NAME, name)
-        owners, holder = [self.share(owner)] if owner else [], self.scope.holder
-        while holder and not owner:
-            owners.append((SELF, holder.key))
+        if owner is None:
+            return self._bare_callee(name, place, count)
+        owner = self.share(owner)
+        if not self.is_cpp:
+            return (MEMBER, owner, name)
+        self.mention(place, (MEMBER, owner, name + PROTOTYPE))
+        return (FIRST, *_methods(owner, name, count))
+
+    def _bare_callee(self, name: str, place: Node, count: int) -> Expr:
+        options: list[Expr] = []
+        prototypes: list[Expr] = []
+        holder = self.scope.holder
+        while holder:
+            owner = (SELF, holder.key)
+            options += _methods(owner, name, count) if self.is_cpp else [(MEMBER, owner, name)]
+            prototypes.append((MEMBER, owner, name + PROTOTYPE))
             holder = holder.outer
-        # Only the prototype has the default values, so a definition may take more arguments than are given.
-        members = (overload(name, count), overload(name, None), name) if self.is_cpp else (name,)
-        options: list[Expr] = [(MEMBER, each, member) for each in owners for member in members]
-        if self.is_cpp or not owner:
-            prototypes: list[Expr] = [(MEMBER, each, name + PROTOTYPE) for each in owners]
-            self.mention(place, first(*prototypes, *([] if owner else self.prototypes(name))))
+        self.mention(place, first(*prototypes, *self.prototypes(name)))
         # The last option notes a name that is found nowhere, in case it was removed.
-        if not owner:
-            options += [*self.outermost(name), (NAME, name)]
-        return first(*dict.fromkeys(options))
+        options += self.outermost(name)
+        return first(*options) if (NAME, name) in options else (FIRST, *options, (NAME, name))
 
     def prototypes(self, name: str) -> Sequence[Expr]:
         return self.outermost(name + PROTOTYPE) if self.is_cpp else [(IMPORT, GLOBAL, name + PROTOTYPE)]

@@ -116,12 +116,14 @@ class CNames(Declarations):
 
     def type_of(self, node: Node | None) -> Expr:
         """A value of a written type. A pointer, a reference or an array counts as what it leads to."""
-        if node is None or node.type == "placeholder_type_specifier":
+        if node is None or (kind := node.type) == "placeholder_type_specifier":
             return UNKNOWN
-        if node.type not in WRITTEN_TYPES:
+        if kind not in WRITTEN_TYPES:
             return self.value(node)
+        if kind == "type_identifier" and (name := self.word(node)) not in ("", "std"):
+            return self.instance(node, self.type_named(name))
         base = self.base(node)
-        if node.type == "qualified_identifier" and self.word(base.place).endswith("iterator"):
+        if kind == "qualified_identifier" and self.word(base.place).endswith("iterator"):
             return (FIRST, self.instance(*base), self._iterator(node))
         return self.instance(*base)
 

@@ -1,6 +1,7 @@
 """Make source parse without running the preprocessor. Every byte keeps its place, and every line its number."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tenure.languages.builder import MAX_NESTING
@@ -22,12 +23,16 @@ _ANNOTATION = rb"(?:[A-Z][A-Z\d_]{0,40}_)?(?:%b)\b" % _WORDS
 # Each option has one group: a macro that stands where the grammar has no room for a name.
 _MISPLACED = re.compile(
     rb"""
-    ^[ \t]*+\#%(line)b
-    | \b(?:class|struct)[ \t]++ ([A-Z][A-Z\d_]{2,60}+%(arguments)b?) (?=\s++\w++\s*+(?:final\s*+)?[:{])
-    | ^[ \t]*+ ((?:\w{0,40}_)?(?:BEGIN|END)_(?:DECLS|NAMESPACE\w*|EXTERN_C)|Q_OBJECT) [ \t]*$
-    | ^ ([A-Z][A-Z\d_]{2,60}+) (?=[ \t]++(?!const\b)[\w:]++[ \t*&]++\w)
-    | \b(?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s++[A-Za-z_])
-    | (?<=[\w)])(?<!return)(?<!else)\s++ (?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s*+[;{=])
+    ^(?:
+        [ \t]*+\#%(line)b
+        | [ \t]*+ ((?:\w{0,40}_)?(?:BEGIN|END)_(?:DECLS|NAMESPACE\w*|EXTERN_C)|Q_OBJECT) [ \t]*$
+        | ([A-Z][A-Z\d_]{2,60}+) (?=[ \t]++(?!const\b)[\w:]++[ \t*&]++\w)
+    )
+    | \b(?:
+        (?:class|struct)[ \t]++ ([A-Z][A-Z\d_]{2,60}+%(arguments)b?) (?=\s++\w++\s*+(?:final\s*+)?[:{])
+        | (?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s++[A-Za-z_])
+    )
+    | \s (?<=[\w)]\s)(?<!return\s)(?<!else\s) \s*+ (?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s*+[;{=])
     """
     % {b"line": _LINE, b"arguments": _ARGUMENTS, b"annotation": _ANNOTATION},
     re.MULTILINE | re.VERBOSE,
@@ -56,7 +61,7 @@ def without_conditions(source: bytes) -> bytes:
     def blank(start: int, end: int) -> None:
         code[start:end] = code[start:end].translate(BLANKS)
 
-    for line in _CONDITIONAL.finditer(source):
+    for line in _conditionals(source):
         blank(*line.span())
         if len(opened) > MAX_NESTING:
             break
@@ -72,6 +77,16 @@ def without_conditions(source: bytes) -> bytes:
             if line[1] == b"endif" and len(live := opened.pop().live) > 1 and not _is_whole(code, *live[0]):
                 blank(live[1][0], live[-1][1])
     return bytes(code)
+
+
+def _conditionals(source: bytes) -> Iterator[re.Match[bytes]]:
+    """A search for the pattern would try it at every byte."""
+    at = source.find(b"#")
+    while at >= 0:
+        if found := _CONDITIONAL.match(source, source.rfind(b"\n", 0, at) + 1):
+            yield found
+        at = found.end() if found else source.find(b"\n", at)
+        at = source.find(b"#", at) if at >= 0 else at
 
 
 def _is_whole(code: bytearray, start: int, end: int) -> bool:

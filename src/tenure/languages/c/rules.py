@@ -16,8 +16,10 @@ from tenure.languages.language import Tree
 from tenure.languages.walker.rules import WalkedRules
 from tenure.model.summary import Summary
 
-_ONLY_CPP = re.compile(
-    rb"^[ \t]*(?:(?:class|namespace|using) +\w|template *<|#include <\w+>|public:)|\bstd::", re.MULTILINE
+# Each starts with a known character, and so is searched for ten times as fast.
+_ONLY_CPP = (
+    re.compile(rb"\n[ \t]*+(?:(?:class|namespace|using) +\w|template *<|#include <\w+>|public:)"),
+    re.compile(rb"std::(?<!\wstd::)"),
 )
 _INCLUDE_FOLDERS = ("", "include", "inc", "src")
 
@@ -64,7 +66,8 @@ _rules = cache(CRules)
 
 def reader(source: bytes, dialect: str) -> CRules:
     """A `.h` file may be in either language."""
-    return _rules(bool(_ONLY_CPP.search(source)) if dialect == ".h" else dialect != ".c", dialect in HEADERS)
+    is_cpp = any(sign.search(b"\n" + source) for sign in _ONLY_CPP) if dialect == ".h" else dialect != ".c"
+    return _rules(is_cpp, dialect in HEADERS)
 
 
 RULES = _rules(False, False)

@@ -112,12 +112,15 @@ class CSharpDeclarations(CSharpStatements):
             self._attribute(each.place)
 
     def _variables(self, node: Node) -> Variables:
+        if (written := child(node, "type_parameter_list")) is None:
+            return ()
+
         def bound(name: str) -> Expr:
             clauses = [each for each in node.children if each.type == "type_parameter_constraints_clause"]
             listed = [each for clause in clauses if self.word(clause.children[1]) == name for each in parts(clause)[1:]]
             return either(*[self.written(each.child_by_field_name("type")) for each in listed])
 
-        names = [self.word(each.children[-1]) for each in parts(child(node, "type_parameter_list")) if each.children]
+        names = [self.word(each.children[-1]) for each in parts(written) if each.children]
         return [(name, partial(bound, name)) for name in names]
 
     # Types

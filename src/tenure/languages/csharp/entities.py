@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
-from tenure.languages.builder import parts
+from tenure.languages.builder import first_child, parts
 from tenure.languages.walker.annotations import Annotation, mark, named
 from tenure.languages.walker.declarations import Declarations
 from tenure.languages.walker.scopes import first
@@ -60,10 +60,15 @@ def access(walker: Declarations, place: Node, kind: str, rows: Expr, member: str
 
 
 def called(
-    walker: Declarations, function: Node, receiver: Expr, place: Node, arguments: Sequence[Expr], listed: Node | None
+    walker: Declarations,
+    function: Node,
+    receiver: Expr,
+    place: Node,
+    name: str,
+    arguments: Sequence[Expr],
+    listed: Node | None,
 ) -> None:
     """Call it for every method call."""
-    name = walker.word(place)
     if name == "ToTable":
         _to_table(walker, place, parts(listed))
     elif name.startswith(("ExecuteDelete", "ExecuteUpdate")):
@@ -73,7 +78,7 @@ def called(
         if arguments and _ON_CONTEXT.fullmatch(name):
             written = call((MEMBER, receiver, "__written`1"), arguments[0])
             mark(walker, place, marks.access("writes", marks.table_of(written)))
-    elif verb or function.children[0].type == "member_access_expression":
+    elif verb or first_child(function).type == "member_access_expression":
         access(walker, place, "reads", receiver)
 
 

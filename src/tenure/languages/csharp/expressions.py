@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, child, parts
+from tenure.languages.builder import Builder, by_type, child, first_child, last_child, parts
 from tenure.languages.csharp import CONSTRUCTOR, aspnet, entities, mediator
 from tenure.languages.csharp.names import ARRAY, CSharpNames, generic
 from tenure.languages.walker.expressions import overload
@@ -44,6 +44,7 @@ _WRAPPERS = (
     "collection_element",
     "expression_element",
 )
+_BINDINGS = ("member_binding_expression", "element_binding_expression")
 _FINDS = ("TryGetValue", "TryRemove")
 _GIVES_ITS_TYPE = frozenset(("GetService", "GetRequiredService", "Map", "Deserialize", "DeserializeObject"))
 """Methods from outside that return a value of their last type argument."""
@@ -100,15 +101,17 @@ class CSharpExpressions(CSharpNames):
     # Strings
 
     def _pieces(self, node: Node) -> list[Piece]:
-        return [
-            self.value(next((each for each in parts(part) if not each.type.startswith("interpolation")), None))
-            if part.type == "interpolation"
-            else self.word(part)
-            if part.type in _CONTENT
-            else " "
-            for part in node.named_children
-            if part.type in ("interpolation", "escape_sequence", *_CONTENT)
-        ]
+        found: list[Piece] = []
+        for part in parts(node):
+            kind = part.type
+            if kind in _CONTENT:
+                found.append(self.word(part))
+            elif kind == "escape_sequence":
+                found.append(" ")
+            elif kind == "interpolation":
+                filled = (each for each in parts(part) if not each.type.startswith("interpolation"))
+                found.append(self.value(next(filled, None)))
+        return found
 
     def _string(self, node: Node) -> Expr:
         return self._text(node, self._pieces(node))
@@ -134,7 +137,7 @@ class CSharpExpressions(CSharpNames):
     # Members
 
     def _receiver(self, node: Node) -> Expr:
-        if node.type.endswith("binding_expression"):
+        if node.type in _BINDINGS:
             return self._tested
         return self.value(node.child_by_field_name("expression"))
 
@@ -147,7 +150,7 @@ class CSharpExpressions(CSharpNames):
 
     def _access(self, node: Node) -> Expr:
         receiver = self._receiver(node)
-        place, arguments = self.simple(node.children[-1])
+        place, arguments = self.simple(last_child(node))
         return self.mention(place, (MEMBER, receiver, generic(self.word(place), len(arguments))))
 
     def _element(self, node: Node) -> Expr:
@@ -157,13 +160,13 @@ class CSharpExpressions(CSharpNames):
 
     def handed(self, node: Node | None) -> Expr:
         """A value that is passed or assigned, where a name may also mean a method."""
-        if node is None or node.type not in ("identifier", "member_access_expression"):
+        if node is None or (kind := node.type) not in ("identifier", "member_access_expression"):
             return self.value(node)
-        place = self.simple(node.children[-1])[0] if node.children and node.type != "identifier" else node
+        place = node if kind == "identifier" else self.simple(last_child(node))[0]
         name = self.word(place)
         if name[:1].islower() or name[:1] == "_":
             return self.value(node)
-        if node.type == "identifier":
+        if kind == "identifier":
             found = self.local(name) or first(self.unqualified(name), self.unqualified(overload(name, None)))
             return self.mention(place, found)
         receiver = self.share(self._receiver(node))
@@ -173,7 +176,7 @@ class CSharpExpressions(CSharpNames):
 
     def arguments(self, listed: Node | None) -> tuple[list[Expr], list[tuple[str, Expr]]]:
         values, keywords = [], []
-        for each in parts(listed) if listed and listed.named_child_count else ():
+        for each in parts(listed):
             value = self.handed(each.child(count - 1) if (count := each.child_count) else None)
             if value[0] in (TEXT, JOINED):
                 value = PRIMITIVE  # so that an edit to a message changes no entry
@@ -184,7 +187,7 @@ class CSharpExpressions(CSharpNames):
         return values, keywords
 
     def _invocation(self, node: Node) -> Expr:
-        function, listed = node.children[0], node.child_by_field_name("arguments")
+        function, listed = first_child(node), node.child_by_field_name("arguments")
         if function.type in ("member_access_expression", "member_binding_expression"):
             return self._method_call(function, listed)
         if function.type not in ("identifier", "generic_name"):
@@ -201,7 +204,7 @@ class CSharpExpressions(CSharpNames):
 
     def _method_call(self, function: Node, listed: Node | None) -> Expr:
         receiver = self.share(self._receiver(function))
-        place, types = self.simple(function.children[-1])
+        place, types = self.simple(last_child(function))
         name = self.word(place)
         if name.startswith("Map") and (made := aspnet.mapped(self, receiver, place, parts(listed))):
             return made
@@ -209,13 +212,12 @@ class CSharpExpressions(CSharpNames):
             self.wanted = call((MEMBER, receiver, overload(INDEXER, None)))
         values, keywords = self.arguments(listed)
         self.wanted = UNKNOWN
-        if name == "Invoke":  # a delegate, or else a method of that name
-            callee = first((MEMBER, receiver, overload(name, len(values) + len(keywords))), receiver)
-            return self.call(callee, place, values, keywords)
         method = overload(name, len(values) + len(keywords))
+        if name == "Invoke":  # a delegate, or else a method of that name
+            return self.call(first((MEMBER, receiver, method), receiver), place, values, keywords)
         callee = (FIRST, (MEMBER, receiver, method), (NAME, EXTENSION + method), (MEMBER, receiver, name))
         made = self.call(callee, place, values, [*keywords, (EXTENDED, receiver)], types)
-        entities.called(self, function, receiver, place, values, listed)
+        entities.called(self, function, receiver, place, name, values, listed)
         mediator.sent(self, place, name, values)
         if types and name in _GIVES_ITS_TYPE:
             return types[-1]
@@ -227,12 +229,13 @@ class CSharpExpressions(CSharpNames):
 
     def _lambda(self, node: Node) -> Expr:
         listed = node.child_by_field_name("parameters")
-        written = [listed] if listed and listed.type == "implicit_parameter" else parts(listed)
+        if listed and listed.type == "implicit_parameter":
+            return self.closure([(self.word(listed), UNKNOWN)], last_child(node))
         parameters = [
             (self.word(each.child_by_field_name("name") or each), self.written(each.child_by_field_name("type")))
-            for each in written
+            for each in parts(listed)
         ]
-        return self.closure(parameters, node.children[-1])
+        return self.closure(parameters, last_child(node))
 
     # Making objects
 
@@ -264,8 +267,9 @@ class CSharpExpressions(CSharpNames):
         return wanted
 
     def _constructed(self, node: Node, cls: Expr, place: Node, types: Sequence[Expr]) -> Expr:
-        made = self.call(cls, place, *self.arguments(child(node, "argument_list")), types)
-        if initializer := child(node, "initializer_expression"):
+        inner = by_type(node)
+        made = self.call(cls, place, *self.arguments(inner.get("argument_list")), types)
+        if initializer := inner.get("initializer_expression"):
             made = self.share(made)
             self._initialize(made, parts(initializer))
         return made

@@ -1,5 +1,7 @@
 """C#'s namespaces, usings and written types."""
 
+from functools import lru_cache
+
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, child, parts
@@ -11,6 +13,7 @@ from tenure.model.summary import (
     BUILTIN,
     DECLARES,
     DEFINITION,
+    FIRST,
     HERE,
     IMPORT,
     INSTANCE,
@@ -30,6 +33,7 @@ _STATIC = "<static>"
 _ROOT = namespace("")
 _KEYWORDS = namespace("<keywords>")
 STRING: Expr = (INSTANCE, (IMPORT, _KEYWORDS, "string"), ())
+_INFERRED = ("var", "dynamic")
 _KNOWN_TO_THE_LINKER = ("Iterable", "Awaitable")
 
 
@@ -106,7 +110,8 @@ class CSharpNames(Declarations):
         return UNKNOWN
 
     def outermost(self, name: str) -> list[Expr]:
-        imported: list[Expr] = [(MEMBER, cls, name) for cls in (*self._static_usings, (NAME, _STATIC))]
+        imported: list[Expr] = [(MEMBER, cls, name) for cls in self._static_usings] if self._static_usings else []
+        imported.append((MEMBER, (NAME, _STATIC), name))
         return imported if ARITY in name else [(NAME, name), *imported]
 
     def type_named(self, name: str) -> Expr:
@@ -116,8 +121,10 @@ class CSharpNames(Declarations):
             if holder.is_open and not found:
                 inherited.append((MEMBER, (DEFINITION, holder.key), NESTED + name))
             holder = holder.outer
+        if found or not (inherited or self._static_usings):
+            return found or (NAME, name)
         imported = self._static_usings and [(MEMBER, cls, NESTED + name) for cls in self._static_usings]
-        return found or first(*inherited, (NAME, name), *imported)
+        return (FIRST, *inherited, (NAME, name), *imported)
 
     def simple(self, node: Node) -> tuple[Node, tuple[Expr, ...]]:
         """A name's word, and its type arguments."""
@@ -150,32 +157,42 @@ class CSharpNames(Declarations):
 
     def written(self, node: Node | None) -> Expr:
         """The value that a written type describes."""
+        if node is None or self.depth > 100:
+            return UNKNOWN
+        if (kind := node.type) == "identifier":
+            name = self.word(node)
+            return UNKNOWN if name in _INFERRED else self.instance(node, self.type_named(name))
+        if kind == "predefined_type":
+            return _predefined(self.word(node))
         depth = 0
         while node is not None and node.type in ("nullable_type", "array_type", "ref_type", "scoped_type"):
             depth += node.type == "array_type"
             node = node.child_by_field_name("type")
-        if node is None or self.depth > 100:
+        if node is None:
             return UNKNOWN
         self.depth += 1
-        value = self._plain_type(node)
+        value = self._compound_type(node)
         self.depth -= 1
         for _ in range(min(depth, 4)) if depth else ():
             value = builtin(ARRAY, value)
         return value
 
-    def _plain_type(self, node: Node) -> Expr:
-        if node.type == "predefined_type":
-            word = self.word(node)
-            return builtin("Object") if word == "object" else (INSTANCE, (IMPORT, _KEYWORDS, word), ())
-        if node.type == "tuple_type":
+    def _compound_type(self, node: Node) -> Expr:
+        kind = node.type
+        if kind in ("identifier", "predefined_type"):
+            return self.written(node)
+        if kind == "tuple_type":
             items = [
                 (each.child_by_field_name("name"), self.written(each.child_by_field_name("type")))
                 for each in parts(node)
             ]
             return self.record([(self.word(name) if name else "", value) for name, value in items], "Item")
-        if node.type == "identifier" or node.type.endswith("_name"):
-            return UNKNOWN if self.word(node) in ("var", "dynamic") else self.instance(*self.base(node))
-        return UNKNOWN
+        return self.instance(*self.base(node)) if kind.endswith("_name") else UNKNOWN
+
+
+@lru_cache(32)
+def _predefined(word: str) -> Expr:
+    return builtin("Object") if word == "object" else (INSTANCE, (IMPORT, _KEYWORDS, word), ())
 
 
 def _within(outer: str, name: str) -> str:

@@ -80,7 +80,7 @@ class GoExpressions(GoTypes):
 
     def text(self, node: Node) -> str:
         written = self.word(node)[1:-1]
-        if node.type == "raw_string_literal":
+        if "\\" not in written or node.type == "raw_string_literal":
             return written
         return written.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
 
@@ -107,26 +107,27 @@ class GoExpressions(GoTypes):
 
     def _call(self, node: Node) -> Expr:
         function, listed = node.child_by_field_name("function") or node, node.child_by_field_name("arguments")
-        written = parts(listed) if listed and listed.named_child_count else []
+        written, kind = parts(listed), function.type
         types = self.inside(node.child_by_field_name("type_arguments")) if node.child_count > 2 else []
-        if function.type == "index_expression":
+        if kind == "index_expression":
             # Only types tell `f[T](x)` from `table[key](x)`.
             inner = parts(function)
             if inner[0].type in _NAMES and self._may_be_type(inner[-1]) and not self.local(self.word(inner[0])):
                 function, types = inner[0], [(INSTANCE, self.value(inner[-1]), ())]
-        if function.type not in _NAMES:
+                kind = function.type
+        if kind not in _NAMES:
             callee = self.value(function)
             return self.call(callee, function, self.values(written))
         place, callee = self._named(function)
         name = self.word(place) if place is function else ""
-        if (name in _GIVE_THEIR_ARGUMENT or name in _GIVE_NO_OBJECT) and not self.local(name):
+        if name and (name in _GIVE_THEIR_ARGUMENT or name in _GIVE_NO_OBJECT) and not self.local(name):
             values = self.values(written)
             return values[0] if values and name in _GIVE_THEIR_ARGUMENT else PRIMITIVE
         return self.invoke(function, place, callee, written, types)
 
     def invoke(self, function: Node, place: Node, callee: Expr, written: Sequence[Node], types: Sequence[Expr]) -> Expr:
         """A call of a name. Frameworks look at it here."""
-        return self.call(callee, place, self.values(written), (), types)
+        return self.call(callee, place, self.values(written) if written else (), (), types)
 
     def _may_be_type(self, node: Node) -> bool:
         root = self.word(node).lstrip("*").partition(".")[0]
@@ -171,9 +172,9 @@ class GoExpressions(GoTypes):
         kind = written.type if written else ""
         is_keyed_by_values = kind in ("map_type", "slice_type", "array_type", "implicit_length_array_type")
         element = written.child_by_field_name("value" if kind == "map_type" else "element") if written else None
-        for each in body.named_children if body else ():
+        for each in parts(body):
             inner = []
-            for side in each.named_children if each.type == "keyed_element" else (each,):
+            for side in parts(each) if each.type == "keyed_element" else (each,):
                 inner += parts(side)
             field = None
             if len(inner) == 2 and inner[0].type == "identifier" and not is_keyed_by_values:

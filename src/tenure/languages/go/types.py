@@ -101,7 +101,10 @@ class GoTypes(Declarations):
         found: list[Parameter] = []
         for each in parts(listed):
             declared, is_rest = self.value(each.child_by_field_name("type")), each.type.startswith("variadic")
-            for name in [*map(self.word, each.children_by_field_name("name"))] or ["_"]:
+            # Asking for all of them costs several times as much.
+            names = each.children_by_field_name("name") if each.child_count > 2 else [each.child_by_field_name("name")]
+            for place in names or [None]:
+                name = self.word(place) if place else "_"
                 found.append(Parameter(f"_{len(found)}" if name == "_" else name, declared, False, is_rest))
         return found
 

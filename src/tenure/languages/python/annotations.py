@@ -3,7 +3,7 @@
 from functools import cache
 
 import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from tenure.languages.builder import MAX_NESTING, parts, text
 from tenure.languages.parsing import parsed
@@ -40,7 +40,7 @@ def kind_id(name: str) -> int | None:
 
 
 def parse(source: bytes) -> Node:
-    return parsed(Parser(_grammar()), source)
+    return parsed(_grammar(), source)
 
 
 def last_name(node: Node | None) -> str:

@@ -159,12 +159,13 @@ class RubyExpressions(Declarations):
         """The text of a symbol, or of a string that has nothing filled in."""
         if node is None:
             return None
-        if node.type in ("simple_symbol", "hash_key_symbol", "bare_symbol", "bare_string"):
+        kind = node.type
+        if kind in ("simple_symbol", "hash_key_symbol", "bare_symbol", "bare_string"):
             return self.word(node).lstrip(":")
+        if kind not in ("string", "delimited_symbol"):
+            return None
         inner = parts(node)
-        if node.type in ("string", "delimited_symbol") and all(each.type == "string_content" for each in inner):
-            return "".join(map(self.word, inner))
-        return None
+        return "".join(map(self.word, inner)) if all(each.type == "string_content" for each in inner) else None
 
     def literals(self, *nodes: Node | None) -> list[str]:
         """The texts among some nodes, and in those that are lists."""

@@ -62,16 +62,20 @@ class SwiftDeclarations(SwiftStatements):
         self.imports(node, f"swift:{name}/")
         return UNKNOWN
 
-    def _start(self, node: Node) -> int:
-        """Where a declaration begins, after its attributes."""
-        attributes = [each for each in parts(child(node, "modifiers")) if each.type == "attribute"]
-        return attributes[-1].end_byte if attributes else node.start_byte
-
-    def _is_public(self, node: Node) -> bool:
-        stated = [self.word(each) for each in parts(child(node, "modifiers"))]
-        return "private" not in stated and "fileprivate" not in stated
+    def _header(self, node: Node) -> tuple[Node | None, int, bool]:
+        """A declaration's modifiers, where it begins after its attributes, and whether other files see it."""
+        modifiers, start, is_public = child(node, "modifiers"), node.start_byte, True
+        for each in parts(modifiers):
+            if each.type == "attribute":
+                start = each.end_byte
+            elif self.word(each) in ("private", "fileprivate"):
+                is_public = False
+        return modifiers, start, is_public
 
     def _variables(self, node: Node) -> Variables:
+        if (written := child(node, "type_parameters")) is None:
+            return ()
+
         def bound(name: str, parameter: Node) -> Expr:
             listed = [each for part in parts(child(node, "type_constraints")) for each in parts(part)]
             more = [each for each in listed if each.children and self.word(each.children[0]) == name]
@@ -79,7 +83,7 @@ class SwiftDeclarations(SwiftStatements):
 
         return [
             (self.word(name), partial(bound, self.word(name), each))
-            for each in parts(child(node, "type_parameters"))
+            for each in parts(written)
             if (name := child(each, "type_identifier"))
         ]
 
@@ -99,18 +103,20 @@ class SwiftDeclarations(SwiftStatements):
             self._extension(node, place, body)
             return UNKNOWN
 
+        modifiers, start, is_public = self._header(node)
+
         def members() -> None:
-            self.later(lambda: self.value(child(node, "modifiers")))
+            self.later(lambda: self.value(modifiers))
             self.children(body)
 
-        outer, self.namespace = self.namespace, self.namespace if self._is_public(node) else ""
+        outer, self.namespace = self.namespace, self.namespace if is_public else ""
         self.declare_class(
             node,
             place,
             members,
             kind=_KINDS.get(keyword.type, "class"),
             body=body,
-            start=self._start(node),
+            start=start,
             variables=self._variables(node),
             bases=lambda: self._bases(node),
             nested=[
@@ -150,7 +156,7 @@ class SwiftDeclarations(SwiftStatements):
         for at, each in enumerate(node.children):
             if node.field_name_for_child(at) == "name":
                 name = self.word(each)
-                self.declare_field(node, each, lambda: own, None, start=self._start(node))
+                self.declare_field(node, each, lambda: own, None, start=self._header(node)[1])
             elif each.type == "enum_type_parameters":
                 self._payload(name, each, own)
         return UNKNOWN
@@ -192,8 +198,10 @@ class SwiftDeclarations(SwiftStatements):
         return UNKNOWN
 
     def _property(self, node: Node, place: Node, given: dict[str, Node]) -> None:
+        modifiers, start, is_public = self._header(node)
+
         def declared() -> Expr:
-            self.value(child(node, "modifiers"))
+            self.value(modifiers)
             value = self.value(given.get("type_annotation"))
             if source := given.get("value"):
                 self.want(source, value)
@@ -201,7 +209,6 @@ class SwiftDeclarations(SwiftStatements):
                 self.later(lambda: self.value(observers))
             return value
 
-        start, is_public = self._start(node), self._is_public(node)
         if body := given.get("computed_property"):
             self.declare_function(
                 node,
@@ -225,8 +232,8 @@ class SwiftDeclarations(SwiftStatements):
         found: list[Parameter] = []
         unlabelled, trailing, is_variadic, inner = 0, -1, False, node.children
         for at, each in enumerate(inner):
-            words = [self.word(part) for part in each.children if part.type == "simple_identifier"]
-            if each.type != "parameter" or not words:
+            listed = each.children if each.type == "parameter" else ()
+            if not listed or not (words := [self.word(part) for part in listed if part.type == "simple_identifier"]):
                 continue
             label = f"_{unlabelled}:" if words[0] == "_" else f"{words[0]}:"
             label += "'" * (label in names)
@@ -249,6 +256,7 @@ class SwiftDeclarations(SwiftStatements):
         if place is None:
             return UNKNOWN
         name, variables, names = self.word(place), self._variables(node), dict[str, str]()
+        modifiers, start, is_public = self._header(node)
         signatures: list[Signature] = []
 
         def signature() -> Signature:
@@ -257,7 +265,7 @@ class SwiftDeclarations(SwiftStatements):
             return signatures[0]
 
         def enter() -> None:
-            self.value(child(node, "modifiers"))
+            self.value(modifiers)
             for label, inner in names.items():
                 self.let(inner, self.local(label) or UNKNOWN)
 
@@ -267,9 +275,9 @@ class SwiftDeclarations(SwiftStatements):
             signature,
             child(node, "function_body", "computed_property"),
             name=name.replace(".", "·"),  # an operator such as `..<`
-            start=self._start(node),
+            start=start,
             variables=variables,
-            is_public=self._is_public(node),
+            is_public=is_public,
             before_body=enter,
         )
         if node.type == "init_declaration":

@@ -6,7 +6,7 @@ position, and the parameter that takes one is listed first.
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, child, parts
+from tenure.languages.builder import Builder, child, first_child, last_child, parts
 from tenure.languages.swift import CONSTRUCTOR
 from tenure.languages.swift.types import SwiftTypes, type_in
 from tenure.languages.walker.expressions import overload
@@ -17,6 +17,7 @@ from tenure.model.summary import (
     EXPECTED,
     EXTENDED,
     EXTENSION,
+    FIRST,
     MEMBER,
     NAME,
     SUPER,
@@ -43,7 +44,7 @@ _MOST_ELEMENTS = 4
 
 def is_implicit(node: Node) -> bool:
     """Whether it is `.name`, a member of the type that is wanted there."""
-    return node.type == "prefix_expression" and node.children[0].type == "."
+    return node.type == "prefix_expression" and first_child(node).type == "."
 
 
 class SwiftExpressions(SwiftTypes):
@@ -60,7 +61,7 @@ class SwiftExpressions(SwiftTypes):
             "super_expression": lambda node: self.above(),
             "navigation_expression": self._navigation,
             "prefix_expression": self._prefix,
-            "postfix_expression": lambda node: self.value(node.children[0]),
+            "postfix_expression": lambda node: self.value(first_child(node)),
             "as_expression": self.last_value,
             "macro_invocation": lambda node: self.value(child(node, "call_suffix")),
             "value_argument_label": lambda node: UNKNOWN,
@@ -93,7 +94,7 @@ class SwiftExpressions(SwiftTypes):
 
     def _ternary(self, node: Node) -> Expr:
         wanted = self._wanted.pop(node.start_byte, UNKNOWN)
-        self.value(node.children[0])
+        self.value(first_child(node))
         return either(*[self.given(each, wanted) for each in parts(node)[1:]])
 
     def given(self, node: Node | None, wanted: Expr) -> Expr:
@@ -105,8 +106,8 @@ class SwiftExpressions(SwiftTypes):
         return value
 
     def _alike(self, node: Node) -> Expr:
-        left = self.value(node.children[0])
-        return first(left, self.given(node.children[-1], left))
+        left = self.value(first_child(node))
+        return first(left, self.given(last_child(node), left))
 
     def _tuple(self, node: Node) -> Expr:
         fields, name = [], ""
@@ -124,62 +125,64 @@ class SwiftExpressions(SwiftTypes):
         name = self.word(node)
         if name == "Self":
             return (CLASS_OF, self.this())
-        if name[:1].isupper() and not self.local(name):
+        if local := self.local(name):
+            return local
+        if name[:1].isupper():
             return self.mention(node, self.type_named(name))
-        return self.local(name) or self.mention(
-            node, first(self.unqualified(name), self.unqualified(overload(name, None)))
-        )
+        return self.mention(node, (FIRST, self.unqualified(name), self.unqualified(overload(name, None))))
 
     def _prefix(self, node: Node) -> Expr:
-        if is_implicit(node) and node.children[-1].type == "simple_identifier":
-            return self.member(self._wanted.get(node.start_byte, UNKNOWN), node.children[-1])
-        return self.given(node.children[-1], self._wanted.get(node.start_byte, UNKNOWN))
+        if is_implicit(node) and last_child(node).type == "simple_identifier":
+            return self.member(self._wanted.get(node.start_byte, UNKNOWN), last_child(node))
+        return self.given(last_child(node), self._wanted.get(node.start_byte, UNKNOWN))
 
     def _operand(self, node: Node) -> Node:
         """What a suffix really belongs to. The operands before it are walked."""
         while node.type in _OPERATIONS and not is_implicit(node):
-            *before, node = parts(node) or [node.children[-1]]
+            *before, node = parts(node) or [last_child(node)]
             for each in before:
                 self.value(each)
         return node
 
     def _navigation(self, node: Node) -> Expr:
-        receiver, place = self.value(self._operand(node.children[0])), node.children[-1].children[-1]
+        receiver, place = self.value(self._operand(first_child(node))), last_child(last_child(node))
         return receiver if self.word(place) == "self" else self.member(receiver, place)
 
     # Calls
 
     def _call(self, node: Node) -> Expr:
-        function, suffixes = self._operand(node.children[0]), parts(node.children[-1])
+        function, suffixes = self._operand(first_child(node)), parts(last_child(node))
         trails = suffixes and suffixes[0].type == "lambda_literal" and function.type == "call_expression"
-        if trails and not child(function.children[-1], "lambda_literal"):  # the closure belongs to that call
-            suffixes = [*parts(function.children[-1]), *suffixes]
-            function = self._operand(function.children[0])
+        if trails and not child(last_child(function), "lambda_literal"):  # the closure belongs to that call
+            suffixes = [*parts(last_child(function)), *suffixes]
+            function = self._operand(first_child(function))
         if suffixes and suffixes[0].type == "value_arguments" and self.source[suffixes[0].start_byte] == ord("["):
             receiver = self.value(function)
             for each in suffixes:
                 self.value(each)
             return call((MEMBER, receiver, overload(SUBSCRIPT, None)))
-        if function.type == "simple_identifier" and self.word(function) == "defer":
-            return self.children(node.children[-1])
+        kind = function.type
+        name = self.word(function) if kind == "simple_identifier" else ""
+        if name == "defer":
+            return self.children(last_child(node))
         trailing, labelled = self._arguments(suffixes)
         count, types = len(trailing) + len(labelled), ()
         receiver, place = UNKNOWN, function
-        if function.type == "navigation_expression" or is_implicit(function):
-            if is_implicit(function):
-                receiver, place = self._wanted.get(function.start_byte, UNKNOWN), function.children[-1]
-            else:
-                receiver = self.share(self.value(self._operand(function.children[0])))
-                place = function.children[-1].children[-1]
+        if kind == "navigation_expression":
+            receiver = self.share(self.value(self._operand(first_child(function))))
+            place = last_child(last_child(function))
             callee = self._method(receiver, self.word(place), count)
-        elif function.type == "user_type":
+        elif kind == "prefix_expression" and is_implicit(function):
+            receiver, place = self._wanted.get(function.start_byte, UNKNOWN), last_child(function)
+            callee = self._method(receiver, self.word(place), count)
+        elif kind == "user_type":
             place, callee, types = self.base(function)  # type: ignore[assignment]
-        elif function.type == "simple_identifier" and self.word(function) != "Self":
-            name, receiver = self.word(function), self.this()
+        elif kind == "simple_identifier" and name != "Self":
+            receiver = self.this()
             callee = self.local(name) or self._function(name, count)
         else:
             callee = self.value(function)
-            if function.type in ("array_literal", "dictionary_literal"):  # `[Order]()`
+            if kind in ("array_literal", "dictionary_literal"):  # `[Order]()`
                 inner = [self.instance(each, self.value(each)) for each in parts(function)]
                 callee, types = builtin("Array" if len(inner) == 1 else "Dictionary")[1], tuple(inner)  # type: ignore[assignment]
         return self._made(callee, place, receiver, trailing, labelled, types)

@@ -49,6 +49,8 @@ class SwiftTypes(Declarations):
         return found or Base(node, UNKNOWN)
 
     def _user_type(self, node: Node) -> Expr:
+        if (name := self.word(node)).isidentifier():
+            return self.this() if name == "Self" else self.instance(node, self.type_named(name))
         place, cls, arguments = self.base(node)
         return cls if self.word(place) == "Self" else self.instance(place, cls, arguments)
 

@@ -76,11 +76,7 @@ class Calls(Expressions):
         prefix = function.type
         if prefix in ("await_expression", "unary_expression"):
             function = first_part(function) or function
-        written = []
-        if listed and listed.type == "template_string":
-            written = [listed]
-        elif listed and listed.named_child_count:
-            written = parts(listed)
+        written = [listed] if listed and listed.type == "template_string" else parts(listed)
         if not written and listed and node.type == "new_expression":
             self.out.ignore_ends(listed)
         callee, name, place = self.callee(function)

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from tenure.languages.decoding import decoded
+from tenure.languages.decoding import as_utf8, decoded
 from tenure.languages.typescript.frameworks.places import expand
 from tenure.languages.typescript.modules import locate, package, submodule
 from tenure.model.summary import Summary
@@ -18,7 +18,7 @@ def extract(source: bytes, dialect: str) -> Summary:
         return read_settings(decoded(source), dialect)
     from tenure.languages.typescript.frameworks.walk import summarise
 
-    return summarise(decoded(source).encode(), dialect)
+    return summarise(as_utf8(source), dialect)
 
 
 @cache

@@ -4,10 +4,10 @@ import re
 from collections.abc import Set
 from functools import cache, partial
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from tenure.languages.builder import MAX_SIGNATURE, parts, text
-from tenure.languages.parsing import parsed
+from tenure.languages.parsing import parse_once, parsed, with_text
 
 TYPED_DIALECTS = (".ts", ".tsx", ".mts", ".cts")
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -48,16 +48,16 @@ def _grammar(dialect: str) -> Language:
 
 
 def parse(source: bytes, dialect: str) -> Node:
-    parser = Parser(_grammar(dialect))
-    root = parsed(parser, source)
-    if not root.has_error:
-        return root
+    grammar = _grammar(dialect)
+    tree = parse_once(grammar, source)
+    if not tree.root_node.has_error:
+        return with_text(tree, source)
     mended = source if dialect.endswith("ts") else _AMPERSAND.sub(b"+", source)
     if dialect in TYPED_DIALECTS:
         for pattern, filler in _MENDS:
             mended = pattern.sub(partial(_filled, filler), mended)
         mended = _GENERIC_SIGNATURE.sub(_separator, mended)
-    return root if mended == source else parsed(parser, mended)
+    return with_text(tree, source) if mended == source else parsed(grammar, mended)
 
 
 def _filled(filler: bytes, found: re.Match[bytes]) -> bytes:

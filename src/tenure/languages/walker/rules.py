@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from tenure.languages.builder import Builder
-from tenure.languages.decoding import decoded
+from tenure.languages.decoding import as_utf8
 from tenure.languages.language import Tree
 from tenure.languages.parsing import parse_once
 from tenure.languages.walker.declarations import Declarations
@@ -38,17 +38,17 @@ class WalkedRules:
         self._prelude = prelude
 
     def parse(self, source: bytes) -> Node:
-        return parse_once(Parser(self._grammar), source).root_node
+        return parse_once(self._grammar, source).root_node
 
     def extract(self, source: bytes, dialect: str) -> Summary:
-        text = decoded(source).encode()
+        text = as_utf8(source)
         root = self.parse(text)
         return self._walker(Builder(text, root, self.comment_starts)).summarise(root)
 
     def marked(self, source: bytes) -> "MarkedSource":
         from tenure.languages.walker.markers import WalkedSource
 
-        text = decoded(source).encode()
+        text = as_utf8(source)
         root = self.parse(text)
         walker = self._walker(Builder(text, root, ()))
         notes = walker.notes = Notes()

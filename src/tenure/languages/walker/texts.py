@@ -20,6 +20,8 @@ MAY_BE_QUERY = re.compile(
 
 def joined(pieces: Sequence[Piece], unknown: str = HOLE) -> Expr:
     """One constant. A value that turns out to be no constant is written as `unknown`."""
+    if len(pieces) == 1 and isinstance(pieces[0], str):
+        return (TEXT, pieces[0])
     texts = [(TEXT, piece) if isinstance(piece, str) else (CONSTANT_OR, piece, unknown) for piece in pieces]
     return texts[0] if len(texts) == 1 else (JOINED, *texts)
 
