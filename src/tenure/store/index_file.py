@@ -44,6 +44,7 @@ CREATE TABLE loose (
 INDEXES = (
     "CREATE INDEX IF NOT EXISTS symbols_by_leaf ON symbols (leaf)",
     "CREATE INDEX IF NOT EXISTS symbols_by_fingerprint ON symbols (fingerprint)",
+    "CREATE INDEX IF NOT EXISTS whole_files ON symbols (file, last_line, name) WHERE name = ''",
     "CREATE INDEX IF NOT EXISTS edges_by_target ON edges (target)",
     "CREATE INDEX IF NOT EXISTS loose_by_name ON loose (kind, name)",
 )

@@ -139,7 +139,7 @@ class IndexReader:
         if self._files is None:
             rows = self._rows(
                 "SELECT path, language, last_line, is_test, digest, problem "
-                f"FROM files f CROSS JOIN symbols s ON s.id = f.id << {NAME_BITS} ORDER BY path"
+                "FROM symbols s CROSS JOIN files f ON f.id = s.file WHERE s.name = '' ORDER BY path"
             )
             self._files = [
                 SourceFile(path, name, lines, test == 1, digest, problem)
