@@ -17,6 +17,7 @@ from tenure.languages.walker.declarations import Base, Parameter, Signature, Var
 from tenure.model.summary import (
     DEFINITION,
     IMPORT,
+    INLINE_TEST,
     INSTANCE,
     IS_PROPERTY,
     JOINED,
@@ -40,6 +41,8 @@ _KINDS = {
 }
 _NAMES = {"constructor_declaration": CONSTRUCTOR, "destructor_declaration": "Finalize", "indexer_declaration": INDEXER}
 _FUNCTIONS = (*_NAMES, "method_declaration", "operator_declaration", "conversion_operator_declaration")
+# xUnit's, which projects derive their own from; NUnit's; MSTest's.
+_TEST = re.compile(r"\w*(?:Fact|Theory)|Test(?:Case(?:Source)?)?|(?:Data)?TestMethod")
 _REFERENCE = re.compile(r'<\w+\s+(?:cref|name|langword)\s*=\s*"(?:\w:)?([^"]*)"\s*/>')
 _SECTION = re.compile(r"<(?:param|typeparam|returns|remarks|exception|example|value|seealso)\b")
 _TAG = re.compile(r"</?\w[^<>]*>")
@@ -303,6 +306,7 @@ class CSharpDeclarations(CSharpStatements):
             name=name,
             start=start,
             variables=variables,
+            kind=INLINE_TEST if annotations and any(_TEST.fullmatch(each.name) for each in annotations) else "",
             is_public=False,
             before_body=enter,
         )

@@ -26,6 +26,7 @@ SWIFT = Language(
     rules=_LOAD.rules,
     is_test=lambda path: _in_tests(path) or _holds_tests(path),
     holds_tests=_holds_tests,
+    has_inline_tests=True,
     constructor=CONSTRUCTOR,
     call_member="callAsFunction`",
     iterator_methods=("makeIterator`0",),
@@ -48,7 +49,7 @@ SWIFT = Language(
             "operators and subscripts as calls",
             "associated types, and the `where` clause of an extension",
             "which module a file is in: of two types with one name, the nearer is taken",
-            "tests are told by a folder such as `Tests/` or `ShopTests/`, and not by `XCTestCase` or `@Test`",
+            "a test file that only its code shows: what its set-up uses, and that it is no part of the product",
         ),
     ),
 )

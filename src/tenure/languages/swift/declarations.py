@@ -1,5 +1,6 @@
 """Swift's imports, types, extensions and members."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -15,6 +16,7 @@ from tenure.languages.walker.expressions import overload, typed
 from tenure.languages.walker.scopes import Scope
 from tenure.model.summary import (
     DEFINITION,
+    INLINE_TEST,
     INSTANCE,
     IS_CLOSURE,
     IS_FOR_OUTSIDE,
@@ -32,6 +34,7 @@ _TYPES = ("class_declaration", "protocol_declaration")
 _KINDS = {"protocol": "interface", "enum": "enum"}
 _NAMES = {"init_declaration": CONSTRUCTOR, "deinit_declaration": "deinit", "subscript_declaration": SUBSCRIPT}
 _MOST_VARIADIC = 8
+_TEST = re.compile(r"@(?:Testing\.)?Test\b")
 
 
 class SwiftDeclarations(SwiftStatements):
@@ -39,6 +42,7 @@ class SwiftDeclarations(SwiftStatements):
         super().__init__(out)
         self._extended: dict[str, Expr] = {}
         """By the key of an extension: a value of the type that it extends."""
+        self._imported: set[str] = set()
         self.handlers |= {
             **dict.fromkeys(_TYPES, self._type_declaration),
             **dict.fromkeys(
@@ -59,6 +63,7 @@ class SwiftDeclarations(SwiftStatements):
 
     def _import(self, node: Node) -> Expr:
         name = self.word(parts(node)[-1]).partition(".")[0]
+        self._imported.add(name)
         self.imports(node, f"swift:{name}/")
         return UNKNOWN
 
@@ -251,6 +256,15 @@ class SwiftDeclarations(SwiftStatements):
         more = range(unlabelled, _MOST_VARIADIC) if is_variadic else ()
         return [*found, *(Parameter(f"_{at}:", is_optional=True) for at in more)]
 
+    def _is_test(self, function: Node, name: str, modifiers: Node | None, is_public: bool) -> bool:
+        """A class may extend `XCTestCase` through any other, so it is the import that tells."""
+        if "Testing" in self._imported and any(_TEST.match(self.word(each)) for each in parts(modifiers)):
+            return True
+        if "XCTest" not in self._imported or not (name.startswith("test") and is_public and self.scope.holder):
+            return False
+        is_static = any(self.word(each) in ("static", "class") for each in (*parts(modifiers), *function.children[:2]))
+        return not (is_static or self.scope.is_function or child(function, "parameter"))
+
     def _declared_function(self, node: Node) -> Expr:
         place = child(node, *_NAMES.values()) if node.type in _NAMES else node.child_by_field_name("name")
         if place is None:
@@ -277,6 +291,7 @@ class SwiftDeclarations(SwiftStatements):
             name=name.replace(".", "·"),  # an operator such as `..<`
             start=start,
             variables=variables,
+            kind=INLINE_TEST if self._is_test(node, name, modifiers, is_public) else "",
             is_public=is_public,
             before_body=enter,
         )

@@ -17,6 +17,7 @@ from tenure.model.summary import (
     EXTENDED,
     EXTENSION,
     IMPORT,
+    INLINE_TEST,
     INSTANCE,
     IS_ALIAS,
     IS_CLASS,
@@ -315,7 +316,7 @@ class Declarations(Expressions):
         types = self._bind_variables(variables) if variables else {}
         parameters, returned = signature()
         self.unwind(mark)
-        is_overloaded = bool(holder) and self.has_overloads and not kind and not name.startswith("<")
+        is_overloaded = bool(holder) and self.has_overloads and kind in ("", INLINE_TEST) and not name.startswith("<")
         written, typed, required = _by_name(parameters)
         names = _overloads(name, required, parameters) if is_overloaded and not member else [member or name]
         key = inner.key = self.out.unique(outer.key_for(names[0]))
