@@ -119,6 +119,14 @@ def guesses_into(graph: Graph, nodes: Sequence[Node], resolved: set[str]) -> lis
     return sorted(found, key=lambda guess: (tests[guess.path], guess.path, guess.line, guess))
 
 
+def handlers_among(graph: Graph, ids: Sequence[str]) -> list[str]:
+    """Those that handle a route."""
+    near = Neighbours(graph)
+    links = near.into([node.key for node in near.named(set(ids))])
+    handlers = {near[target].id for _, target, kind, _ in links if kind == "handles"}
+    return [id for id in ids if id in handlers]
+
+
 def tables_near(near: Neighbours, changed: Sequence[Node], dependents: Sequence[str] = ()) -> list[Table]:
     """The tables that the code uses, itself or through what it calls, then those that its dependents use."""
     graph = near.graph

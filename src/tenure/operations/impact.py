@@ -12,7 +12,7 @@ from tenure.briefing.wording import some
 from tenure.graph import Graph, open_graph
 from tenure.graph.broken import BrokenUse, broken_by, gone_by_name
 from tenure.graph.endpoints import Route, Table
-from tenure.graph.impact import Guess, Subject, impact_of
+from tenure.graph.impact import Guess, Subject, handlers_among, impact_of
 from tenure.graph.lookup import Lookup, Target
 from tenure.graph.requests import MOST_ROUTES, with_requests
 from tenure.graph.selection import NearTest
@@ -305,7 +305,8 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
 
 def _with_guessed(graph: Graph, routes: dict[str, int], guesses: Sequence[Guess]) -> dict[str, int]:
     """A guessed user may be a handler, whose tests only request its route. Too many would end the search for all."""
-    edges = (edge for guess in guesses[:MOST_ROUTES] for edge in graph.edges_into(guess.id))
+    handlers = graph.steadily(lambda: handlers_among(graph, [guess.id for guess in guesses[:MOST_ROUTES]]))
+    edges = (edge for id in handlers for edge in graph.edges_into(id))
     both = {edge.source: _GUESSED_DEPTH for edge in edges if edge.kind == "handles"} | routes
     return both if len(both) <= MOST_ROUTES else routes
 
