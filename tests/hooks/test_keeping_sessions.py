@@ -49,7 +49,7 @@ def test_a_session_starts_with_what_has_changed(shop, tenure, agent, make_repo):
 def test_a_large_projects_parts_are_only_named(tenure, agent, monkeypatch):
     assert tenure.brief().text in agent().start()
     monkeypatch.setattr("tenure.briefing.compose._MANY_FILES", 1)
-    assert "shop/" in agent(session="second").start().partition("## Largest parts")[2]
+    assert "shop/" in agent(session="second").start().partition("Largest parts")[2]
 
 
 def test_open_work_belongs_to_its_branch(shop, agent):

@@ -40,6 +40,24 @@ def test_it_says_what_the_project_is_how_it_is_built_and_how_it_is_checked(shop)
     assert {'shop/billing/ (2) "Takes the money": Invoice', "shop/web/ (3) -> billing"} <= set(lines)
 
 
+def test_many_parts_are_only_named_unless_the_budget_is_raised(repo):
+    files = {f"shop/{name}/{file}.py": "def run(): ...\n" * 200 for name in "abcdef" for file in ("one", "two")}
+    project = Tenure(repo.write(files | {"shop/a/__init__.py": '"""\nshop.a\n~~~~~~\n"""'}).root)
+    assert "\nMain parts (see `explore`): shop/a/, shop/b/, shop/c/, " in project.brief().text
+    assert "\nshop/a/ (3)\nshop/b/ (2)\n" in project.brief(budget=2_000).text
+
+
+def test_a_learned_fact_has_its_id_only_beside_a_task_or_in_a_long_brief(repo):
+    old = 'import warnings\ndef pay():\n    warnings.warn("Use charge", DeprecationWarning)\ndef charge(): ...\n'
+    repo.write({"shop/money.py": old, "shop/cart.py": "from shop.money import pay\ndef buy(): pay()\n"}).commit()
+    project = Tenure(repo.root)
+    [fact] = project.recall("pay").facts
+    short = project.brief().text
+    assert f"do not copy [since {fact.valid_from[:10]}]" in short and fact.id not in short
+    assert fact.id in project.brief(task="Change how the cart pays").text
+    assert fact.id in project.brief(budget=2_000).text
+
+
 def test_only_the_facts_in_force_are_shown(shop):
     assert "None yet" in shop.brief().text
     shop.remember("Use requests for HTTP", topic="http.client", value="requests")

@@ -28,9 +28,11 @@ from tenure.repo.project import Project
 # Shares of the budget. What is short and cannot be found by looking at the code comes first.
 _INTRODUCTION, _COMMANDS, _FOCUS, _FACTS, _PARTS, _PLACES = 4, 3, 4, 4, 3, 1
 _PARTS_BESIDE_A_FOCUS = 1.5
-_PARTS_PER_TOKEN = 0.0065  # for each share: about twenty by default, since a longer list is not read
+_PARTS_PER_TOKEN = 0.0065  # for each share: about twenty in 1,000 tokens, since a longer list is not read
 _LEADS_THAT_COUNT = 3
 _MANY_FILES = 1_500
+_LONGEST_SHORT = 1_000
+"""Up to this budget, a brief only names what another call can describe. The room is for written facts and the work."""
 _NOTHING = Deprecated({})
 
 
@@ -61,8 +63,9 @@ def compose(
     *,
     is_hurried: bool = False,
 ) -> Brief:
-    """The brief of a project, within `budget` tokens. In a hurry, a large project's parts are only named."""
+    """The brief of a project, within `budget` tokens. In a hurry, a large project's parts go by size alone."""
     paths = list(dict.fromkeys(focus.relative_path(project, written) for written in named))
+    is_short = budget <= _LONGEST_SHORT
     with open_graph(project, progress) as graph:
         files = [file for file in graph.files() if language_of(file.path)]
         manifests = manifests_of(graph, project)
@@ -76,19 +79,26 @@ def compose(
             leads = ["No source file matches the words of the task."]
         tests = focus.tests_to_run(project, graph, paths, matches[:_LEADS_THAT_COUNT])
         introduction = packages.introduction(_name(project, graph), opening_of(project, graph))
-        introduction += [_extent(graph, files), *packages.members(), *packages.stack(graph.packages())]
+        introduction += [
+            _extent(graph, files),
+            *packages.members(),
+            *packages.stack(graph.packages(), is_short=is_short),
+        ]
         share = _PARTS_BESIDE_A_FOCUS if task or paths else _PARTS
+        if is_hurried and len(files) > _MANY_FILES:
+            parts = layout.largest_parts(files, share)
+        else:
+            most = math.ceil(budget * share * _PARTS_PER_TOKEN)
+            parts = layout.parts(graph, files, share, most, deprecated, is_short=is_short)
         sections = [
             Section("", introduction, _INTRODUCTION),
-            Section("## Commands", list(packages.commands()), _COMMANDS),
+            Section("## Commands", list(packages.commands(is_short=is_short)), _COMMANDS),
             *facts,
             Section("", [one_line(gap, 160) for gap in gaps[:1] if SLIGHT not in gap], _FACTS),
             Section("## Your files, with name:line", in_hand, _FOCUS, "+{} lines: see `explore` for each file"),
             Section("## Start from, with name:line", leads, _FOCUS),
             Section("## Tests to run", [one_line(path, 200) for path in tests], _COMMANDS),
-            layout.named_parts(files, share)
-            if is_hurried and len(files) > _MANY_FILES
-            else layout.parts(graph, files, share, math.ceil(budget * share * _PARTS_PER_TOKEN), deprecated),
+            parts,
             Section("", list(layout.places(graph, files, packages.notable)), _PLACES),
         ]
     text = fit(sections, budget)
@@ -113,7 +123,7 @@ def _work(
 
     try:
         with open_learned_memory(project, warn, progress, graph) as memory:
-            knowledge = Knowledge(memory, graph, task, budget)
+            knowledge = Knowledge(memory, graph, task, budget, is_short=budget <= _LONGEST_SHORT)
             matches = leads(knowledge.guides(), knowledge.deprecated)
             about = [*paths, *(match.path for match in matches[:_LEADS_THAT_COUNT])]
             return _Work(matches, knowledge.sections(about, _FACTS), knowledge.deprecated, memory.gaps)

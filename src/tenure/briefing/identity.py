@@ -21,9 +21,9 @@ from tenure.repo.project import Project
 README = re.compile(r"readme(\.(md|markdown|rst|txt))?", re.IGNORECASE)
 
 _NOTABLE_SHARE = 0.1
-_COMMANDS_IN_A_LINE = 4
+_COMMANDS_IN_A_LINE, _COMMANDS_IN_SHORT = 4, 2
 _LONGEST_COMMAND = 160
-_DEPENDENCIES_SHOWN = 12
+_DEPENDENCIES_SHOWN, _DEPENDENCIES_IN_SHORT = 12, 5
 _FEWEST_MEMBERS, _MEMBERS_SHOWN = 3, 7
 
 
@@ -77,17 +77,18 @@ class Packages:
             ]
             yield one_line(f"Packages: {some(named, _MEMBERS_SHOWN)}", 400)
 
-    def stack(self, importers: Mapping[str, int]) -> Iterator[str]:
+    def stack(self, importers: Mapping[str, int], *, is_short: bool = False) -> Iterator[str]:
         """The runtime and the dependencies of each notable package, those that most files import first."""
+        most = _DEPENDENCIES_IN_SHORT if is_short else _DEPENDENCIES_SHOWN
         for manifest in self.notable:
             needed = [each.name for each in manifest.dependencies if not each.dev and not each.optional]
             needed.sort(key=lambda name: -importers.get(name, importers.get(name.replace("-", "_"), 0)))
             names = [one_line(name.rpartition(":")[2], 40) for name in _by_family(needed)]
-            needs = "; ".join(filter(None, [one_line(manifest.requires, 40), some(names, _DEPENDENCIES_SHOWN)]))
+            needs = "; ".join(filter(None, [one_line(manifest.requires, 40), some(names, most)]))
             if needs:
                 yield f"{one_line(manifest.folder, 80)}/ needs: {needs}" if manifest.folder else f"Needs: {needs}"
 
-    def commands(self) -> Iterator[str]:
+    def commands(self, *, is_short: bool = False) -> Iterator[str]:
         """One line for each purpose, with commands as they are typed at the top of the project."""
         # A workspace that tests at the top already runs its members' scripts.
         covered = {
@@ -100,12 +101,12 @@ class Packages:
             found = [(each.folder, one) for each in speaking for one in each.commands if one.purpose == purpose]
             behind = {(folder, command.runs) for folder, command in found}
             shown = [
-                _typed(folder, command)
+                _typed(folder, command, is_explained=purpose == "test" if is_short else purpose != "build")
                 for folder, command in found
                 if (folder, command.line) not in behind and len(folder) + len(command.line) <= _LONGEST_COMMAND
             ]
             if shown:
-                yield f"{purpose}: {', '.join(shown[:_COMMANDS_IN_A_LINE])}"
+                yield f"{purpose}: {', '.join(shown[: _COMMANDS_IN_SHORT if is_short else _COMMANDS_IN_A_LINE])}"
 
 
 def _is_placeholder(name: str) -> bool:
@@ -123,10 +124,9 @@ def _by_family(names: Sequence[str]) -> list[str]:
     )
 
 
-def _typed(folder: str, command: Command) -> str:
+def _typed(folder: str, command: Command, *, is_explained: bool) -> str:
     line = one_line(f"cd {shlex.quote(folder)} && {command.line}" if folder else command.line, 2 * _LONGEST_COMMAND)
-    explained = command.runs and command.purpose != "build"
-    return f"`{line}`" + (f" ({one_line(command.runs, 48)})" if explained else "")
+    return f"`{line}`" + (f" ({one_line(command.runs, 48)})" if command.runs and is_explained else "")
 
 
 def size(files: Sequence[SourceFile]) -> str:

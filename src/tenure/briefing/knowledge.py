@@ -19,10 +19,11 @@ from tenure.memory.reader import Memory
 from tenure.memory.recall import Question, answer
 from tenure.memory.scopes import covers, holds, scope_key
 from tenure.model.deprecations import split_usage
-from tenure.model.facts import IN_FORCE, Fact
+from tenure.model.facts import IN_FORCE, Fact, quoted
 from tenure.model.lessons import LEARNED
 from tenure.model.manifest import package_key
 from tenure.model.nouns import counted
+from tenure.model.times import day
 
 HEADING = "## Facts in force"
 _AVOIDED = ("deprecation", "rejected")
@@ -33,13 +34,14 @@ _WIDTH, _PATTERN_WIDTH, _LEARNED_WIDTH = 200, 360, 140
 _TOKENS_IN_SHORTEST_FACT = 12
 _TOKENS_FOR_EACH_LEARNED = 250
 """A section of learned facts may have one line for this much budget: a longer list is not read."""
+_MOST_TERSE = 3
 _MOST_WEIGHED = 400
 _OPENING = 48
 
 
 class Knowledge:
-    def __init__(self, memory: Memory, graph: Graph, task: str, budget: int) -> None:
-        self._memory, self._graph, self._task = memory, graph, task
+    def __init__(self, memory: Memory, graph: Graph, task: str, budget: int, *, is_short: bool) -> None:
+        self._memory, self._graph, self._task, self._is_short = memory, graph, task, is_short
         self._limit = budget // _TOKENS_IN_SHORTEST_FACT
         self._most_learned = max(budget // _TOKENS_FOR_EACH_LEARNED, 2)
         self.deprecated = deprecated_names(memory)
@@ -67,17 +69,21 @@ class Knowledge:
         met = self._met_here()[: self._most_learned]
         written = {fact.id: fact for fact in (*bearing, *met, *listed) if fact.origin != LEARNED}
         lines = [f"- {fact.line(_WIDTH)}" for fact in written.values()]
-        lines += [_short(fact) for fact in recorded[: self._most_learned - 1]]
-        follow, avoid = follow[: self._most_learned], avoid[: self._most_learned + is_focused]
+        is_terse = self._is_short and not is_focused
+        most = min(self._most_learned, _MOST_TERSE) if is_terse else self._most_learned
+        lines += [_short(fact, is_terse=is_terse) for fact in recorded[: most - 1]]
+        follow, avoid = follow[:most], avoid[: most + is_focused]
         beyond = max(self._memory.count_in_force() - len(lines) - len(follow) - len(avoid), 0)
         if not (lines or beyond or follow or avoid):
             lines = ["None yet. Record decisions and conventions with `remember`."]
         # A hook shows no warnings, and cannot refresh a copy.
         lines[:0] = (f"{age} See `tenure exchange`." for base in self._memory.followed if (age := base.staleness()))
         more = "+{} not shown: see `recall`"
+        patterns = [_pattern_line(fact, is_terse=is_terse) for fact in follow]
+        warnings = [_short(self._as_warning(fact), is_terse=is_terse) for fact in avoid]
         learned = [
-            Section("## Follow", [self._pattern_line(fact) for fact in follow], weight * (1 + is_focused), more),
-            Section("## Avoid", [self._warning_line(fact) for fact in avoid], weight * (0.7 + is_focused), more),
+            Section("## Follow", patterns, weight * (1 + is_focused), more),
+            Section("## Avoid", warnings, weight * (0.7 + is_focused), more),
         ]
         if not lines:
             return [*learned, Section("", [], weight, "+{} other facts: see `recall`", beyond, always=True)]
@@ -224,22 +230,17 @@ class Knowledge:
         text = fact.text.replace(f"; see {example}", f"; see {other}" if other else "")
         return replace(fact, text=text, evidence=[replace(fact.evidence[0], ref=other)] if other else [])
 
-    def _pattern_line(self, fact: Fact) -> str:
-        # The text has the value, the place and the example already.
-        return f"- {replace(fact, value=None, scope=[], evidence=[]).line(_PATTERN_WIDTH)}"
-
-    def _warning_line(self, fact: Fact) -> str:
+    def _as_warning(self, fact: Fact) -> Fact:
         files = self._files_using(fact)
         live = fact.replacement and fact.replacement not in self.deprecated
         is_said = f"`{fact.replacement}`" in fact.text[:_LEARNED_WIDTH]
-        short = replace(
+        return replace(
             fact,
             why=fact.why if fact.kind == "rejected" else None,
             about=[name for name in fact.about[:2] if f"`{name}`" not in fact.text[:_LEARNED_WIDTH]],
             replacement=_beside(fact.replacement or "", fact.about) if live and not is_said else None,
             reason=f"still used in {counted(files, 'file')}: do not copy" if files else fact.reason,
         )
-        return _short(short)
 
 
 def _beside(name: str, others: Sequence[str]) -> str:
@@ -248,8 +249,19 @@ def _beside(name: str, others: Sequence[str]) -> str:
     return bare if bare and others and others[0].startswith(f"{path}::") else name
 
 
-def _short(fact: Fact) -> str:
-    return f"- {replace(fact, about=fact.about[:2], evidence=fact.evidence[:1]).line(_LEARNED_WIDTH)}"
+def _pattern_line(fact: Fact, *, is_terse: bool) -> str:
+    """The text has the value, the place and the example already."""
+    if is_terse and fact.status == "current":
+        return f"- {quoted(fact.text, _PATTERN_WIDTH)}"
+    return f"- {replace(fact, value=None, scope=[], evidence=[]).line(_PATTERN_WIDTH)}"
+
+
+def _short(fact: Fact, *, is_terse: bool) -> str:
+    """Terse, a learned fact has its date for a source: `recall` gives the id and the evidence."""
+    line = replace(fact, about=fact.about[:2], evidence=fact.evidence[:1]).line(_LEARNED_WIDTH)
+    if is_terse:
+        line = f"{line.rpartition(f' [{fact.id}, ')[0]} [since {day(fact.valid_from)}]"
+    return f"- {line}"
 
 
 def _is_pattern(fact: Fact) -> bool:

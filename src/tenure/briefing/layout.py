@@ -18,20 +18,27 @@ from tenure.model.nouns import counted
 
 _FRONT_FILES = ("__init__", "index")
 _LONGEST_PURPOSE = 100
+_UNDERLINED = re.compile(r"^\S+ [~=-]{3,} ?")
+"""A module's name as a heading, which says nothing of its purpose."""
 _GUIDES = re.compile(r"(\.github/)?(agents|claude|architecture|contributing|development)\.(md|rst)", re.IGNORECASE)
 _SCHEMA_STEPS = re.compile(r"(?:^|/)(?:migrations|migrate|alembic)/", re.IGNORECASE)
 """Long, and read by nobody."""
-_PARTS_NAMED = 15
+_PARTS_NAMED, _PARTS_DESCRIBED = 10, 4
 _FEWEST_GATHERED = 4
 _USES_SHOWN, _NAMES_SHOWN, _PLACES_SHOWN = 4, 3, 4
 
 
-def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, deprecated: Deprecated) -> Section:
-    """One line for each of the parts that matter most."""
+def parts(
+    graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, deprecated: Deprecated, *, is_short: bool
+) -> Section:
+    """One line for each of the parts that matter most. In a short brief, more than a few are only named."""
     source = {file.path for file in files}
     found = [part for part in structure(graph).parts if part.path[-1] in "/*" or part.path in source]
     found = _with_loose_files_gathered(found)
-    main = _ranked([part for part in found if not part.aside] or found, files)[:limit]
+    main = _ranked([part for part in found if not part.aside] or found, files)
+    if is_short and len(main) > _PARTS_DESCRIBED:
+        return _named("Main parts", [part.path for part in main], len(found), weight)
+    main = main[:limit]
     fronts = {
         f"{folder}/": file.path
         for file in reversed(files)  # so that `__init__` wins over a module that happens to be called `index`
@@ -44,7 +51,8 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, 
     for part in main:
         front = graph.symbol(fronts.get(part.path.removesuffix("*"), part.path))
         line = f"{_spelt(part.path)} ({part.files:,})" if part.path[-1] in "/*" else part.path
-        if front and 0 < len(purpose := front.doc.partition(". ")[0].rstrip(".")) <= _LONGEST_PURPOSE:
+        purpose = _UNDERLINED.sub("", front.doc).partition(". ")[0].rstrip(".") if front else ""
+        if 0 < len(purpose) <= _LONGEST_PURPOSE:
             line += f" {quoted(purpose)}"
         if names[part.path]:
             line += f": {', '.join(names[part.path])}"
@@ -55,13 +63,17 @@ def parts(graph: Graph, files: Sequence[SourceFile], weight: float, limit: int, 
     return Section(heading, lines, weight, "+{} more: see `explore`", len(found) - len(main))
 
 
-def named_parts(files: Sequence[SourceFile], weight: float) -> Section:
+def largest_parts(files: Sequence[SourceFile], weight: float) -> Section:
     """The largest parts, found without a look at the edges."""
     lines = {file.path: file.lines for file in files if not file.is_test and not ASIDE.search(file.path)}
     found = sorted(divide(lines).items(), key=lambda part: (-sum(map(lines.__getitem__, part[1])), part[0]))
-    shown = [one_line(f"{_spelt(path)} ({len(paths):,})", 300) for path, paths in found[:_PARTS_NAMED]]
-    heading = "## Largest parts, as: path (files). `explore` says what they hold"
-    return Section(heading, shown, weight, "+{} more", len(found) - len(shown))
+    return _named("Largest parts", [path for path, _ in found], len(found), weight)
+
+
+def _named(title: str, paths: Sequence[str], total: int, weight: float) -> Section:
+    shown = [one_line(_spelt(path), 80) for path in paths[:_PARTS_NAMED]]
+    more = f" +{total - len(shown)}" if total > len(shown) else ""
+    return Section("", [f"{title} (see `explore`): {', '.join(shown)}{more}"] if shown else [], weight)
 
 
 def places(graph: Graph, files: Sequence[SourceFile], manifests: Sequence[Manifest]) -> Iterator[str]:
