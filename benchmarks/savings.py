@@ -47,13 +47,11 @@ class Session:
 
 def tool_calls(kind: str, question: str) -> list[tuple[str, dict[str, object]]]:
     """What the server's instructions and the tools' descriptions tell an agent to call."""
-    if kind == "where":
+    if kind in ("where", "pattern", "why"):
         return [("search", {"query": question})]
-    if kind in ("pattern", "why"):
-        return [("recall", {"query": question}), ("search", {"query": question})]
     name, path = subject(question)
     if kind == "callers":
-        return [("explore", {"name": f"{path}::{name}"})]
+        return [("explore", {"name": f"{path}::{name}", "callers": True})]
     narrowed = {"depth": 2, "only": ["dependents"]} if kind == "breaks" else {"only": ["tests"]}
     return [("impact_analysis", {"names": [f"{path}::{name}"], **narrowed})]
 

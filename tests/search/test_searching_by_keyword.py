@@ -159,14 +159,58 @@ def test_a_passage_cannot_pass_for_a_line_of_the_reply(repo, capfd):
     assert all(line.startswith("  | ") and "\x1b" not in line for line in passage)
 
 
-def test_the_best_hits_are_quoted_and_the_others_get_a_line_each(repo, tenure):
+def test_the_best_hit_is_quoted_and_the_others_get_a_line_or_a_place(repo, tenure):
     repo.write({f"m{number}.py": f"def f{number}():\n    return 'zebra'\n" for number in range(6)})
     result = tenure.search("zebra")
-    quoted, _, rest = result.render().partition("Also (raise `limit` to quote more):\n")
-    assert quoted.count("zebra") == 3
-    assert rest.splitlines()[:3] == [f"m{number}.py:1 f{number} \"return 'zebra'\"" for number in (3, 4, 5)]
+    leads = [f"m{number}.py:1 f{number}" + " \"return 'zebra'\"" * (number < 4) for number in range(1, 6)]
+    assert result.render().splitlines()[:8] == ["m0.py:1 f0", "  | def f0():", "  |     return 'zebra'", *leads]
     assert all("zebra" in hit["text"] for hit in to_json(result)["hits"])
+    assert tenure.search("how do we get a zebra?").render().count("'zebra'") == 6
     assert tenure.search("zebra", limit=16).render().count("| def") == 6
+
+
+def test_hits_in_one_file_share_its_path(repo, tenure):
+    repo.write({"zoo.py": "".join(f"def f{number}():\n    return 'zebra'\n" for number in range(3))})
+    assert "\nzoo.py:3 f1 \"return 'zebra'\", :5 f2 \"return 'zebra'\"\n" in tenure.search("zebra").render()
+
+
+def test_a_reason_is_quoted_even_if_code_matches_better(repo, tenure):
+    repo.write({f"m{number}.py": "def lock_ledger():\n    return 'lock the ledger'\n" for number in range(4)})
+    repo.commit("Lock the ledger\n\nTwo workers once paid one invoice twice.")
+    assert "  | Two workers once paid one invoice twice." in tenure.search("why `lock_ledger`?").render()
+    assert "twice" not in tenure.search("where is `lock_ledger`?").render()
+
+
+def test_the_facts_that_match_come_first(shop, tenure):
+    tenure.remember("Thumbnails are PNG", topic="thumbnail.format", value="png")
+    tenure.remember("Thumbnails are WebP", topic="thumbnail.format", value="webp", why="A third of the size")
+    tenure.remember("Invoices are numbered by year")
+    result = tenure.search("why are thumbnails WebP?")
+    assert [fact.text for fact in result.facts] == ["Thumbnails are WebP"]
+    assert "A third of the size" in result.render().splitlines()[0]
+    assert result.hits[0].symbol == "shop/pictures.py::make_thumbnail"
+    assert tenure.search("why are thumbnails WebP?", in_=["code"]).facts == []
+
+
+def test_facts_beyond_the_first_few_are_counted(shop, tenure):
+    for place in ("lists", "emails", "search results", "the basket", "invoices"):
+        tenure.remember(f"Show a thumbnail in {place}", scope=[f"{place}/**"])
+    result = tenure.search("thumbnail")
+    assert len(result.facts) == 3 and "+2 facts: see `recall`." in result.render()
+
+
+def test_a_helper_of_the_best_hit_comes_before_a_stranger_that_matches_as_well(repo, found):
+    filling = "(page):\n    return page.replace('SITE', 'zebra')\n"
+    serving = "def serve_zebra_page(page):\n    return fill(page)\n"
+    repo.write({"views.py": f"{serving}\ndef fill{filling}", "a.py": f"def fill{filling}"})
+    assert found("serving a page of zebras") == ["views.py::serve_zebra_page", "views.py::fill", "a.py::fill"]
+
+
+def test_many_imports_count_against_a_file_that_also_does_something(repo, found):
+    steps = "".join(f"step({number})\n" for number in range(12))
+    imports = "".join(f"import m{number}\n" for number in range(8))
+    repo.write({"head.py": f"import zebra\n{imports}{steps}", "script.py": f"print('zebra')\n{steps * 2}"})
+    assert found("zebra") == ["script.py", "head.py"]
 
 
 def test_a_files_imports_come_after_code_that_does_something(repo, tenure):

@@ -79,7 +79,7 @@ def test_vectors_are_kept_by_content(shop, tenure, found, embedded):
     embedded.clear()
     source = (shop.root / "shop/delivery.py").read_text()
     shop.write({"shop/delivery.py": f"\n\n{source}\ndef archive_old_orders():\n    pass\n".encode()})
-    assert found("put stale purchases in storage")[0] == "shop/delivery.py::archive_old_orders"
+    assert found("put stale purchases in storage", in_=["code"])[0] == "shop/delivery.py::archive_old_orders"
     assert len(embedded) == 1
     shop.write({"shop/delivery.py": source})
     assert "shop/delivery.py::archive_old_orders" not in found("put stale purchases in storage")

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 Area = Literal["code", "docs", "history", "sessions"]
 """What `search --in` chooses among."""
+Shown = Literal["passage", "line", "place"]
+"""How much of a hit the text of a search gives."""
 
 
 class Passage(NamedTuple):

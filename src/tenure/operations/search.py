@@ -1,28 +1,28 @@
 """Search code, documents, history and sessions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Literal
 
 from tenure.model.errors import InvalidInputError
-from tenure.model.facts import printable, quoted
-from tenure.model.passages import Area
+from tenure.model.facts import Fact, printable, quoted
+from tenure.model.passages import Area, Shown
 from tenure.model.times import day
 from tenure.operations.declare import argument, operation, option
 from tenure.operations.workspace import Workspace
 
 _TITLE_WIDTH, _TITLE_START = 100, 40
-_LEAD_WIDTH = 80
-_QUOTED_OF_EIGHT = 3
+_LEAD_WIDTH, _FACT_WIDTH = 80, 200
 
 
 @dataclass(frozen=True)
 class SearchRequest:
-    """Find code, docs, commits and past sessions by meaning. Use when you lack the name: "where do we retry
-    webhooks?", "why was payments split out?".
+    """Find code, docs, commits and past sessions by meaning, with the facts that match. Use when you lack the name:
+    "where do we retry webhooks?", "why was payments split out?".
 
-    The text quotes the best three of every eight hits, and gives the others a line each. The JSON result quotes all.
+    The text quotes the hits that are likeliest to hold the answer, and names the others; a `limit` above 8 quotes more.
+    The JSON result quotes all.
     Punctuation in the query is never syntax. Until `embed` has made the vectors, it answers by keyword and says so.
     """
 
@@ -48,6 +48,7 @@ class Hit:
     reason: str | None = None
     """When its decision ended, and what took its place."""
     _best_line: str = ""
+    _shown: Shown = "passage"
 
     def render(self) -> str:
         # A heading says where a passage is, even if the passage has the same words.
@@ -57,8 +58,11 @@ class Hit:
         return f"{head}\n{indent(self.text, '  | ', lambda line: True)}"
 
     def _lead(self) -> str:
-        """One line: enough to tell whether to go and read it."""
-        words = self._best_line if self.symbol else self.title or self._best_line or " ".join(self.text.split())
+        """Enough to tell whether to go and read it. A definition's name may do; prose has none."""
+        if self._shown == "place" and self.source == "code":
+            return self._head("")
+        words = self._best_line if self.source == "code" else self.title or self._best_line
+        words = words or self.title or ("" if self.symbol else " ".join(self.text.split()))
         return self._head(words and quoted(words, _LEAD_WIDTH))
 
     def _head(self, title: str) -> str:
@@ -80,14 +84,21 @@ class SearchResult:
     hits: list[Hit]
     notices: list[str]
     """The limits of the answer, such as that it went by keyword alone."""
-    _limit: int = 8
+    facts: list[Fact] = field(default_factory=list)
+    """The first few that `recall` would give, less those learned from prose. Empty if `in` is given."""
 
     def render(self) -> str:
-        shown = max(self._limit * _QUOTED_OF_EIGHT // 8, _QUOTED_OF_EIGHT)
-        lines = [hit.render() for hit in self.hits[:shown]] or ["Nothing found."]
-        if rest := self.hits[shown:]:
-            lines += ["Also (raise `limit` to quote more):", *(hit._lead() for hit in rest)]
-        return "\n".join([*lines, *self.notices])
+        lines = [replace(fact, evidence=fact.evidence[:1]).line(_FACT_WIDTH) for fact in self.facts]
+        leads: dict[str, int] = {}
+        for hit in self.hits:
+            if hit._shown == "passage":
+                lines.append(hit.render())
+            elif hit.line and hit.path in leads:
+                lines[leads[hit.path]] += f", {hit._lead().removeprefix(printable(hit.path))}"
+            else:
+                leads[hit.path] = len(lines)
+                lines.append(hit._lead())
+        return "\n".join([*(lines or ["Nothing found."]), *self.notices])
 
 
 @operation("search", SearchRequest, tool="search", reach="everywhere")
@@ -96,4 +107,4 @@ def search(workspace: Workspace, request: SearchRequest) -> SearchResult:
 
     if not request.query.strip():
         raise InvalidInputError("The query is empty.", "Give a question, some words or an identifier.")
-    return replace(answer(workspace, request), _limit=request.limit)
+    return answer(workspace, request)

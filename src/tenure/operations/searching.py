@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import starmap
 from math import inf
 from typing import get_args
@@ -12,8 +13,12 @@ from tenure.learning.deprecations.names import Deprecated, deprecated_names
 from tenure.learning.learn import open_learned_memory
 from tenure.memory.citations import Citations, Ending, covers, sources
 from tenure.memory.reader import Memory
+from tenure.memory.recall import Question
+from tenure.memory.recall import answer as recalled
 from tenure.model.errors import ModelError
-from tenure.model.facts import plain, quoted
+from tenure.model.facts import Fact, plain, quoted
+from tenure.model.lessons import LEARNED
+from tenure.model.nouns import counted
 from tenure.model.passages import Area
 from tenure.model.times import day, shown
 from tenure.operations.feeds import open_feeds
@@ -27,13 +32,17 @@ from tenure.search.meaning import Compared
 from tenure.search.model import absence, chosen_model
 from tenure.search.passages import Passages, meaning_of
 from tenure.search.query import Query
-from tenure.search.ranking import Found, Ranking, lifted, varied
+from tenure.search.ranking import Found, Ranking, lifted, varied, with_helpers
+from tenure.search.showing import how_shown
 from tenure.store.search_index import Entry, SearchIndex
 
 _ENDED = -0.08
 """On the scale of the ranking's weights."""
 _MOST_OF_A_SUCCESSOR = 200
 _SUCCESSOR_WIDTH = 160
+_MOST_FACTS = 3
+_IN_PROSE = ("decision", "fix", "rejected")
+"""These are learned from commits and decision records, which are among the hits."""
 
 
 def answer(workspace: Workspace, request: SearchRequest) -> SearchResult:
@@ -56,8 +65,27 @@ def look(project: Project, graph: Graph, index: SearchIndex, memory: Memory, req
     near, notices = _by_meaning(project, index, query)
     ranking = Ranking(index, query, near, areas, deprecated.__contains__)
     candidates = lifted(ranking.best(request.limit), lambda entry: _stood_for(entry, query, graph, deprecated))
+    candidates = with_helpers(candidates, partial(_called, graph))
     best = _under_successors(candidates, request.limit, ranking, index, memory)
-    return SearchResult([_hit(entry, ending, ranking, deprecated) for entry, ending in best], notices)
+    scores = {found.entry: found.score for found in candidates}
+    # A successor may have no word of the query, and yet is what the reader needs.
+    ranked = [Found(entry, scores.get(entry, max(scores.values()))) for entry, _ in best]
+    hits = [
+        replace(_hit(entry, ending, ranking, deprecated), _shown=amount)
+        for (entry, ending), amount in zip(best, how_shown(ranked, query, request.limit), strict=True)
+    ]
+    facts, more = ([], []) if request.in_ else _facts(memory, query)
+    return SearchResult(hits, notices + more, facts)
+
+
+def _facts(memory: Memory, query: Query) -> tuple[list[Fact], list[str]]:
+    """What spares a call of `recall`. No learned habit says where something is."""
+    question = Question(query=query.text, by_meaning=not query.asks_for_code and not query.is_name)
+    found = recalled(memory, question).facts
+    written = [fact for fact in found if fact.origin != LEARNED]
+    learned = [] if written or query.asks_for_code else [fact for fact in found if fact.kind not in _IN_PROSE][:1]
+    more = len(written) - _MOST_FACTS
+    return written[:_MOST_FACTS] + learned, [f"+{counted(more, 'fact')}: see `recall`."] if more > 0 else []
 
 
 def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple[Compared | None, list[str]]:
@@ -85,10 +113,13 @@ def _stood_for(entry: Entry, query: Query, graph: Graph, deprecated: Deprecated)
     if not entry.symbol or (entry.leaf and re.search(rf"\b{re.escape(entry.leaf)}\b", query.text)):
         return []
     if entry.shelf == shelves.TESTS:
-        edges = [] if query.asks_for_tests else graph.edges_from(entry.symbol)
-        return [edge.target for edge in edges if edge.kind == "calls"]
+        return [] if query.asks_for_tests else _called(graph, entry.symbol)
     replacement = deprecated.replacements.get(entry.symbol)
     return [replacement] if replacement else []
+
+
+def _called(graph: Graph, symbol: str) -> list[str]:
+    return [edge.target for edge in graph.edges_from(symbol) if edge.kind == "calls"]
 
 
 def _under_successors(

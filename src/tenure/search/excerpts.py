@@ -1,5 +1,6 @@
 """The few lines of a passage that best show why it was found."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import fsum
 from textwrap import dedent
@@ -12,6 +13,7 @@ _CODE_WIDTH = 160
 _PROSE_WIDTH = 480
 _LINE_WIDTH = 70
 _GAP = "…"
+_AROUND_WORDS = re.compile(rf'^\s*(?:"""|/\*+|\* )?\s*|(?:"""|\*/|{_GAP})$')
 
 
 def excerpt(entry: Entry, rarity: Mapping[str, float]) -> tuple[int | None, str]:
@@ -40,9 +42,8 @@ def excerpt(entry: Entry, rarity: Mapping[str, float]) -> tuple[int | None, str]
 def best_line(text: str, name: str, rarity: Mapping[str, float]) -> str:
     """The line with most of the query, beyond what the name has. Empty if there is none."""
     wanted = rarity.keys() - terms(name).split()
-    worth = {
-        line.strip(): fsum(map(rarity.__getitem__, wanted & set(terms(line).split()))) for line in text.split("\n")
-    }
+    lines = (_AROUND_WORDS.sub("", line).rstrip() for line in text.split("\n"))
+    worth = {line: fsum(map(rarity.__getitem__, wanted & set(terms(line).split()))) for line in lines}
     best = max(worth, key=worth.__getitem__)
     return _clipped(best, _LINE_WIDTH, wanted) if worth[best] else ""
 

@@ -39,7 +39,7 @@ _ASKED_FOR = 0.1
 _TEST = -0.18
 _DATA = -0.1
 _SIDESHOW = -0.12
-_IMPORTS = -0.12
+_IMPORTS, _MANY_IMPORTS = -0.12, 8
 _DEPRECATED = -0.15
 _NAMED, _NAMED_ALONE, _OTHER_STYLE = 0.2, 0.5, 0.7
 _QUOTED = 0.2
@@ -50,7 +50,12 @@ _SAME_DOCUMENT, _SAME_FILE, _SAME_AREA = -0.03, -0.02, -0.005
 _LEADING, _MATCHING, _AHEAD = 5, 30, 0.01
 """How many hits may give way, among how many their source must be, and by how much it then leads."""
 
-_SIDESHOW_FOLDER = re.compile(rf"{ANY_FOLDER}(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations)/")
+_CALLERS, _HELPER = 3, 0.1
+"""How many hits lend to the functions that they call, and how much."""
+
+_SIDESHOW_FOLDER = re.compile(
+    rf"{ANY_FOLDER}(?:examples?|samples?|demos?|bench(?:marks?)?|docs?|migrations|tests?[_-]\w+)/"
+)
 _FILLED = re.compile(r"(?m)^.")
 _IMPORT = re.compile(
     r'(?m)^[ \t]*(?:(?:import|use|using|package|require\w*|#include)\b|from \S+ import|"\S+"$)|= require\('
@@ -141,8 +146,9 @@ def _standing(entry: Entry) -> float:
         return _SIZE * log(min(len(entry.text) / _FULL_PROSE, 1) or 1)
     standing = _SIDESHOW if entry.shelf == shelves.SOURCE and _SIDESHOW_FOLDER.search(entry.path) else 0
     standing += _SIZE * log(min(entry.size or entry.text.count("\n") + 1, _FULL_SIZE))
-    if not entry.symbol and 2 * len(_IMPORT.findall(entry.text)) > len(_FILLED.findall(entry.text)):
-        return standing + _IMPORTS  # a file's head names all that the file uses, and does none of it
+    if not entry.symbol:  # a file's head names all that the file uses, and does none of it
+        enough = min(_MANY_IMPORTS, len(_FILLED.findall(entry.text)) // 2 + 1)
+        return standing + _IMPORTS * min(len(_IMPORT.findall(entry.text)) / enough, 1)
     if entry.name.endswith(("__", ".constructor")):
         return standing
     is_nested = entry.kind == "function" and "." in entry.name
@@ -159,6 +165,21 @@ def lifted(found: Iterable[Found], stood_for: Callable[[Entry], Iterable[str]]) 
             best = min(meant, key=_order)
             scores.setdefault(best.entry, max(best.score, each.score + _AHEAD))
     return [Found(each.entry, scores.get(each.entry, each.score)) for each in ordered]
+
+
+def with_helpers(found: Iterable[Found], called: Callable[[str], Iterable[str]]) -> list[Found]:
+    """A leading hit may leave the work to a helper in its file. If that matches too it gains, but stays behind."""
+    ordered = sorted(found, key=_order)
+    ceilings: dict[tuple[str, str], float] = {}
+    for each in ordered[:_CALLERS]:
+        for id in called(each.entry.symbol) if each.entry.symbol and each.entry.shelf == shelves.SOURCE else ():
+            ceilings.setdefault((each.entry.path, id), each.score - _AHEAD)
+
+    def helped(each: Found) -> Found:
+        ceiling = ceilings.get((each.entry.path, each.entry.symbol), each.score)
+        return Found(each.entry, max(each.score, min(each.score + _HELPER, ceiling)))
+
+    return list(map(helped, ordered))
 
 
 def varied(found: Iterable[Found], limit: int) -> list[Found]:
