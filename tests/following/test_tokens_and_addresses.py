@@ -188,3 +188,8 @@ def test_ci_checks_by_the_base_that_its_environment_names(acme, monkeypatch):
     acme.relay.come_back()
     assert job("check").has_errors
     assert token.encode() not in job.bytes_kept()
+
+
+def test_a_wrong_token_gets_one_remedy_which_is_a_command(acme):
+    with pytest.raises(RefusedError, match=r"expired\. Give another token with `tenure follow"):
+        acme.user()("follow", acme.url, token="tnr_" + "0" * 48)

@@ -120,3 +120,8 @@ def test_only_creating_sets_postgres_up(postgres):
     database = ["--database", postgres.new_database()]
     commands = [["base", "list"], ["token", "list"], ["token", "create", "--operator"], ["base", "list"]]
     assert [run([*words, *database]) for words in commands] == [2, 2, 0, 0]
+
+
+def test_a_base_takes_a_pattern_of_any_language_and_says_when_one_is_of_none(served):
+    assert served.call("shop", "remember", text="No dbg", pattern="dbg!($$$)")["notices"] == []
+    assert "cannot enforce" in served.call("shop", "remember", text="No eval", pattern="eval(")["notices"][0]

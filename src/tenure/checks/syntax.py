@@ -138,10 +138,11 @@ def _is_balanced(pattern: str) -> bool:
 
 
 def why_unusable(pattern: str, project: Project) -> str:
-    """Empty if the pattern can be used in a usual language, or in one of the project's."""
+    """Empty if the pattern can be used in a usual language, or in one of the project's. A server's base has all."""
     if any(is_usable(pattern, grammar) for grammar in _USUAL):
         return ""
-    if any(is_usable(pattern, grammar) for grammar in set(map(grammar_of, list_files(project).paths)) if grammar):
+    grammars = set(map(grammar_of, list_files(project).paths)) if project.has_tree else set(_SUFFIXES)
+    if any(is_usable(pattern, grammar) for grammar in grammars if grammar):
         return ""
     is_all = not _VARIABLE.sub("", pattern).strip()
     cause = "would match all code" if is_all else "is not one piece of code in any language of this project"

@@ -97,6 +97,7 @@ class Client:
             what = "a redirect, which is not followed" if 300 <= status < 400 else "a reply that is not Tenure's"
             return UnavailableError(f"{host} gave {what} ({reply.summary}).", "Check the address and the network.")
         said = printable(redact(error["message"][:_LONGEST_MESSAGE]))
+        said = said.partition(" Send `Authorization")[0]  # Advice for those who write their own requests.
         if status >= 500 or status in _TRY_LATER:
             return UnavailableError(f"{host} cannot answer now: {said}")
         remedy = (
