@@ -33,8 +33,9 @@ _PLAIN = ({STRING}, {FUNCTION})
 
 _Demands = list[tuple[Slot, int]]
 """Slots, each with a kind of value that is wrong there: a primitive for a function, or the reverse."""
-_Telling = list[tuple[Slot, Values | str]]
-"""Slots, each with its declared type; or, if it has none, with the variable that stands for its argument."""
+_Telling = list[tuple[Slot, Values | str, frozenset[str]]]
+"""Slots, each with its declared type, or else the variable that stands for its argument; and the variables that the
+argument may tell of."""
 
 
 class Arguments:
@@ -52,13 +53,8 @@ class Arguments:
         self.known: dict[Slot, Values] = dict(enumerate(given)) if given else {}
         self.slots = slots_in(call) if call else tuple(self.known)
 
-    @property
-    def has_keywords(self) -> bool:
-        return bool(self._call and self._call[3])
-
     def written(self, slot: Slot) -> Expr:
-        written: Expr = self._call[2][slot] if isinstance(slot, int) else dict(self._call[3][:MAX_ARGUMENTS])[slot]
-        return written
+        return written_in(self._call, slot)
 
     def at(self, slot: Slot) -> Values:
         if slot not in self.known and self._unit is not None:
@@ -79,6 +75,11 @@ class Arguments:
 def slots_in(call: Expr) -> tuple[Slot, ...]:
     positions = _POSITIONS[: len(call[2])]
     return (*positions, *dict(call[3][:MAX_ARGUMENTS])) if call[3] else positions
+
+
+def written_in(call: Expr, slot: Slot) -> Expr:
+    written: Expr = call[2][slot] if isinstance(slot, int) else dict(call[3][:MAX_ARGUMENTS])[slot]
+    return written
 
 
 def slots_of(call: Expr) -> list[tuple[Slot, Expr]]:
@@ -104,6 +105,7 @@ class Calls:
         self._known_match: Callable[[Values, Values], dict[str, Values]]
         self._known_match = inference.memo.remembering(self._matched, 0, {})
         self._known_telling = inference.memo.remembering(self._telling, 0, ({}, []))
+        self._known_variables = inference.memo.remembering(self._variables, 0, frozenset[str]())
         self._known_fits = inference.memo.remembering(self._fitting, 0, ((), ()))
         self._known_returns: Callable[[Value, tuple[Values, int]], dict[str, Values]]
         self._known_returns = inference.memo.remembering(self._unified_return, 0, {})
@@ -114,7 +116,8 @@ class Calls:
             if callee.kind == FUNCTION:
                 values = self._known_result(callee)
                 if values is None:
-                    values = union([self._returned(callee, fit, arguments) for fit in self._fits(callee, arguments)])
+                    fits = self._fits(callee, arguments)
+                    values = union([self._filled(callee, fit, arguments, f"{fit.key}()") for fit in fits])
             elif callee.kind == CLASS:
                 values = self._constructed(callee, arguments)
             elif callee.kind == CLASS_PLACEHOLDER or callee.name.rpartition(".")[2][:1].isupper():
@@ -161,8 +164,7 @@ class Calls:
         for fit in self._fits(function, arguments):
             name, is_typed = parameter_at(function, fit, slot)
             if is_typed:
-                declared = self._inference.held(fit.unit, f"{fit.key}({name})")
-                found.append(self._table.fill(declared, self._infer(function, fit, arguments), close=True))
+                found.append(self._filled(function, fit, arguments, f"{fit.key}({name})"))
         return union(found)
 
     def parameter(self, types: Values, position: int) -> Values:
@@ -237,8 +239,9 @@ class Calls:
             return None
         return self._table.fill(values, function.given, close=True)
 
-    def _returned(self, function: Value, fit: Definition, arguments: Arguments) -> Values:
-        values = self._inference.held(fit.unit, f"{fit.key}()")
+    def _filled(self, function: Value, fit: Definition, arguments: Arguments, key: str) -> Values:
+        """The result or a parameter, with what its type variables mean in one call."""
+        values = self._inference.held(fit.unit, key)
         free = free_in(values)
         return self._table.fill(values, self._infer(function, fit, arguments, free), close=True) if free else values
 
@@ -250,20 +253,17 @@ class Calls:
             for function in self.constructors(definition):
                 for fit in self._fits(function, arguments) if function.kind == FUNCTION else ():
                     _, telling = self._known_telling((function, fit), arguments.slots)
-                    self._match(telling, arguments, frozenset(), inferred)
+                    self._match(telling, arguments, frozenset(variables), inferred)
             types = [self._inference.limited(inferred.get(name, NOTHING)) for name in variables]
             if definition.flags & IS_TUPLE:  # its length is unknown
                 return self._table.make(OBJECT, definition, "", dict(zip(variables, types, strict=True))).alone
         return self._inference.instances(cls.alone, types)
 
-    def _infer(
-        self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str] = frozenset()
-    ) -> dict[str, Values]:
-        """What each type variable means in one call."""
+    def _infer(self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str]) -> dict[str, Values]:
         settled, telling = self._known_telling((function, fit), arguments.slots)
         if types := arguments.types():
             settled = settled | dict(zip(fit.shape.type_parameters, types, strict=False))
-        if wanted and wanted <= settled.keys() and ANY_VARIABLE not in wanted:
+        if not telling or (wanted <= settled.keys() and ANY_VARIABLE not in wanted):
             return settled
         inferred: dict[str, Values] = {}
         self._match(telling, arguments, wanted, inferred)
@@ -278,16 +278,28 @@ class Calls:
         for slot in slots:
             name, is_typed = parameter_at(function, fit, slot)
             if not is_typed:
-                telling.append((slot, f"({name})"))
+                telling.append((slot, f"({name})", frozenset()))
             elif free_in(declared := self._inference.held(fit.unit, f"{fit.key}({name})")):
-                telling.append((slot, self._table.fill(declared, function.given)))
+                declared = self._table.fill(declared, function.given)
+                if variables := self._known_variables(declared):
+                    telling.append((slot, declared, variables))
         return around, telling
 
+    def _variables(self, declared: Values) -> frozenset[str]:
+        """The type variables that an argument of this type may settle. A callback settles only those of its result."""
+        parts = [self._returns(pattern) if pattern.kind == FUNCTION else pattern.alone for pattern in declared]
+        return free_in(union(parts)) - {RECEIVER}
+
+    def _returns(self, pattern: Value) -> Values:
+        return self._table.fill(self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()"), pattern.given)
+
     def _match(self, telling: _Telling, arguments: Arguments, wanted: frozenset[str], found: dict[str, Values]) -> None:
-        for slot, declared in telling:
+        for slot, declared, variables in telling:
             if isinstance(declared, str):
                 if declared in wanted:
                     found[declared] = arguments.at(slot)
+            elif wanted.isdisjoint(variables) and ANY_VARIABLE not in wanted and ANY_VARIABLE not in variables:
+                continue
             elif actual := arguments.at(slot):
                 for name, part in self._known_match(declared, actual).items():
                     found[name] = found[name] | part if name in found else part
@@ -306,7 +318,7 @@ class Calls:
         for pattern in self._as_functions(declared, actual):
             if pattern.kind == FUNCTION:
                 callbacks = frozenset([value for value in actual if value.kind in (FUNCTION, CLASS, CLASS_PLACEHOLDER)])
-                if callbacks and free_in(self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")):
+                if callbacks and self._known_variables(pattern.alone):
                     result = self.result(callbacks, Arguments(self._inference))
                     for name, part in self._known_returns(pattern, (result, depth + 1)).items() if result else ():
                         found[name] = found.get(name, NOTHING) | part
@@ -324,8 +336,7 @@ class Calls:
     def _unified_return(self, pattern: Value, question: tuple[Values, int]) -> dict[str, Values]:
         """What the result of a callback, met at some depth, tells of the type variables in a function type."""
         found: dict[str, Values] = {}
-        returned = self._inference.held(pattern.origin.unit, f"{pattern.origin.key}()")
-        self._unify(self._table.fill(returned, pattern.given), question[0], found, question[1])
+        self._unify(self._returns(pattern), question[0], found, question[1])
         return found
 
     def _as_functions(self, declared: Values, actual: Values) -> Collection[Value]:

@@ -56,7 +56,7 @@ class Names:
         self.wholes = memo.remembering(self._wholes, 1, ())
         self._known_lineage = memo.remembering(self._lineage, 1, ())
         self._known_parent = memo.remembering(self._only_parent, 0, None)
-        self._known_members = memo.remembering(self._members, 0, ())
+        self.members = memo.remembering(self._members, 0, ())
         self._known_classes = memo.remembering(self._held_classes, 1, set())
         self._preludes: dict[str, Unit] = {}
 
@@ -70,16 +70,6 @@ class Names:
         wholes = {definition, *self.wholes(definition)}
         lineage = filter(None, self.lineage(definition))
         return [known for known in lineage if known in wholes or wholes.intersection(self.wholes(known))]
-
-    def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
-        """Every declaration of a member along the lineage, the one that counts first."""
-        parent = self._known_parent(definition)
-        if parent is None:
-            return self._known_members(definition, name)
-        # Many classes share one parent, and so its answer.
-        above = self._known_members(parent, name)
-        entry = definition.unit.entry(key := f"{definition.key}.{name}")
-        return ((definition, key, entry), *above) if entry else above
 
     def lent(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """The declarations of a method that a class has from the modules which extend it."""
@@ -316,6 +306,11 @@ class Names:
         return above[0] if above and above[0] and self.lineage(above[0]) == above else None
 
     def _members(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        """Every declaration of a member along the lineage, the one that counts first."""
+        if parent := self._known_parent(definition):  # many classes share one, and so its answer
+            above = self.members(parent, name)
+            entry = definition.unit.entry(key := f"{definition.key}.{name}")
+            return ((definition, key, entry), *above) if entry else above
         found = []
         for holder in self.lineage(definition):
             if holder is not None and (entry := holder.unit.entry(key := f"{holder.key}.{name}")):

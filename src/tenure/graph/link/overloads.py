@@ -35,33 +35,50 @@ _Call = tuple[Collection[Value], tuple[Slot, ...]]
 """The functions that a call may mean, and the slots that it fills."""
 
 
+class _Contest:
+    """The methods that a call may mean, where the types of its arguments must decide."""
+
+    __slots__ = ("call", "is_open", "taken")
+
+    def __init__(self, call: _Call, is_open: bool) -> None:
+        self.call = call
+        self.taken = _taken(*call)
+        self.is_open = is_open
+        """Whether there may be more."""
+
+
 class Overloads:
     def __init__(self, inference: "Inference") -> None:
         self._inference = inference
         self._names = inference.names
         memo = inference.memo
         self._known_rivals = memo.remembering(self._rivals, 0, ((), False))
-        self._known_contest = memo.remembering(self._contest, 0, (NOTHING, (), False))
+        self._known_contest = memo.remembering(self._contest, 0, NOTHING)
+        self._known_winners = memo.remembering(self._winners, 0, NOTHING)
         self._known_extensions = memo.remembering(self._extensions, 0, NOTHING)
         self._known_taken = memo.remembering(_taken, 0, [])
         self._known_cheapest = memo.remembering(self._priced, 0, ([], 0))
+        self._known_cost = memo.remembering(self._slot_cost, 0, _POSSIBLE)
 
     def callees(self, unit: Unit, callee: Expr, arguments: Arguments) -> Values:
         """What a call runs. No part of `callee` is evaluated twice, which along a chain would double at each link."""
-        if callee[0] == FIRST:
-            assumed = NOTHING
-            for option in callee[1:]:
+        assumed = NOTHING
+        for option in callee[1:] if callee[0] == FIRST else (callee,):
+            if option[0] == MEMBER and ARITY in option[2]:
+                values = NOTHING
+                for receiver in self._inference.values(unit, option[1]):
+                    found = self._methods(unit, receiver, option[2], arguments)
+                    values = values | found if values else found
+            elif option[0] == FIRST:
                 values = self.callees(unit, option, arguments)
-                if values and is_known(values):
-                    return values
-                assumed = assumed or values
-            return assumed
-        if callee[0] == MEMBER and ARITY in callee[2]:
-            found = []
-            for receiver in self._inference.values(unit, callee[1]):
-                found.append(self._methods(unit, receiver, callee[2], arguments))
-            return union(found)
-        values = self._inference.values(unit, callee)
+            elif values := self._inference.values(unit, option):
+                values = self._functions(values, arguments)
+            if values and is_known(values):
+                return values
+            assumed = assumed or values
+        return assumed
+
+    def _functions(self, values: Values, arguments: Arguments) -> Values:
         is_extension = EXTENDED in arguments.slots
         if len(values) + is_extension < 2 or not all(value.kind == FUNCTION for value in values):
             return values
@@ -97,34 +114,40 @@ class Overloads:
 
     def _methods(self, unit: Unit, receiver: Value, name: str, arguments: Arguments) -> Values:
         if receiver.kind != OUTSIDE:
-            settled, rivals, is_open = self._known_contest((receiver, name), arguments.slots)
-            if not rivals:
-                return settled
-            found, cost = self._cheapest(rivals, arguments)
-            if cost < _IMPOSSIBLE:
-                nearest = _class_of(found[0].origin)
-                return union([each.alone for each in found if _class_of(each.origin) == nearest])
-            if is_open:
-                return NOTHING
+            contest = self._known_contest((receiver, name), arguments.slots)
+            if not isinstance(contest, _Contest):
+                return contest
+            given = []
+            for slot in contest.taken:
+                given.append(arguments.at(slot))
+            if (winners := self._known_winners(contest, tuple(given))) or contest.is_open:
+                return winners
         return self._inference.members.of(receiver.alone, name, unit)
 
-    def _contest(self, method: tuple[Value, str], slots: tuple[Slot, ...]) -> tuple[Values, tuple[Value, ...], bool]:
-        """What a call runs, if its slots settle that. If not: the rivals, and whether there may be more."""
+    def _winners(self, contest: _Contest, given: tuple[Values, ...]) -> Values:
+        found, cost = self._priced(contest.call, given)
+        if cost >= _IMPOSSIBLE:
+            return NOTHING
+        nearest = _class_of(found[0].origin)
+        return union([each.alone for each in found if _class_of(each.origin) == nearest])
+
+    def _contest(self, method: tuple[Value, str], slots: tuple[Slot, ...]) -> Values | _Contest:
+        """What a call runs, if its slots settle that."""
         rivals, is_open = self._known_rivals(method[0], method[1])
         if rivals and not (rivals := tuple(rival for rival in rivals if _takes_keywords(rival, slots))):
-            return NOTHING, (), False
+            return NOTHING
         if len(rivals) == 1 and any(isinstance(slot, str) and slot[0] != "_" and slot != EXTENDED for slot in slots):
-            return rivals[0].alone, (), False  # the names have settled it, and types are dearer to work out
+            return rivals[0].alone  # the names have settled it, and types are dearer to work out
         is_open = is_open or EXTENDED in slots
         if rivals and len(rivals) + is_open > 1:
-            return NOTHING, rivals, is_open
-        return self._inference.members.of(method[0].alone, method[1]), (), False
+            return _Contest((rivals, slots), is_open)
+        return self._inference.members.of(method[0].alone, method[1])
 
     def _extensions(self, call: _Call, given: tuple[Values, ...]) -> Values:
         """The functions that suit the receiver and the keywords."""
         functions, slots = call
         actual = given[0] if given else NOTHING
-        suited = [each for each in functions if self._slot_cost(each, EXTENDED, actual) < _IMPOSSIBLE]
+        suited = [each for each in functions if self._known_cost(each, (EXTENDED, actual)) < _IMPOSSIBLE]
         return frozenset([each for each in suited if _takes_keywords(each, slots)])
 
     def _rivals(self, receiver: Value, name: str) -> tuple[tuple[Value, ...], bool]:
@@ -151,11 +174,13 @@ class Overloads:
     def _priced(self, call: _Call, given: tuple[Values, ...]) -> tuple[list[Value], int]:
         functions, slots = call
         actual = dict(zip(self._known_taken(functions, slots), given, strict=True))
-        costs = [sum([self._slot_cost(each, slot, actual.get(slot, NOTHING)) for slot in slots]) for each in functions]
+        filled = [(slot, actual.get(slot, NOTHING)) for slot in slots]
+        costs = [sum([self._known_cost(each, argument) for argument in filled]) for each in functions]
         least = min(costs, default=0)
         return [function for function, cost in zip(functions, costs, strict=True) if cost == least], least
 
-    def _slot_cost(self, function: Value, slot: Slot, actual: Values) -> int:
+    def _slot_cost(self, function: Value, argument: tuple[Slot, Values]) -> int:
+        slot, actual = argument
         fit: Definition = function.origin
         name, _ = parameter_at(function, fit, slot)
         if name is None or (name == EXTENDED and slot != EXTENDED):

@@ -1,0 +1,146 @@
+"""The symbols that a name or a member stands for, whatever those hold."""
+
+from collections.abc import Iterable
+
+from tenure.graph.link.inference import Inference
+from tenure.graph.link.marks import Target, symbols
+from tenure.graph.link.mentions import Loose
+from tenure.graph.link.names import Member
+from tenure.graph.link.units import Unit
+from tenure.graph.link.values import ABOVE, CLASS, FUNCTION, MODULE, OBJECT, PLACE, WHOLE_MEMBER, Value, Values
+from tenure.model.summary import ARITY, DEFINITION, IS_ALIAS, IS_CLASS, IS_PROPERTY, Entry
+
+# The role of a symbol: naming a property runs it, and calling a plain function runs nothing else.
+OTHER, PROPERTY, PLAIN_FUNCTION = range(3)
+
+Roles = dict[Target, int]
+
+
+class Declared:
+    """The answer to one question, while it is gathered and after."""
+
+    __slots__ = ("has_twins", "kind", "loose", "roles", "unit")
+
+    def __init__(self, unit: Unit, kind: str) -> None:
+        self.unit = unit
+        self.kind = kind
+        self.roles: Roles = {}
+        self.loose: Loose = []
+        self.has_twins = False
+        """Whether it may matter which file asks, and not only its language."""
+
+
+class Declarations:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._names = inference.names
+        self._known_members = inference.memo.remembering(self._member, 0, None)
+
+    def member(self, unit: Unit, receivers: Values, name: str, kind: str) -> Declared:
+        question = receivers, name, kind
+        for receiver in receivers:
+            # What a file's own classes are asked for is seldom asked again by another.
+            if receiver.kind != OBJECT or receiver.origin.unit is unit:
+                break
+            shared = self._known_members(self._names.prelude(unit), question)
+            if shared and not shared.has_twins:
+                return shared
+            break
+        return self._member(unit, question)
+
+    def placed(self, unit: Unit, targets: Values, kind: str) -> Declared:
+        """`targets` is what `Names` found."""
+        declared = Declared(unit, kind)
+        declared.roles = self._places(targets, declared)
+        return declared
+
+    def counting(self, unit: Unit, found: tuple[Member, ...]) -> Roles:
+        """Of a member's declarations along a lineage, those that a use means."""
+        if len(found) == 1 or not found[0][0].shape.whole or not unit.language.is_static:
+            return _first_declared(found)
+        twins = self._names.twins(found, unit)
+        return {target: role for twin in twins or found[:1] for target, role in _first_declared([twin]).items()}
+
+    def _member(self, unit: Unit, question: tuple[Values, str, str]) -> Declared:
+        declared = Declared(unit, question[2])
+        declared.roles = self._members(question[0], question[1], declared)
+        return declared
+
+    def _places(self, targets: Values, declared: Declared) -> Roles:
+        roles: Roles = {}
+        for target in targets:
+            if target.kind == PLACE and target.origin.is_file:
+                if (entry := target.origin.entry(target.name))[1]:
+                    roles[target.origin.path, entry[1]] = _role(entry)
+                else:
+                    roles |= held_roles(self._inference.held(target.origin, target.name))
+            elif target.kind == WHOLE_MEMBER:
+                whole = frozenset([value for value in self._inference.whole(target.origin) if value.kind != MODULE])
+                roles |= self._members(whole, target.name, declared)
+        return roles
+
+    def _members(self, receivers: Values, name: str, declared: Declared) -> Roles:
+        members = self._inference.members
+        holders: list[Value] = []
+        for receiver in receivers:
+            holders += members.holders(receiver)
+        roles: Roles = {}
+        lacking = []
+        is_built_in = False
+        for holder in holders:
+            if holder.kind == MODULE:
+                exported = self._names.exported(holder.origin, name)
+                roles |= self._places(exported, declared)
+                lacking += [] if exported else [holder.origin.path]
+            elif holder.kind == FUNCTION:
+                entry = holder.origin.unit.entry(f"{holder.origin.key}.{name}")
+                if entry and entry[1] and holder.origin.unit.is_file:
+                    roles[holder.origin.unit.path, entry[1]] = OTHER
+            elif found := members.declared(holder, name):
+                roles |= self.counting(declared.unit, found) or self._passed_on(holder, name)
+                is_built_in = declared.unit.language.is_static
+                if len(found) > 1 and found[0][0].shape.whole:
+                    declared.has_twins = True
+            elif models := members.queried(holder):
+                roles |= self._members(models, name, declared)
+            elif found := members.below(holder, name):
+                for member in found:
+                    roles |= _first_declared([member])
+            elif holder.kind in (OBJECT, CLASS, ABOVE) and holder.origin.unit.is_file and holder.origin.symbol:
+                lacking.append(f"{holder.origin.unit.path}::{holder.origin.symbol}")
+        if not roles and not is_built_in:
+            name = name.partition(ARITY)[0]
+            for place in lacking:
+                declared.loose.append(("missing", name, place))
+            if all(map(self._may_be_anything, holders)) and not name.startswith("__"):
+                declared.loose.append(("guess", name, declared.kind))
+        return roles
+
+    def _passed_on(self, holder: Value, name: str) -> Roles:
+        """What a member that is no symbol itself holds, as in `{ save }`."""
+        return held_roles(self._inference.members.of(holder.alone, name)) if holder.origin.unit.is_file else {}
+
+    def _may_be_anything(self, holder: Value) -> bool:
+        """A project's class that lacks a member may get it in a way that inference does not follow."""
+        if holder.kind not in (OBJECT, CLASS, ABOVE):
+            return holder.kind == FUNCTION and bool(holder.origin.shape.decorators)
+        return holder.origin.unit.is_file and None not in self._names.lineage(holder.origin)
+
+
+def held_roles(values: Values) -> Roles:
+    """The functions and classes that something else holds."""
+    return dict.fromkeys(symbols(values, FUNCTION, CLASS), OTHER)
+
+
+def _first_declared(members: Iterable[Member]) -> Roles:
+    for holder, _, entry in members:
+        if entry[1]:
+            return {(holder.unit.path, entry[1]): _role(entry)} if holder.unit.is_file else {}
+    return {}
+
+
+def _role(entry: Entry) -> int:
+    written, _, shape = entry
+    if shape is None or shape[0] & (IS_CLASS | IS_ALIAS):
+        return OTHER
+    return PROPERTY if shape[0] & IS_PROPERTY else PLAIN_FUNCTION if written[0] == DEFINITION else OTHER
