@@ -52,6 +52,13 @@ TYPED = {
     "predicate": "declare function isCat(x: unknown): x is Cat; const f = (p: Cat | Dog) => isCat(p) ? p.speak() : 0",
     "overload": "function get(): Dog; function get(n: number): Cat; function get(n?: any): any {}; "
     "const f = () => get(1).speak()",
+    "rest tuple": "declare function get(...a: [1]): Dog; declare function get(...a: [1, 2]): Cat; "
+    "const f = () => get(1, 2).speak()",
+    "place in a rest tuple": "declare function on(...a: [(p: Dog) => void, (p: Cat) => void]): void; "
+    "const f = () => on(() => {}, (p) => p.speak())",
+    "inside a rest tuple": "function f(...pets: [dog: Dog, cat: Cat]) { pets[1].speak() }",
+    "open rest tuple": "declare function get(...a: [1]): Dog; declare function get(...a: [1, 2?, ...3[]]): Cat; "
+    "const f = () => get(1, 2, 3, 3).speak()",
     "call signature": "interface Maker { (): Cat }; function f(make: Maker) { make().speak() }",
     "constructor type": "function f(Kind: new () => Cat) { new Kind().speak() }",
     "callback": "function each(visit: (pet: Cat) => void) {}; function f() { each((pet) => pet.speak()) }",

@@ -167,6 +167,9 @@ class Functions(Patterns):
             self.frame.this = first_known(self.share(declared), self.frame.this)
             return
         is_rest, is_plain = kind == "rest_pattern", kind == "identifier"
+        if is_rest and (count := _fixed_length(written)):
+            self._spelled_out(pattern, declared, count, header)
+            return
         name = self.word(pattern) if is_plain else f"*{position}" if is_rest else str(position)
         if declared != UNKNOWN:
             header.typed.append(name)
@@ -188,6 +191,17 @@ class Functions(Patterns):
             self.take_apart(pattern, builtin("Array", value) if is_rest else value, self.new_local)
         if pattern.start_byte != node.start_byte:
             self._parameter_marks(node, pattern, value)
+
+    def _spelled_out(self, pattern: Node, declared: Expr, count: int, header: _Header) -> None:
+        """`...both: [A, B]` takes two arguments, and no more."""
+        is_tuple = declared[:2] == builtin("Tuple")[:2] and len(declared[2]) == count
+        for place in declared[2] if is_tuple else [self.share(self.element_of(declared))] * count:
+            header.parameters.append(name := str(len(header.parameters)))
+            if place != UNKNOWN:
+                header.typed.append(name)
+                self.out.bind(f"{self.frame.key}({name})", place)
+        header.required += count
+        self.take_apart(pattern, declared, self.new_local)
 
     def element_of(self, sequence: Expr) -> Expr:
         is_array = sequence[:2] == builtin("Array")[:2] and sequence[2]
@@ -266,3 +280,11 @@ def _result(frame: Frame, header: _Header, marks: Set[str]) -> Expr:
     result = either(*returns)
     result = builtin("Promise", (AWAITED, result)) if "async" in marks else result
     return first_known(header.stated.get(jsdoc.RESULT, UNKNOWN), result) if header.stated else result
+
+
+def _fixed_length(annotation: Node | None) -> int:
+    """The number of places in a tuple type, if none is optional or spread. For any other type, 0."""
+    written = first_part(annotation) if annotation else None
+    places = parts(written) if written and written.type == "tuple_type" else []
+    is_open = any(place.type.startswith("optional_") or (place.text or b"").startswith(b"...") for place in places)
+    return 0 if is_open else len(places)
