@@ -74,6 +74,8 @@ class Arguments:
 
 def slots_in(call: Expr) -> tuple[Slot, ...]:
     positions = _POSITIONS[: len(call[2])]
+    if len(call[3]) == 1:  # every call of a method, where there are extension functions
+        return (*positions, call[3][0][0])
     return (*positions, *dict(call[3][:MAX_ARGUMENTS])) if call[3] else positions
 
 
@@ -259,7 +261,9 @@ class Calls:
                 return self._table.make(OBJECT, definition, "", dict(zip(variables, types, strict=True))).alone
         return self._inference.instances(cls.alone, types)
 
-    def _infer(self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str]) -> dict[str, Values]:
+    def _infer(
+        self, function: Value, fit: Definition, arguments: Arguments, wanted: frozenset[str]
+    ) -> dict[str, Values]:
         settled, telling = self._known_telling((function, fit), arguments.slots)
         if types := arguments.types():
             settled = settled | dict(zip(fit.shape.type_parameters, types, strict=False))

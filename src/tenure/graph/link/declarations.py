@@ -37,15 +37,12 @@ class Declarations:
         self._known_members = inference.memo.remembering(self._member, 0, None)
 
     def member(self, unit: Unit, receivers: Values, name: str, kind: str) -> Declared:
-        question = receivers, name, kind
-        for receiver in receivers:
-            # What a file's own classes are asked for is seldom asked again by another.
-            if receiver.kind != OBJECT or receiver.origin.unit is unit:
-                break
+        question, one = (receivers, name, kind), next(iter(receivers)) if len(receivers) == 1 else None
+        # What a file asks of `self`, or of its own classes, is seldom asked again by another.
+        if one and one.kind in (OBJECT, CLASS, MODULE) and (one.kind == MODULE or one.origin.unit is not unit):
             shared = self._known_members(self._names.prelude(unit), question)
             if shared and not shared.has_twins:
                 return shared
-            break
         return self._member(unit, question)
 
     def placed(self, unit: Unit, targets: Values, kind: str) -> Declared:

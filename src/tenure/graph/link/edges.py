@@ -92,7 +92,7 @@ class _FileLinker:
             linked.edges.extend(("inherits", definition.symbol, other, 0) for other in fitted(self.names, definition))
         if self.unit.language.has_namespaces:
             self._imply_imports()
-        return linked._replace(lookups=self.names.units.recorder.take())
+        return Linked(linked.edges, linked.loose, self.names.units.recorder.take(), linked.marks)
 
     def _imply_imports(self) -> None:
         """Where files need not import each other, the first use of one counts as its import."""
@@ -179,7 +179,8 @@ class _FileLinker:
         elif operator == IMPORT:
             if not (found := self.names.imported(unit, expr[1], expr[2])):
                 is_in_place = unit.language.has_namespaces and not unit.language.is_static  # no import stands for it
-                return {}, [("missing", expr[2], unit.path)] if is_in_place and self.names.modules(unit, expr[1]) else []
+                is_missing = is_in_place and self.names.modules(unit, expr[1])
+                return {}, [("missing", expr[2], unit.path)] if is_missing else []
         elif operator == DEFINITION:
             return held_roles(self.inference.values(unit, expr)), []
         elif operator == EITHER:

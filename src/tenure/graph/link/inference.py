@@ -191,10 +191,9 @@ class Inference:
         key = expr[1]
         if "#" in key or key[-1:] == ")":
             return self.held(unit, key)
-        found = self.names.find(unit, key)
-        if not found and unit.language.is_static:
-            return self.table.make(OUTSIDE, None, key).alone
-        return self.load(found)
+        if found := self.names.find(unit, key):
+            return self.load(found)
+        return self.table.make(OUTSIDE, None, key).alone if unit.language.is_static else NOTHING
 
     def _member(self, unit: Unit, expr: Expr) -> Values:
         return self.members.of(self.values(unit, expr[1]), expr[2], unit)

@@ -5,7 +5,7 @@ same things again and again, to receivers of the same few types.
 """
 
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from tenure.graph.link.calls import Arguments, slots_in, written_in
 from tenure.graph.link.inference import KNOWN, Inference
@@ -15,12 +15,14 @@ from tenure.graph.link.values import Values
 from tenure.model.summary import CALL, FIRST, MEMBER, Expr, Slot
 
 Subject = TypeVar("Subject")
-Answer = TypeVar("Answer")
 
 Edges = list[tuple[str, Target]]
 Loose = list[tuple[str, str, str]]
 """A kind, a name and a detail. `guess`: a member of an unknown receiver, with the kind of use. `missing`: a name that
 is not where it was looked for, with that place. `package`: an outside package, with the specifier."""
+
+
+_CHAINED = frozenset([CALL, MEMBER, FIRST])
 
 
 class Mention:
@@ -44,8 +46,7 @@ class Mentions:
         # Hashing a long chain at each of its links would take the square of its length. The uses keep it alive.
         self._mentions_by_id: dict[int, Mention] = {}
         self._values: dict[int | Expr, Values] = {}
-        self._callees: Decisions[Mention, Values] = Decisions(self)
-        self._results: Decisions[Values, Values] = Decisions(self)
+        self._decisions: dict[Hashable, Any] = {}
 
     def of(self, expr: Expr) -> Mention:
         operator = expr[0]
@@ -86,7 +87,7 @@ class Mentions:
 
     def callees(self, callee: Mention, call: Expr) -> Values:
         """Those of the overloads that suit the arguments."""
-        return self._callees.answer(self._overloads, callee, call)
+        return self._decided(self._overloads, callee, call)
 
     def _overloads(self, callee: Mention, arguments: Arguments) -> Values:
         return self.inference.overloads.callees(self.unit, callee.expr, arguments)
@@ -109,10 +110,24 @@ class Mentions:
         callees = callee.values or self.meaning(callee)
         if callees and self.unit.language.is_static:
             callees = self.callees(callee, call)
-        return callees and self._results.answer(self.inference.calls.result, callees, call)
+        return callees and self._decided(self.inference.calls.result, callees, call)
 
-
-_CHAINED = frozenset([CALL, MEMBER, FIRST])
+    def _decided(self, work: Callable[[Subject, Arguments], Values], subject: Subject, call: Expr) -> Values:
+        """An answer about one call holds for any other that agrees in the arguments which it asked for."""
+        key: Hashable = (subject, slots_in(call), call[4]) if call[3] or call[4] else (subject, len(call[2]))
+        known: Values | _Fork | None = self._decisions.get(key)
+        while isinstance(known, _Fork):
+            known = known.ways.get(self.values(written_in(call, known.slot)))
+        if known is not None:
+            return known
+        arguments = _FileArguments(self, call)
+        answer, ways = work(subject, arguments), self._decisions
+        for slot, values in arguments.known.items():
+            if (fork := ways.get(key)) is None:
+                fork = ways[key] = _Fork(slot)
+            ways, key = fork.ways, values
+        ways[key] = answer
+        return answer
 
 
 class _Fork:
@@ -123,30 +138,6 @@ class _Fork:
     def __init__(self, slot: Slot) -> None:
         self.slot = slot
         self.ways: dict[Hashable, Any] = {}
-
-
-class Decisions(Generic[Subject, Answer]):
-    """Remembers answers about calls. One holds for any call that agrees in the arguments which it asked for."""
-
-    def __init__(self, mentions: Mentions) -> None:
-        self._mentions = mentions
-        self._roots: dict[Hashable, Any] = {}
-
-    def answer(self, work: Callable[[Subject, Arguments], Answer], subject: Subject, call: Expr) -> Answer:
-        key: Hashable = (subject, slots_in(call), call[4]) if call[3] or call[4] else (subject, len(call[2]))
-        known = self._roots.get(key)
-        while type(known) is _Fork:
-            known = known.ways.get(self._mentions.values(written_in(call, known.slot)))
-        if known is not None:
-            return known  # type: ignore[no-any-return]
-        arguments = _FileArguments(self._mentions, call)
-        answer, ways = work(subject, arguments), self._roots
-        for slot, values in arguments.known.items():
-            if (fork := ways.get(key)) is None:
-                fork = ways[key] = _Fork(slot)
-            ways, key = fork.ways, values
-        ways[key] = answer
-        return answer
 
 
 class _FileArguments(Arguments):

@@ -37,6 +37,7 @@ Lineage = tuple[Definition | None, ...]
 Member = tuple[Definition, str, Entry]
 """The class that declares a member, its key there, and its entry."""
 
+_ALL = ["*"]
 _FUEL = 64
 _MAX_DESCENDANTS = 200
 _MAX_OUTSIDE_NAME = 120
@@ -56,8 +57,11 @@ class Names:
         self.wholes = memo.remembering(self._wholes, 1, ())
         self._known_lineage = memo.remembering(self._lineage, 1, ())
         self._known_parent = memo.remembering(self._only_parent, 0, None)
-        self.members = memo.remembering(self._members, 0, ())
+        self._known_members = memo.remembering(self._members, 0, ())
         self._known_classes = memo.remembering(self._held_classes, 1, set())
+        self._known_stars = memo.remembering(self._stars, 0, [])
+        self._known_namespaces = memo.remembering(self._seen_namespaces, 0, frozenset[Unit]())
+        self._known_extensions = memo.remembering(self._extensions, 0, NOTHING)
         self._preludes: dict[str, Unit] = {}
 
     def lineage(self, definition: Definition) -> Lineage:
@@ -70,6 +74,16 @@ class Names:
         wholes = {definition, *self.wholes(definition)}
         lineage = filter(None, self.lineage(definition))
         return [known for known in lineage if known in wholes or wholes.intersection(self.wholes(known))]
+
+    def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        """Every declaration of a member along the lineage, the one that counts first."""
+        parent = self._known_parent(definition)
+        if parent is None:
+            return self._known_members(definition, name)
+        # Many classes share one parent, and so its answer.
+        above = self._known_members(parent, name)
+        entry = definition.unit.entry(key := f"{definition.key}.{name}")
+        return ((definition, key, entry), *above) if entry else above
 
     def lent(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """The declarations of a method that a class has from the modules which extend it."""
@@ -186,32 +200,43 @@ class Names:
         if stars is None or (unit.language.export_prefix and name == unit.language.default_export):
             return NOTHING
         if name.startswith(EXTENSION):
-            seen = union([self.exported(module, name) for module in self._seen_namespaces(unit)])
+            seen = self._known_extensions(self._known_namespaces(unit), name)
             return frozenset([value for value in seen if unit.is_test or not value.origin.is_test])
         inner = NOTHING
-        for star in reversed(options(stars[0])):
-            if star[0] != IMPORT or star[2]:  # a path, which may pass through imports and end at a class
+        for star in self._known_stars(unit):
+            if not isinstance(star, Unit):  # a path, which may pass through imports and end at a class
                 within = [each for each in self.static(unit, star, in_classes=True) or () if each.kind != OUTSIDE]
                 if found := union([self._static_member(unit, each, name, True) or NOTHING for each in within]):
                     return found
-                continue
-            for module in self.modules(unit, star[1]):
-                if self._is_public(module, name) and (found := self._seen_from(unit, module, name)):
-                    if not module.language.has_namespaces or any(each.kind != MODULE for each in found):
-                        return found
-                    inner = inner or found  # importing a namespace does not let those within it hide a type
+            elif self._is_public(star, name) and (found := self._seen_from(unit, star, name)):
+                if not star.language.has_namespaces or any(each.kind != MODULE for each in found):
+                    return found
+                inner = inner or found  # importing a namespace does not let those within it hide a type
         return inner
 
-    def _seen_namespaces(self, unit: Unit) -> list[Unit]:
+    def _stars(self, unit: Unit) -> list[Unit | Expr]:
+        """What a file takes names over from, the one that counts first."""
         stars = unit.entry(STARS)
-        return [module for star in (options(stars[0]) if stars else ()) for module in self.modules(unit, star[1])]
+        found: list[Unit | Expr] = []
+        for star in reversed(options(stars[0])) if stars else ():
+            found += [star] if star[0] != IMPORT or star[2] else self.modules(unit, star[1])
+        return found
+
+    def _seen_namespaces(self, unit: Unit) -> frozenset[Unit]:
+        stars = unit.entry(STARS)
+        return frozenset(each for star in (options(stars[0]) if stars else ()) for each in self.modules(unit, star[1]))
+
+    def _extensions(self, namespaces: frozenset[Unit], name: str) -> Values:
+        return union([self.exported(module, name) for module in namespaces])
 
     def _seen_from(self, unit: Unit, module: Unit, name: str) -> Values:
         """Several programs in one repository may each declare a name in the same namespace. The nearest is meant."""
         found = self.exported(module, name)
         if module.is_file or not module.language.has_namespaces:
             return found
-        if len(found) < 2 and not any(value.kind == PLACE and value.origin.is_test for value in found):
+        if not found or (
+            len(found) == 1 and (unit.is_test or not any(each.kind == PLACE and each.origin.is_test for each in found))
+        ):
             return found
         nearness = {
             value: len(commonpath([dirname(unit.path), dirname(value.origin.path)])) if value.kind == PLACE else 0
@@ -223,7 +248,7 @@ class Names:
 
     def _is_public(self, module: Unit, name: str) -> bool:
         public, private = module.entry(PUBLIC), module.language.private_prefix
-        listed = {option[1] for option in options(public[0])} if public else {"*"}
+        listed = [option[1] for option in options(public[0])] if public else _ALL
         return name in listed or ("*" in listed and not (private and name.startswith(private)))
 
     def _submodule(self, module: Unit, name: str) -> Values:
@@ -306,11 +331,6 @@ class Names:
         return above[0] if above and above[0] and self.lineage(above[0]) == above else None
 
     def _members(self, definition: Definition, name: str) -> tuple[Member, ...]:
-        """Every declaration of a member along the lineage, the one that counts first."""
-        if parent := self._known_parent(definition):  # many classes share one, and so its answer
-            above = self.members(parent, name)
-            entry = definition.unit.entry(key := f"{definition.key}.{name}")
-            return ((definition, key, entry), *above) if entry else above
         found = []
         for holder in self.lineage(definition):
             if holder is not None and (entry := holder.unit.entry(key := f"{holder.key}.{name}")):

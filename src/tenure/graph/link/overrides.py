@@ -1,7 +1,6 @@
 """Which methods stand in for which: through a base class, or by having the shape that a protocol asks for."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
 
 from tenure.graph.link.marks import Target
 from tenure.graph.link.names import Member, Names
@@ -10,6 +9,8 @@ from tenure.model.summary import ASKS_FOR, SPELLED, options
 
 Fits = Callable[[Member, Member], bool]
 """Whether one method takes the same types as another, where that matters."""
+_Fitting = dict[tuple[Definition, Definition], bool]
+"""Whether each class that has been tried has all the methods of a protocol."""
 
 
 def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, Target]]:
@@ -17,12 +18,10 @@ def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, 
     own_parts = names.with_parts(cls)
     above = [known for known in names.lineage(cls) if known and known.unit.is_file and known not in own_parts]
     above = [] if cls.unit.language.embeds else above
-    fitting = cache(partial(_fits, names))
+    fitting: _Fitting = {}
     for name in cls.methods():
-        for holder, _, (_, symbol, _) in (
-            *_inherited(names, cls, above, name, fits),
-            *_asked_for(names, cls, name, fitting),
-        ):
+        inherited = _inherited(names, cls, above, name, fits) if above else ()
+        for holder, _, (_, symbol, _) in (*inherited, *_asked_for(names, cls, name, fitting)):
             if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
                 yield own[1], (holder.unit.path, symbol)
 
@@ -49,9 +48,12 @@ def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name:
     ]
 
 
-def _asked_for(
-    names: Names, cls: Definition, name: str, fitting: Callable[[Definition, Definition], bool]
-) -> Iterator[Member]:
+def _asked_for(names: Names, cls: Definition, name: str, known: _Fitting) -> Iterator[Member]:
+    def fitting(own: Definition, protocol: Definition) -> bool:
+        if (own, protocol) not in known:
+            known[own, protocol] = _fits(names, own, protocol)
+        return known[own, protocol]
+
     embeds = cls.unit.language.embeds
     for protocol in _asking(names, cls, name):
         if not embeds:
