@@ -155,6 +155,8 @@ class Language:
     that its class fits."""
     has_class_side: bool = False
     """Whether a class and its instances have different methods: see CLASS_SIDE."""
+    has_prepended: bool = False
+    """Whether a base can go before its class: see PREPENDED."""
     special_methods: frozenset[str] = frozenset()
     """The names of methods that the language or its library calls, though the project may not."""
     run_on_load: tuple[str, ...] = ()

@@ -84,12 +84,25 @@ class Members:
         if holder.kind in (OBJECT, CLASS):
             return self._names.members(holder.origin, name)
         if holder.kind == ABOVE:
-            own = self._names.with_parts(holder.origin)
-            return tuple(found for found in self._names.members(holder.origin, name) if found[0] not in own)
+            return self._next(holder.origin, holder.origin, name)
         return ()
+
+    def _next(self, definition: Definition, cls: Definition, name: str) -> tuple[Member, ...]:
+        after = self._names.after(definition, cls)
+        return tuple(found for found in self._names.members(cls, name) if found[0] in after)
+
+    def _wrapped(self, module: Definition, name: str) -> tuple[Member, ...]:
+        """What `super` means in a module, for each class that the module is prepended to."""
+        found: dict[Definition, Member] = {}
+        for cls in self._names.descendants(module):
+            if cls in self._names.after(module, cls):
+                found |= {member[0]: member for member in self._next(module, cls, name)[:1]}
+        return tuple(found.values())
 
     def below(self, holder: Value, name: str) -> tuple[Member, ...]:
         """Where only subclasses have the member, as with a mixin or an unchecked cast: theirs, if they are few."""
+        if holder.kind == ABOVE and holder.origin.unit.language.has_prepended:
+            return self._wrapped(holder.origin, name)
         if holder.kind not in (OBJECT, CLASS) or holder.origin.unit.language.is_static:
             return ()
         if holder.kind == CLASS and _is_on_class_side(holder, name):
@@ -149,7 +162,7 @@ class Members:
                 found.append(values)
             elif models := self.queried(holder):
                 found.append(self.of(models, name))
-            elif holder.kind != ABOVE and (receiver.name == RECEIVER or not self.declared(holder, name)):
+            elif (holder.kind != ABOVE and receiver.name == RECEIVER) or not self.declared(holder, name):
                 found += [self.read(receiver, holder, member) for member in self.below(holder, name)]
         return self._inference.limited(union(found))
 

@@ -22,6 +22,7 @@ from tenure.model.summary import (
     MEMBER,
     NAME,
     PART_OF,
+    PREPENDED,
     PUBLIC,
     STARS,
     WHOLE,
@@ -74,6 +75,13 @@ class Names:
         wholes = {definition, *self.wholes(definition)}
         lineage = filter(None, self.lineage(definition))
         return [known for known in lineage if known in wholes or wholes.intersection(self.wholes(known))]
+
+    def after(self, definition: Definition, cls: Definition) -> list[Definition]:
+        """What follows a definition and its parts in the lineage of a class, which may be itself."""
+        own = self.with_parts(definition)
+        lineage = [known for known in self.lineage(cls) if known]
+        start = lineage.index(definition) if definition.unit.language.has_prepended and definition in lineage else 0
+        return [known for known in lineage[start:] if known not in own]
 
     def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """Every declaration of a member along the lineage, the one that counts first."""
@@ -307,7 +315,14 @@ class Names:
         if definition.unit.language.embeds and len(parents) > 1:
             nearest = {part for parent in parents for part in self.with_parts(parent)}
             merged.sort(key=lambda known: known not in nearest)
-        return (*own, *merged, None) if is_open else (*own, *merged)
+        line = [*own, *merged]
+        if definition.unit.language.has_prepended and (ahead := self._prepended(own)):
+            line.sort(key=lambda known: known in own or known not in ahead)
+        return (*line, None) if is_open else tuple(line)
+
+    def _prepended(self, parts: list[Definition]) -> set[Definition | None]:
+        modules = [known for part in parts for known in self._known_classes(part.unit, f"{part.key}.{PREPENDED}")]
+        return {known for module in modules for known in self.lineage(module)}
 
     def _parts(self, definition: Definition) -> list[Definition]:
         if not definition.unit.language.has_parts or not definition.symbol:

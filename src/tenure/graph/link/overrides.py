@@ -15,8 +15,7 @@ _Fitting = dict[tuple[Definition, Definition], bool]
 
 def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, Target]]:
     """Each method of a class that overrides another, with that one."""
-    own_parts = names.with_parts(cls)
-    above = [known for known in names.lineage(cls) if known and known.unit.is_file and known not in own_parts]
+    above = [known for known in names.after(cls, cls) if known.unit.is_file]
     above = [] if cls.unit.language.embeds else above
     fitting: _Fitting = {}
     for name in cls.methods():

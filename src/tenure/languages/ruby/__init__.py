@@ -34,6 +34,7 @@ RUBY = Language(
     has_namespaces=True,
     has_parts=True,
     has_class_side=True,
+    has_prepended=True,
     special_methods=frozenset(_CALLED_BY_RUBY.split()),
     support=Support(
         "Ruby",
@@ -41,7 +42,7 @@ RUBY = Language(
         blind_spots=(
             "`method_missing`, and `send` or `define_method` with a computed name",
             "operators such as `+` and `[]`",
-            "a prepended module counts as an included one, so the class's own method hides it",
+            "`prepend` outside the body of its class, as in `Order.prepend(Audit)`, or in `class << self`",
             "blocks that run with another `self`",
             "ERB and other templates",
         ),

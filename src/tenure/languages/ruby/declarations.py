@@ -18,6 +18,7 @@ from tenure.model.summary import (
     LENDERS,
     MEMBER,
     NAME,
+    PREPENDED,
     UNKNOWN,
     Expr,
     Summary,
@@ -118,7 +119,10 @@ class RubyDeclarations(RubyExpressions):
 
         def bases() -> Iterator[Base]:
             self.nestings[self.scope.key] = (full, *around)
-            yield from self._mixins(statements)
+            for base in self._mixins(statements, "prepend"):
+                self.out.bind(self.scope.key_for(PREPENDED), base.cls)
+                yield base
+            yield from self._mixins(statements, "include")
             yield from parent
 
         def members() -> None:
@@ -153,12 +157,12 @@ class RubyDeclarations(RubyExpressions):
     def class_declared(self, place: Node, full: str, parent: Expr | None, statements: list[Node]) -> None:
         """For a framework. It is called in the class's scope."""
 
-    def _mixins(self, statements: list[Node]) -> Iterator[Base]:
+    def _mixins(self, statements: list[Node], *verbs: str) -> Iterator[Base]:
         """The last to be included is the first to be asked."""
         for statement in reversed(statements):
             if statement.type == "call" and self.source.startswith((b"include", b"prepend"), statement.start_byte):
                 call = self.read_call(statement)
-                for each in call.arguments if call.name in ("include", "prepend") else ():
+                for each in call.arguments if call.name in verbs else ():
                     if each.type in CONSTANTS:
                         yield self._base(each, self.nesting)
 
@@ -211,7 +215,7 @@ class RubyDeclarations(RubyExpressions):
     def _singleton(self, node: Node) -> Expr:
         written = node.child_by_field_name("value")
         if written and written.type == "self" and self.scope.holder and not self.scope.is_function:
-            for base in self._mixins(parts(node.child_by_field_name("body"))):
+            for base in self._mixins(parts(node.child_by_field_name("body")), "include", "prepend"):
                 self.out.bind(self.scope.key_for(LENDERS), base.cls)
             return self._on_class(lambda: self.children(node))
         self.declare_anonymous(lambda: self.children(node), tuple)
