@@ -51,6 +51,14 @@ def test_swifts_two_runners(repo, source, is_test):
     assert list(found) == ["Checks/Paying.swift"] * is_test
 
 
+def test_a_file_that_is_named_like_a_helper_is_run_if_it_holds_a_test(repo):
+    files = {
+        "Tests/ShopTests/Paying.swift": "import Testing\n@Test func adds() { total() }\n",
+        "Tests/ShopTests/Samples.swift": "func sample() { total() }\n",
+    }
+    assert list(chosen(repo, files, "Shop/Prices.swift::total")) == ["Tests/ShopTests/Paying.swift"]
+
+
 def test_a_test_is_called_and_overridden_as_any_method(repo):
     source = """
         class Paying { [Fact] public virtual void Adds() {} }

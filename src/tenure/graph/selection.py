@@ -73,7 +73,7 @@ class _Selector:
         self._graph = near.graph
         self._tests = near.tests
         self._self_tested: set[str] = set()
-        """The source files with tests inside them."""
+        """The files with tests inside them, though their paths do not say so."""
         self._waiting: defaultdict[int, dict[int, _State]] = defaultdict(dict)
         self._done: dict[int, bool] = {}
         self._found: dict[int, NearTest] = {}
@@ -85,7 +85,7 @@ class _Selector:
 
     def select(self, changed: Sequence[Node], guessed: Sequence[Node]) -> Selection:
         if any(language and language.has_inline_tests for language in map(language_of, {n.path for n in changed})):
-            self._self_tested = self._graph.sources_with(INLINE_TEST)
+            self._self_tested = self._graph.sources_with(INLINE_TEST).difference(self._tests.values())
         self._reach([node.key for node in guessed], _WEAK, _State(True, False))
         for node in changed:
             self._waiting[0][node.key] = _State(True, True)

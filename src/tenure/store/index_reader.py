@@ -301,8 +301,8 @@ class IndexReader:
         return dict(self._rows(f"SELECT id << {NAME_BITS}, path FROM files WHERE is_test"))
 
     def sources_with(self, kind: str) -> set[str]:
-        """The files, tests aside, that have a symbol of this kind."""
-        query = "SELECT DISTINCT f.path FROM symbols s JOIN files f ON f.id = s.file WHERE s.kind = ? AND NOT f.is_test"
+        """The files that have a symbol of this kind."""
+        query = "SELECT DISTINCT f.path FROM symbols s JOIN files f ON f.id = s.file WHERE s.kind = ?"
         return {path for (path,) in self._rows(query, [kind])}
 
     def file_keys(self, folder: str) -> list[int]:
