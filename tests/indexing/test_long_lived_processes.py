@@ -2,6 +2,7 @@ import gc
 import weakref
 
 from tenure import Tenure
+from tenure.graph.link.mentions import Mention
 
 
 class Circle:
@@ -22,6 +23,17 @@ def test_a_process_that_keeps_indexing_still_frees_its_old_garbage(repo):
     finally:
         gc.set_threshold(*thresholds)
     assert is_alive() is None
+
+
+def test_what_one_file_needs_to_be_linked_is_freed_without_the_collector(repo):
+    repo.write({"a.py": "def make(x): return x\nmake(1).real.conjugate()\n"})
+    gc.collect()
+    gc.disable()
+    try:
+        assert Tenure(repo.root).index().edges
+        assert not [each for each in gc.get_objects() if type(each) is Mention]
+    finally:
+        gc.enable()
 
 
 def test_what_a_process_remembers_of_the_graph_follows_every_change(repo, make_repo):

@@ -173,7 +173,7 @@ def test_the_graph_is_the_same_on_any_number_of_cores(repo, monkeypatch):
         graphs.append(snapshot(repo.root, rebuild=True))
     monkeypatch.setenv("TENURE_JOBS", "1")
     monkeypatch.setattr(edges, "_MAX_REMEMBERED", 50)  # as in a huge project, where the linker starts afresh often
-    monkeypatch.setattr(edges.gc, "collect", lambda: 0)  # which would go through all of pytest's objects each time
+    monkeypatch.setattr(edges.gc, "collect", lambda *_: 0)  # which would go through all of pytest's objects
     assert graphs[0] == graphs[1] == snapshot(repo.root, rebuild=True)
     assert len(graphs[0][2]) > 1000
 
