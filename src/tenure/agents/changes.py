@@ -1,6 +1,7 @@
 """From parts to changed files: all of it is worked out first, and only then written."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -8,9 +9,11 @@ from typing import Literal
 from tenure.agents.git_hooks import GitHook
 from tenure.agents.parts import Part
 from tenure.agents.receipt import Receipt
+from tenure.model.errors import ProjectError
 from tenure.repo import edits
 from tenure.repo.git_hooks import is_in_git_folder, shown
-from tenure.repo.project import Project
+from tenure.repo.project import Project, make_private_folder
+from tenure.store.turns import in_turn
 
 
 @dataclass
@@ -82,19 +85,34 @@ class Plan:
 
     def write(self) -> None:
         """Add the parts. The receipt comes first, so that even a run that is cut short can be undone."""
+        if self.changes:
+            with self._alone():
+                self._note()
+                self._apply()
+
+    def undo(self) -> None:
+        """Remove the parts."""
+        with self._alone() if self.changes else nullcontext():
+            self._apply()
+            if not self.notes:
+                self._receipt.discard()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Another command, or an editor, may have written since the plan was made."""
+        with in_turn(make_private_folder(self.project.clone_cache) / "setup.lock"):
+            for change in self.changes:
+                if edits.read_exactly(change.file, change.path) not in (change.saved, change.text):
+                    raise ProjectError(f"{change.path} was changed meanwhile.", "Nothing was written. Run this again.")
+            self._receipt = Receipt(self.project)
+            yield
+
+    def _note(self) -> None:
         for change in self.changes:
             if change.without_parts(change.saved) == change.saved:
                 self._receipt.note(self._name(change.file), change.saved, change.without_parts(change.text))
             self._receipt.folders |= set(map(self._name, edits.missing_folders(change.file)))
-        if self.changes:
-            self._receipt.save()
-        self._apply()
-
-    def undo(self) -> None:
-        """Remove the parts."""
-        self._apply()
-        if not self.notes:
-            self._receipt.discard()
+        self._receipt.save()
 
     def _apply(self) -> None:
         for change in self.changes:
