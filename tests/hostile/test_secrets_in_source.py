@@ -7,6 +7,7 @@ from tenure import Tenure, to_json
 KEY = "ghp_" + "Leak".ljust(36, "x")
 BANK = f'''
 """Talks to the bank with {KEY}."""
+import warnings
 
 DB_PASSWORD: str = "Leak one"
 TOKEN = "{KEY}"
@@ -14,6 +15,7 @@ TOKEN = "{KEY}"
 
 def connect(password="Leak two", token: str = "Leak three"):
     """Use password: Leak12345 here."""
+    warnings.warn("connect is deprecated, use {KEY}", DeprecationWarning)
 '''
 # The graph keeps only the start of a signature or a docstring. In some of these it ends inside the secret.
 CUT = "".join(

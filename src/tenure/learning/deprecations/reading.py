@@ -57,7 +57,15 @@ def markers_in(path: str, content: bytes) -> list[Marker]:
     from tenure.languages.markers.targets import markers
 
     source = parsed(path, content)
-    return [each._replace(message=redact(each.message)) for each in markers(source)] if source else []
+    return list(map(_redacted, markers(source))) if source else []
+
+
+def _redacted(marker: Marker) -> Marker:
+    """A secret that follows "use" is no successor."""
+    message = redact(marker.message)
+    gone = [name for name in marker.successors if name in marker.message and name not in message]
+    kept = [name for name in marker.successors if name not in gone and redact(name) == name]
+    return marker._replace(message=message, successors=kept)
 
 
 class Markers:
