@@ -15,6 +15,7 @@ from tenure.model.facts import quoted
 from tenure.model.graph import SourceFile
 from tenure.model.manifest import Manifest
 from tenure.model.nouns import counted
+from tenure.model.sentence_ends import split_sentences
 
 _FRONT_FILES = ("__init__", "index")
 _LONGEST_PURPOSE = 100
@@ -51,7 +52,7 @@ def parts(
     for part in main:
         front = graph.symbol(fronts.get(part.path.removesuffix("*"), part.path))
         line = f"{_spelt(part.path)} ({part.files:,})" if part.path[-1] in "/*" else part.path
-        purpose = _UNDERLINED.sub("", front.doc).partition(". ")[0].rstrip(".") if front else ""
+        purpose = split_sentences(_UNDERLINED.sub("", front.doc))[0].rstrip(".") if front else ""
         if 0 < len(purpose) <= _LONGEST_PURPOSE:
             line += f" {quoted(purpose)}"
         if names[part.path]:

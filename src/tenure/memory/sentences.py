@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tenure.memory.evidence import IN_TEXT
-from tenure.model.text import SENTENCE_GAP
+from tenure.model.sentence_ends import CLAUSE, split_sentences
 
 _BREAK = (
     r"because|since|due|as|for|in|on|at|so|after|to|but|and|or|with|when|where|while|if|unless|until|only|except|by|from"
@@ -89,7 +89,7 @@ def migration_in(text: str) -> Migration | None:
         return None
     opening = re.match(r"(?i)(?:(?:decision|note|update|fyi): )?((?:on|in|since|as of) [^,]{4,30}, )?", text)
     assert opening
-    sentences = re.split(rf"(?<!\?){SENTENCE_GAP}(?=[A-Z(])(?![Uu]se )", text[opening.end() :], maxsplit=1)
+    sentences = split_sentences(text[opening.end() :], when=r"(?<!\?)(?= [A-Z(])(?! Use )")
     for statement in _STATEMENTS:
         match = re.fullmatch(statement, sentences[0].rstrip(".! "), re.IGNORECASE)
         if match and not _NOT_A_NAME.search(f"{match['old']} {match.groupdict().get('new', '')}"):
@@ -166,7 +166,7 @@ def _is_chosen(text: str, spellings: Iterable[str], verbs: str) -> bool:
     named = (
         rf"^{name} is (?:our|the (?:standard|default|preferred))\b|^(?:our|the) [\w ]{{1,40}} is {name}{_AFTER_NAME}"
     )
-    for clause in re.split(rf"{SENTENCE_GAP}|(?<=;) ", " ".join(text.split())):
+    for clause in split_sentences(" ".join(text.split()), also=CLAUSE):
         match = re.search(f"{chosen}|{named}", clause, re.IGNORECASE)
         if match and not clause.endswith("?") and not _NEGATED.search(clause[: match.end()]):
             return True

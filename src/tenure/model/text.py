@@ -1,8 +1,5 @@
 """Fit text for storing and showing. Hooks use this on every call, so it imports nothing."""
 
-SENTENCE_GAP = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+"
-"""A pattern for the space after a sentence. Follow it with a lookahead to say how the next must start."""
-
 
 def clipped(text: str, most: int) -> str:
     """At most this many characters, with a mark if any were cut."""

@@ -3,6 +3,7 @@
 from typing import Any, get_type_hints
 
 from tenure.model.addresses import BASE_NAME
+from tenure.model.sentence_ends import split_sentences
 from tenure.model.version import __version__
 from tenure.operations.declare import Described
 from tenure.operations.parameters import parameters_of
@@ -152,7 +153,7 @@ def _about_the_server() -> Schema:
 def _described(declared: Described, tag: str, needs: str) -> Schema:
     return {
         "operationId": declared.name.replace(" ", "_"),
-        "summary": declared.summary.partition(". ")[0].rstrip("."),
+        "summary": split_sentences(declared.summary)[0].rstrip("."),
         "description": f"{declared.description}\n\n{needs}",
         "tags": [tag],
     }

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tenure.model.errors import StorageError
+from tenure.model.sentence_ends import split_sentences
 from tenure.repo import session_files
 from tenure.repo.place import Place, place_of
 from tenure.repo.project import Project
@@ -14,7 +15,7 @@ from tenure.sessions.checkpoint import checkpoint
 from tenure.sessions.keeping import has_journal, open_journal
 from tenure.sessions.recorder import Recorder
 from tenure.sessions.settings import read_settings
-from tenure.sessions.speech import split, words
+from tenure.sessions.speech import words
 from tenure.store.session_journal import Journal
 
 _COMMON = frozenset(
@@ -32,7 +33,7 @@ class _Forgotten:
     """A record is expendable, so this errs towards erasing."""
 
     def __init__(self, id: str, texts: Iterable[str]) -> None:
-        said = [sentence for text in texts for line in text.splitlines() for sentence in split(line)]
+        said = [sentence for text in texts for line in text.splitlines() for sentence in split_sentences(line)]
         lists = [found for sentence in said if (found := words(sentence))]
         self._bags = [bag for found in lists if len(bag := {word for word in found if len(word) > 2} - _COMMON) > 1]
         self._phrases = {
@@ -59,7 +60,7 @@ class _Forgotten:
             return text
         # A line of Tenure's goes whole: after the fact's text come its reason and its sources.
         lines = (line for line in text.split("\n") if not (self.is_in(line) and re.search(r"\[[\w.]{8,40}, ", line)))
-        kept = "\n".join(" ".join(part for part in split(line) if not self.is_in(part)) for line in lines)
+        kept = "\n".join(" ".join(part for part in split_sentences(line) if not self.is_in(part)) for line in lines)
         # The forgotten sentence may have been broken over lines.
         return "" if any(f" {phrase} " in f" {' '.join(words(kept))} " for phrase in self._phrases) else kept.strip()
 

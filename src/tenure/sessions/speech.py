@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tenure.model.text import SENTENCE_GAP
+from tenure.model.sentence_ends import split_sentences
 
 # Clients put these into a message on the user's behalf.
 _WRAPPERS = (
@@ -65,11 +65,7 @@ def sentences(text: str) -> Iterator[str]:
         if line.startswith(("```", "~~~")):
             is_code = not is_code
         elif not is_code and not line.startswith((">", "|")):
-            yield from filter(None, split(line.replace("**", "").lstrip("-*#• ")))
-
-
-def split(line: str) -> list[str]:
-    return re.split(SENTENCE_GAP, line)
+            yield from filter(None, split_sentences(line.replace("**", "").lstrip("-*#• ")))
 
 
 def words(text: str) -> list[str]:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from tenure.model.sentence_ends import CLAUSE, split_sentences
+
 MAX_MESSAGE = 400
 
 _NAME = r"[A-Za-z_$][\w$]*"
@@ -19,7 +21,6 @@ _MARKUP = (
     (re.compile(r"\*\*(\w[^*]*)\*\*"), r"\1"),
 )
 _QUOTED = re.compile(r"""`[^`]+`|(?<![\w=(])'[^'\s][^']*'(?!\w)|(?<![\w=(])"[^"\s][^"]*"(?!\w)""")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!e\.g\.)(?<!i\.e\.)(?<!\.\.\.)\s+")
 _VERB = r"(?:is|are|was|were|has|have|will|got)\b(?: (?:be|been|being|now|also|considered|soon|due to|all|both))*"
 _ENDING = r"(?:deprecated|obsolete|renamed|moved|removed|replaced|superseded|dropped|going away|no longer|not be supp)"
 _PREDICATE = re.compile(rf"\s(?:{_VERB} (?:pending deprecation|{_ENDING})|deprecated\b(?! [a-z]+ (?:is|are)\b))", re.I)
@@ -104,7 +105,7 @@ def clipped(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return _SENTENCE_END.split(text)
+    return split_sentences(text, also=CLAUSE)
 
 
 def is_denied(message: str) -> bool:

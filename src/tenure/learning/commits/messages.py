@@ -8,7 +8,7 @@ from tenure.memory.evidence import citations_in
 from tenure.model.facts import Evidence
 from tenure.model.history import Commit
 from tenure.model.lessons import cited
-from tenure.model.text import SENTENCE_GAP
+from tenure.model.sentence_ends import split_sentences
 
 LONGEST_REASON = 400
 _MOST_CITED = 4
@@ -51,7 +51,7 @@ _NO_PROSE = re.compile(
 _SUBJECT = re.compile(r"(?:feat|fix|chore|refactor|docs|test|perf|build|ci|style)(?:\([^()]*\))?!?: ")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +")
 _FENCED = re.compile(r"(?ms)^ {0,3}```.*?(?:^ {0,3}```[^\n]*|\Z)")
-_SENTENCE_END = re.compile(rf"(?<!etc\.){SENTENCE_GAP}(?=[A-Z`\"'(])")
+_BEFORE_A_START = r"""(?=\s+[A-Z`"'(])"""
 # Credits hold people's names, and references say nothing.
 _ASIDE = re.compile(
     r"(?i)Traceback \(most|^(?:\w+ ){0,2}also\b.*\b(?:tests?|docs?|changelog|gitignore|ci)\b"
@@ -153,7 +153,8 @@ def _blocks(body: str) -> Iterator[tuple[str, bool]]:
 
 
 def _sentences(text: str) -> list[str]:
-    kept = (_REFERENCE.sub("", each).strip() for each in _SENTENCE_END.split(text[:3000]) if not _ASIDE.search(each))
+    said = split_sentences(text[:3000], when=_BEFORE_A_START)
+    kept = (_REFERENCE.sub("", each).strip() for each in said if not _ASIDE.search(each))
     sentences = [_HANDLE.sub(r"\1 someone", each) for each in kept if _WORD.search(each)]
     return sentences if len(_WORD.findall(" ".join(sentences))) >= _FEWEST_WORDS else []
 

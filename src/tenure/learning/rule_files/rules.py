@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tenure.learning.rule_files.blocks import CODE_SPAN, Block, blocks
+from tenure.model.sentence_ends import sentence_spans
 
 _VERBS = (
     "add|adhere|annotate|apply|ask|assert|avoid|call|catch|check|choose|commit|declare|default to|define|derive"
@@ -52,10 +53,8 @@ _REFERENCE = re.compile(
 _LEANS_BACK = re.compile(
     r"(?i)^(?:\S+ ){0,3}(?:this|that|these|those|it|them|they|there|instead|otherwise|exception)\b"
 )
-_SENTENCE_END = re.compile(
-    rf"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][*_)]*\s+(?=[A-Z`*])"
-    rf"|(?<![,:])\n(?=(?=[A-Z][a-z])(?i:{_FIRM_OPENING}|no|{_VERBS}) )"
-)
+_BEFORE_A_START = r"(?=\s+[A-Z`*])"
+_BEFORE_AN_ORDER = rf"(?<![,:])\n(?=(?=[A-Z][a-z])(?i:{_FIRM_OPENING}|no|{_VERBS}) )"
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()]{1,300}\)")
 _WHOLE = 400
 """An item of up to this many characters is one rule, however many sentences it has."""
@@ -177,8 +176,8 @@ def _directs(bare: str) -> bool:
 def sentences(text: str) -> list[tuple[int, str]]:
     """Each with its offset."""
     masked = CODE_SPAN.sub(lambda match: "`" * len(match[0]), text)
-    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(masked))]
-    return [(start, text[start:end].strip()) for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+    spans = sentence_spans(masked, when=_BEFORE_A_START, also=_BEFORE_AN_ORDER)
+    return [(start, text[start:end]) for start, end in spans] or [(0, "")]
 
 
 def tidy(text: str) -> str:

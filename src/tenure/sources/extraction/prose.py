@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tenure.model.sentence_ends import sentence_spans
+
 _FENCE = re.compile(r"\s*(```|~~~)(?!.*```)")
 _NOT_PROSE = re.compile(
     r"\s*(?:>|\||#{1,6} |[-=~*_]{3,}\s*$|[$%] |[-*] \[[ xX]\]|</?(?:details|summary|img|pre)\b"
@@ -19,9 +21,6 @@ _SPEAKER = re.compile(
     rf"|idea|proposal|suggestion|question|option|example|q|clos(?:ed|ing))\b"
     rf"|\w*(?:Error|Exception|Warning)\b)"
     rf"(?P<name>[^\W\d][\w.-]{{0,30}}(?: [A-Z][\w.'-]{{0,30}})?)\**+(?: [\[(][^\])\n]{{1,40}}[\])])?\**+:\**) +"
-)
-_END = re.compile(
-    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.!?\s])(?:\.{3}(?= [A-Z])|\.|[!?]++)[)"'*]*+(?=\s|$)"""
 )
 _LABEL = re.compile(r"#{1,6} +\**([^*:]{1,40})[*:\s]*|\**([^\W\d][^*:.]{1,40})[*:\s]*")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
@@ -45,13 +44,10 @@ def sentences(text: str) -> Iterator[Sentence]:
     text = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), text.replace("\xa0", " "))
     previous = 0
     for start, end, speaker, label in _paragraphs(text):
-        stops = [stop.end() for stop in _END.finditer(text, start, end)]
-        for left, right in zip([start, *stops], [*stops, end], strict=True):
-            if words := text[left:right].split():
-                left += len(text[left:right]) - len(text[left:right].lstrip())
-                follows = bool(previous) and text[previous:left].isspace()
-                yield Sentence(left, right, " ".join(words), speaker, follows, label)
-                previous, label = right, ""
+        for left, right in ((start + left, start + right) for left, right in sentence_spans(text[start:end])):
+            follows = bool(previous) and text[previous:left].isspace()
+            yield Sentence(left, right, " ".join(text[left:right].split()), speaker, follows, label)
+            previous, label = right, ""
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int, str, str]]:
