@@ -15,6 +15,7 @@ _SETTINGS = re.compile(r"(?::?\{[\w$]+\})+")
 _QUERY = re.compile(r"[?#].*|(?<=[^/])\{\w*(?i:query|param|search|qs|filter)\w*\}$", re.DOTALL)
 _GATEWAY = re.compile(r"api|rest|v\d[\w.]*")
 _MAX_GATEWAY = 3
+_MAX_TAIL_START = 20
 _OURS = """agent ajax api app auth axios backend base client config custom default delete dev endpoint env expo fetch
 fetcher get host hostname http instance internal json ky local next nuxt origin patch path port post prefix public put
 react request requests rest root server site uri url use vite vue with"""
@@ -28,17 +29,27 @@ class _Route(NamedTuple):
     path: str
 
 
+class Fit(NamedTuple):
+    route: _Route
+    skipped: int
+    """How many parts at the start of the route the address lacks."""
+    fixed: int
+    """How many fixed parts the two share."""
+
+
 class _Branch:
     """The routes whose paths start alike."""
 
     def __init__(self) -> None:
         self.next: dict[str, _Branch] = {}
-        self.ending: list[tuple[_Route, bool]] = []
-        """Each with whether its whole path leads here, and not only what follows a start such as `/api/v1`."""
+        self.ending: list[tuple[_Route, int]] = []
+        """Each with how many parts at its start, such as `/api/v1`, were skipped on the way here."""
 
 
 class RouteTable:
-    def __init__(self, ids: Iterable[str] = ()) -> None:
+    def __init__(self, ids: Iterable[str] = (), *, with_tails: bool = False) -> None:
+        """`with_tails`: an address may lack any start of a route, and not only a gateway's."""
+        self._with_tails = with_tails
         self._root = _Branch()
         for id in ids:
             self.add(id)
@@ -46,20 +57,20 @@ class RouteTable:
     def add(self, id: str) -> None:
         route = _Route(id, *id.removeprefix("route:").split(" ", 1))
         segments = _segments(route.path)
-        for skipped in range(min(len(segments), _MAX_GATEWAY) + 1):
-            if skipped and not _GATEWAY.fullmatch(segments[skipped - 1]):
+        for skipped in range(min(len(segments), _MAX_TAIL_START if self._with_tails else _MAX_GATEWAY) + 1):
+            if skipped and not (self._with_tails or _GATEWAY.fullmatch(segments[skipped - 1])):
                 break
             branch = self._root
             for segment in segments[skipped:]:
                 branch = branch.next.get(segment) or branch.next.setdefault(segment, _Branch())
-            branch.ending.append((route, not skipped))
+            branch.ending.append((route, skipped))
 
     def same(self, method: str, path: str, *, may_lack_start: bool = False) -> list[str]:
         """The routes that differ from this one in the names of parameters or a closing slash, if at all."""
         branch: _Branch | None = self._root
         for segment in _segments(path):
             branch = branch and branch.next.get(segment)
-        found = [route for route, is_whole in (branch.ending if branch else ()) if is_whole or may_lack_start]
+        found = [route for route, skipped in (branch.ending if branch else ()) if may_lack_start or not skipped]
         return [route.id for route in found if route.method == method] or [r.id for r in found if r.method == ANY]
 
     def requested(
@@ -80,26 +91,32 @@ class RouteTable:
                 return ""
             path = path[settings.end() :]
         fits: dict[tuple[int, bool, bool], list[str]] = {}
-        for route, is_whole, fixed in self._fitting(_segments(path)):
+        for route, skipped, fixed in self.fitting(method, path):
             is_telling = fixed or (not settings and _segments(route.path) == _segments(path))
-            is_served = route.method in (method, ANY) or not method
-            if is_telling and is_served and (is_whole or settings) and (among is None or route.id in among):
+            if is_telling and (settings or not skipped) and (among is None or route.id in among):
                 rank = (fixed, route.method == method, bool(method) and route.path.endswith("/") == path.endswith("/"))
                 fits.setdefault(rank, []).append(route.id)
         best = fits[max(fits)] if fits else []
         return best[0] if len(best) == 1 else ""
 
-    def _fitting(self, segments: list[str]) -> list[tuple[_Route, bool, int]]:
-        """Each with how many fixed parts it shares with the address. An unknown part fits only a parameter."""
+    def meant(self, method: str, path: str) -> list[str]:
+        """The routes that a person may mean: those of this very shape, or else those that a real address fits."""
+        fits = [fit for fit in self.fitting(method, path) if not fit.skipped]
+        found = [fit.route for fit in fits if fit.fixed == len(fixed_parts(path))] or [fit.route for fit in fits]
+        return [route.id for route in found if route.method == method] or [route.id for route in found]
+
+    def fitting(self, method: str, path: str) -> list[Fit]:
+        """The method may be empty. An unknown part fits only a parameter."""
         level = [(self._root, 0)]
-        for segment in segments:
+        for segment in _segments(path):
             level = [
                 (branch.next[key], fixed + (key != _HOLE))
                 for branch, fixed in level
                 for key in {segment, _HOLE}
                 if key in branch.next
             ]
-        return [(route, is_whole, fixed) for branch, fixed in level for route, is_whole in branch.ending]
+        fits = (Fit(route, skipped, fixed) for branch, fixed in level for route, skipped in branch.ending)
+        return [fit for fit in fits if not method or fit.route.method in (method, ANY)]
 
 
 def at_any_host(address: str) -> str:

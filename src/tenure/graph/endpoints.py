@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tenure.graph.addresses import RouteTable
 from tenure.graph.view import Graph
 from tenure.model.graph import Symbol
 
 _PARAMETER = re.compile(r"\{[^{}/]*\}|<[^<>/]*>|\[[^/]*\]|(?<=/):[^/.]+")
-_ANY = "{}"
 
 
 class Route(NamedTuple):
@@ -63,18 +63,7 @@ def tables_of(graph: Graph, symbols: Iterable[Symbol]) -> list[Table]:
 
 def matching_routes(routes: Sequence[Symbol], written: str) -> list[Symbol]:
     """The routes that `POST /orders/:id` may mean. The method is optional, and a real address finds its pattern."""
-    method, address = _parts(written)
-    offers = [(route, *_parts(route.id.removeprefix("route:"))) for route in routes]
-    offers = [offer for offer in offers if not method or offer[1] in (method, "ANY")]
-    found = [offer for offer in offers if offer[2] == address] or [
-        offer
-        for offer in offers
-        if len(offer[2]) == len(address)
-        and all(part in (_ANY, given) for part, given in zip(offer[2], address, strict=True))
-    ]
-    return [offer[0] for offer in found if offer[1] == method] or [offer[0] for offer in found]
-
-
-def _parts(route: str) -> tuple[str, list[str]]:
-    method, address = ("", route) if route.startswith("/") or " " not in route else route.split(" ", 1)
-    return method.upper(), _PARAMETER.sub(_ANY, "/" + address.strip().strip("/")).partition("?")[0].split("/")
+    method, address = ("", written) if written.startswith("/") or " " not in written else written.split(" ", 1)
+    path = _PARAMETER.sub("{}", "/" + address.strip()).partition("?")[0]
+    meant = set(RouteTable(route.id for route in routes).meant(method.upper(), path))
+    return [route for route in routes if route.id in meant or route.id == f"route:{written}"]

@@ -1,8 +1,9 @@
 """The test files that request a route by its address. No edge shows that, so this reads them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
+from tenure.graph.addresses import RouteTable, fixed_parts
 from tenure.graph.selection import NearTest, Selection
 from tenure.graph.view import Graph
 from tenure.repo import files
@@ -28,8 +29,8 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
     if not routes or len(routes) > MOST_ROUTES or tests.others:
         return tests
     known = {test.path: test for test in tests.reached}
-    patterns = {id: _segments(id.partition(" ")[2]) for id in routes}
-    words = {word for pattern in patterns.values() for word in pattern if word and word != _HOLE}
+    requests = _Requests(routes)
+    words = {word for id in routes for word in fixed_parts(id.partition(" ")[2])}
     # A test that starts a server imports nothing. In a large suite, such a one is not looked for.
     suite = graph.test_files().values() if tests.total <= _MOST_FILES else ()
     rest = sorted(path for path in suite if path not in known and graph.holds_tests(path))
@@ -39,11 +40,11 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
         if graph.published:
             listed = graph.published.note("requested", path) or ()
             size += graph.published.note("size", path) or 0
-            id = next((id for id in patterns if id in listed), "")
+            id = next((id for id in routes if id in listed), "")
         else:
             content = files.readable(project, path) or b""
             size += len(content)
-            id = next(_requested(content.decode(errors="replace"), patterns), "")
+            id = next(iter(requests.made_in(content.decode(errors="replace"))), "")
         if id:
             test = known.pop(path, NearTest(path, routes[id] + 1, False))
             first.append(test._replace(distance=min(test.distance, routes[id] + 1), route=id))
@@ -57,38 +58,36 @@ def with_requests(graph: Graph, project: Project, tests: Selection, routes: Mapp
 
 def requested_routes(graph: Graph, project: Project) -> Iterator[tuple[str, str]]:
     """Each test file with each route that it requests."""
-    patterns = {route.id: _segments(route.id.partition(" ")[2]) for route in graph.wired("route")}
-    for file in graph.files() if patterns else ():
+    requests = _Requests(routes := [route.id for route in graph.wired("route")])
+    for file in graph.files() if routes else ():
         if file.is_test:
             content = (files.readable(project, file.path) or b"").decode(errors="replace")
-            yield from ((file.path, id) for id in _requested(content, patterns))
+            yield from ((file.path, id) for id in requests.made_in(content))
 
 
-def _requested(content: str, patterns: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    """The routes that a text holds an address of."""
-    ends = {id: next((word for word in reversed(pattern) if word != _HOLE), "") for id, pattern in patterns.items()}
-    wanted = [id for id, word in ends.items() if f"/{word}" in content]
-    addresses: dict[tuple[str, bool, str], None] = {}
-    for found in _ADDRESS.finditer(content) if wanted else ():
+class _Requests:
+    """Finds the addresses of some routes in texts."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._ends = {id: "/" + "".join(fixed_parts(id.partition(" ")[2])[-1:]) for id in ids}
+        self._table = RouteTable(self._ends, with_tails=True)
+
+    def made_in(self, content: str) -> list[str]:
+        wanted = [id for id, end in self._ends.items() if end in content]
+        found = {
+            route.id
+            for method, is_tail, address in (set(_addresses(content)) if wanted else ())
+            for route, skipped, fixed in self._table.fitting(method, address)
+            # After a computed prefix, only the end of the address is known.
+            if is_tail or not skipped or (skipped == 1 and _SETTING.search(route.id))
+            if fixed or (method and not skipped)
+        }
+        return [id for id in wanted if id in found]
+
+
+def _addresses(content: str) -> Iterator[tuple[str, bool, str]]:
+    """Each with its method, if that is plain, and whether it follows a computed prefix."""
+    for found in _ADDRESS.finditer(content):
         verb = _METHOD.search(content, max(found.start() - _METHOD_WITHIN, 0), found.start())
         address = found[2] + (_HOLE if found[3] and found[2].endswith("/") else "")
-        addresses[verb[1].upper() if verb else "", "{" in found[1], address] = None
-    offers = [(method, is_tail, _segments(address)) for method, is_tail, address in addresses]
-    for id in wanted:
-        served = id.removeprefix("route:").partition(" ")[0]
-        for method, is_tail, given in offers:
-            # After a computed prefix, only the end of the address is known.
-            pattern = patterns[id][-len(given) :] if is_tail else patterns[id]
-            if len(pattern) == len(given) + 1 and _SETTING.search(id):
-                pattern = pattern[1:]
-            is_telling = any(word not in ("", _HOLE) for word in pattern) or (method and pattern == patterns[id])
-            is_alike = len(pattern) == len(given) and all(
-                word == other or (word == _HOLE and other) for word, other in zip(pattern, given, strict=True)
-            )
-            if is_telling and is_alike and (served in (method, "ANY") or not method):
-                yield id
-                break
-
-
-def _segments(address: str) -> list[str]:
-    return _HOLES.sub(_HOLE, address).partition("?")[0].strip("/").split("/")
+        yield verb[1].upper() if verb else "", "{" in found[1], _HOLES.sub(_HOLE, address).partition("?")[0]
