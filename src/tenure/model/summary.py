@@ -66,7 +66,7 @@ PASSED: Final = 13
 EXPECTED: Final = 14
 """(EXPECTED, call, position or keyword): the type that the callee declares for that argument."""
 PARAMETER: Final = 15
-"""(PARAMETER, function type, position): the type that a function type declares for that parameter."""
+"""(PARAMETER, function type, position or keyword): the type that a function type declares for that parameter."""
 ELEMENT: Final = 16
 """(ELEMENT, iterable): what a loop over it yields."""
 ITEM: Final = 17

@@ -169,12 +169,12 @@ class Calls:
                 found.append(self._filled(function, fit, arguments, f"{fit.key}({name})"))
         return union(found)
 
-    def parameter(self, types: Values, position: int) -> Values:
+    def parameter(self, types: Values, slot: Slot) -> Values:
         found = []
         for function in self.callables(types):
             if function.kind == FUNCTION:
                 fit = function.origin
-                name, is_typed = parameter_at(function, fit, position)
+                name, is_typed = parameter_at(function, fit, slot)
                 if is_typed:
                     declared = self._inference.held(fit.unit, f"{fit.key}({name})")
                     found.append(self._table.fill(declared, function.given, close=True))
