@@ -52,3 +52,14 @@ def test_tools_and_fields_follow_the_role_and_the_kind_of_base(serve, repo):
     assert tree.keys() - writer.keys() == {"check", "generate_snapshot"}
     assert tree["impact_analysis"] - writer["impact_analysis"] == {"diff"}
     assert not {"personal", "session"} & tree["remember"]
+
+
+def test_a_reply_names_another_tool_as_the_client_can_call_it(serve, repo):
+    repo.write({"a.py": "def total(): ...\ntotal()\n", "test_a.py": "from a import total\ndef test_it(): total()\n"})
+    served = serve(project=find_project(repo.root))
+
+    async def callers():
+        async with connected(served, "local", served.token("local", "read")) as client:
+            return await client.call_tool("explore", {"name": "total", "callers": True})
+
+    assert "`impact_analysis`" in asyncio.run(callers()).content[0].text

@@ -32,8 +32,14 @@ class Terminal:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+        was_drawing = self._bar is not None
         self.clear()
+        if was_drawing and raised:
+            from rich.console import Console
+
+            # A console that was interrupted in the middle of drawing holds back all that it is given afterwards.
+            Console(stderr=True).show_cursor()
 
     def progress(self, stage: str, done: int, total: int) -> None:
         """Show how far the work is, if it is time to."""
@@ -70,7 +76,6 @@ class Terminal:
             from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
             columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
-            # No refresh thread: the indexer may fork.
             self._bar = Progress(
                 *columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
             )

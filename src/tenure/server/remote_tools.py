@@ -13,7 +13,8 @@ from starlette.requests import Request
 
 from tenure.mcp.calls import Reply
 from tenure.mcp.server import select, tool_listing, tool_result
-from tenure.mcp.tools import tools_of
+from tenure.mcp.tools import tool_names, tools_of
+from tenure.model.commands import called
 from tenure.model.version import __version__
 from tenure.operations.declare import Result
 from tenure.server.access import Caller, Standing
@@ -63,7 +64,8 @@ class RemoteTools:
             note(request, route=f"mcp {operation.name}")
 
             def work(caller: Caller) -> Reply:
-                return cast(Reply, perform(self._service, caller, operation, arguments, _as_text))
+                with called(tool_names()):
+                    return cast(Reply, perform(self._service, caller, operation, arguments, _as_text))
 
             lane = self._offered[operation.name].lane(self._service.lanes)
             reply = await lane.run(lambda: gate.audited(caller, operation.name, work))
