@@ -18,6 +18,8 @@ class _Idle(local):
 
     def __init__(self) -> None:
         self.parsers: dict[Language, Parser] = {}
+        self.last: tuple[Language, bytes, Node] | None = None
+        """A file that was just indexed is often read again at once, for its markers."""
 
 
 _IDLE = _Idle()
@@ -25,7 +27,12 @@ _IDLE = _Idle()
 
 def parsed(grammar: Language, source: bytes) -> Node:
     """The root of the tree. The `problem` of a `ProjectError` is the reason to skip the file."""
-    return with_text(parse_once(grammar, source), source)
+    if len(source) <= _HARMLESS:
+        return parse_once(grammar, source).root_node
+    if not _IDLE.last or _IDLE.last[:2] != (grammar, source):
+        _IDLE.last = None  # so that two large trees are never held
+        _IDLE.last = grammar, source, with_text(parse_once(grammar, source), source)
+    return _IDLE.last[2]
 
 
 def with_text(tree: Tree, source: bytes) -> Node:
