@@ -134,3 +134,11 @@ def test_answers_do_not_depend_on_how_the_index_came_to_be(shop, ask):
     updated = answers()
     shop.index(full=True)
     assert answers() == updated
+
+
+def test_a_script_is_an_entry_point_unless_it_is_declared_imported_or_aside(shop, ask):
+    script = "import uvicorn\n\nif __name__ == '__main__':\n    uvicorn.run('shop')\n"
+    others = dict.fromkeys(("shop/cli.py", "shop/money.py", "examples/demo.py", "tests/test_run.py"), script)
+    before = shop.explore().architecture.entry_points
+    ask({"backfill.py": script, "settings.py": "if __name__ != '__main__':\n    print(1)\n"} | others)
+    assert shop.explore().architecture.entry_points == [*before, ("", "backfill.py")]

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tenure.graph.parts import ASIDE, divide
-from tenure.graph.view import Graph
+from tenure.graph.view import Graph, module_name
 from tenure.languages import language_of
 from tenure.model.graph import SourceFile, Symbol
 from tenure.model.manifest import Manifest
@@ -109,7 +109,7 @@ def structure(graph: Graph, folder: str = "") -> Structure:
 
 
 def entry_points(graph: Graph, manifests: Iterable[Manifest]) -> list[EntryPoint]:
-    """The commands that the manifests declare, then the files that are named as programs are."""
+    """The commands that the manifests declare, then the files that are named as programs are, then scripts."""
     found = [
         EntryPoint(name, f"{manifest.folder}{target[1:]}" if manifest.folder and target.startswith("./") else target)
         for manifest in manifests
@@ -122,7 +122,15 @@ def entry_points(graph: Graph, manifests: Iterable[Manifest]) -> list[EntryPoint
             users = [edge for edge in graph.edges_into(file.path) if not graph.is_test(edge.path)]
             if not users and (stem == "__main__" or file.path.count("/") <= _DEEPEST_PROGRAM):
                 found.append(EntryPoint("", file.path))
-    return found
+    listed = {point.target for point in found}
+    modules = tuple(f".{point.target.partition(':')[0]}" for point in found if point.name)
+    scripts = [
+        path
+        for path in sorted(graph.programs(), key=lambda path: path.count("/"))
+        if path not in listed and not ASIDE.search(path) and not f".{module_name(path)}".endswith(modules)
+        if all(graph.is_test(edge.path) for edge in graph.edges_into(path))
+    ]
+    return found + [EntryPoint("", path) for path in scripts]
 
 
 def most_used(graph: Graph, folder: str = "", limit: int = _MOST_USED) -> list[Used]:

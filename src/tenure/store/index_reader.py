@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from tenure.model.graph import Edge, Skipped, SourceFile, Symbol
-from tenure.model.summary import Entry, Use
+from tenure.model.summary import PROGRAM, Entry, Use
 from tenure.store.index_file import NAME_BITS, DamagedIndexError, row_id, rows_of, translated, unpack
 from tenure.store.index_writer import SummaryStore
 
@@ -304,6 +304,11 @@ class IndexReader:
         """The files that have a symbol of this kind."""
         query = "SELECT DISTINCT f.path FROM symbols s JOIN files f ON f.id = s.file WHERE s.kind = ?"
         return {path for (path,) in self._rows(query, [kind])}
+
+    def programs(self) -> list[str]:
+        """The files, tests aside, that say that they can be started."""
+        query = "SELECT path FROM postings JOIN files ON id = file WHERE key = ? AND NOT in_tests ORDER BY path"
+        return [path for (path,) in self._rows(query, [PROGRAM])]
 
     def file_keys(self, folder: str) -> list[int]:
         return [key for (key,) in self._rows(f"SELECT id << {NAME_BITS} FROM files f WHERE {_below('f')}", [folder])]

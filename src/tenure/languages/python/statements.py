@@ -1,5 +1,7 @@
 """Python statements: imports, assignments and control flow."""
 
+import re
+
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, line_of, parts, text
@@ -15,6 +17,8 @@ from tenure.model.summary import (
     IS_ALIAS,
     MEMBER,
     NAME,
+    PRIMITIVE,
+    PROGRAM,
     PUBLIC,
     STARS,
     TEXT,
@@ -27,6 +31,7 @@ from tenure.model.summary import (
     either,
 )
 
+_IS_STARTED = re.compile(r"""\(?(?:__name__ *== *["']__main__["']|["']__main__["'] *== *__name__)\)?""")
 _LEAVES_BLOCK = {"return_statement", "raise_statement", "continue_statement"}
 _EMPTY_MAKERS = {"list", "dict", "set", "deque", "defaultdict", "OrderedDict"}
 _EXPRESSION_STATEMENT = kind_id("expression_statement")
@@ -225,6 +230,8 @@ class Statements(Calls):
                 return UNKNOWN
             condition = clause.child_by_field_name("condition")
             self.value(condition)
+            if scope is self.module and condition and _IS_STARTED.fullmatch(text(condition)):
+                self.out.bind(PROGRAM, PRIMITIVE)
             rest = scope.names
             self._branch(clause.child_by_field_name("consequence"), rest | self.narrowed(condition), ends)
             scope.names = rest
