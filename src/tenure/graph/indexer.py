@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tenure.graph import jobs
 from tenure.graph.link import lookups
-from tenure.languages import reader_of
+from tenure.languages import BY_NAME, reader_of
 from tenure.model.errors import ProjectError
 from tenure.model.graph import Skipped
 from tenure.model.progress import Progress
@@ -65,6 +65,10 @@ class Indexer:
         self._extracted = 0
 
     def update(self) -> tuple[files.Listing, Work]:
+        with closing(self):
+            return self._update()
+
+    def _update(self) -> tuple[files.Listing, Work]:
         listing, readable, is_kept = self._list()
         started, statuses = time.time_ns(), files.statuses(self._project, readable)
         # A hash of numbers is the same in every process.
@@ -77,15 +81,14 @@ class Indexer:
         # A large file that came last would keep one worker busy, and the others idle.
         large = {path for path, status in zip(readable, statuses, strict=True) if status and status[2] > _BATCH_BYTES}
         suspects = {path: suspects[path] for path in sorted(suspects, key=lambda path: (path not in large, path))}
-        with closing(self):
-            if suspects or gone:
-                with self._writer.transaction():
-                    self._writer.keep_overall_stamp(None)
-                    self._read(suspects, gone)
-            unlinked = self._writer.unlinked()
-            if unlinked or self._writer.is_unwired():
-                with self._writer.transaction():
-                    self._link(unlinked)
+        if suspects or gone:
+            with self._writer.transaction():
+                self._writer.keep_overall_stamp(None)
+                self._read(suspects, gone)
+        unlinked = self._writer.unlinked()
+        if unlinked or self._writer.is_unwired():
+            with self._writer.transaction():
+                self._link(unlinked)
         if is_kept and all(stamps.values()):
             self._writer.keep_overall_stamp(overall)
         return listing, Work(self._extracted, tuple(unlinked))
@@ -100,6 +103,10 @@ class Indexer:
         started = time.time_ns()
         listing = files.list_files(self._project)
         readable = [path for path in listing.paths if reader_of(path)]
+        if not last and not self._writer.stamps():  # a first build: the workers start while this process prepares it
+            workers, count = self._pool(len(readable) // _FILES_TO_EXTRACT_PER_WORKER)
+            if workers:
+                workers.start(count)
         is_too_new = changed and changed > started - files.SETTLED_NS
         if not is_too_new and (watched := watch.start(self._project, listing, started)):
             left_out = [tuple(item) for item in listing.left_out]
@@ -121,6 +128,9 @@ class Indexer:
         workers, count = self._pool(len(suspects) // _FILES_TO_EXTRACT_PER_WORKER)
         for results in workers.map(jobs.extract, batches, count) if workers else map(jobs.extract, batches):
             for key, summary in results:
+                if key in BY_NAME and not isinstance(summary, str):
+                    self._writer.keep_prelude(key, summary.entries)
+                    continue
                 self._extracted += 1
                 if not isinstance(summary, str):
                     self._writer.add_summary(key, summary)
@@ -141,7 +151,7 @@ class Indexer:
     ) -> Iterator[list[tuple[str, str, str, bytes]]]:
         """Settle each file whose content is known already, and yield the rest to be extracted."""
         batch: list[tuple[str, str, str, bytes]] = []
-        size = 0
+        size, met = 0, set[str]()
         for done, (path, stamp) in enumerate(suspects.items(), 1):
             self._progress("Reading files", done, len(suspects))
             try:
@@ -165,6 +175,9 @@ class Indexer:
                 waiting[key] = [changed]
                 batch.append((key, reader[0].name, reader[1], content))
                 size += len(content)
+                if (language := reader[0].name) not in met and reader[1] in reader[0].suffixes:
+                    met.add(language)
+                    batch += [] if self._writer.has_prelude(language) else [(language, language, jobs.PRELUDE, b"")]
             if size > _BATCH_BYTES or len(batch) >= _BATCH_FILES:
                 yield batch
                 batch, size = [], 0

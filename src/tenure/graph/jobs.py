@@ -14,6 +14,9 @@ from tenure.model.summary import Summary
 from tenure.store.index_file import connect, pack, pin, row_id, translated
 from tenure.store.index_writer import LinkedRows, PackedSummary, SummaryStore
 
+PRELUDE = ""
+"""In place of a dialect: the language's built-ins, which each process that links would otherwise parse again."""
+
 _MINIFIED_BYTES = 20_000
 _MINIFIED_LINE = 1_000
 _RECURSION = 50_000
@@ -38,6 +41,9 @@ def extract(batch: list[tuple[str, str, str, bytes]]) -> list[tuple[str, PackedS
     """For each key, language, dialect and content: the key, and the summary or why there is none."""
     results: list[tuple[str, PackedSummary | str]] = []
     for key, language, dialect, content in batch:
+        if dialect == PRELUDE:
+            results.append((key, PackedSummary(b"", pack(BY_NAME[language].rules().prelude().entries), b"")))
+            continue
         try:
             symbols, entries, uses, problem = summarise(language, dialect, content)
         except ProjectError as error:

@@ -4,10 +4,12 @@ import gc
 import pickle
 import sys
 from contextlib import suppress
+from importlib import import_module
 
 
 def _serve() -> None:
     gc.disable()
+    import_module("tenure.graph.jobs")  # while the first job is being prepared
     while True:
         work, job = pickle.load(sys.stdin.buffer)
         try:

@@ -56,16 +56,26 @@ class Stretches(Generic[Item]):
 
 
 class Workers:
-    """Started on first use."""
+    """Started on first use, if not before."""
 
     def __init__(self) -> None:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._aside = ThreadPoolExecutor(1)
 
+    def start(self, count: int) -> None:
+        while len(self._processes) < count:
+            # -P keeps the project's own folder, which is untrusted, off the module path.
+            command = [sys.executable, "-P", "-m", "tenure.graph.worker"]
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+            self._processes.append(process)
+            self._idle.put(process)
+
     def map(self, work: Callable[[Any], Result], jobs: Iterable[Any], count: int) -> Iterator[Result]:
         """`work(job)` for each job, in order, on `count` workers."""
-        self._start(count)
+        self.start(count)
         threads = ThreadPoolExecutor(count)
         running: deque[Future[Result]] = deque()
         try:
@@ -83,7 +93,7 @@ class Workers:
 
         A worker keeps to one stretch of the items, so what it learns from some is of use for the next.
         """
-        self._start(count)
+        self.start(count)
         stretches = Stretches(items, count)
         results: SimpleQueue[Result | Future[None]] = SimpleQueue()
 
@@ -113,16 +123,6 @@ class Workers:
         self._aside.shutdown()
         for process in self._processes:
             _hang_up(process)
-
-    def _start(self, count: int) -> None:
-        while len(self._processes) < count:
-            # -P keeps the project's own folder, which is untrusted, off the module path.
-            command = [sys.executable, "-P", "-m", "tenure.graph.worker"]
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
-            self._processes.append(process)
-            self._idle.put(process)
 
     def _run_anywhere(self, work: Callable[[Any], Result], job: Any) -> Result:
         process = self._idle.get()

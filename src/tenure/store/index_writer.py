@@ -56,6 +56,10 @@ class SummaryStore:
         uses: list[Use] = self._part("uses", path)
         return uses
 
+    def prelude(self, language: str) -> Mapping[str, Entry] | None:
+        row = self._run("SELECT value FROM meta WHERE key = ?", [f"prelude {language}"]).fetchone()
+        return unpack(row[0]) if row else None
+
     def posted(self, key: str, in_tests: bool, limit: int) -> list[str]:
         query = "SELECT path FROM postings JOIN files ON id = file WHERE key = ? AND in_tests = ? LIMIT ?"
         return [path for (path,) in self._run(query, [key, in_tests, limit])]
@@ -108,6 +112,12 @@ class IndexWriter(SummaryStore):
     def keep_listing(self, listing: Any) -> None:
         self.keep_overall_stamp(None)
         self._run("INSERT OR REPLACE INTO meta VALUES ('listing', ?)", [pack(listing)])
+
+    def has_prelude(self, language: str) -> bool:
+        return self._run("SELECT 1 FROM meta WHERE key = ?", [f"prelude {language}"]).fetchone() is not None
+
+    def keep_prelude(self, language: str, entries: bytes) -> None:
+        self._run("INSERT OR REPLACE INTO meta VALUES (?, ?)", [f"prelude {language}", entries])
 
     def skip(self, path: str, stamp: str, reason: str) -> None:
         self._run("INSERT OR REPLACE INTO skipped VALUES (?, ?, ?)", [path, stamp, reason])

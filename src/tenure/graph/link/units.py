@@ -33,6 +33,9 @@ class Summaries(Protocol):
 
     def entries(self, path: str) -> Mapping[str, Entry]: ...
 
+    def prelude(self, language: str) -> Mapping[str, Entry] | None:
+        """Its entries, if they have been kept."""
+
     def posted(self, key: str, in_tests: bool, limit: int) -> list[str]:
         """Up to `limit` of the files that have this entry."""
 
@@ -65,8 +68,10 @@ class Unit:
     def _read(self) -> Mapping[str, Entry]:
         if self._entries is None and self.is_file:
             self._entries = self._project.summaries.entries(self.path)
+        elif self._entries is None and self.path:
+            self._entries = {}
         elif self._entries is None:
-            self._entries = {} if self.path else self.rules.prelude().entries
+            self._entries = self._project.summaries.prelude(self.language.name) or self.rules.prelude().entries
         return self._entries
 
     def entry(self, key: str) -> Entry | None:
