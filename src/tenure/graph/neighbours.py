@@ -7,6 +7,7 @@ from functools import cached_property
 from tenure.graph.recent import recent_of
 from tenure.graph.view import CLASSES, MEMBERS, Graph
 from tenure.languages import language_of
+from tenure.model.graph import DELEGATES
 from tenure.store.index_reader import Link, Node
 
 DISPATCH = "dispatch"
@@ -127,10 +128,17 @@ class Neighbours:
         self.into({base for above in bases.values() for base in above})
         for key, above in bases.items():
             for base in above:
-                # An overrider that calls its base does so through `super`, which never dispatches.
-                overriders = {source for source, _, kind, _ in self._into[base] if kind == "overrides"}
-                links += [(s, key, DISPATCH, line) for s, _, _, line in self._into[base] if s not in overriders]
+                links += [(source, key, DISPATCH, line) for source, line in self._dispatching(base)]
         return links
+
+    def _dispatching(self, base: int) -> list[tuple[int, int]]:
+        """The uses of a method that may run any override of it. An overrider's call through `super` cannot."""
+        overriders = {source for source, _, kind, _ in self._into[base] if kind == "overrides"}
+        uses = [(source, line) for source, _, kind, line in self._into[base] if kind != "overrides"]
+        if any(source in overriders for source, _ in uses):
+            for method in self.load([base]):
+                overriders.difference_update(self.loose(DELEGATES, method.name.rpartition(".")[2]))
+        return [use for use in uses if use[0] not in overriders]
 
     def routes_into(self, nodes: Iterable[Node]) -> list[Link]:
         """From each route that a class handles to these members of that class, or of its ancestors."""

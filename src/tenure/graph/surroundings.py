@@ -10,7 +10,7 @@ from tenure.graph.lookup import Target
 from tenure.graph.neighbours import Neighbours
 from tenure.graph.requests import with_requests
 from tenure.graph.selection import select_tests
-from tenure.graph.view import Graph
+from tenure.graph.view import MEMBERS, Graph
 from tenure.graph.walks import Reached
 from tenure.model.graph import Symbol
 from tenure.repo.project import Project
@@ -40,10 +40,13 @@ def surroundings(graph: Graph, project: Project, target: Target, ids: Sequence[s
     kinds = ("imports",) if is_files else ()
     importers = walks.importers(near, target.id) if target.kind == "package" else ()
     users = walks.traverse(near, inside, importers, inwards=True, kinds=kinds, depth=1, limit=1, peek=False).nodes
-    if target.kind == "table":  # what both reads and writes it is listed as each
-        readers = walks.traverse(near, inside, inwards=True, kinds=["reads"], depth=1, limit=1, peek=False).nodes
-        users = sorted(dict.fromkeys([*users, *readers]), key=lambda each: each.is_test)
     uses = walks.traverse(near, inside, inwards=False, kinds=kinds, depth=1, limit=1, peek=False).nodes
+    # What both reads and writes a table, or both calls and overrides a method, is listed as each.
+    if also := ["reads"] if target.kind == "table" else ["overrides"] if target.kind in MEMBERS else []:
+        more = walks.traverse(near, inside, inwards=True, kinds=also, depth=1, limit=1, peek=False).nodes
+        users = sorted(dict.fromkeys([*users, *more]), key=lambda each: each.is_test)
+        more = walks.traverse(near, inside, inwards=False, kinds=also, depth=1, limit=1, peek=False).nodes
+        uses = list(dict.fromkeys([*uses, *more]))
     tests = select_tests(near, inside or near.named(each.id for each in users), most_edges=_EDGES_TO_TESTS)
     if target.kind == "route":
         tests = with_requests(graph, project, tests._replace(others=[]), {target.id: 0})

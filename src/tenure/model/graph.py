@@ -4,6 +4,9 @@ from typing import Literal, NamedTuple
 
 EdgeKind = Literal["calls", "imports", "inherits", "overrides", "references", "handles", "reads", "writes"]
 
+DELEGATES = "delegates"
+"""The kind of loose end of an override that uses the method it overrides on an object, as a wrapper does."""
+
 
 class Symbol(NamedTuple):
     """A definition, a file, a route or a table."""

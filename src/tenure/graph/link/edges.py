@@ -10,7 +10,8 @@ from tenure.graph.link.mentions import Edges, Loose, Mention, Mentions
 from tenure.graph.link.names import Names
 from tenure.graph.link.overrides import fitted, overrides
 from tenure.graph.link.units import Summaries, Unit, Units
-from tenure.graph.link.values import CLASS, CLASS_PLACEHOLDER, FUNCTION, MODULE, Values, ValueTable
+from tenure.graph.link.values import ABOVE, CLASS, CLASS_PLACEHOLDER, FUNCTION, MODULE, Values, ValueTable
+from tenure.model.graph import DELEGATES
 from tenure.model.marks import MARK
 from tenure.model.summary import ARITY, DEFINITION, EITHER, EXTENSION, FIRST, IMPORT, MEMBER, NAME, PICKED, Expr, Use
 
@@ -69,6 +70,7 @@ class _FileLinker:
     def link(self, uses: list[Use]) -> Linked:
         linked, path = self._linked, self.unit.path
         mention_of, add_edge = self._mentions.of, linked.edges.append
+        overridden = self._link_classes()
         for kind, owner, line, expr in uses:
             if kind == MARK:
                 self._mark(owner, line, expr)
@@ -83,16 +85,29 @@ class _FileLinker:
                 for edge, target in self._picked(mention, call, edges) if call else edges:
                     if edge == "calls" or target[1] != owner or target[0] != path:
                         add_edge((edge, owner, target, line))
+                        if target in overridden.get(owner, ()) and self._is_on_object(call[1] if call else expr):
+                            linked.loose.setdefault((owner, DELEGATES, target[1].rpartition(".")[2], ""), line)
             for why, name, detail in loose:
                 linked.loose.setdefault((owner, why, name, detail), line)
-        for definition in self.unit.classes():
-            # Line 0 stands for the method's own.
-            found = overrides(self.names, definition, self.inference.overloads.may_override)
-            linked.edges.extend(("overrides", own, other, 0) for own, other in found)
-            linked.edges.extend(("inherits", definition.symbol, other, 0) for other in fitted(self.names, definition))
         if self.unit.language.has_namespaces:
             self._imply_imports()
         return Linked(linked.edges, linked.loose, self.names.units.recorder.take(), linked.marks)
+
+    def _link_classes(self) -> dict[str, set[Target]]:
+        """Add the edges that no use stands for, and give what each method overrides. Line 0 is the symbol's own."""
+        edges, overridden = self._linked.edges, dict[str, set[Target]]()
+        for definition in self.unit.classes():
+            for own, other in overrides(self.names, definition, self.inference.overloads.may_override):
+                edges.append(("overrides", own, other, 0))
+                overridden.setdefault(own, set()).add(other)
+            edges.extend(("inherits", definition.symbol, other, 0) for other in fitted(self.names, definition))
+        return overridden
+
+    def _is_on_object(self, expr: Expr) -> bool:
+        """Whether a member is taken from an object, which may be of any subclass, and not from `super` or a class."""
+        if expr[0] in (FIRST, EITHER):
+            return any(self._is_on_object(option) for option in expr[1:] if self._declared(option, "calls")[0])
+        return expr[0] == MEMBER and any(each.kind not in (ABOVE, CLASS) for each in self._mentions.values(expr[1]))
 
     def _imply_imports(self) -> None:
         """Where files need not import each other, the first use of one counts as its import."""

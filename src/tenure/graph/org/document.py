@@ -9,7 +9,7 @@ from tenure.graph.org.offers import offers_of
 from tenure.graph.org.outside import outside_requests, outside_uses
 from tenure.graph.requests import requested_routes
 from tenure.graph.view import Graph, module_name
-from tenure.model.graph import Symbol
+from tenure.model.graph import DELEGATES, Symbol
 from tenure.model.manifest import Manifest
 from tenure.model.secrets import redact
 from tenure.repo import files, heads, trees
@@ -18,7 +18,7 @@ from tenure.store import published_format as stored
 from tenure.store.published_format import LONGEST_KEY, Document
 
 _LONGEST_TEXT = 2_000
-_LOOSE_KINDS = ("guess", "missing", "package")
+_LOOSE_KINDS = ("guess", "missing", "package", DELEGATES)
 _DATA = ("variable", "field", "property")
 # A signature may be cut off inside a string.
 _STRING = re.compile(r"""(?P<before>=\s*\w{0,2})?(?P<quote>"{3}|'{3}|["'`])(?:\\.|(?!(?P=quote)).)*(?:(?P=quote)|$)""")
