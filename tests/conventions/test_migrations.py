@@ -95,6 +95,20 @@ def test_a_change_of_lock_file_is_a_change_of_tool(story):
     assert summary(story.deprecations()["yarn"]) == ("current", "pnpm", "2021-01-01")
 
 
+def test_a_tool_is_not_replaced_by_that_of_another_part_of_the_project(story):
+    story.commit("2020-01-01", {"site/yarn.lock": "# yarn\n", "site/main.js": "start()\n"})
+    story.commit("2020-12-01", {"plugin/pnpm-lock.yaml": "lockfileVersion: 9\n", "plugin/main.js": "load()\n"})
+    story.commit("2021-01-01", {"site/yarn.lock": None, "site/main.js": None})
+    assert story.deprecations() == {}
+
+
+def test_a_tool_is_replaced_by_that_of_the_workspace_around_it(story):
+    story.commit("2020-01-01", {"site/yarn.lock": "# yarn\n", "site/main.js": "start()\n"})
+    story.commit("2020-12-01", {"pnpm-lock.yaml": "lockfileVersion: 9\n"})
+    story.commit("2021-01-01", {"site/yarn.lock": None})
+    assert story.deprecations()["yarn"].replacement == "pnpm"
+
+
 def test_moving_to_another_kind_of_manifest_or_breaking_one_drops_nothing(story):
     story.commit("2020-01-01", {"requirements.txt": "black\n"})
     story.commit("2020-06-01", {"requirements.txt": "black\nruff\n"})

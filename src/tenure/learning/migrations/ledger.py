@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from tenure.graph.parts import ASIDE
@@ -70,11 +71,14 @@ class Ledger:
         self.undefined: dict[str, list[tuple[Commit, str]]] = defaultdict(list)
         self.told = [(commit, str(old), str(new)) for commit, note in notes for old, new in note.get("told", ())]
         self.tools: set[str] = set()
+        self._lock_folders: dict[str, set[str]] = defaultdict(set)
         self._things: dict[str, Thing] = {}
         for commit, note in notes:
             for name, by in note.get("declared", {}).items():
                 self.declarations[name].append(Step(commit, by))
             self.tools.update(note.get("dev", ()))
+            for tool, folders in note.get("folders", {}).items():
+                self._lock_folders[tool].update(folders)
         for commit, note in notes:
             self._file(commit, note)
 
@@ -216,6 +220,11 @@ class Ledger:
                 if is_edited and thing.name in defined_in(decoded(history.blob(blob) or b""), self.usage):
                     return f"{path}::{thing.name}"
         return ""
+
+    def are_apart(self, one: str, other: str) -> bool:
+        """Whether two tools' lock files show that they only ever served separate parts of the project."""
+        pairs = list(product(self._lock_folders[one], self._lock_folders[other]))
+        return bool(pairs) and not any(a.startswith(b) or b.startswith(a) for a, b in pairs)
 
     def arrivals(self, commit: Commit) -> Iterator[str]:
         """The dependencies that a commit added."""

@@ -4,6 +4,7 @@ A note has a part for each language. An import's key is its module and its name,
 
     declared    by dependency or tool: how many more manifests ask for it
     dev         those of them that only development needs
+    folders     by tool: the folders in which its lock file came or went
     imported    by key: how many more files import it
     dropped     by key: how many files that are still there stopped importing it
     swaps       [old key, new key, the member of it that is used, path, lines on which one took the other's place]
@@ -48,6 +49,9 @@ def note(commit: Commit, changes: Sequence[FileChange], blob: ReadBlob) -> dict[
     for change in changes:
         for name, dependency, step in _declarations(change, blob):
             parts[name].declare(dependency, step)
+        for path in {change.old_path, change.path} if change.old_path != change.path else ():
+            for name, tool in tool_of(path):
+                parts[name].folders[tool.name].add(path[: path.rfind("/") + 1])
         language = language_of(change.path or change.old_path)
         if language and language.usage and change.hunks:
             parts[language.name].read(change, language.usage(), blob)
@@ -126,6 +130,7 @@ def _added(change: FileChange) -> str:
 class _Part:
     def __init__(self) -> None:
         self.told: list[tuple[str, str]] = []
+        self.folders: defaultdict[str, set[str]] = defaultdict(set)
         self._declared: Counter[str] = Counter()
         self._dev: set[str] = set()
         self._imported: Counter[str] = Counter()
@@ -183,6 +188,7 @@ class _Part:
         packed = {
             "declared": declared,
             "dev": sorted(self._dev & declared.keys()),
+            "folders": {tool: sorted(folders) for tool, folders in self.folders.items()},
             "imported": {key: step for key, step in self._imported.items() if step},
             "dropped": dict(self._dropped),
             "swaps": self._swaps,

@@ -116,7 +116,7 @@ class _Departure:
         steps = self.ledger.declarations.get(rival)
         if self.usage.is_standard(package := rival.partition(".")[0]):
             return self.removal is not None and bool(self.ledger.importers(package))
-        if not (steps and self.removal):
+        if not (steps and self.removal) or self.ledger.are_apart(self.old, rival):
             return False
         came, left = steps[0].commit.time, self.removal.time
         stayed = rival in self.ledger.declared or steps[-1].commit.time > left
