@@ -118,6 +118,12 @@ def test_a_minified_bundle_draws_no_note(ask):
     assert "min.js" not in project.impact(["sign"]).render()
 
 
+def test_an_unmarked_bundle_draws_a_note_only_in_its_own_language(ask):
+    project = ask({"a.py": "def sign(): ...", "a.js": "function sign() {}", "player.js": "var sign=1;" * 2_000})
+    assert "player.js" not in project.impact(["a.py::sign"]).render()
+    assert "Uses may be missing from player.js (minified)." in project.impact(["a.js::sign"]).render()
+
+
 def test_a_learned_facts_line_neither_repeats_itself_nor_lists_all_that_a_commit_touched():
     assert "about" not in fact("deprecation", "`mock` was replaced.", about=["mock"]).line(200)
     wide = fact("fix", "Lock first", about=["a.py", "b.py", "c.py", "d.py"])

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from tenure.graph import Graph
 from tenure.graph.lookup import Target
+from tenure.languages import language_of
 from tenure.learning.deprecations.marks import marks
 from tenure.memory.places import may_have_memory
 from tenure.model.deprecations import DeprecatedCode
@@ -56,14 +57,15 @@ def known_about(
 
 def blind_spots(workspace: Workspace, graph: Graph, targets: Iterable[Target | str]) -> list[str]:
     """Notes on how the names were taken, and on the files that mention them but are not wholly in the graph."""
-    notes, words = [], set()
+    notes, words, languages = [], set(), []
     for target in targets:
         id = target if isinstance(target, str) else target.id
         notes += [target.note] if isinstance(target, Target) and target.note else []
         words.add(short(id).rpartition(".")[2] if "::" in id else id.rpartition("/")[2].partition(".")[0])
+        languages.append(language_of(id.partition("::")[0]))
     blind = []
     for path, reason in graph.blind_spots()[:_MOST_BLIND_SPOTS]:
-        if ".min." in path.rpartition("/")[2]:
+        if ".min." in path.rpartition("/")[2] or (reason == "minified" and language_of(path) not in languages):
             continue  # a build's output, which has every short word and which nobody edits
         names = graph.published.note("unread names", path) if graph.published else None
         if names is not None and not any(word in names or word in path for word in words if word):
