@@ -19,6 +19,12 @@ def test_errors_are_counted_by_their_family(story):
     assert "or a subclass: 5 of 6 raises (built-in errors: 1); see shop/" in fact.text
 
 
+def test_a_built_in_that_comments_and_strings_name_is_not_in_use(story):
+    told = each("src/{}.ts", "/**\n * return fetch(address)\n */\nexport const NAME = 'fetch(it)'\n")
+    story.commit("2020-01-01", told | each("src/{}.ts", "export const NAME = fetch('/items')\n", "xyz"))
+    assert "`fetch`, in 3 of the 3 files" in story.pattern("http.client").text
+
+
 def test_a_library_that_new_files_take_is_the_pattern_but_deprecates_nothing(story):
     story.commit("2020-01-01", each("shop/{}.py", "import requests\n\nNAME = requests.get(1)\n"))
     for year, names in enumerate(("uvw", "y", "x"), 2021):

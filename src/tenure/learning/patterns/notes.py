@@ -57,7 +57,7 @@ def libraries_in(text: str, language: Language, usage: Usage) -> set[str]:
     if not wanted:
         return set()
     taken = [f"{each.module}.{each.name}" for each in usage.imports(text)]
-    taken += [f"{name}." for name in usage.built_in.findall(text)] if usage.built_in else []
+    taken += [f"{name}." for name in usage.built_in.findall(usage.code(text))] if usage.built_in else []
     # `log/slog` is not `log`.
     fitting = ([name for name in wanted if each.startswith((f"{name}.", f"{name}/"))] for each in taken)
     return {known[max(names, key=len)] for names in fitting if names}
