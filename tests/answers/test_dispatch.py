@@ -1,4 +1,4 @@
-"""An override that hands the call to another object may run any of its siblings. One that calls its base cannot."""
+"""The callers that a method has through another, which it stands in for."""
 
 import pytest
 
@@ -131,3 +131,132 @@ def test_an_override_that_calls_its_base_is_listed_as_both(ask):
     assert "Overridden by (3):" in base.render()
     assert [each.id for each in bold.callees] == ["shapes.py::Shape.draw"]
     assert [each.id for each in bold.uses if each.edge == "overrides"] == ["shapes.py::Shape.draw"]
+
+
+JOINED = {
+    "page.py": """
+        class View:
+            def size(self): pass
+        class Box:
+            def size(self): pass
+        class Locked(Box): pass
+        class Page(Locked, View): pass
+        class Late:
+            def size(self): pass
+        class Other(Late, Box): pass
+        def use(view: View):
+            view.size()
+        """,
+    "page.rb": """
+        class View
+          def size; end
+        end
+        module Box
+          def size; end
+        end
+        class Page < View
+          include Box
+        end
+        def use
+          View.new.size
+        end
+        """,
+    "page.php": """
+        <?php
+        interface Sized { function size(); }
+        trait Box { function size() {} }
+        class Page implements Sized { use Box; }
+        function run(Sized $sized) { $sized->size(); }
+        """,
+    "page.ts": """
+        interface Named { name: string }
+        interface Sized extends Named { size(): number }
+        class Box { name = ""; size() { return 1 } }
+        class Page extends Box implements Sized {}
+        function use(sized: Sized) { return sized.size() }
+        """,
+    "Page.java": """
+        interface Sized { int size(); }
+        class Box { public int size() { return 1; } }
+        class Page extends Box implements Sized {}
+        class Use { int use(Sized sized) { return sized.size(); } }
+        """,
+    "Page.cs": """
+        interface Sized { int size(); }
+        class Box { public int size() { return 1; } }
+        class Page : Box, Sized {}
+        class Use { int use(Sized sized) { return sized.size(); } }
+        """,
+    "Page.kt": """
+        interface Sized {
+            fun size(): Int
+        }
+        open class Box {
+            fun size() = 1
+        }
+        class Page : Sized, Box()
+        fun use(sized: Sized) = sized.size()
+        """,
+    "Page.swift": """
+        protocol Sized { func size() -> Int }
+        class Box { func size() -> Int { 1 } }
+        class Page: Box, Sized {}
+        func use(sized: Sized) { sized.size() }
+        """,
+}
+
+APART = {
+    "page.py": """
+        class View:
+            def size(self): pass
+        class Box:
+            def size(self): pass
+        class Page(View, Box): pass
+        def use(view: View):
+            view.size()
+        """,
+    "Page.java": """
+        interface Sized { int size(); }
+        class Box { public int size() { return 1; } }
+        class Page extends Box implements Sized { public int size() { return 2; } }
+        class Use { int use(Sized sized) { return sized.size(); } }
+        """,
+    "Both.java": """
+        interface Sized { int size(); }
+        interface Box { int size(); }
+        interface Page extends Box, Sized {}
+        class Use { int use(Sized sized) { return sized.size(); } }
+        """,
+    "page.cpp": """
+        struct View { virtual int size() { return 1; } };
+        struct Box { virtual int size() { return 2; } };
+        struct Page : Box, View {};
+        int use(View* view) { return view->size(); }
+        """,
+}
+
+
+@pytest.mark.parametrize("path", JOINED)
+def test_a_method_is_called_through_what_a_subclass_joins_it_to(ask, path):
+    assert [each.edge for each in ask({path: JOINED[path]}).explore("Box.size").callers] == ["dispatch"]
+
+
+@pytest.mark.parametrize("path", APART)
+def test_but_not_where_the_subclass_would_run_another(ask, path):
+    assert ask({path: APART[path]}).explore("Box.size").callers == []
+
+
+def test_the_joining_class_may_come_and_go_in_another_file(ask):
+    classes = "class View:\n    def size(self): pass\nclass Box:\n    def size(self): pass\nView().size()\n"
+    page = "from classes import Box, View\nclass Page(Box, View): pass\n"
+    assert ask({"classes.py": classes}).explore("Box.size").callers == []
+    assert [each.id for each in ask({"page.py": page}).explore("Box.size").callers] == ["classes.py"]
+    assert ask({"page.py": page.replace("(Box, View)", "(View, Box)")}).explore("Box.size").callers == []
+
+
+def test_two_classes_may_each_come_before_the_other(ask):
+    classes = "class A:\n    def size(self): pass\nclass B:\n    def size(self): pass\n"
+    project = ask({"a.py": f"{classes}class P(A, B): pass\nclass Q(B, A): pass\ndef use(a: A):\n    a.size()\n"})
+    assert [(each.id, each.edge) for each in project.explore("A.size").callers] == [("a.py::use", "calls")]
+    assert [(each.id, each.edge) for each in project.explore("B.size").callers] == [("a.py::use", "dispatch")]
+    assert {each.id for each in project.impact(["B.size"]).dependents} == {"a.py::use", "a.py::A.size"}

@@ -13,6 +13,8 @@ from tenure.model.summary import (
     EITHER,
     EXTENDS,
     HANDS_ON,
+    IS_CLASS,
+    IS_INTERFACE,
     MAX_ARGUMENTS,
     MEMBER,
     METHODS,
@@ -270,6 +272,8 @@ class Builder:
                 entries[key] = (value, symbols.get(key, ""), None)
                 continue
             shape = shapes[key]
+            if shape.flags & IS_CLASS and self._declared.get(symbols.get(key, ""), ("",))[0] == "interface":
+                shape = shape._replace(flags=shape.flags | IS_INTERFACE)
             if shape.members:
                 entries[key + METHODS] = setting(shape.members)
                 shape = shape._replace(members=())

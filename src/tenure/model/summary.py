@@ -152,6 +152,8 @@ IS_TUPLE: Final = 16
 """A class that takes one type argument per place. Its one type parameter stands for any of them."""
 TAKES_RECEIVER: Final = 32
 """A method that, when reached through its class, is given its receiver as a first argument."""
+IS_INTERFACE: Final = 64
+"""A class that is declared as an interface, a protocol or a trait of Rust's kind."""
 
 
 class Shape(NamedTuple):

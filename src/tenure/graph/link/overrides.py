@@ -1,11 +1,11 @@
-"""Which methods stand in for which: through a base class, or by having the shape that a protocol asks for."""
+"""Which methods stand in for which: through a base class, a subclass that joins them, or a protocol's shape."""
 
 from collections.abc import Callable, Iterator
 
 from tenure.graph.link.marks import Target
 from tenure.graph.link.names import Member, Names
 from tenure.graph.link.units import Definition
-from tenure.model.summary import ASKS_FOR, SPELLED, options
+from tenure.model.summary import ASKS_FOR, IS_INTERFACE, SPELLED, options
 
 Fits = Callable[[Member, Member], bool]
 """Whether one method takes the same types as another, where that matters."""
@@ -18,8 +18,11 @@ def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, 
     above = [known for known in names.after(cls, cls) if known.unit.is_file]
     above = [] if cls.unit.language.embeds else above
     fitting: _Fitting = {}
+    joined = _joined(names, cls) if cls.methods() else {}
     for name in cls.methods():
-        inherited = _inherited(names, cls, above, name, fits) if above else ()
+        inherited = _inherited(names, cls, above, name, fits) if above else []
+        for others in joined.get(name, ()):
+            inherited += _inherited(names, cls, list(others), name, fits)
         for holder, _, (_, symbol, _) in (*inherited, *_asked_for(names, cls, name, fitting)):
             if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
                 yield own[1], (holder.unit.path, symbol)
@@ -45,6 +48,32 @@ def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name:
         for member in above
         if not any(other[0] is not member[0] and member[0] in names.lineage(other[0]) for other in above)
     ]
+
+
+def _joined(names: Names, cls: Definition) -> dict[str, set[tuple[Definition, ...]]]:
+    """By method: the classes whose own it stands in for only in a subclass. So a mixin's does for those of the bases
+    after it, and an inherited one for those of the interfaces that the subclass adds."""
+    found: dict[str, set[tuple[Definition, ...]]] = {}
+    language = cls.unit.language
+    if language.embeds or any(part.flags & IS_INTERFACE for part in names.with_parts(cls)):
+        return found
+    own, methods = names.lineage(cls), set(cls.methods())
+    for heir in names.descendants(cls):
+        lineage = [known for known in names.lineage(heir) if known and known.unit.is_file]
+        later = () if language.is_static else lineage[lineage.index(cls) :]
+        by_name: dict[str, list[Definition]] = {}
+        for other in lineage:
+            if other not in own and (other.flags & IS_INTERFACE or other in later) and cls not in names.lineage(other):
+                for name in methods.intersection(other.methods()):
+                    if not other.flags & IS_INTERFACE or _implementer(names, heir, name) is cls:
+                        by_name.setdefault(name, []).append(other)
+        for name, others in by_name.items():
+            found.setdefault(name, set()).add(tuple(others))
+    return found
+
+
+def _implementer(names: Names, cls: Definition, name: str) -> Definition | None:
+    return next((holder for holder, _, _ in names.members(cls, name) if not holder.flags & IS_INTERFACE), None)
 
 
 def _asked_for(names: Names, cls: Definition, name: str, known: _Fitting) -> Iterator[Member]:
