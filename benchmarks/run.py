@@ -88,7 +88,10 @@ BENCHMARKS = {
         f"callgraph/sample.py {clone} --score callgraph/labels/{name}-{clone.partition('@')[2]}.jsonl"
         for name, clone in SAMPLED.items()
     ],
-    "selection": ["selection.py flask-3.1.0 --needs pytest<9 asgiref", "selection.py marshmallow-3.26.1"],
+    "selection": [
+        "selection.py flask-3.1.0 --needs pytest<9 asgiref",
+        "selection.py marshmallow-3.26.1 --needs pytest<9 simplejson",
+    ],
     "start-files": ["start_files.py expressjs+express@a3714473"],
     "savings": [f"savings.py INPUTS --set first # {ASKED['first']}"],
     "savings-fresh": [f"savings.py INPUTS --set fresh # {ASKED['fresh']}"],
