@@ -62,7 +62,7 @@ ASKED = {
     chosen: " ".join(origin.replace("/", "+") for origin, _ in repositories.values())
     for chosen, repositories in json.loads((HERE / "savings_repositories.json").read_bytes()).items()
 }
-PEERS = " ".join(f"--{name} {name}" for name in ("enola", "code-review-graph") if shutil.which(name))
+PEERS = " ".join(f"--{name} {path}" for name in ("enola", "code-review-graph") if (path := shutil.which(name)))
 
 # In a command, OWNER+NAME@COMMIT is checked out under WORK, and INPUTS is the folder. What follows # is needed too.
 BENCHMARKS = {
