@@ -1,10 +1,11 @@
-"""Make the missing vectors while no tool is being called, on one core."""
+"""While no tool is being called: give memory back, and make the missing vectors on one core."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable
 
+from tenure.mcp.tidying import tidy
 from tenure.model.errors import TenureError
 from tenure.operations.workspace import Workspace
 from tenure.repo.project import Project
@@ -28,10 +29,13 @@ def start_idling(locate: Callable[[], Project], last_call: Callable[[], float]) 
 
 def _run(locate: Callable[[], Project], last_call: Callable[[], float]) -> None:
     """After a whole round, it works again only once a call shows that someone is there."""
-    due, served = time.monotonic() + _QUIET, -1.0
+    due, served, tidied = time.monotonic() + _QUIET, -1.0, 0.0
     while True:
         time.sleep(_TICK)
         last = last_call()
+        if last != tidied and time.monotonic() > last + _QUIET:
+            tidy()
+            tidied = last
         if last == served or time.monotonic() < max(due, last + _QUIET):
             continue
         try:

@@ -14,6 +14,7 @@ from tenure.mcp.calls import Calls
 from tenure.mcp.idle import start_idling
 from tenure.mcp.refreshing import start_refreshing
 from tenure.mcp.server import INSTRUCTIONS, build_server
+from tenure.mcp.tidying import share_one_heap
 from tenure.model.errors import ProjectError, TenureError
 from tenure.operations import catalog
 from tenure.repo.project import Project, find_project
@@ -35,6 +36,7 @@ def serve(folder: str | None) -> NoReturn:
         print(f"Warning: {error}", file=sys.stderr)
     calls = Calls(locate)
     server = build_server(catalog.load_all(), calls, instructions)
+    share_one_heap()
     start_idling(locate, calls.last_call)
     start_refreshing(locate)
     # Each full collection would walk the SDK's many objects, and hold up a reply.
