@@ -260,3 +260,57 @@ def test_two_classes_may_each_come_before_the_other(ask):
     assert [(each.id, each.edge) for each in project.explore("A.size").callers] == [("a.py::use", "calls")]
     assert [(each.id, each.edge) for each in project.explore("B.size").callers] == [("a.py::use", "dispatch")]
     assert {each.id for each in project.impact(["B.size"]).dependents} == {"a.py::use", "a.py::A.size"}
+
+
+REPLACED = {
+    "job.py": """
+        class Job:
+            limit = 1
+            def run(self): return self.limit
+        class Slow(Job): pass
+        class Slower(Slow):
+            limit = 9
+        """,
+    "alias.py": """
+        class Job:
+            def limit(self): return 1
+            def run(self): return self.limit()
+        class Slower(Job):
+            limit = lambda self: 9
+        """,
+    "job.ts": """
+        class Job { limit = 1; run() { return this.limit } }
+        class Slower extends Job { limit = 9 }
+        """,
+    "job.php": """
+        <?php
+        class Job { protected $limit = 1; function run() { return $this->limit; } }
+        class Slower extends Job { protected $limit = 9; }
+        """,
+}
+
+
+@pytest.mark.parametrize("path", REPLACED)
+def test_a_field_is_used_by_what_uses_the_member_that_it_replaces(ask, path):
+    name = "Slower.$limit" if path.endswith(".php") else "Slower.limit"
+    dependents = ask({path: REPLACED[path]}).impact([name]).dependents
+    assert [(each.id, each.edge) for each in dependents] == [(f"{path}::Job.run", "dispatch")]
+
+
+def test_an_edit_of_such_a_field_reaches_them_but_a_question_about_its_class_does_not(ask, repo, edit):
+    project = ask({"job.py": REPLACED["job.py"]})
+    repo.commit()
+    assert project.impact(["Slower"]).dependents == []
+    edit("job.py", "limit = 9", "limit = 10")
+    assert [each.id for each in project.impact(diff="HEAD").dependents] == ["job.py::Job.run"]
+
+
+def test_a_field_of_java_only_hides_another(ask):
+    code = "class Job { int limit; int run() { return limit; } }\nclass Slower extends Job { int limit; }"
+    assert ask({"Job.java": code}).impact(["Slower.limit"]).dependents == []
+
+
+def test_a_constructor_that_nothing_calls_is_reached_by_what_hands_its_class_on(ask):
+    code = "import web\nclass Guard:\n    def __init__(self, app): pass\ndef start():\n    web.add(Guard)\n"
+    dependents = ask({"app.py": code}).impact(["Guard.__init__"]).dependents
+    assert [(each.id, each.edge) for each in dependents] == [("app.py::start", "implicit")]

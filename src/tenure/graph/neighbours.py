@@ -11,7 +11,7 @@ from tenure.model.graph import DELEGATES
 from tenure.store.index_reader import Link, Node
 
 DISPATCH = "dispatch"
-"""A use of a method that this one overrides."""
+"""A use of a member that this one overrides."""
 IMPLICIT = "implicit"
 """A use of a class whose method the language or a library calls."""
 
@@ -125,11 +125,34 @@ class Neighbours:
         if constructors:
             links = [(s, t, "calls" if t in constructors and k == "references" else k, at) for s, t, k, at in links]
         bases = self.overridden([node.key for node in nodes if node.kind in MEMBERS and node.key not in constructors])
+        bases = self._replaced(nodes) | bases
         self.into({base for above in bases.values() for base in above})
         for key, above in bases.items():
             for base in above:
                 links += [(source, key, DISPATCH, line) for source, line in self._dispatching(base)]
         return links
+
+    def _replaced(self, nodes: Collection[Node]) -> dict[int, list[int]]:
+        """For each field, the members of its name in the classes above. In a static language it only hides those."""
+        beside = self.graph.key_beside
+        fields = [node for node in nodes if node.kind == "field"]
+        fields = [node for node in fields if (language := language_of(node.path)) and not language.is_static]
+        # Where its whole class is asked about, the readers of a base's field would bury that class's own users.
+        whole = {(node.path, node.name) for node in nodes if node.kind == "class"} if fields else ()
+        fields = [node for node in fields if (node.path, node.name.rpartition(".")[0]) not in whole]
+        if not fields:
+            return {}
+        owners = {node.key: beside(node.key, node.name.rpartition(".")[0]) for node in fields}
+        self.load_ancestry(self.load(set(owners.values())))
+        found: dict[int, list[int]] = {}
+        for node in fields:
+            classes = [owners[node.key]]
+            for cls in classes:
+                classes += [base for base in sorted(self._ancestry.get(cls, ("", ()))[1]) if base not in classes]
+            leaf = node.name.rpartition(".")[2]
+            found[node.key] = [beside(cls.key, f"{cls.name}.{leaf}") for cls in self.load(classes[1:])]
+        known = {node.key for node in self.load({key for keys in found.values() for key in keys})}
+        return {field: [key for key in keys if key in known] for field, keys in found.items()}
 
     def _dispatching(self, base: int) -> list[tuple[int, int]]:
         """The uses of a method that may run any override of it. An overrider's call through `super` cannot."""
@@ -185,8 +208,10 @@ class Neighbours:
 
     def implicit_owner(self, node: Node, *, is_used: bool) -> Node | None:
         """The class of a method that may run with no call in the project: a special one, or a library's hook."""
-        if node.kind not in ("method", "property") or self.graph.is_constructor(node.id):
+        if node.kind not in ("method", "property"):
             return None
+        if self.graph.is_constructor(node.id):  # its class may be handed to a factory, or a container
+            return None if is_used else self.owner(node)
         if is_special(node.id):
             return self.owner(node)
         owner = None if is_used or node.kind == "property" else self.owner(node)

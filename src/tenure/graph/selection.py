@@ -156,7 +156,7 @@ class _Selector:
                 if distance == 0:  # these break if its name or its signature changes
                     self._reach(sources, 1, _State(False, True))
                 continue
-            if kind != "handles":
+            if kind != "handles" and (kind, node.kind) != (DISPATCH, "field"):
                 used.add(key)
             if node.name:
                 if kind == "references":

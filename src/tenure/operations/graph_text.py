@@ -26,7 +26,7 @@ UNSEEN = "The graph does not see uses by a name in a string, a template or a set
 
 _PER_FILE = 4
 _LEGEND = {
-    " (dispatch": "(dispatch): it calls a method that this one overrides.",
+    " (dispatch": "(dispatch): it uses a member that this one overrides.",
     " (implicit": "(implicit): it uses the class, and the language or a library may call the method.",
     " (maybe)": "(maybe): linked by a guess.",
 }
