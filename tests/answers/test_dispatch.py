@@ -278,6 +278,22 @@ REPLACED = {
         class Slower(Job):
             limit = lambda self: 9
         """,
+    "Job.kt": """
+        interface Job {
+            val limit: Int
+            fun run() = limit
+        }
+        class Slower(override val limit: Int) : Job
+        """,
+    "Job.cs": """
+        abstract class Job { public abstract int limit { get; } int run() => limit; }
+        class Slower : Job { public override int limit => 9; }
+        """,
+    "src/lib.rs": """
+        trait Job { const limit: u8; fn run() -> u8 { Self::limit } }
+        struct Slower;
+        impl Job for Slower { const limit: u8 = 9; }
+        """,
     "job.ts": """
         class Job { limit = 1; run() { return this.limit } }
         class Slower extends Job { limit = 9 }
@@ -293,7 +309,7 @@ REPLACED = {
 @pytest.mark.parametrize("path", REPLACED)
 def test_a_field_is_used_by_what_uses_the_member_that_it_replaces(ask, path):
     name = "Slower.$limit" if path.endswith(".php") else "Slower.limit"
-    dependents = ask({path: REPLACED[path]}).impact([name]).dependents
+    dependents = ask({path: REPLACED[path]}).impact([name], depth=1).dependents
     assert [(each.id, each.edge) for each in dependents] == [(f"{path}::Job.run", "dispatch")]
 
 
@@ -314,3 +330,17 @@ def test_a_constructor_that_nothing_calls_is_reached_by_what_hands_its_class_on(
     code = "import web\nclass Guard:\n    def __init__(self, app): pass\ndef start():\n    web.add(Guard)\n"
     dependents = ask({"app.py": code}).impact(["Guard.__init__"]).dependents
     assert [(each.id, each.edge) for each in dependents] == [("app.py::start", "implicit")]
+
+
+def test_a_method_overrides_one_that_is_declared_in_one_part_and_defined_in_another(ask):
+    swift = "protocol Job { func run() }\nextension Job { func run() {} }\nstruct Slow: Job { func run() {} }\n"
+    project = ask(
+        {
+            "Job.swift": f"{swift}func use(job: Job) {{ job.run() }}\n",
+            "task.h": "struct Task { virtual void run(); };\n",
+            "task.cpp": '#include "task.h"\nvoid Task::run() {}\nvoid use(Task* task) { task->run(); }\n',
+            "quick.cpp": '#include "task.h"\nstruct Quick : Task { void run() override {} };\n',
+        }
+    )
+    assert [each.id for each in project.explore("Slow.run").callers] == ["Job.swift::use"]
+    assert [each.id for each in project.explore("Quick.run").callers] == ["task.cpp::use"]

@@ -43,11 +43,12 @@ def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name:
     above = [(base, key, entry) for base in ancestors if (entry := base.unit.entry(key := f"{base.key}.{name}"))]
     if above and (own := cls.unit.entry(key := f"{cls.key}.{name}")):
         above = [member for member in above if fits((cls, key, own), member)]
-    return [
-        member
-        for member in above
-        if not any(other[0] is not member[0] and member[0] in names.lineage(other[0]) for other in above)
-    ]
+    return [member for member in above if not any(_is_below(names, other[0], member[0]) for other in above)]
+
+
+def _is_below(names: Names, cls: Definition, other: Definition) -> bool:
+    """The parts of one class are each in the other's lineage, and neither is below the other."""
+    return cls is not other and other in names.lineage(cls) and cls not in names.lineage(other)
 
 
 def _joined(names: Names, cls: Definition) -> dict[str, set[tuple[Definition, ...]]]:

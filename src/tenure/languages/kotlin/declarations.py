@@ -392,6 +392,8 @@ class KotlinDeclarations(KotlinExpressions):
             return builtin("Array", known) if "vararg" in modifiers.words else known
 
         self.declare_field(node, place, declared, source, start=modifiers.start, is_public=is_public)
+        if self.scope.holder and "override" in modifiers.words:
+            self.scope.holder.methods[name] = None
         if is_public:  # as Java reads and writes it
             held, symbol = (NAME, self.scope.key_for(name)), self.scope.symbol_for(name)
             is_question = starts_with_is(name)

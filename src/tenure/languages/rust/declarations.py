@@ -278,6 +278,8 @@ class RustDeclarations(RustExpressions):
     def _constant(self, node: Node) -> Expr:
         place, value = node.child_by_field_name("name") or node, node.child_by_field_name("value")
         self.declare_field(node, place, partial(self.field, node, "type"), value)
+        if self.scope.holder and not self.scope.is_function:  # it may be one that a trait asks for
+            self.scope.holder.methods[self.word(place)] = None
         return UNKNOWN
 
     def keeps_value(self, declared: Expr, value: Expr) -> bool:
