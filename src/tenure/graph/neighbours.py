@@ -126,10 +126,10 @@ class Neighbours:
             links = [(s, t, "calls" if t in constructors and k == "references" else k, at) for s, t, k, at in links]
         bases = self.overridden([node.key for node in nodes if node.kind in MEMBERS and node.key not in constructors])
         bases = self._replaced(nodes) | bases
-        self.into({base for above in bases.values() for base in above})
+        self.into(distinct := {base for above in bases.values() for base in above})
+        dispatching = {base: self._dispatching(base) for base in distinct}
         for key, above in bases.items():
-            for base in above:
-                links += [(source, key, DISPATCH, line) for source, line in self._dispatching(base)]
+            links += [(source, key, DISPATCH, line) for base in above for source, line in dispatching[base]]
         return links
 
     def _replaced(self, nodes: Collection[Node]) -> dict[int, list[int]]:
@@ -146,13 +146,17 @@ class Neighbours:
         self.load_ancestry(self.load(set(owners.values())))
         found: dict[int, list[int]] = {}
         for node in fields:
-            classes = [owners[node.key]]
-            for cls in classes:
-                classes += [base for base in sorted(self._ancestry.get(cls, ("", ()))[1]) if base not in classes]
             leaf = node.name.rpartition(".")[2]
-            found[node.key] = [beside(cls.key, f"{cls.name}.{leaf}") for cls in self.load(classes[1:])]
+            found[node.key] = [beside(cls.key, f"{cls.name}.{leaf}") for cls in self._ancestors(owners[node.key])]
         known = {node.key for node in self.load({key for keys in found.values() for key in keys})}
         return {field: [key for key in keys if key in known] for field, keys in found.items()}
+
+    def _ancestors(self, key: int) -> list[Node]:
+        """Nearest first, of a class whose ancestry has been loaded."""
+        classes = [key]
+        for cls in classes:
+            classes += [base for base in sorted(self._ancestry.get(cls, ("", ()))[1]) if base not in classes]
+        return self.load(classes[1:])
 
     def _dispatching(self, base: int) -> list[tuple[int, int]]:
         """The uses of a method that may run any override of it. An overrider's call through `super` cannot."""

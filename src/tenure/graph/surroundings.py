@@ -1,6 +1,7 @@
 """What lies around one symbol, file, folder or package."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tenure.graph import endpoints, walks
@@ -39,14 +40,12 @@ def surroundings(graph: Graph, project: Project, target: Target, ids: Sequence[s
     is_files = target.kind in ("file", "folder")
     kinds = ("imports",) if is_files else ()
     importers = walks.importers(near, target.id) if target.kind == "package" else ()
-    users = walks.traverse(near, inside, importers, inwards=True, kinds=kinds, depth=1, limit=1, peek=False).nodes
-    uses = walks.traverse(near, inside, inwards=False, kinds=kinds, depth=1, limit=1, peek=False).nodes
+    step = partial(walks.traverse, near, inside, depth=1, limit=1, peek=False)
+    users, uses = step(importers, inwards=True, kinds=kinds).nodes, step(inwards=False, kinds=kinds).nodes
     # What both reads and writes a table, or both calls and overrides a method, is listed as each.
     if also := ["reads"] if target.kind == "table" else ["overrides"] if target.kind in MEMBERS else []:
-        more = walks.traverse(near, inside, inwards=True, kinds=also, depth=1, limit=1, peek=False).nodes
-        users = sorted(dict.fromkeys([*users, *more]), key=lambda each: each.is_test)
-        more = walks.traverse(near, inside, inwards=False, kinds=also, depth=1, limit=1, peek=False).nodes
-        uses = list(dict.fromkeys([*uses, *more]))
+        users = sorted(dict.fromkeys([*users, *step(inwards=True, kinds=also).nodes]), key=lambda each: each.is_test)
+        uses = list(dict.fromkeys([*uses, *step(inwards=False, kinds=also).nodes]))
     tests = select_tests(near, inside or near.named(each.id for each in users), most_edges=_EDGES_TO_TESTS)
     if target.kind == "route":
         tests = with_requests(graph, project, tests._replace(others=[]), {target.id: 0})
