@@ -43,7 +43,7 @@ class HostedBase(Project):
 
         return HostedResources(self.database, self.row, self.audit)
 
-    @property
+    @cached_property
     def tree_folder(self) -> Path:
         return self.cache / self.row.identity
 

@@ -90,6 +90,7 @@ class Base:
         self.vocabulary = Vocabulary(self._aliases) if self._aliases else built_in()
         self.files = EventFiles(project) if project else None
         self.folder = folder or (project.tree_cache if project else personal_folder())
+        self._view_path = self.folder / PROJECTION
         self._log_folder = project.clone_folder if project else self.folder
         self.log = log or EventLog(self._log_folder / LOG)
         self.lessons = LessonStore(self.folder / LESSONS)
@@ -119,7 +120,7 @@ class Base:
         stamps = self.files.stamps() if self.files else {}
         self._lessons_revision = self.lessons.revision()
         is_empty = not stamps and not self._lessons_revision and not self.log.state()[0]
-        self._recovering(lambda: self._catch_up(stamps), None if is_empty else self.folder / PROJECTION)
+        self._recovering(lambda: self._catch_up(stamps), None if is_empty else self._view_path)
         problems = self.view.problems() if self.files else []
         for problem in problems[:_PROBLEMS_SHOWN]:
             self.warn(problem)
@@ -175,6 +176,8 @@ class Base:
         """Apply what changed in the log and, given their stamps, in the files. The projection is locked."""
         self.log.refresh()
         notes, expected = self.view.notes(), self._expected_notes()
+        if notes == expected and stamps is None:
+            return
         # A projection that was built before the log existed is still good.
         is_same = notes.get("built by") == expected["built by"] and notes.get("log") in ("", expected["log"])
         if is_same and self.log.continues(int(notes["revision"])):
@@ -330,13 +333,15 @@ class Base:
         return self._packages
 
     def topics(self) -> Topics:
-        return Topics([event_of(row) for row in self.view.events_upstream([TOPIC_EVENTS])], self.vocabulary)
+        # Most bases have no such event, and a recursive query costs much to start.
+        rows = self.view.events_upstream([TOPIC_EVENTS]) if self.view.has_upstream(TOPIC_EVENTS) else []
+        return Topics(list(map(event_of, rows)), self.vocabulary)
 
     def records(self, ids: Iterable[str]) -> list[Record]:
-        return list(map(Record.unpacked, self.view.bodies(ids)))
+        return Record.all_unpacked(self.view.bodies(ids))
 
     def keyed(self, keys: Iterable[str], *, not_ended_at: str = "", limit: int = -1) -> list[Record]:
-        return list(map(Record.unpacked, self.view.keyed(keys, not_ended_at=not_ended_at, limit=limit)))
+        return Record.all_unpacked(self.view.keyed(keys, not_ended_at=not_ended_at, limit=limit))
 
     def giving(self, topics: Topics, topic: str, not_ended_at: str = "") -> list[Record]:
         """The facts that give a topic a value, in any scope."""
@@ -369,7 +374,7 @@ class Base:
         self._unwritten = []
         is_durable = False
         with self.log.writing():
-            self._recovering(self._follow_log, self.folder / PROJECTION)
+            self._recovering(self._follow_log, self._view_path)
             try:
                 with self.view.writing():
                     self._follow(None)

@@ -1,8 +1,8 @@
 """How well a fact answers some words. A weak match scores nothing, so that no neighbour passes for an answer."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
+from functools import cache, cached_property, partial
 from itertools import combinations
 from math import fsum, log
 
@@ -80,6 +80,9 @@ class Query:
         self._is_lenient = lenient
         self._is_broad = _BROAD.search(text) is not None
         self._stored: dict[str, Candidate] = {}
+        self._has_marks = False
+        """Whether a stored candidate is marked if any of its names has a term of the query."""
+        self._sufficing: dict[frozenset[str], bool] = {}
         clauses = [] if self._is_pasted else (set(self._terms(part)) & self._needed for part in _CLAUSES.split(text))
         self._clauses = [clause for clause in (self._needed, *clauses) if clause]
         self._runs = set(_runs(self._sequence))
@@ -126,18 +129,21 @@ class Query:
             runs = sorted(run for run in self._runs if all(self._counts.get(term, 0) > _FETCHED for term in run))
             searches.update(runs[:_MOST_TERMS])
         wanted = max(_SCORED_PER_SHOWN * limit, _FETCHED // 2)
-        marks = [IN_A_NAME + term for term in known]
-        # Each set of the common terms has a search of its own, so one that is too few need find only facts by name.
-        is_exhaustive = len(common) <= _COMBINED and not self._is_pasted
-
-        def search(terms: tuple[str, ...], most: int, holding_at: str | None = None) -> list[Candidate]:
-            is_too_few = is_exhaustive and terms[0] in common and not self._suffices(terms)
-            return self._view.containing(terms, most, holding_at, marks, only_marked=is_too_few)
-
-        found = self._fetch(search, searches, time, max(wanted, _FETCHED))
-        if not self._is_pasted:
-            found = [row for row in found if row.is_marked or self._suffices(row.words.split())]
-        ranked = self._ranked(found, time)
+        most, marks = max(wanted, _FETCHED), [IN_A_NAME + term for term in known]
+        by_name: list[Candidate] = []
+        too_few: set[tuple[str, ...]] = set()
+        if len(common) <= _COMBINED and not self._is_pasted:
+            # Each set of the common terms has a search of its own, so one that is too few need find only facts by name.
+            too_few = {terms for terms in searches if terms[0] in common and not self._suffices(terms)}
+        if too_few and len(by_name := self._view.marked([IN_A_NAME + term for term in common], most)) < most:
+            searches -= too_few
+        else:
+            by_name = []
+        found = {row.id: row for row in by_name} | self._fetch(searches, time, most, marks, too_few)
+        rows = [row for row in found.values() if self._is_pasted or row.is_marked or self._suffices(row.words.split())]
+        self._stored |= found
+        self._has_marks = len(known) < _MOST_TERMS
+        ranked = self._ranked(rows, time)
         holding = [row for row in ranked if time and _holds(row, time)]
         return list(dict.fromkeys(row.id for row in (*holding[:wanted], *ranked[:wanted])))
 
@@ -145,24 +151,34 @@ class Query:
         """The ids of the facts that hold at `time` and share the most with the query's rarest words."""
         rarest = self._by_rarity()[:_RAREST]
         searches = {(term,) for term in rarest} | {tuple(rarest[at : at + 2]) for at in range(len(rarest))}
-        found = self._fetch(self._view.containing, searches, time, _FETCHED // 2)
-        return [row.id for row in self._ranked(found, time) if _holds(row, time)][:limit]
+        found = self._fetch(searches, time, _FETCHED // 2).values()
+        return [row.id for row in self._ranked([row for row in found if _holds(row, time)], time)][:limit]
 
     def _by_rarity(self) -> list[str]:
         return sorted(self._needed & self._counts.keys(), key=lambda term: (self._counts[term], term))
 
     def _fetch(
-        self, search: Callable[..., list[Candidate]], searches: set[tuple[str, ...]], time: str | None, most: int
-    ) -> list[Candidate]:
-        """The facts that have all the terms of any search."""
-        found: dict[str, Candidate] = {}
-        for terms in searches:
-            rows = search(terms, most)
-            if time and len(rows) == most and sum(_holds(row, time) for row in rows) < most / 2:
-                rows += search(terms, most, time)
-            found |= {row.id: row for row in rows}
-        self._stored |= found
-        return list(found.values())
+        self,
+        searches: set[tuple[str, ...]],
+        time: str | None,
+        most: int,
+        marks: Sequence[str] = (),
+        by_name_only: Container[tuple[str, ...]] = (),
+    ) -> dict[str, Candidate]:
+        """The facts that have all the terms of any search. Each term of each costs a seek, so none is sought twice."""
+        rare = [terms[0] for terms in searches if len(terms) == 1 and self._counts[terms[0]] <= most]
+        rows = self._view.containing_any(rare, marks)
+        exhausted = [{term} for term in rare]
+        for terms in sorted(searches, key=len):
+            if any(each.issubset(terms) for each in exhausted):
+                continue
+            search = partial(self._view.containing, terms, most, marks=marks, only_marked=terms in by_name_only)
+            rows += (latest := search())
+            if len(latest) < most:
+                exhausted += [] if terms in by_name_only else [set(terms)]
+            elif time and sum(_holds(row, time) for row in latest) < most / 2:
+                rows += search(time)
+        return {row.id: row for row in rows}
 
     def _ranked(self, rows: list[Candidate], time: str | None) -> list[Candidate]:
         def promise(row: Candidate) -> tuple[float, bool, int, str, str]:
@@ -173,12 +189,13 @@ class Query:
     def _weight(self, words: Iterable[str]) -> float:
         return fsum(map(self._weights.__getitem__, self._weights.keys() & words))
 
-    def _suffices(self, sequence: Sequence[str]) -> bool:
-        """Whether these words could make a fact an answer, though the query has none of its names."""
-        words = set(sequence)
-        if self._is_enough(self._needed & words, words, titled=False):
-            return True
-        return bool(self._runs) and any(run <= words for run in self._needed_in_runs)
+    def _suffices(self, words: Iterable[str]) -> bool:
+        """Whether these words could make a fact an answer, though the query has none of its names. Not when pasted."""
+        matched = frozenset(self._needed.intersection(words))
+        if matched not in self._sufficing:
+            is_quoted = any(run <= matched for run in self._needed_in_runs)
+            self._sufficing[matched] = is_quoted or self._is_enough(matched, matched, titled=False)
+        return self._sufficing[matched]
 
     def score(self, fact: Fact, *, as_stored: bool = True) -> float:
         """Zero if the fact is no answer. Otherwise higher is better, and about 1 means that it has every word."""
@@ -191,8 +208,10 @@ class Query:
         if not matched:
             return 0
         quoted = len(self._runs.intersection(_runs(sequence))) if self._runs else 0
-        named = self._names(*fact.about, fact.replacement)
-        titled = self._names(fact.topic, None if _NOT_A_SUBJECT.fullmatch(fact.value or "") else fact.value)
+        named = titled = False
+        if not stored or stored.is_marked or not self._has_marks:
+            named = self._names(*fact.about, fact.replacement)
+            titled = self._names(fact.topic, None if _NOT_A_SUBJECT.fullmatch(fact.value or "") else fact.value)
         if not (quoted or named or self._is_enough(matched, words, titled)):
             return 0
         if (fact.kind == "fix" or self._is_error) and self._is_another_error(fact):
@@ -235,7 +254,7 @@ class Query:
                 return True
         return False
 
-    def _is_enough(self, matched: set[str], words: set[str], titled: bool) -> bool:
+    def _is_enough(self, matched: Set[str], words: Set[str], titled: bool) -> bool:
         if self._is_lenient:
             return titled or len(matched) >= min(2, len(self._needed) // 2)
         if self._is_pasted:

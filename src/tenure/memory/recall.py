@@ -70,8 +70,13 @@ class Hit(NamedTuple):
 def answer(memory: "Memory", question: Question) -> Answer:
     place = Place(question.about, memory.code, with_neighbours=question.with_neighbours) if question.about else None
     bases = memory.bases if question.followed is None else memory.followed if question.followed else memory.own
-    searches = [_Search(base, question, place) for base in bases if base.view.ids_starting("", 1)]
-    hits = [hit for search in searches for hit in search.hits()]
+    searches: list[_Search] = []
+    hits: list[Hit] = []
+    for base in bases:
+        with base.view.reading():
+            if base.view.ids_starting("", 1):
+                searches.append(_Search(base, question, place))
+                hits += searches[-1].hits()
     if question.by_meaning and not (question.topic or question.known_at) and all(hit.score < _FULL for hit in hits):
         hits = [hit for search in searches for hit in search.hits_by_meaning(strictly=bool(hits))]
     if question.query and not place and not question.lenient:
@@ -121,8 +126,8 @@ def _without_repeats(hits: list[Hit]) -> list[Hit]:
         if hit.search.base.name and hit.record.id in own:
             continue
         fact = hit.record.fact
-        same = (sentence_key(fact.text), fact.why, fact.topic, fact.valid_to, *fact.scope, *fact.about, *fact.evidence)
-        kept.setdefault(fact.id if fact.value else (fact.kind, *same), hit)
+        same = (fact.kind, fact.why, fact.topic, fact.valid_to, *fact.scope, *fact.about, *fact.evidence)
+        kept.setdefault(fact.id if fact.value else (sentence_key(fact.text), *same), hit)
     return list(kept.values())
 
 

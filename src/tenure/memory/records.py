@@ -1,8 +1,10 @@
 """A fact over all of valid time: what the fold produces and the projection stores."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from itertools import starmap
+from typing import Any, NamedTuple
 
 from tenure.model.events import Anchor, root_id
 from tenure.model.facts import ENDED, IN_FORCE, Evidence, Fact, Rule
@@ -51,13 +53,14 @@ class Record:
         return first if first in ("proposed", "pending", "retracted") else "counted"
 
     def phase(self, time: str) -> Phase:
-        if self.standing == "retracted":
-            return self.phases[0]
+        first = self.phases[0]
+        if first.status == "retracted":
+            return first
         if time < self.start:
             if self.start == self.end:
                 return self.phases[-1]
             return Phase(time, "scheduled", f"takes effect on {day(self.start)}")
-        return next(phase for phase in reversed(self.phases) if phase.start <= time)
+        return first if len(self.phases) == 1 else next(each for each in reversed(self.phases) if each.start <= time)
 
     def in_force(self, time: str) -> bool:
         return self.phase(time).status in IN_FORCE
@@ -67,8 +70,9 @@ class Record:
 
     def at(self, time: str) -> Fact:
         """The fact with the status that it had, or will have, at a time."""
-        phase = self.phase(time)
-        return replace(self.fact, status=phase.status, reason=phase.reason)
+        fact, phase = self.fact, self.phase(time)
+        is_same = fact.status == phase.status and fact.reason == phase.reason
+        return fact if is_same else replace(fact, status=phase.status, reason=phase.reason)
 
     def packed(self) -> str:
         fact = {name: value for name, value in vars(self.fact).items() if value}
@@ -82,7 +86,16 @@ class Record:
 
     @classmethod
     def unpacked(cls, packed: str) -> "Record":
-        fact, start, end, phases, anchors, packages, *flags = json.loads(packed)
-        fact["evidence"] = [Evidence(**each) for each in fact.get("evidence", ())]
-        fact["rules"] = [Rule(**each) for each in fact.get("rules", ())]
-        return cls(Fact(**fact), start, end or NEVER, [Phase(*each) for each in phases], anchors, packages, *flags)
+        return cls._of(*json.loads(packed))
+
+    @classmethod
+    def all_unpacked(cls, packed: Iterable[str]) -> list["Record"]:
+        return list(starmap(cls._of, json.loads(f"[{','.join(packed)}]")))
+
+    @classmethod
+    def _of(cls, fact: dict[str, Any], start: str, end: str | None, phases: list[Any], *rest: Any) -> "Record":
+        if "evidence" in fact:
+            fact["evidence"] = [Evidence(**each) for each in fact["evidence"]]
+        if "rules" in fact:
+            fact["rules"] = [Rule(**each) for each in fact["rules"]]
+        return cls(Fact(**fact), start, end or NEVER, list(map(Phase._make, phases)), *rest)

@@ -39,9 +39,9 @@ def to_json(value: Any) -> Any:
     if kind in _PLAIN:
         return value
     if kind is list:
-        return list(map(to_json, value))
+        return list(map(to_json, value)) if value else []
     if (names := _field_names(kind)) is not None:
-        return {key: to_json(getattr(value, name)) for key, name in names}
+        return {key: item if type(item := getattr(value, name)) in _PLAIN else to_json(item) for key, name in names}
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, str | int | float):

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -135,7 +135,7 @@ class Projection:
 
     def _open(self, path: Path | None) -> None:
         self.path = path
-        self.is_mapped = False
+        self.is_mapped = self._is_writing = self._has_tables = False
         with self._explained():
             self._connection = sqlite3.connect(
                 path or ":memory:", timeout=PATIENCE, isolation_level=None, check_same_thread=False
@@ -154,15 +154,29 @@ class Projection:
         self._connection.close()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """What is read inside is of one moment, whatever others write, and takes one lock. Nothing may be written."""
         if self._connection.in_transaction:
             yield
             return
+        self._rows("BEGIN")
+        try:
+            yield
+        finally:
+            self._connection.rollback()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        if self._is_writing:
+            yield
+            return
         self._rows("BEGIN IMMEDIATE")
+        self._is_writing = True
         try:
             yield
             self._rows("COMMIT")
         finally:
+            self._is_writing = False
             self._connection.rollback()
 
     def reset(self, notes: Mapping[str, str]) -> None:
@@ -188,11 +202,15 @@ class Projection:
         self.is_mapped = True
 
     def copy_to(self, path: Path) -> None:
+        """The copy's full-text index is in one piece, so that looking a word up takes one seek."""
         self._rows("VACUUM INTO ?", str(path))
+        with self._explained(), closing(sqlite3.connect(path, isolation_level=None)) as copy:
+            copy.executescript("PRAGMA synchronous = OFF; INSERT INTO postings (postings) VALUES ('optimize')")
 
     def notes(self) -> dict[str, str]:
-        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'notes'"):
+        if not (self._has_tables or self._rows("SELECT 1 FROM sqlite_master WHERE name = 'notes'")):
             return {}
+        self._has_tables |= not self._is_writing
         return dict(self._rows("SELECT name, value FROM notes"))
 
     def note(self, notes: Mapping[str, str]) -> None:
@@ -250,6 +268,9 @@ class Projection:
     def events_upstream(self, nodes: Iterable[str]) -> list[EventRow]:
         statement = f"{_UPSTREAM} SELECT {_EVENT} FROM reached CROSS JOIN events ON id = node"
         return list(map(EventRow._make, self._rows(statement, _listed(nodes))))
+
+    def has_upstream(self, node: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM links WHERE reader = ? LIMIT 1", node))
 
     def sources_starting(self, prefix: str) -> Iterator[str]:
         """Each distinct source of a link that starts with `prefix`, at the cost of one look-up each."""
@@ -396,32 +417,34 @@ class Projection:
     ) -> list[Candidate]:
         """Facts that have all the words, the last changed first. `marks` are keys to look out for."""
         tokens = list(map(_token, marks))
-        query = " AND ".join('"' + word.replace('"', '""') + '"' for word in words)
-        query += f" AND ({' OR '.join(tokens)})" if only_marked else ""
-        is_marked = " OR ".join(f"instr(keys, ?{4 + at})" for at in range(len(tokens))) or "0"
-        rows = self._rows(
-            f"SELECT id, start, end, standing, words, {is_marked} {_MATCHING}"
-            " AND (?2 IS NULL OR (start <= ?2 AND end > ?2 AND standing != 'retracted'))"
-            " ORDER BY postings.rowid DESC LIMIT ?3",
-            query,
-            holding_at,
-            limit,
-            *tokens,
-        )
-        return list(map(Candidate._make, rows))
+        query = " AND ".join(map(_quoted, words)) + (f" AND ({' OR '.join(tokens)})" if only_marked else "")
+        holding = "AND (?2 IS NULL OR (start <= ?2 AND end > ?2 AND standing != 'retracted'))"
+        return self._candidates(tokens, f"{holding} ORDER BY postings.rowid DESC LIMIT ?3", query, holding_at, limit)
+
+    def containing_any(self, words: Sequence[str], marks: Iterable[str]) -> list[Candidate]:
+        """Every fact that has one of the words, in no order."""
+        return self._candidates(list(map(_token, marks)), "", " OR ".join(map(_quoted, words))) if words else []
+
+    def marked(self, marks: Iterable[str], limit: int) -> list[Candidate]:
+        """Facts that have one of the keys, in no order."""
+        statement = f"SELECT id, start, end, standing, words, 1 {_MATCHING} LIMIT ?2"
+        return list(map(Candidate._make, self._rows(statement, " OR ".join(map(_token, marks)), limit)))
+
+    def _candidates(self, tokens: Sequence[str], rest: str, *values: object) -> list[Candidate]:
+        is_marked = " OR ".join(f"instr(keys, ?{len(values) + at + 1})" for at in range(len(tokens))) or "0"
+        statement = f"SELECT id, start, end, standing, words, {is_marked} {_MATCHING} {rest}"
+        return list(map(Candidate._make, self._rows(statement, *values, *tokens)))
 
     def _bodies(self, rest: str, *values: object) -> list[str]:
         return [row[0] for row in self._rows(f"SELECT body {rest}", *values)]
 
     def _rows(self, statement: str, *values: object) -> list[Any]:
-        was_writing = self._connection.in_transaction
         try:
-            with self._explained():
-                return self._connection.execute(statement, values).fetchall()
-        except ProjectionError as error:
+            return self._connection.execute(statement, values).fetchall()
+        except sqlite3.DatabaseError as cause:
             mend, self.mend = self.mend, None
-            if not mend or not error.is_damaged or was_writing:
-                raise
+            if not mend or not is_damage(cause) or self._is_writing:
+                raise self._error(cause) from cause
         mend()
         self.mend = None
         return self._rows(statement, *values)
@@ -435,11 +458,14 @@ class Projection:
         try:
             yield
         except sqlite3.DatabaseError as cause:
-            refusal = unusable(self.path, cause)
-            error = ProjectionError(refusal.problem, refusal.remedy)
-            error.path = self.path
-            error.is_damaged = is_damage(cause)
-            raise error from cause
+            raise self._error(cause) from cause
+
+    def _error(self, cause: sqlite3.DatabaseError) -> ProjectionError:
+        refusal = unusable(self.path, cause)
+        error = ProjectionError(refusal.problem, refusal.remedy)
+        error.path = self.path
+        error.is_damaged = is_damage(cause)
+        return error
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
@@ -448,6 +474,10 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
 
 def _listed(items: Iterable[str]) -> str:
     return json.dumps(list(items))
+
+
+def _quoted(word: str) -> str:
+    return '"' + word.replace('"', '""') + '"'
 
 
 def _token(key: str) -> str:
