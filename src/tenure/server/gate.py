@@ -1,9 +1,10 @@
-"""Let a request with a token through to a thread, at the cost of one read of the database."""
+"""Let a request with a token through to a thread, at the cost of at most one read of the database."""
 
 import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from starlette.requests import Request
@@ -49,12 +50,15 @@ class Gate:
             raise RateLimitedError(f"This token may make {rate:,} requests a second.", "Try again in a second.")
 
     async def enter(self, lane: Lane, work: Callable[[Caller], Done]) -> Done:
-        if not self._is_known and self._service.failure_rates.is_empty(self._address):
+        service = self._service
+        if not self._is_known and service.failure_rates.is_empty(self._address):
             # A proxy's clients may share an address, so a good token must still get in.
-            if self._service.lanes.suspects.is_full:
+            if service.lanes.suspects.is_full:
                 raise _too_many_failures()
-            await self._service.lanes.suspects.run(self._identify)
-        return await lane.run(lambda: self.audited(self._identify(), self._route, work))
+            alone = partial(tokens.present, service.database, self._digest, self._base)
+            await service.lanes.suspects.run(lambda: self._identify(alone))
+        with service.token_checks.waiting(self._digest, self._base) as check:
+            return await lane.run(lambda: self.audited(self._identify(check), self._route, work))
 
     async def screen(self, admit: Callable[[Caller], object] = id, *, always: bool = False) -> None:
         """Check the token ahead of a body that is not small, so that a stranger cannot make the server hold it."""
@@ -77,13 +81,13 @@ class Gate:
                     audit.record(self._service.database, caller.actor, caller.base, action, refused=True)
             raise
 
-    def _identify(self) -> Caller:
+    def _identify(self, check: Callable[[], tokens.Presented | None]) -> Caller:
         service = self._service
         # Otherwise each request in the queue would wait for a lost database in its turn.
         if service.lost_at > self._came_at:
             raise UnavailableError("The database was lost while this request waited.")
         try:
-            found = tokens.present(service.database, self._digest, self._base)
+            found = check()
         except UnavailableError:
             service.lost_at = time.monotonic()
             raise

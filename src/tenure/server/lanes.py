@@ -1,13 +1,19 @@
 """Pools of threads, first come first served. Slow work has its own, so that it cannot hold up quick work."""
 
 import asyncio
+import threading
+import time
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from tenure.server.errors import BusyError
 
 Done = TypeVar("Done")
+
+_SLOW = 0.015
+"""Seconds."""
 
 
 class Lane:
@@ -29,19 +35,84 @@ class Lane:
             raise BusyError("The server has too many requests waiting.", "Try again shortly.")
         self.load += 1
         try:
-            return await asyncio.wrap_future(self._pool.submit(work))
+            return await asyncio.wrap_future(self._submit(work))
         finally:
             self.load -= 1
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
+    def _submit(self, work: Callable[[], Done]) -> Future[Done]:
+        return self._pool.submit(work)
+
+
+class Relay(Lane):
+    """Quick jobs run one after another. Only when one turns out slow does another thread take over those behind it.
+
+    Threads that run together trade the GIL at every row that SQLite gives. That costs each of them time, and makes a
+    write wait behind all of them at each of its many steps.
+    """
+
+    def __init__(self, name: str, threads: int, room: int) -> None:
+        super().__init__(name, threads, room)
+        self._waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
+        self._lock = threading.Lock()
+        self._spare = threads
+        self._leader: object = None
+        """Stands for the thread that takes the next job."""
+        self._slow_at = 0.0
+        self._is_watched = False
+
+    def close(self) -> None:
+        with self._lock:
+            while self._waiting:
+                self._waiting.pop()[1].cancel()
+        super().close()
+
+    def _submit(self, work: Callable[[], Done]) -> Future[Done]:
+        self._waiting.append((work, done := Future[Done]()))
+        self._see_to_waiting()
+        return done
+
+    def _see_to_waiting(self) -> None:
+        with self._lock:
+            if self._waiting and self._spare and (not self._leader or time.monotonic() > self._slow_at):
+                self._spare -= 1
+                self._leader, self._slow_at = object(), time.monotonic() + _SLOW
+                self._pool.submit(self._work_off, self._leader)
+        if self._waiting and not self._is_watched:
+            self._is_watched = True
+            asyncio.get_running_loop().call_later(_SLOW, self._look_again)
+
+    def _look_again(self) -> None:
+        self._is_watched = False
+        self._see_to_waiting()
+
+    def _work_off(self, me: object) -> None:
+        while job := self._next(me):
+            work, done = job
+            if done.set_running_or_notify_cancel():
+                try:
+                    done.set_result(work())
+                except BaseException as error:  # noqa: BLE001 - it is raised where the job is awaited
+                    done.set_exception(error)
+
+    def _next(self, me: object) -> tuple[Callable[[], Any], Future[Any]] | None:
+        with self._lock:
+            if self._waiting and (self._leader is me or time.monotonic() > self._slow_at):
+                self._leader, self._slow_at = me, time.monotonic() + _SLOW
+                return self._waiting.popleft()
+            if self._leader is me:
+                self._leader = None
+            self._spare += 1
+            return None
+
 
 class Lanes:
     """Together they have fewer threads than the database has connections. More would only contend for the GIL."""
 
     def __init__(self) -> None:
-        self.reads = Lane("reads", 4, 1_000)
+        self.reads = Relay("reads", 4, 1_000)
         self.writes = Lane("writes", 4, 500)
         """Apart from the reads, since a write may wait for another's lock."""
         self.bulk = Lane("bulk", 2, 64)

@@ -17,6 +17,7 @@ from tenure.server.metrics import Metrics
 from tenure.server.rates import Buckets
 from tenure.server.settings import FAILURES_A_SECOND, FAILURES_AT_ONCE, Settings
 from tenure.server.site import Site
+from tenure.server.token_checks import TokenChecks
 from tenure.store.team import tokens
 from tenure.store.team.audit import DueEntry
 from tenure.store.team.bases import BaseRow
@@ -37,6 +38,7 @@ class Service:
         self.lanes = Lanes()
         self.metrics = Metrics(self.lanes.all)
         self.stopping = threading.Event()
+        self.token_checks = TokenChecks(site.database)
         self.token_rates = Buckets(settings.rate, 2 * settings.rate)
         self.failure_rates = Buckets(FAILURES_A_SECOND, FAILURES_AT_ONCE)
         self.refusal_rates = Buckets(1 / 60, 200)

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from tenure.model.times import clock
@@ -33,9 +34,10 @@ class Presented(NamedTuple):
 
 
 _TOKEN = ", ".join(f"tokens.{name}" for name in TokenRow._fields)
-_PRESENTED = f"""SELECT grants.role, {_TOKEN}, {COLUMNS} FROM tokens
-    LEFT JOIN bases ON bases.name = ? LEFT JOIN grants ON grants.token = tokens.id AND grants.base = bases.id
-    WHERE digest = ? AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)"""
+_PRESENTED = f"""SELECT digest, column2, grants.role, {_TOKEN}, {COLUMNS} FROM (VALUES {{}}) AS asked
+    JOIN tokens ON digest = column1 LEFT JOIN bases ON bases.name = column2
+    LEFT JOIN grants ON grants.token = tokens.id AND grants.base = bases.id
+    WHERE revoked_at IS NULL AND (expires_at IS NULL OR expires_at > ?)"""
 
 
 def digest_of(secret: str) -> str:
@@ -58,11 +60,19 @@ def create_token(
 
 
 def present(database: Database, digest: str, base: str) -> Presented | None:
-    """All that a request needs to know, in one read."""
-    for granted, *row in database.rows(_PRESENTED, base, digest, clock()):
-        token, found = row[: len(TokenRow._fields)], row[len(TokenRow._fields) :]
-        return Presented(TokenRow._make(token), None if found[0] is None else BaseRow._make(found), granted)
-    return None
+    return present_all(database, [(digest, base)]).get((digest, base))
+
+
+def present_all(database: Database, asked: Collection[tuple[str, str]]) -> dict[tuple[str, str], Presented]:
+    """All that some requests need to know, in one read. Each gives a token's digest and a base's name."""
+    statement = _PRESENTED.format(", ".join(["(?, ?)"] * len(asked)))
+    found = {}
+    for digest, name, granted, *row in database.rows(statement, *chain.from_iterable(asked), clock()):
+        token, base = row[: len(TokenRow._fields)], row[len(TokenRow._fields) :]
+        found[digest, name] = Presented(
+            TokenRow._make(token), None if base[0] is None else BaseRow._make(base), granted
+        )
+    return found
 
 
 def bases_of(database: Database, token: TokenRow) -> list[tuple[BaseRow, str]]:
