@@ -153,8 +153,12 @@ class Overloads:
     def _rivals(self, receiver: Value, name: str) -> tuple[tuple[Value, ...], bool]:
         """The methods along the lineage, nearest first, and whether a base from outside may have more."""
         members, rivals, is_open = self._inference.members, [], False
-        for holder in members.holders(receiver):
-            for member in members.declared(holder, name):
+        declaring = [
+            (holder, found) for holder in members.holders(receiver) if (found := members.declared(holder, name))
+        ]
+        # An alias or a bound may stand for several classes, and the first wins a tie.
+        for holder, found in sorted(declaring, key=lambda each: each[0].origin.order()):
+            for member in found:
                 functions = [value for value in members.read(receiver, holder, member) if value.kind == FUNCTION]
                 rivals += sorted(functions, key=lambda function: function.origin.order())
                 is_open = is_open or None in self._names.lineage(holder.origin)
