@@ -9,6 +9,7 @@ import pytest
 from tenure.graph import open_graph
 from tenure.graph.link import edges, lookups
 from tenure.graph.workers import Stretches
+from tenure.model.graph import DELEGATES
 from tenure.repo.project import find_project
 
 NAMES = ["alpha", "beta", "Gamma", "Delta"]
@@ -81,7 +82,8 @@ TSCONFIGS = ['{"compilerOptions": {"paths": {"@/*": ["./%s/*"]}}}' % folder for 
 
 def snapshot(root, **options):
     with open_graph(find_project(root), **options) as graph:
-        loose = [graph.loose_in(kind, file.path) for file in graph.files() for kind in ("guess", "missing", "package")]
+        kinds = ("guess", "missing", "package", DELEGATES)
+        loose = [graph.loose_in(kind, file.path) for file in graph.files() for kind in kinds]
         return graph.files(), graph.symbols(), list(graph.all_edges(guesses=True)), loose
 
 
@@ -178,6 +180,14 @@ def test_the_graph_is_the_same_on_any_number_of_cores(repo, monkeypatch):
     assert len(graphs[0][2]) > 1000
 
 
+def test_an_alias_of_two_classes_with_one_name_always_leads_to_the_same(repo):
+    disk = "class Disk {\n static func open() { }\n}"
+    files = {f"Sources/App/{name}.swift": disk for name in "ABCDE"}
+    repo.write(files | {"Sources/App/Use.swift": "typealias Drive = Disk\nfunc use() { Drive.open() }"})
+    graphs = [snapshot(repo.root, rebuild=True) for _ in range(6)]
+    assert all(graph == graphs[0] for graph in graphs)
+
+
 @pytest.mark.parametrize("count", [0, 1, 2, 7, 500])
 def test_each_file_is_dealt_to_one_worker_whatever_their_speeds(count):
     chance, stretches = random.Random(count), Stretches(range(count), 3)
@@ -230,6 +240,48 @@ def test_a_changed_parameter_relinks_only_the_callers_that_pass_it(repo, paramet
     users = {path: f"from lib import A, pick\npick({arguments}).go()" for path, arguments in calls.items()}
     relinked(repo, users | {"lib.py": library.format("first, second=None")})
     assert relinked(repo, {"lib.py": library.format(parameters)}) == {"lib.py", *expected}
+
+
+LONG = """from lib import A, make, other
+def first():
+    make().go(); other()
+def second(unknown):
+    unknown.go()
+    absent()
+class Wrapper:
+    def go(self, inner: A):
+        inner.go()
+"""
+JAVA = "class Main {\n void first() { }\n void second() { new Tool().run(); }\n void third() { new Tool(); } }"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        ("long.py", "def first", "\n\ndef first", set()),
+        ("long.py", "    absent()", "    other()\n    absent()", {"second"}),
+        ("long.py", "; other()", "\n    other()", {"first"}),
+        ("long.py", "    def go", "    def more(self): make()\n    def go", {"Wrapper.more"}),
+        ("long.py", "def first", "def absent(): ...\ndef first", {"", "first", "second", "Wrapper.go"}),
+        ("long.py", "Wrapper:", "Wrapper(A):", {"", "first", "second", "Wrapper", "Wrapper.go"}),
+        ("Main.java", " void first", "\n void first", set()),
+        ("Main.java", "new Tool().run(); ", "", set()),
+        ("Main.java", "first() { ", "first() { new Tool(); ", {"Main.first"}),
+    ],
+)
+def test_an_edit_links_only_the_symbols_that_it_can_change(repo, monkeypatch, path, old, new, expected):
+    files = {"lib.py": LIBRARY, "long.py": LONG, "Main.java": JAVA, "Tool.java": "class Tool { void run() { } }"}
+    relinked(repo, files)
+    owners, link = set(), edges.Linker.link
+
+    def watched(linker, path, uses, *rest):
+        owners.update(owner for _, owner, _, _ in uses)
+        return link(linker, path, uses, *rest)
+
+    monkeypatch.setattr(edges.Linker, "link", watched)
+    updated = snapshot(repo.write({path: files[path].replace(old, new)}).root)
+    assert owners == expected
+    assert updated == snapshot(repo.root, rebuild=True)
 
 
 def test_known_content_is_not_parsed_again(repo):

@@ -60,6 +60,8 @@ class Indexer:
         self._present: set[str] = set()
         self._changed: set[int] = set()
         """The lookups whose answers have changed."""
+        self._linked_from: dict[str, str] = {}
+        """The summary that a file's rows came from, if no lookup of its uses has changed."""
         self._posted: Counter[tuple[str, bool]] = Counter()
         """How many files each posting has gained."""
         self._extracted = 0
@@ -142,7 +144,9 @@ class Indexer:
         if self._stored:
             self._changed.update(lookups.changed_by_listing(set(self._stored), self._present))
             self._changed.update(self._changed_postings())
-            self._writer.unlink_askers(self._changed)
+            stale = self._writer.unlink_askers(self._changed)
+            stored = self._stored.items()
+            self._linked_from = {path: old.summary for path, old in stored if old.is_linked and old.id not in stale}
             if self._extracted:
                 self._writer.prune_summaries()
 
@@ -233,7 +237,7 @@ class Indexer:
             workers.meanwhile(lambda: index_file.empty_log(self._index))
         else:
             batches = (paths[start : start + _BATCH_FILES] for start in range(0, len(paths), _BATCH_FILES))
-            results = map(jobs.LinkJob(self._writer).run, batches)
+            results = map(jobs.LinkJob(self._writer, self._linked_from).run, batches)
         done, has_indexes = 0, False
         for linked in results:
             for rows in linked:

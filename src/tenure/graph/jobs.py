@@ -3,16 +3,22 @@
 import gc
 import sys
 from array import array
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tenure.graph.link import lookups
-from tenure.languages import BY_NAME
+from tenure.graph.unedited import Unedited
+from tenure.languages import BY_NAME, language_of
 from tenure.model.errors import ProjectError
 from tenure.model.summary import Summary
-from tenure.store.index_file import connect, pack, pin, row_id, translated
+from tenure.store.index_file import NAME_BITS, connect, pack, pin, row_id, translated
 from tenure.store.index_writer import LinkedRows, PackedSummary, SummaryStore
+
+if TYPE_CHECKING:
+    from tenure.graph.link.edges import Linked
 
 PRELUDE = ""
 """In place of a dialect: the language's built-ins, which each process that links would otherwise parse again."""
@@ -21,6 +27,8 @@ _MINIFIED_BYTES = 20_000
 _MINIFIED_LINE = 1_000
 _RECURSION = 50_000
 """Extraction and inference both bound their depth, but well above Python's default limit."""
+
+_extractions = count()
 
 
 def summarise(language: str, dialect: str, content: bytes) -> Summary:
@@ -52,7 +60,9 @@ def extract(batch: list[tuple[str, str, str, bytes]]) -> list[tuple[str, PackedS
             head = (symbols, lookups.postings(entries), problem)
             results.append((key, PackedSummary(pack(head), pack(entries), pack(uses))))
             del symbols, entries, uses, head
-        gc.collect(0)  # the collector is paused, and a circle that held a tree would keep it alive
+        # The collector is paused, and a circle that held a tree would keep it alive. Most updates have only one file.
+        if next(_extractions):
+            gc.collect(0)
     return results
 
 
@@ -68,23 +78,43 @@ class _RowIds(dict[tuple[str, str], int]):
 
 
 class LinkJob:
-    def __init__(self, store: SummaryStore) -> None:
+    def __init__(self, store: SummaryStore, linked_from: Mapping[str, str] | None = None) -> None:
+        """`linked_from` has the summary that a file's rows came from, if no lookup of its uses has changed since."""
         from tenure.graph.link.edges import Linker
 
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION))
         self._store = store
+        self._linked_from = linked_from or {}
         self._linker = Linker(store)
         self._rows = _RowIds(store.file_ids())
 
     def run(self, paths: Sequence[str]) -> list[LinkedRows]:
         return [self._link(path) for path in paths]
 
+    @cached_property
+    def _paths(self) -> dict[int, str]:
+        return {file: path for path, file in self._rows.files.items()}
+
     def _link(self, path: str) -> LinkedRows:
-        linked, rows = self._linker.link(path, self._store.uses(path)), self._rows
+        uses = self._store.uses(path)
+        if path in self._linked_from and (before := self._store.uses_in(self._linked_from[path])):
+            if (language := language_of(path)) and language.has_namespaces:
+                before = [use for use in before if use[1]]  # the file's own rows hold the imports that all others imply
+            kept = Unedited(self._store.links(self._rows.files[path]), before, uses)
+            reached = ((self._paths[target >> NAME_BITS], line) for _, target, _, line in kept.edges)
+            linked = self._linker.link(path, [use for use in uses if use[1] not in kept.owners], reached)
+            linked.use_lookups.update(array("I", kept.lookups))
+            if kept.holds_with((new := self._as_rows(path, linked)).edges):
+                return new._replace(edges=new.edges + kept.edges, loose=new.loose + kept.loose)
+        return self._as_rows(path, self._linker.link(path, uses))
+
+    def _as_rows(self, path: str, linked: "Linked") -> LinkedRows:
+        rows = self._rows
         edges = [(rows[path, owner], rows[target], kind, line) for kind, owner, target, line in linked.edges]
         loose = [(rows[path, owner], kind, name, at, line) for (owner, kind, name, at), line in linked.loose.items()]
+        of_uses, of_classes = (array("I", each).tobytes() for each in (linked.use_lookups, linked.class_lookups))
         marks = pack(linked.marks) if linked.marks else None
-        return LinkedRows(rows.files[path], sorted(edges), sorted(loose), array("I", linked.lookups).tobytes(), marks)
+        return LinkedRows(rows.files[path], sorted(edges), sorted(loose), of_uses, of_classes, marks)
 
 
 def link(index: Path, paths: Sequence[str]) -> list[LinkedRows]:

@@ -22,6 +22,7 @@ _SHAPES_THE_INDEX = (
     "graph/link",
     "graph/indexer.py",
     "graph/jobs.py",
+    "graph/unedited.py",
     "model/summary.py",
     "repo/files.py",
     "repo/watch.py",

@@ -26,7 +26,7 @@ CREATE TABLE files (
 );
 CREATE TABLE skipped (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, reason TEXT NOT NULL);
 CREATE TABLE postings (key TEXT, in_tests INTEGER, file INTEGER, PRIMARY KEY (key, in_tests, file)) WITHOUT ROWID;
-CREATE TABLE lookups (file INTEGER PRIMARY KEY, hashes BLOB NOT NULL);
+CREATE TABLE lookups (file INTEGER PRIMARY KEY, of_uses BLOB NOT NULL, of_classes BLOB NOT NULL);
 CREATE TABLE marks (file INTEGER PRIMARY KEY, marks BLOB NOT NULL);
 CREATE TABLE symbols (
     id INTEGER PRIMARY KEY, file INTEGER, leaf TEXT, name TEXT, kind TEXT,

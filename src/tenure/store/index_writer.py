@@ -11,6 +11,11 @@ from tenure.store.index_file import INDEXES, DamagedIndexError, pack, row_id, ro
 
 _SPARE_SUMMARIES = 2000
 """Summaries that no file has now are kept for the next switch of branch."""
+# The edges into routes come from the marks, and last as long as those stay the same.
+_NOT_WIRED = f"NOT (target <= {rows_of(0)[1]} AND (SELECT kind FROM symbols WHERE id = target) IS 'route')"
+
+EdgeRow = tuple[int, int, str, int]
+LooseRow = tuple[int, str, str, str, int]
 
 
 class StoredFile(NamedTuple):
@@ -18,6 +23,7 @@ class StoredFile(NamedTuple):
     stamp: str
     summary: str
     is_test: bool
+    is_linked: bool
 
 
 class PackedSummary(NamedTuple):
@@ -29,9 +35,10 @@ class PackedSummary(NamedTuple):
 
 class LinkedRows(NamedTuple):
     file: int
-    edges: list[tuple[int, int, str, int]]
-    loose: list[tuple[int, str, str, str, int]]
-    lookups: bytes
+    edges: list[EdgeRow]
+    loose: list[LooseRow]
+    use_lookups: bytes
+    class_lookups: bytes
     marks: bytes | None
 
 
@@ -55,6 +62,22 @@ class SummaryStore:
     def uses(self, path: str) -> list[Use]:
         uses: list[Use] = self._part("uses", path)
         return uses
+
+    def uses_in(self, key: str) -> list[Use] | None:
+        """Of a summary that may have been pruned."""
+        row = self._run("SELECT uses FROM summaries WHERE key = ?", [key]).fetchone()
+        return unpack(row[0]) if row else None
+
+    def links(self, file: int) -> LinkedRows:
+        """What the file's last linking gave."""
+        edges = self._run(
+            f"SELECT * FROM edges WHERE source BETWEEN ? AND ? AND {_NOT_WIRED}", rows_of(file)
+        ).fetchall()
+        loose = self._run("SELECT * FROM loose WHERE source BETWEEN ? AND ?", rows_of(file)).fetchall()
+        [rest] = self._run(
+            "SELECT of_uses, of_classes, marks FROM lookups LEFT JOIN marks USING (file) WHERE file = ?", [file]
+        )
+        return LinkedRows(file, edges, loose, *rest)
 
     def prelude(self, language: str) -> Mapping[str, Entry] | None:
         row = self._run("SELECT value FROM meta WHERE key = ?", [f"prelude {language}"]).fetchone()
@@ -88,9 +111,8 @@ class IndexWriter(SummaryStore):
             yield
 
     def files(self) -> dict[str, StoredFile]:
-        return {
-            row[0]: StoredFile(*row[1:]) for row in self._run("SELECT path, id, stamp, summary, is_test FROM files")
-        }
+        rows = self._run("SELECT path, id, stamp, summary, is_test, linked FROM files")
+        return {row[0]: StoredFile._make(row[1:]) for row in rows}
 
     def stamps(self) -> dict[str, str]:
         """Of the files that were read, and of those that were skipped."""
@@ -172,28 +194,32 @@ class IndexWriter(SummaryStore):
         self._run("DELETE FROM files WHERE id = ?", [file])
         self._unwire()  # a route may hold this id, which the file will not get back
         self.put_symbols(file, [])
-        self.put_links(LinkedRows(file, [], [], b"", None))
+        self.put_links(LinkedRows(file, [], [], b"", b"", None))
 
     def post(self, file: int, in_tests: bool, added: Iterable[str], removed: Iterable[str]) -> None:
         self._run_all("INSERT INTO postings VALUES (?, ?, ?)", [(key, in_tests, file) for key in added])
         query = "DELETE FROM postings WHERE key = ? AND in_tests = ? AND file = ?"
         self._run_all(query, [(key, in_tests, file) for key in removed])
 
-    def unlink_askers(self, changed: set[int]) -> None:
-        """Mark the files whose linking made any of these lookups."""
-        rows = self._run("SELECT file, hashes FROM lookups") if changed else ()
-        stale = [(file,) for file, hashes in rows if not changed.isdisjoint(array("I", hashes))]
-        self._run_all("UPDATE files SET linked = 0 WHERE id = ?", stale)
+    def unlink_askers(self, changed: set[int]) -> set[int]:
+        """Mark the files whose linking made any of these lookups. Gives those in which a use made one."""
+        rows = self._run("SELECT file, of_uses, of_classes FROM lookups") if changed else ()
+        by_uses, by_classes = set(), set()
+        for file, of_uses, of_classes in rows:
+            if not changed.isdisjoint(array("I", of_uses)):
+                by_uses.add(file)
+            elif not changed.isdisjoint(array("I", of_classes)):
+                by_classes.add(file)
+        self._run_all("UPDATE files SET linked = 0 WHERE id = ?", [(file,) for file in by_uses | by_classes])
+        return by_uses
 
     def unlinked(self) -> list[str]:
         return [path for (path,) in self._run("SELECT path FROM files WHERE NOT linked ORDER BY path")]
 
     def put_links(self, rows: LinkedRows) -> None:
-        # The edges into routes come from the marks, and last as long as those stay the same.
-        is_wired = f"target <= {rows_of(0)[1]} AND (SELECT kind FROM symbols WHERE id = target) IS 'route'"
-        self._replace("edges", ("source", "target", "kind", "line"), rows.file, rows.edges, f"NOT ({is_wired})")
+        self._replace("edges", ("source", "target", "kind", "line"), rows.file, rows.edges, _NOT_WIRED)
         self._replace("loose", ("source", "kind", "name", "detail", "line"), rows.file, rows.loose)
-        self._run("INSERT OR REPLACE INTO lookups VALUES (?, ?)", [rows.file, rows.lookups])
+        self._run("INSERT OR REPLACE INTO lookups VALUES (?, ?, ?)", [rows.file, rows.use_lookups, rows.class_lookups])
         self._run("UPDATE files SET linked = 1 WHERE id = ?", [rows.file])
         old = self._run("SELECT marks FROM marks WHERE file = ?", [rows.file]).fetchone()
         if (unpack(old[0]) if old else None) != (unpack(rows.marks) if rows.marks else None):

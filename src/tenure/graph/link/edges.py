@@ -1,6 +1,7 @@
 """Link one file: turn each of its uses into edges, or into a record of why there is none."""
 
 import gc
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from tenure.graph.link.declarations import PLAIN_FUNCTION, PROPERTY, Declarations, Roles, held_roles
@@ -23,7 +24,9 @@ class Linked(NamedTuple):
     """Kind, the symbol that uses, what it uses, and the line. Some may be repeated."""
     loose: dict[tuple[str, str, str, str], int]
     """The first line of each symbol, kind, name and detail."""
-    lookups: set[int]
+    use_lookups: set[int]
+    class_lookups: set[int]
+    """The further ones that finding the overrides made."""
     marks: list[tuple[str, int, Resolved]]
     """The symbol that each is in, its line, and the mark."""
 
@@ -35,7 +38,8 @@ class Linker:
         self._units = Units(summaries)
         self._start()
 
-    def link(self, path: str, uses: list[Use]) -> Linked:
+    def link(self, path: str, uses: list[Use], reached: Iterable[tuple[str, int]] = ()) -> Linked:
+        """`reached` are the files that the edges of any other uses lead to, each with the line."""
         if len(self.inference.names.memo) + len(self.inference.memo) > _MAX_REMEMBERED:
             # No answer depends on what is remembered. Freeing most of it by hand leaves little for the collector.
             self.inference.memo.clear()
@@ -44,7 +48,7 @@ class Linker:
             self._start()
             gc.collect()
         unit = self._units.unit(path)
-        linked = _FileLinker(self.inference, self._declarations, unit).link(uses)
+        linked = _FileLinker(self.inference, self._declarations, unit).link(uses, reached)
         if unit.is_test:  # few files look into a test
             unit.release()
         return linked
@@ -62,15 +66,16 @@ class _FileLinker:
         self.unit = unit
         self._declarations = declarations
         self._mentions = Mentions(inference, unit)
-        self._linked = Linked([], {}, set(), [])
+        self._linked = Linked([], {}, set(), set(), [])
         self._tables: dict[Expr, list[Target]] = {}
         self._is_one_symbol: dict[Mention, bool] = {}
         self._narrowed_edges: dict[tuple[Mention, Values], Edges] = {}
 
-    def link(self, uses: list[Use]) -> Linked:
+    def link(self, uses: list[Use], reached: Iterable[tuple[str, int]]) -> Linked:
         linked, path = self._linked, self.unit.path
         mention_of, add_edge = self._mentions.of, linked.edges.append
-        overridden = self._link_classes()
+        overridden, recorder = self._link_classes(), self.names.units.recorder
+        of_classes = recorder.take()
         for kind, owner, line, expr in uses:
             if kind == MARK:
                 self._mark(owner, line, expr)
@@ -90,8 +95,9 @@ class _FileLinker:
             for why, name, detail in loose:
                 linked.loose.setdefault((owner, why, name, detail), line)
         if self.unit.language.has_namespaces:
-            self._imply_imports()
-        return Linked(linked.edges, linked.loose, self.names.units.recorder.take(), linked.marks)
+            self._imply_imports(reached)
+        of_uses = recorder.take()
+        return Linked(linked.edges, linked.loose, of_uses, of_classes - of_uses, linked.marks)
 
     def _link_classes(self) -> dict[str, set[Target]]:
         """Add the edges that no use stands for, and give what each method overrides. Line 0 is the symbol's own."""
@@ -109,10 +115,10 @@ class _FileLinker:
             return any(self._is_on_object(option) for option in expr[1:] if self._declared(option, "calls")[0])
         return expr[0] == MEMBER and any(each.kind not in (ABOVE, CLASS) for each in self._mentions.values(expr[1]))
 
-    def _imply_imports(self) -> None:
+    def _imply_imports(self, reached: Iterable[tuple[str, int]]) -> None:
         """Where files need not import each other, the first use of one counts as its import."""
         lines: dict[str, int] = {}
-        for _, _, (other, _), line in self._linked.edges:
+        for other, line in [*reached, *[(target[0], line) for _, _, target, line in self._linked.edges]]:
             if line and (other not in lines or line < lines[other]):
                 lines[other] = line
         own = (self.unit.path, "")

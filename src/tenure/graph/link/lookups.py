@@ -4,7 +4,6 @@ A question is kept as a 32-bit hash. Two that collide only cause a needless reli
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from posixpath import dirname
 from zlib import crc32
 
 from tenure.model.summary import (
@@ -63,7 +62,7 @@ def endings(path: str) -> set[str]:
 def folders(paths: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for path in paths:
-        while (path := dirname(path)) and path not in found:
+        while (path := path.rpartition("/")[0]) and path not in found:
             found.add(path)
     return found
 
