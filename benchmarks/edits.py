@@ -46,6 +46,16 @@ def widen_interface(root: Path, symbol: str, name: str) -> str:
     return symbol.removesuffix(function.name) + name
 
 
+def rebind_first_import(root: Path, path: str, value: str) -> None:
+    """At the end of the file, the first name that it imports and uses may be given another value."""
+    source = (root / path).read_bytes()
+    tree = ast.parse(source)
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    imports = (node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom))
+    name = next(name for node in imports for each in node.names if (name := each.asname or each.name) in used)
+    (root / path).write_bytes(source + f"\nif __debug__:\n    {name} = other_{value}\n".encode())
+
+
 def _open(root: Path, symbol: str) -> tuple[Path, list[bytes], Function]:
     path = symbol.partition("::")[0]
     function = functions(root, path).get(symbol) or sys.exit(f"{symbol} is not a function with a body to edit.")

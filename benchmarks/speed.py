@@ -97,11 +97,16 @@ def parse_seconds(scratch: Scratch) -> float:
 
 
 def edit_body(scratch: Scratch, symbol: str) -> None:
-    edits.start_body_with(scratch.root, symbol, f"print({next(serial)})")
+    edits.start_body_with(scratch.root, symbol, f"added_{next(serial)}()")
 
 
 def edit_interface(scratch: Scratch, symbol: str) -> str:
     return edits.widen_interface(scratch.root, symbol, f"added_{next(serial)}")
+
+
+def edit_import(scratch: Scratch, symbol: str) -> None:
+    """A name that the file uses comes to mean something else, so all of the file must be linked again."""
+    edits.rebind_first_import(scratch.root, symbol.partition("::")[0], str(next(serial)))
 
 
 def time_unchanged(trial: Trial, symbols: list[str]) -> None:
@@ -113,7 +118,7 @@ def time_unchanged(trial: Trial, symbols: list[str]) -> None:
 
 
 def time_edits(trial: Trial, symbols: list[str]) -> None:
-    for kind, edit in (("Body", edit_body), ("Interface", edit_interface)):
+    for kind, edit in (("Body", edit_body), ("Interface", edit_interface), ("Import", edit_import)):
         medians = []
         for symbol in symbols:
             times = []
