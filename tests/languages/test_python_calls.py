@@ -223,3 +223,31 @@ def test_circles_end(edges):
         }
     )
     assert reached(found, "a.py::run") == {"f"}
+
+
+def test_a_generic_function_calls_what_is_registered_with_it(edges):
+    code = """
+from functools import singledispatch, singledispatchmethod
+import atexit
+
+@singledispatch
+def show(value): ...
+@show.register(int)
+def number(value): ...
+@show.register
+def _(value: str): ...
+@atexit.register
+def last(): ...
+
+class Page:
+    @singledispatchmethod
+    def add(self, part): ...
+    @add.register
+    def text(self, part: str): ...
+    @staticmethod
+    @show.register(list)
+    def several(value): ...
+"""
+    found = edges({"main.py": code})
+    assert reached(found, "main.py::show") == {"number", "_", "Page.several"}
+    assert reached(found, "main.py::Page.add") == {"Page.text"}

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tenure.graph import jobs
 from tenure.graph.link import lookups
-from tenure.languages import BY_NAME, reader_of
+from tenure.languages import reader_of
 from tenure.model.errors import ProjectError
 from tenure.model.graph import Skipped
 from tenure.model.progress import Progress
@@ -128,11 +128,10 @@ class Indexer:
         waiting: dict[str, list[_Changed]] = {}
         batches = self._batches(suspects, waiting)
         workers, count = self._pool(len(suspects) // _FILES_TO_EXTRACT_PER_WORKER)
-        for results in workers.map(jobs.extract, batches, count) if workers else map(jobs.extract, batches):
-            for key, summary in results:
-                if key in BY_NAME and not isinstance(summary, str):
-                    self._writer.keep_prelude(key, summary.entries)
-                    continue
+        for extracted in workers.map(jobs.extract, batches, count) if workers else map(jobs.extract, batches):
+            for language, entries in extracted.preludes.items():
+                self._writer.keep_prelude(language, entries)
+            for key, summary in extracted.summaries.items():
                 self._extracted += 1
                 if not isinstance(summary, str):
                     self._writer.add_summary(key, summary)
@@ -150,12 +149,9 @@ class Indexer:
             if self._extracted:
                 self._writer.prune_summaries()
 
-    def _batches(
-        self, suspects: dict[str, str], waiting: dict[str, list[_Changed]]
-    ) -> Iterator[list[tuple[str, str, str, bytes]]]:
+    def _batches(self, suspects: dict[str, str], waiting: dict[str, list[_Changed]]) -> Iterator[jobs.Batch]:
         """Settle each file whose content is known already, and yield the rest to be extracted."""
-        batch: list[tuple[str, str, str, bytes]] = []
-        size, met = 0, set[str]()
+        batch, size, met = jobs.Batch([], []), 0, set[str]()
         for done, (path, stamp) in enumerate(suspects.items(), 1):
             self._progress("Reading files", done, len(suspects))
             try:
@@ -177,15 +173,15 @@ class Indexer:
                 self._put(changed, key)
             else:
                 waiting[key] = [changed]
-                batch.append((key, reader[0].name, reader[1], content))
+                batch.files.append((key, reader[0].name, reader[1], content))
                 size += len(content)
                 if (language := reader[0].name) not in met and reader[1] in reader[0].suffixes:
                     met.add(language)
-                    batch += [] if self._writer.has_prelude(language) else [(language, language, jobs.PRELUDE, b"")]
-            if size > _BATCH_BYTES or len(batch) >= _BATCH_FILES:
+                    batch.preludes.extend([] if self._writer.has_prelude(language) else [language])
+            if size > _BATCH_BYTES or len(batch.files) >= _BATCH_FILES:
                 yield batch
-                batch, size = [], 0
-        if batch:
+                batch, size = jobs.Batch([], []), 0
+        if batch.files:
             yield batch
 
     def _put(self, changed: _Changed, key: str) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tenure.graph.link import lookups
 from tenure.graph.unedited import Unedited
@@ -19,9 +19,6 @@ from tenure.store.index_writer import LinkedRows, PackedSummary, SummaryStore
 
 if TYPE_CHECKING:
     from tenure.graph.link.edges import Linked
-
-PRELUDE = ""
-"""In place of a dialect: the language's built-ins, which each process that links would otherwise parse again."""
 
 _MINIFIED_BYTES = 20_000
 _MINIFIED_LINE = 1_000
@@ -45,25 +42,33 @@ def summarise(language: str, dialect: str, content: bytes) -> Summary:
         raise ProjectError(f"could not be analysed: {type(error).__name__}") from error
 
 
-def extract(batch: list[tuple[str, str, str, bytes]]) -> list[tuple[str, PackedSummary | str]]:
-    """For each key, language, dialect and content: the key, and the summary or why there is none."""
-    results: list[tuple[str, PackedSummary | str]] = []
-    for key, language, dialect, content in batch:
-        if dialect == PRELUDE:
-            results.append((key, PackedSummary(b"", pack(BY_NAME[language].rules().prelude().entries), b"")))
-            continue
-        try:
-            symbols, entries, uses, problem = summarise(language, dialect, content)
-        except ProjectError as error:
-            results.append((key, error.problem))
-        else:
-            head = (symbols, lookups.postings(entries), problem)
-            results.append((key, PackedSummary(pack(head), pack(entries), pack(uses))))
-            del symbols, entries, uses, head
-        # The collector is paused, and a circle that held a tree would keep it alive. Most updates have only one file.
-        if next(_extractions):
-            gc.collect(0)
-    return results
+class Batch(NamedTuple):
+    files: list[tuple[str, str, str, bytes]]
+    """Key, language, dialect and content."""
+    preludes: list[str]
+    """The languages whose built-ins are to be kept, since each process that links would otherwise parse them."""
+
+
+class Extracted(NamedTuple):
+    summaries: dict[str, PackedSummary | str]
+    """By key: the summary, or why there is none."""
+    preludes: dict[str, bytes]
+
+
+def extract(batch: Batch) -> Extracted:
+    summaries = {key: _packed(language, dialect, content) for key, language, dialect, content in batch.files}
+    return Extracted(summaries, {name: pack(BY_NAME[name].rules().prelude().entries) for name in batch.preludes})
+
+
+def _packed(language: str, dialect: str, content: bytes) -> PackedSummary | str:
+    # The collector is paused, and a circle that held an earlier file's tree would keep it alive.
+    if next(_extractions):
+        gc.collect(0)
+    try:
+        symbols, entries, uses, problem = summarise(language, dialect, content)
+    except ProjectError as error:
+        return error.problem
+    return PackedSummary(pack((symbols, lookups.postings(entries), problem)), pack(entries), pack(uses))
 
 
 class _RowIds(dict[tuple[str, str], int]):

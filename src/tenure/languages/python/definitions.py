@@ -48,6 +48,7 @@ Decorators = list[tuple[Node, Expr]]
 
 _IMPLICIT_CLASSMETHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
 _CHANGE_NOTHING = {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final", "wraps", "setter"}
+_DISPATCHING = ("singledispatch", "singledispatchmethod")
 _TYPE_VARIABLE = re.compile(r"_?([A-Z]{1,2}\d?|\w*[a-z]T)(_co|_contra)?")
 _ON_CLASS = re.compile(r"classmethod|classprop")
 _PROPERTY = re.compile(r"property$|^(getter|reify|lazyproperty)$", re.IGNORECASE)
@@ -80,6 +81,8 @@ class Definitions(Statements):
         # A body is walked after the scope around it, whose names it may use before they are assigned.
         self._waiting: deque[Function] = deque()
         self._first_test: Node | None = None
+        self._dispatchers: dict[str, str] = {}
+        """By key, the symbol of each function that hands its calls on by the type of their argument."""
         self._handlers |= {
             "decorated_definition": self._definition,
             "function_definition": self._definition,
@@ -252,6 +255,9 @@ class Definitions(Statements):
         if decorators:
             self._register_fixture(name, value, decorators)
             self._register_route(value, decorators)
+            self._register_variant(node, value, decorators)
+            if not marks.isdisjoint(_DISPATCHING):
+                self._dispatchers[outer.key_for(name)] = inner.owner
         kind = "property" if flags & IS_PROPERTY else "method" if is_method else "function"
         if is_overload:
             signatures.append(key)
@@ -285,6 +291,14 @@ class Definitions(Statements):
                     self.out.bind(self.scope.key_for(alias), value)
                 if fixtures.keyword(node, "autouse"):
                     self.out.mention(self.scope.owner.rpartition(".")[0], node, value)
+
+    def _register_variant(self, definition: Node, function: Expr, decorators: Decorators) -> None:
+        """What `@show.register` decorates is called by `show`."""
+        for node, _ in decorators if self._dispatchers else ():
+            name, _, method = self.word(node).partition("(")[0].rpartition(".")
+            keys = (self.scope.key_for(name), name) if method == "register" else ()
+            if dispatcher := next(filter(None, map(self._dispatchers.get, keys)), None):
+                self.out.use("calls", dispatcher, line_of(definition), function)
 
     def _register_route(self, function: Expr, decorators: Decorators) -> None:
         for node, value in decorators:
