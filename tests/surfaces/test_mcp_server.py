@@ -88,6 +88,20 @@ def test_outside_a_project_the_server_starts_and_says_what_to_do(home):
     assert all("home directory" in text and '"-C"' in text for text in asyncio.run(ask()))
 
 
+def test_the_server_follows_a_checkout_that_is_moved(repo):
+    root = repo.write(SHOP).root
+
+    async def ask():
+        async with connect(root) as client:
+            before = [await say(client, "explore", {"name": "total"}) for _ in range(2)]
+            root.rename(root.with_name("moved"))
+            return *before, await say(client, "explore", {"name": "total"})
+
+    [reply] = set(asyncio.run(ask()))
+    assert "place" in reply
+    assert not root.exists()
+
+
 def test_a_reply_points_to_tools_and_leaves_quoted_text_alone(repo):
     source = 'def total():\n    """To weigh it, see `impact`."""\n\ndef place():\n    total()\n'
     repo.write({"shop.py": source, "tests/test_shop.py": "import shop\ndef test(): shop.total()"})

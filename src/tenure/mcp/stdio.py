@@ -5,7 +5,8 @@ import gc
 import os
 import signal
 import sys
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
 from typing import NoReturn
 
 from mcp.server.stdio import stdio_server
@@ -27,7 +28,7 @@ def serve(folder: str | None) -> NoReturn:
     """Serve the project that holds `folder`. Without one the server still starts, so that it can say why."""
     # Some clients pass `${workspaceFolder}` on without expanding it.
     chosen = folder if folder and not folder.startswith("${") else os.environ.get("CLAUDE_PROJECT_DIR")
-    locate = partial(_locate, chosen or ".")
+    locate = _Locator(chosen or ".")
     try:
         locate()
         instructions = INSTRUCTIONS
@@ -56,12 +57,25 @@ def serve(folder: str | None) -> NoReturn:
     _leave(calls, 0)
 
 
-def _locate(folder: str) -> Project:
-    try:
-        return find_project(folder)
-    except ProjectError as error:
-        remedy = 'In the client\'s MCP settings, give the server the arguments ["-C", "PROJECT_FOLDER", "mcp"].'
-        raise ProjectError(error.problem, remedy) from error
+class _Locator:
+    """Finds the project anew for each call, since it may move or become a repository while the server runs."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._last: Project | None = None
+
+    def __call__(self) -> Project:
+        # Starting git is a good part of a quick call, and at the top of an ordinary checkout its answer is known.
+        if (last := self._last) and last.git_dir == last.root / ".git":
+            with suppress(OSError):
+                if os.path.samefile(f"{self._folder}/.git/HEAD", last.git_dir / "HEAD"):
+                    return replace(last)
+        try:
+            self._last = find_project(self._folder)
+        except ProjectError as error:
+            remedy = 'In the client\'s MCP settings, give the server the arguments ["-C", "PROJECT_FOLDER", "mcp"].'
+            raise ProjectError(error.problem, remedy) from error
+        return self._last
 
 
 def _leave(calls: Calls, status: int) -> NoReturn:
