@@ -29,6 +29,8 @@ PYPROJECT = """
     scripts = { shop = "shop.cli:main" }
     [dependency-groups]
     dev = ["pytest", { include-group = "x" }, "flask-login"]
+    prod = ["gunicorn"]
+    server-tests = ["locust"]
 """
 
 
@@ -44,6 +46,8 @@ def test_pyproject(saved):
         "docker": ("", False),
         "sphinx": ("", True),
         "pytest": ("", True),
+        "gunicorn": ("", False),
+        "locust": ("", True),
     }
 
 

@@ -9,6 +9,7 @@ from tenure.model.manifest import Dependency, EntryPoint, Folder, Manifest, dig,
 
 _MAIN_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "Pipfile")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+_DEPLOYED = re.compile(r"(?<![a-z])(main|prod(uction)?|runtime|server)(?![a-z])")
 _FOR_DEVELOPMENT = re.compile(r"(?<![a-z])(dev(el\w*)?|test\w*|lint\w*|docs?|typ(es|ing)|build|ci|style|mypy)(?![a-z])")
 
 
@@ -77,8 +78,9 @@ def _from_pyproject(pyproject: dict[str, Any], path: str) -> Iterator[Dependency
     yield from _from_lines(dig(pyproject, list, "project", "dependencies"), False, path)
     for extra, lines in dig(pyproject, dict, "project", "optional-dependencies").items():
         yield from _from_lines(lines, _is_for_development(extra), path, optional=True)
+    for name, lines in dig(pyproject, dict, "dependency-groups").items():
+        yield from _from_lines(lines, not _is_deployed(name), path)
     for lines in (
-        *dig(pyproject, dict, "dependency-groups").values(),
         *dig(tool, dict, "pdm", "dev-dependencies").values(),
         *(dig(environment, list, "dependencies") for environment in dig(tool, dict, "hatch", "envs").values()),
         dig(tool, list, "uv", "dev-dependencies"),
@@ -87,7 +89,7 @@ def _from_pyproject(pyproject: dict[str, Any], path: str) -> Iterator[Dependency
     yield from _from_table(dig(tool, dict, "poetry", "dependencies"), False, path)
     yield from _from_table(dig(tool, dict, "poetry", "dev-dependencies"), True, path)
     for name, group in dig(tool, dict, "poetry", "group").items():
-        yield from _from_table(dig(group, dict, "dependencies"), name != "main", path)
+        yield from _from_table(dig(group, dict, "dependencies"), not _is_deployed(name), path)
 
 
 def _from_setup(options: dict[str, Any], sections: dict[str, Any], path: str) -> Iterator[Dependency]:
@@ -142,6 +144,11 @@ def _lines(value: Any) -> list[str]:
 
 def _is_for_development(name: str) -> bool:
     return bool(_FOR_DEVELOPMENT.search(name.lower()))
+
+
+def _is_deployed(group: str) -> bool:
+    """A group is for development unless its name says otherwise."""
+    return bool(_DEPLOYED.search(group.lower())) and not _is_for_development(group)
 
 
 def _normalised(name: str) -> str:
