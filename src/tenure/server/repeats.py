@@ -69,12 +69,14 @@ class KeyedWrite:
         database, base = self._database, self._base
         if lock_base(database, base.id).identity != base.identity:
             reply = None  # It may quote what has been erased since.
-        with suppress(RepeatedError):
-            requests.take(database, base.id, self.claim)  # A write that changed nothing has not taken it.
         if self._local_replies is not None and reply:
             self._local_replies[self.claim.key], reply = reply, None
             if len(self._local_replies) > _MOST_LOCAL_REPLIES:
                 self._local_replies.popitem(last=False)
+        if requests.keep_reply(database, base.id, self.claim, reply):
+            return True
+        with suppress(RepeatedError):
+            requests.take(database, base.id, self.claim)  # A write that changed nothing has not taken it.
         return requests.keep_reply(database, base.id, self.claim, reply)
 
     def _write_to_tree(self, write: Callable[[], Any]) -> Any:

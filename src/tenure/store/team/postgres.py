@@ -1,7 +1,7 @@
 """A server's database on PostgreSQL, with pgvector."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
@@ -95,9 +95,15 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def _transaction(self, connection: Connection) -> Iterator[None]:
-        with connection.transaction():
-            connection.execute(_SETTINGS, prepare=False)
+        # The driver's own block would spend a round trip on BEGIN alone.
+        try:
+            connection.execute(f"BEGIN; {_SETTINGS}", prepare=False)
             yield
+        except BaseException:
+            with suppress(psycopg.Error):
+                connection.rollback()
+            raise
+        connection.commit()
 
     def _execute(self, connection: Connection, statement: str, values: Values) -> list[Any]:
         cursor = connection.execute(_translated(statement), values)
