@@ -95,6 +95,7 @@ BENCHMARKS = {
     "start-files": ["start_files.py expressjs+express@a3714473"],
     "savings": [f"savings.py INPUTS --set first # {ASKED['first']}"],
     "savings-fresh": [f"savings.py INPUTS --set fresh # {ASKED['fresh']}"],
+    "savings-third": [f"savings.py INPUTS --set third # {ASKED['third']}"],
     "learning": [f"learning.py {each}" for each in LEARNED],
     "check": ["replay.py pallets+click pallets+werkzeug pallets+flask expressjs+express"],
     "drift": [f"drift.py {RULED}"],

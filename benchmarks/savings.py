@@ -1,6 +1,6 @@
 """What Tenure saves an agent that is finding its way: tokens, calls and right answers, beside scripted grep and read.
 
-    python benchmarks/savings.py FOLDER [--set first|fresh] [--work DIR] [--replies FILE]
+    python benchmarks/savings.py FOLDER [--set first|fresh|third] [--work DIR] [--replies FILE]
 
 This measures retrieval, not a live agent: each side has one fixed strategy for each kind of question, and no model
 reads what comes back. savings_score.py has the scoring rule, and savings_grep.py the baseline.
