@@ -84,6 +84,13 @@ def test_only_some_parts_of_an_impact_can_be_asked_for(ask):
     assert "Facts were written about it" in project.impact(["f"], only=["tests"]).render()
 
 
+def test_guessed_users_are_not_called_none(ask):
+    project = ask({"a.py": "class A:\n def settle(self): ...\ndef run(x): x.settle()"})
+    callers, impact = project.explore("A.settle", callers=True).render(), project.impact(["A.settle"]).render()
+    assert "a.py:3 run" in callers and "No user" not in callers
+    assert "a.py:3 run" in impact and "No certain dependents were found." in impact
+
+
 def test_only_the_callers_can_be_asked_for(ask):
     files = {"a.py": "def e(): ...\ndef f(): e()\ndef g(): f()", "tests/test_a.py": "import a\ndef test(): a.f()"}
     project = ask(files)

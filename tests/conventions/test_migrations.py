@@ -61,6 +61,13 @@ def test_a_migration_under_way_needs_files_that_went_over(story):
     assert summary(story.deprecations()["requests"]) == ("current", "httpx", "2022-01-01")
 
 
+def test_mending_a_mistyped_pin_is_no_migration(story):
+    story.commit("2020-01-01", needs("Pillow-7.0.0", "psycopg2") | getting("psycopg2", "a"))
+    story.commit("2020-01-02", needs("Pillow==7.0.0", "psycopg2"), "Replace Pillow-7.0.0 with Pillow")
+    story.commit("2021-01-01", needs("Pillow==7.0.0", "psycopg") | getting("psycopg", "a"))
+    assert list(story.deprecations()) == ["psycopg2"]
+
+
 def test_uncommitted_uses_do_not_end_a_migration(story):
     story.commit("2020-01-01", needs("requests") | getting("requests", "a"))
     story.commit("2021-01-01", needs("httpx") | getting("httpx", "a"))

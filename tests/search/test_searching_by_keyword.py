@@ -192,6 +192,23 @@ def test_the_facts_that_match_come_first(shop, tenure):
     assert tenure.search("why are thumbnails WebP?", in_=["code"]).facts == []
 
 
+def test_a_learned_deprecation_answers_why_only_of_what_it_names(shop, tenure):
+    marked = (
+        'from warnings import deprecated\n@deprecated("Thumbnails are resized in the background")\ndef shrink(): ...'
+    )
+    shop.write({"shop/old.py": marked}).commit()
+    assert tenure.search("why are thumbnails resized in the background?").facts == []
+    for question in ("why is shrink deprecated?", "how are thumbnails resized in the background?"):
+        assert [fact.kind for fact in tenure.search(question).facts] == ["deprecation"]
+
+
+def test_a_long_commit_that_is_found_by_its_subject_is_quoted_from_its_start(shop, tenure):
+    paragraphs = ["The old host lost files.", "Some more was changed on the way. " * 24, "That is all of it. " * 17]
+    shop.commit("Move avatars to the bucket\n\n" + "\n\n".join(paragraphs))
+    [hit] = tenure.search("why move avatars to the bucket?", in_=["history"]).hits
+    assert "The old host lost files." in hit.text
+
+
 def test_facts_beyond_the_first_few_are_counted(shop, tenure):
     for place in ("lists", "emails", "search results", "the basket", "invoices"):
         tenure.remember(f"Show a thumbnail in {place}", scope=[f"{place}/**"])

@@ -138,9 +138,8 @@ class ImpactResult:
     def _summary(self, shown: list[Reached]) -> str:
         """Its counts add up, and are those of the sections."""
         if not shown:
-            return (
-                f"No dependents were found{' here' * bool(self.repositories)}." if self.targets or self.changes else ""
-            )
+            none = f"No {'certain ' * bool(self.guesses)}dependents were found{' here' * bool(self.repositories)}."
+            return none if self.targets or self.changes else ""
         counts = Counter(map(self._group, shown))
         parts = [
             counted(counts[group], group) if group == "route" else f"{counts[group]:,} {group}"
@@ -274,7 +273,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
             repositories, said = elsewhere(workspace, graph, subject, found, request.limit)
             notes += said
     tests = [*(test.path for test in found.tests.reached), *found.tests.others]
-    if not found.walk.nodes and not repositories and any(target.symbol for target in targets):
+    if not (found.walk.nodes or found.guesses or repositories) and any(target.symbol for target in targets):
         notes.append(text.UNSEEN)
     if not tests and (names or changes):
         notes.append(_NO_TEST)

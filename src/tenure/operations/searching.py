@@ -12,9 +12,11 @@ from tenure.graph import Graph, open_graph
 from tenure.learning.deprecations.names import Deprecated, deprecated_names
 from tenure.learning.learn import open_learned_memory
 from tenure.memory.citations import Citations, Ending, covers, sources
+from tenure.memory.projector import last_name
 from tenure.memory.reader import Memory
 from tenure.memory.recall import Question
 from tenure.memory.recall import answer as recalled
+from tenure.model.deprecations import split_usage
 from tenure.model.errors import ModelError
 from tenure.model.facts import Fact, plain, quoted
 from tenure.model.lessons import LEARNED
@@ -34,6 +36,7 @@ from tenure.search.passages import Passages, meaning_of
 from tenure.search.query import Query
 from tenure.search.ranking import Found, Ranking, lifted, varied, with_helpers
 from tenure.search.showing import how_shown
+from tenure.search.words import terms
 from tenure.store.search_index import Entry, SearchIndex
 
 _ENDED = -0.08
@@ -71,7 +74,7 @@ def look(project: Project, graph: Graph, index: SearchIndex, memory: Memory, req
     # A successor may have no word of the query, and yet is what the reader needs.
     ranked = [Found(entry, scores.get(entry, max(scores.values()))) for entry, _ in best]
     hits = [
-        replace(_hit(entry, ending, ranking, deprecated), _shown=amount)
+        replace(_hit(_with_reason(entry, ranking, index), ending, ranking, deprecated), _shown=amount)
         for (entry, ending), amount in zip(best, how_shown(ranked, query, request.limit), strict=True)
     ]
     facts, more = ([], []) if request.in_ else _facts(memory, query)
@@ -83,9 +86,25 @@ def _facts(memory: Memory, query: Query) -> tuple[list[Fact], list[str]]:
     question = Question(query=query.text, by_meaning=not query.asks_for_code and not query.is_name)
     found = recalled(memory, question).facts
     written = [fact for fact in found if fact.origin != LEARNED]
-    learned = [] if written or query.asks_for_code else [fact for fact in found if fact.kind not in _IN_PROSE][:1]
+    learned = [] if written or query.asks_for_code else [fact for fact in found if _is_worth_adding(fact, query)][:1]
     more = len(written) - _MOST_FACTS
     return written[:_MOST_FACTS] + learned, [f"+{counted(more, 'fact')}: see `recall`."] if more > 0 else []
+
+
+def _is_worth_adding(learned: Fact, query: Query) -> bool:
+    """A deprecation says why only of what it names, though its paths and message share words with much else."""
+    if learned.kind == "deprecation" and query.asks_for_reasons:
+        names = (last_name(split_usage(name)[0]) for name in (*learned.about, learned.replacement) if name)
+        return any(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", query.text) for name in names)
+    return learned.kind not in _IN_PROSE
+
+
+def _with_reason(entry: Entry, ranking: Ranking, index: SearchIndex) -> Entry:
+    """Each passage of a long message is found by its subject, and the reason is mostly in the first."""
+    if not entry.path.startswith("commit:") or ranking.rarity.keys() & terms(entry.text).split():
+        return entry
+    passages = index.entries(index.cited(entry.path, _MOST_OF_A_SUCCESSOR))
+    return next((each for _, each in sorted(passages.items()) if each.path == entry.path), entry)
 
 
 def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple[Compared | None, list[str]]:

@@ -85,7 +85,7 @@ class _Departure:
         is_better_known = best.is_rival or (points >= _SURE and self._subjects_naming(best))
         if not (is_in_use or is_better_known) and (told := self._as_told()):
             points, new, commits = _SURE, told[1], [told[0], *commits[-1:]]
-        if points < _WORTH_PROPOSING:
+        if points < _WORTH_PROPOSING or _is_mistyped_pin(old, new):
             return None
         return Move(old, new, commits, points >= _SURE, old in ledger.tools, is_gone)
 
@@ -234,6 +234,11 @@ def _spellings(name: str, ledger: Ledger) -> set[str]:
     last = re.split(r"[/:]", name)[-1]
     scope = name.partition("/")[0] if name.startswith("@") else last
     return {name, *ledger.usage.import_names(name), scope, *([last] if last not in ledger.declarations else [])}
+
+
+def _is_mistyped_pin(old: str, new: str) -> bool:
+    """`Pillow-7.0.0`, for `Pillow==7.0.0`."""
+    return re.fullmatch(rf"{re.escape(new)}(?:[-.@]\d+){{2,}}", old) is not None
 
 
 def _is_variant(old: str, new: str) -> bool:
