@@ -145,6 +145,12 @@ def test_a_walk_that_has_to_stop_rules_no_test_out(hub, ask):
     assert (len(chosen.reached), len(chosen.others)) == (0, 120)
 
 
+def test_among_equally_far_tests_that_of_a_direct_user_leads(ask):
+    files = {"forms.py": "def clean(): ...", "views.py": "import forms\ndef post(): forms.clean()"}
+    files |= {f"tests/test_{name}.py": "import views\ndef test(): views.post()" for name in ("admin", "views", "wiki")}
+    assert ask(files).impact(["clean"]).tests == ["tests/test_views.py", "tests/test_admin.py", "tests/test_wiki.py"]
+
+
 def test_a_file_that_was_not_wholly_read_is_admitted_where_it_matters(shop, ask):
     ask({"shop/old.py": "cents(1)\n".encode("utf-16")})
     assert "shop/old.py" in shop.impact(["cents"]).render()

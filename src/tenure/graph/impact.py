@@ -73,7 +73,10 @@ def impact_of(graph: Graph, subject: Subject, *, depth: int, limit: int) -> Impa
     return Impact(
         walk,
         select_tests(
-            near, [*changed, *near.named({each.id for each in known})], near.named({each.id for each in orphans})
+            near,
+            [*changed, *near.named({each.id for each in known})],
+            near.named({each.id for each in orphans}),
+            users={each.path for each in walk.nodes if each.depth == 1 and not each.is_test},
         ),
         endpoints.routes_of(graph, sorted(graph.symbols_by_id(routes).values(), key=lambda route: route.is_test)),
         tables_near(near, changed, [each.id for each in walk.nodes if each.depth <= 2 and not each.is_test]),

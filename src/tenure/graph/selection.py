@@ -51,10 +51,19 @@ class _State(NamedTuple):
 
 
 def select_tests(
-    near: Neighbours, changed: Sequence[Node], guessed: Sequence[Node] = (), most_edges: int = MOST_EDGES
+    near: Neighbours,
+    changed: Sequence[Node],
+    guessed: Sequence[Node] = (),
+    most_edges: int = MOST_EDGES,
+    users: Iterable[str] = (),
 ) -> Selection:
-    """`guessed` are those that may use the change, though no edge says so."""
-    return _Selector(near, most_edges).select(changed, guessed)
+    """`guessed` are those that may use the change, though no edge says so. Among tests that are equally far, those
+    named after its own files lead, and then those named after the files of its direct `users`."""
+    return _Selector(near, most_edges, set(map(_subject_in, users))).select(changed, guessed)
+
+
+def _subject_in(source: str) -> str:
+    return module_name(source).rpartition(".")[2]
 
 
 @lru_cache(PATHS_KEPT)
@@ -67,7 +76,8 @@ def _language_name(path: str) -> str:
 
 
 class _Selector:
-    def __init__(self, near: Neighbours, most_edges: int) -> None:
+    def __init__(self, near: Neighbours, most_edges: int, nearby: set[str]) -> None:
+        self._nearby = nearby
         self._most_edges = most_edges
         self._near = near
         self._graph = near.graph
@@ -113,12 +123,13 @@ class _Selector:
 
     def _ranked(self, changed: Sequence[Node]) -> Selection:
         paths = {node.path for node in changed}
-        subjects = {module_name(path).rpartition(".")[2] for path in paths}
+        subjects = set(map(_subject_in, paths))
         leaves = {node.name.rpartition(".")[2].lower() for node in changed} if len(changed) <= _MOST_WORDS else set()
         words = [*leaves, *sorted(subjects.union(*(path.split("/")[1:-1] for path in paths)))[:_MOST_WORDS]]
 
-        def likeness(path: str) -> tuple[bool, int, str]:
-            return _subject_of(path) not in subjects, -sum(map(path.__contains__, words)), path
+        def likeness(path: str) -> tuple[bool, bool, int, str]:
+            subject = _subject_of(path)
+            return subject not in subjects, subject not in self._nearby, -sum(map(path.__contains__, words)), path
 
         reached = sorted(self._found.values(), key=lambda test: (test.distance, not test.resolved, likeness(test.path)))
         languages = set(map(_language_name, paths))
