@@ -42,6 +42,21 @@ def test_slow_jobs_do_not_hold_up_those_behind_them():
     assert outcomes([*3 * [lambda: released.wait(PATIENCE)], released.set]) == [True, True, True, None]
 
 
+def test_jobs_that_only_wait_run_together(monkeypatch):
+    monkeypatch.setattr(lanes, "_SLOW", 0.05)
+    monkeypatch.setattr(lanes.time, "process_time", lambda: 0)
+    running = []
+
+    def job():
+        running.append(None)
+        threading.Event().wait(0.005)
+        together = len(running)
+        running.pop()
+        return together
+
+    assert max(outcomes(80 * [job])) > 1
+
+
 def test_jobs_go_on_when_every_thread_has_been_slow():
     jobs = [*4 * [lambda: threading.Event().wait(0.05)], lambda: "last"]
     assert outcomes(jobs, threads=2) == [False, False, False, False, "last"]

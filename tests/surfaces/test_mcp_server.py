@@ -88,18 +88,22 @@ def test_outside_a_project_the_server_starts_and_says_what_to_do(home):
     assert all("home directory" in text and '"-C"' in text for text in asyncio.run(ask()))
 
 
-def test_the_server_follows_a_checkout_that_is_moved(repo):
+@pytest.mark.parametrize("leaves_link", [False, True])
+def test_the_server_follows_a_checkout_that_is_moved(repo, leaves_link):
     root = repo.write(SHOP).root
 
     async def ask():
         async with connect(root) as client:
             before = [await say(client, "explore", {"name": "total"}) for _ in range(2)]
             root.rename(root.with_name("moved"))
+            if leaves_link:
+                root.symlink_to("moved")
+            await say(client, "remember", {"text": "Totals are in cents"})
             return *before, await say(client, "explore", {"name": "total"})
 
     [reply] = set(asyncio.run(ask()))
     assert "place" in reply
-    assert not root.exists()
+    assert root.exists() == leaves_link
 
 
 def test_a_reply_points_to_tools_and_leaves_quoted_text_alone(repo):

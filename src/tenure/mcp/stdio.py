@@ -68,7 +68,7 @@ class _Locator:
         # Starting git is a good part of a quick call, and at the top of an ordinary checkout its answer is known.
         if (last := self._last) and last.git_dir == last.root / ".git":
             with suppress(OSError):
-                if os.path.samefile(f"{self._folder}/.git/HEAD", last.git_dir / "HEAD"):
+                if os.path.realpath(self._folder) == str(last.root) and (last.git_dir / "HEAD").is_file():
                     return replace(last)
         try:
             self._last = find_project(self._folder)

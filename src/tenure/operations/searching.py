@@ -104,7 +104,9 @@ def _with_reason(entry: Entry, ranking: Ranking, index: SearchIndex) -> Entry:
     if not entry.path.startswith("commit:") or ranking.rarity.keys() & terms(entry.text).split():
         return entry
     passages = index.entries(index.cited(entry.path, _MOST_OF_A_SUCCESSOR))
-    return next((each for _, each in sorted(passages.items()) if each.path == entry.path), entry)
+    return next(
+        (each for _, each in sorted(passages.items()) if (each.path, each.title) == (entry.path, entry.title)), entry
+    )
 
 
 def _by_meaning(project: Project, index: SearchIndex, query: Query) -> tuple[Compared | None, list[str]]:

@@ -14,6 +14,8 @@ Done = TypeVar("Done")
 
 _SLOW = 0.015
 """Seconds."""
+_BUSY = 0.5
+"""The share of a core below which the process is taken to be waiting, as for a distant database."""
 
 
 class Lane:
@@ -47,7 +49,7 @@ class Lane:
 
 
 class Relay(Lane):
-    """Quick jobs run one after another. Only when one turns out slow does another thread take over those behind it.
+    """Quick jobs run one after another. Another thread joins in only if one turns out slow, or if they mostly wait.
 
     Threads that run together trade the GIL at every row that SQLite gives. That costs each of them time, and makes a
     write wait behind all of them at each of its many steps.
@@ -61,7 +63,7 @@ class Relay(Lane):
         self._leader: object = None
         """Stands for the thread that takes the next job."""
         self._slow_at = 0.0
-        self._is_watched = False
+        self._is_watched = self._is_idle = False
 
     def close(self) -> None:
         with self._lock:
@@ -76,15 +78,19 @@ class Relay(Lane):
 
     def _see_to_waiting(self) -> None:
         with self._lock:
-            if self._waiting and self._spare and (not self._leader or time.monotonic() > self._slow_at):
+            if self._waiting and self._spare and (not self._leader or self._wants_help()):
                 self._spare -= 1
                 self._leader, self._slow_at = object(), time.monotonic() + _SLOW
                 self._pool.submit(self._work_off, self._leader)
         if self._waiting and not self._is_watched:
             self._is_watched = True
-            asyncio.get_running_loop().call_later(_SLOW, self._look_again)
+            asyncio.get_running_loop().call_later(_SLOW, self._look_again, time.monotonic(), time.process_time())
 
-    def _look_again(self) -> None:
+    def _wants_help(self) -> bool:
+        return self._is_idle or time.monotonic() > self._slow_at
+
+    def _look_again(self, since: float, spent: float) -> None:
+        self._is_idle = time.process_time() - spent < _BUSY * (time.monotonic() - since)
         self._is_watched = False
         self._see_to_waiting()
 
@@ -99,7 +105,7 @@ class Relay(Lane):
 
     def _next(self, me: object) -> tuple[Callable[[], Any], Future[Any]] | None:
         with self._lock:
-            if self._waiting and (self._leader is me or time.monotonic() > self._slow_at):
+            if self._waiting and (self._leader is me or self._wants_help()):
                 self._leader, self._slow_at = me, time.monotonic() + _SLOW
                 return self._waiting.popleft()
             if self._leader is me:
