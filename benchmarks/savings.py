@@ -116,7 +116,7 @@ def row(title: str, sessions: list[Session], kinds: Iterable[str], starts: str =
         spent[side] = tokens(calls)
         right = sum(not question.missed(made) for question, made in answers)
         cells.append(f"{spent[side]:,} / {len(calls)} / {right} of {len(answers)}")
-    return [*cells, *(f"{spent[TENURE] / spent[side] - 1:+.0%}" for side in (READER, LEAN))]
+    return [*cells, *(f"{spent[TENURE] / spent[side] - 1:+.1%}" for side in (READER, LEAN))]
 
 
 def report(sessions: list[Session]) -> None:

@@ -48,7 +48,7 @@ class Grepper:
         self._calls = []
         entries = {"/".join(path.split("/")[:2]) for path in self._git("ls-files").splitlines()}
         self._calls.append(Call("tree -L 2", _capped("\n".join(sorted(entries)))))
-        self._read("README.md", 1, 40)
+        self._read(min(each.name for each in self._root.glob("README.*")), 1, 40)
         return self._calls
 
     def answer(self, kind: str, question: str) -> list[Call]:
