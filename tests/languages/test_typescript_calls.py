@@ -240,6 +240,12 @@ def test_prototypes_make_classes(within):
     }
 
 
+def test_a_file_does_not_use_a_method_by_defining_it(edges):
+    code = "function Cat() {}\nCat.prototype.eat = function () {}\nfunction stub() { Cat.prototype.eat = () => 1 }"
+    found = edges({"a.js": code}, "references")
+    assert {edge for edge in found if edge.endswith("Cat.eat")} == {"a.js::stub -> a.js::Cat.eat"}
+
+
 def test_a_table_of_functions_reaches_them_all(within):
     code = "function a() {}; function b() {}; const table = { a, other: b }; const f = (k) => table[k]()"
     assert within("a.js", code) == {"f -> a", "f -> b"}

@@ -181,7 +181,8 @@ class Assignments(Calls):
             return value
         is_function = unwrapped(source).type in _DEFINITIONS
         holder = self._extended(container, may_create=is_function or not self.is_typed)
-        self.mention(place, (MEMBER, receiver, keyed(name)))
+        if not (holder and is_function) or self.frame.owner:  # a file does not use a method by defining it
+            self.mention(place, (MEMBER, receiver, keyed(name)))
         if holder is None or name in holder.declared or name == "constructor":
             return self.value(source, Slot(lambda: (MEMBER, receiver, keyed(name))))
         return self._add_member(holder, container, place, source, node)
