@@ -145,6 +145,16 @@ def test_a_walk_that_has_to_stop_rules_no_test_out(hub, ask):
     assert (len(chosen.reached), len(chosen.others)) == (0, 120)
 
 
+def test_a_plugin_that_only_a_setting_names_still_has_the_tests_named_after_it(ask):
+    files = {"plugins/quota.py": "class Quota:\n def count(self): ...\n def stop(self): self.count()\ndef spare(): ..."}
+    files |= {f"tests/test_{name}.py": "def test(): run(plugins=['quota'])" for name in ("quota", "other")}
+    project = ask(files)
+    assert [(test.path, test.resolved) for test in project.impact(["count"]).near_tests] == [
+        ("tests/test_quota.py", False)
+    ]
+    assert project.impact(["spare"]).tests == []
+
+
 def test_among_equally_far_tests_that_of_a_direct_user_leads(ask):
     files = {"forms.py": "def clean(): ...", "views.py": "import forms\ndef post(): forms.clean()"}
     files |= {f"tests/test_{name}.py": "import views\ndef test(): views.post()" for name in ("admin", "views", "wiki")}

@@ -19,6 +19,7 @@ MOST_EDGES = 5_000
 _EDGES_PER_NODE = 5
 """What it costs to look around a node."""
 _MOST_WORDS = 8
+_MOST_NAMESAKES = 2
 _WEAK = 3
 """The length of a step that no edge proves; one along an edge has length 1."""
 _EVERYDAY = frozenset(name for kind in (dict, list, set, str) for name in dir(kind))
@@ -106,7 +107,23 @@ class _Selector:
             for key, distance in self._holders.items():
                 self._reach([key], distance + _WEAK, _State(True, False))
             self._spread()
+        is_used = self._found or self._waiting or len(self._done) > len(changed)
+        if is_used and not any(test.resolved for test in self._found.values()):
+            self._add_namesakes({node.path for node in changed if not node.is_test})
         return self._ranked([*changed, *guessed])
+
+    def _add_namesakes(self, sources: set[str]) -> None:
+        """The tests named after a file are near it, though a plugin's reach it only through a setting or a registry."""
+        namesakes: dict[tuple[str, str], list[int]] = {
+            (_subject_in(path), _language_name(path)): [] for path in sources
+        }
+        subjects = {subject for subject, _ in namesakes}
+        for key, path in self._tests.items():
+            if (subject := _subject_of(path)) in subjects:
+                namesakes.get((subject, _language_name(path)), []).append(key)
+        for key in (key for keys in namesakes.values() if len(keys) <= _MOST_NAMESAKES for key in keys):
+            test = self._found.get(key) or NearTest(self._tests[key], _WEAK, False)
+            self._found[key] = test._replace(distance=min(test.distance, _WEAK))
 
     def _spread(self) -> None:
         while self._waiting:
