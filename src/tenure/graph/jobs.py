@@ -105,10 +105,12 @@ class LinkJob:
         if path in self._linked_from and (before := self._store.uses_in(self._linked_from[path])):
             if (language := language_of(path)) and language.has_namespaces:
                 before = [use for use in before if use[1]]  # the file's own rows hold the imports that all others imply
-            kept = Unedited(self._store.links(self._rows.files[path]), before, uses)
+            stored = self._store.links(self._rows.files[path])
+            kept = Unedited(stored, before, uses)
             reached = ((self._paths[target >> NAME_BITS], line) for _, target, _, line in kept.edges)
             linked = self._linker.link(path, [use for use in uses if use[1] not in kept.owners], reached)
-            linked.use_lookups.update(array("I", kept.lookups))
+            # Some of these may no longer be made, which can only cause a needless relink.
+            linked.use_lookups.update(array("I", stored.use_lookups))
             if kept.holds_with((new := self._as_rows(path, linked)).edges):
                 return new._replace(edges=new.edges + kept.edges, loose=new.loose + kept.loose)
         return self._as_rows(path, self._linker.link(path, uses))

@@ -24,8 +24,6 @@ class Unedited:
         # Line 0 is for the edges that no use stands for, which are always found afresh.
         self.edges = [(*row[:3], to[row[0]][row[3]]) for row in stored.edges if row[3] and row[0] in to]
         self.loose = [(*row[:4], to[row[0]][row[4]]) for row in stored.loose if row[0] in to]
-        self.lookups = stored.use_lookups
-        """Some may no longer be made, which can only cause a needless relink."""
 
     def holds_with(self, edges: Sequence[EdgeRow]) -> bool:
         """A method's loose ends also depend on what it overrides."""

@@ -58,7 +58,7 @@ def serve(folder: str | None) -> NoReturn:
 
 
 class _Locator:
-    """Finds the project anew for each call, since it may move or become a repository while the server runs."""
+    """Checks where the project is for each call, since it may move or become a repository while the server runs."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder

@@ -130,16 +130,15 @@ class Query:
             searches.update(runs[:_MOST_TERMS])
         wanted = max(_SCORED_PER_SHOWN * limit, _FETCHED // 2)
         most, marks = max(wanted, _FETCHED), [IN_A_NAME + term for term in known]
-        by_name: list[Candidate] = []
+        found: dict[str, Candidate] = {}
         too_few: set[tuple[str, ...]] = set()
         if len(common) <= _COMBINED and not self._is_pasted:
             # Each set of the common terms has a search of its own, so one that is too few need find only facts by name.
             too_few = {terms for terms in searches if terms[0] in common and not self._suffices(terms)}
         if too_few and len(by_name := self._view.marked([IN_A_NAME + term for term in common], most)) < most:
             searches -= too_few
-        else:
-            by_name = []
-        found = {row.id: row for row in by_name} | self._fetch(searches, time, most, marks, too_few)
+            found = {row.id: row for row in by_name}
+        found |= self._fetch(searches, time, most, marks, too_few)
         rows = [row for row in found.values() if self._is_pasted or row.is_marked or self._suffices(row.words.split())]
         self._stored |= found
         self._has_marks = len(known) < _MOST_TERMS

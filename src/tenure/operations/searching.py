@@ -41,7 +41,7 @@ from tenure.store.search_index import Entry, SearchIndex
 
 _ENDED = -0.08
 """On the scale of the ranking's weights."""
-_MOST_OF_A_SUCCESSOR = 200
+_MOST_CITED = 200
 _SUCCESSOR_WIDTH = 160
 _MOST_FACTS = 3
 _IN_PROSE = ("decision", "fix", "rejected")
@@ -103,7 +103,7 @@ def _with_reason(entry: Entry, ranking: Ranking, index: SearchIndex) -> Entry:
     """Each passage of a long message is found by its subject, and the reason is mostly in the first."""
     if not entry.path.startswith("commit:") or ranking.rarity.keys() & terms(entry.text).split():
         return entry
-    passages = index.entries(index.cited(entry.path, _MOST_OF_A_SUCCESSOR))
+    passages = index.entries(index.cited(entry.path, _MOST_CITED))
     return next(
         (each for _, each in sorted(passages.items()) if (each.path, each.title) == (entry.path, entry.title)), entry
     )
@@ -164,7 +164,7 @@ def _under_successors(
 def _stating(ending: Ending, ranking: Ranking, index: SearchIndex, ended: dict[Entry, Ending]) -> Entry | None:
     """Of the passages that the successor cites first, the one that best answers the query."""
     for ref, line in sources(ending.successor) if ending.successor else ():
-        for found in ranking.scored(index.cited(ref, _MOST_OF_A_SUCCESSOR)):
+        for found in ranking.scored(index.cited(ref, _MOST_CITED)):
             if found.entry not in ended and (line is None or covers(found.entry, line)):
                 return found.entry
     return None
