@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from tenure.model.marks import ANY
+from tenure.model.regex import regex
 from tenure.model.words import HUMP
 
 _HOLE = "{}"
-_HOLES = re.compile(r"\{[^{}/]*\}|(?<=/):\w+")
-_HOST = re.compile(r"(?:[\w{}]+:)?//([^/]*)")
-_LOCAL = re.compile(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(:.*)?")
-_SETTINGS = re.compile(r"(?::?\{[\w$]+\})+")
-_QUERY = re.compile(r"[?#].*|(?<=[^/])\{\w*(?i:query|param|search|qs|filter)\w*\}$", re.DOTALL)
-_GATEWAY = re.compile(r"api|rest|v\d[\w.]*")
+_HOLES = regex(r"\{[^{}/]*\}|(?<=/):\w+")
+_HOST = regex(r"(?:[\w{}]+:)?//([^/]*)")
+_LOCAL = regex(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(:.*)?")
+_SETTINGS = regex(r"(?::?\{[\w$]+\})+")
+_QUERY = regex(r"[?#].*|(?<=[^/])\{\w*(?i:query|param|search|qs|filter)\w*\}$", re.DOTALL)
+_GATEWAY = regex(r"api|rest|v\d[\w.]*")
 _MAX_GATEWAY = 3
 _MAX_TAIL_START = 20
 _OURS = """agent ajax api app auth axios backend base client config custom default delete dev endpoint env expo fetch

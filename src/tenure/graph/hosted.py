@@ -15,7 +15,8 @@ from tenure.model.deprecations import split_usage
 from tenure.model.errors import StorageError
 from tenure.model.graph import Skipped
 from tenure.model.manifest import Manifest, manifest_from
-from tenure.model.published import DERIVED, RESULT, Publication
+from tenure.model.outside_uses import DERIVED, RESULT
+from tenure.model.published import Publication
 from tenure.model.summary import Entry, Use
 from tenure.repo.files import Listing
 from tenure.repo.own_code import code_version

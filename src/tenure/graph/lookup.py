@@ -15,15 +15,16 @@ from tenure.model.errors import AmbiguousNameError, InvalidInputError, UnknownNa
 from tenure.model.facts import printable
 from tenure.model.graph import Symbol
 from tenure.model.marks import METHODS
+from tenure.model.regex import regex
 from tenure.repo.project import Project
 
 LONGEST_NAME = 1_000
 _CANDIDATES = 12
 _RANKED_BY_USE = 300
-_ROUTE = re.compile(rf"route:\s*(.*)|((?:{'|'.join(METHODS)}|ANY) +/.*)", re.IGNORECASE)
-_PARAMETER = re.compile(r"(.+)\((\**[\w$]*)\)")
-_SCOPED = re.compile(r"/?(?:[A-Z]\w*+/)*+(\w++(?:(?:::|#|->)[\w$.#?!=]++)?)")
-_PLACE = re.compile(r"([^:]*(?::[^:]+)??):(\d{1,9})(?:[:-]\d+)?")
+_ROUTE = regex(rf"route:\s*(.*)|((?:{'|'.join(METHODS)}|ANY) +/.*)", re.IGNORECASE)
+_PARAMETER = regex(r"(.+)\((\**[\w$]*)\)")
+_SCOPED = regex(r"/?(?:[A-Z]\w*+/)*+(\w++(?:(?:::|#|->)[\w$.#?!=]++)?)")
+_PLACE = regex(r"([^:]*(?::[^:]+)??):(\d{1,9})(?:[:-]\d+)?")
 
 
 class Target(NamedTuple):

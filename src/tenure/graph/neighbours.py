@@ -1,6 +1,5 @@
 """One step along the graph, for many symbols at once: the stored edges, and what happens at run time without one."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
@@ -8,6 +7,7 @@ from tenure.graph.recent import recent_of
 from tenure.graph.view import CLASSES, MEMBERS, Graph
 from tenure.languages import language_of
 from tenure.model.graph import DELEGATES
+from tenure.model.regex import regex
 from tenure.store.index_reader import Link, Node
 
 DISPATCH = "dispatch"
@@ -15,9 +15,9 @@ DISPATCH = "dispatch"
 IMPLICIT = "implicit"
 """A use of a class whose method the language or a library calls."""
 
-_SPECIAL = re.compile(r"\.(__\w+__|\[Symbol\.\w+\]|<\w+>|toString|toJSON|valueOf|then)$")
-_MODEL_HOOK = re.compile(r"\.(a?(save|delete|refresh_from_db)|from_db|(full_)?clean\w*|(validate|model)_\w+)$")
-_METACLASS = re.compile(r"\((type|[\w.]*Meta)\)")
+_SPECIAL = regex(r"\.(__\w+__|\[Symbol\.\w+\]|<\w+>|toString|toJSON|valueOf|then)$")
+_MODEL_HOOK = regex(r"\.(a?(save|delete|refresh_from_db)|from_db|(full_)?clean\w*|(validate|model)_\w+)$")
+_METACLASS = regex(r"\((type|[\w.]*Meta)\)")
 
 
 class Neighbours:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from tenure.graph.addresses import RouteTable, fixed_parts
 from tenure.graph.selection import NearTest, Selection
 from tenure.graph.view import Graph
+from tenure.model.regex import regex
 from tenure.repo import files
 from tenure.repo.project import Project
 
@@ -13,11 +14,11 @@ MOST_ROUTES = 40
 _MOST_FILES = 100
 _MOST_BYTES = 1_000_000
 _HOLE = "{}"
-_HOLES = re.compile(r"\$?\{[^{}]*\}|%[sd]")
-_ADDRESS = re.compile(r"""["'`]((?:https?://[^/\s"'`]+|\$?\{[\w.]+\})?)(/[^\s"'`]{0,300})["'`](\s*\+)?""")
-_METHOD = re.compile(r"\b(get|post|put|patch|delete|head|options)\(\s*f?\Z", re.IGNORECASE)
+_HOLES = regex(r"\$?\{[^{}]*\}|%[sd]")
+_ADDRESS = regex(r"""["'`]((?:https?://[^/\s"'`]+|\$?\{[\w.]+\})?)(/[^\s"'`]{0,300})["'`](\s*\+)?""")
+_METHOD = regex(r"\b(get|post|put|patch|delete|head|options)\(\s*f?\Z", re.IGNORECASE)
 _METHOD_WITHIN = 60
-_SETTING = re.compile(r" /\{(?:_\w+|[A-Z][A-Z\d_]+|[\w.]*(?i:prefix|base_?(?:url|path)))\}/")
+_SETTING = regex(r" /\{(?:_\w+|[A-Z][A-Z\d_]+|[\w.]*(?i:prefix|base_?(?:url|path)))\}/")
 """The start of a route that is named like a setting, not like a parameter. Tests mostly leave such a prefix empty."""
 
 

@@ -8,13 +8,14 @@ from tenure.graph.view import Graph
 from tenure.languages import language_of
 from tenure.languages.decoding import decoded
 from tenure.model.marks import MARK
+from tenure.model.regex import regex
 from tenure.model.summary import JOINED, PLACED, TEXT, Expr, Use
 from tenure.store.index_reader import Node
 
-_MIGRATION = re.compile(r"(?:^|/)(?:migrations?|migrate|alembic)/", re.IGNORECASE)
+_MIGRATION = regex(r"(?:^|/)(?:migrations?|migrate|alembic)/", re.IGNORECASE)
 _SHAPES = ("class", "variable", "field")
-_COMMENT = re.compile(r"(?:--|//).*")
-_STATEMENT_END = re.compile(r";|^[ \t]*\}", re.MULTILINE)
+_COMMENT = regex(r"(?:--|//).*")
+_STATEMENT_END = regex(r";|^[ \t]*\}", re.MULTILINE)
 
 
 def is_schema(path: str) -> bool:

@@ -11,6 +11,7 @@ from tenure.memory.evidence import citations
 from tenure.model.errors import InvalidInputError, NewerFormatError
 from tenure.model.events import FIELDS, FORMAT, Event
 from tenure.model.facts import EVIDENCE_TYPES, KINDS, printable
+from tenure.model.regex import regex
 from tenure.model.secrets import REDACTED, is_secret_value, redact
 from tenure.model.times import instant, shown
 
@@ -37,8 +38,8 @@ _REQUIRED = {
     "dismiss": ("topic", "other_topic"),
     "snapshot": ("name",),
 }
-_ID = re.compile(r"[a-z0-9][a-z0-9-]{3,63}")
-_FACT_ID = re.compile(rf"{_ID.pattern}(?:\.[a-z0-9]{{1,16}})?")
+_ID = regex(r"[a-z0-9][a-z0-9-]{3,63}")
+_FACT_ID = regex(rf"{_ID.pattern}(?:\.[a-z0-9]{{1,16}})?")
 _RESERVED = ("format", "pending")
 _TIMES = ("recorded_at", "valid_from", "valid_to")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from tenure.model.errors import InvalidInputError
 from tenure.model.events import Citation
 from tenure.model.facts import EVIDENCE_TYPES
+from tenure.model.regex import regex
 
 _URL = r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]"
 _PR = r"(?i:\b(?:PR|MR|pull request|merge request)[ -]?[#!]?)(\d+)\b"
@@ -15,7 +16,7 @@ _ISSUE = r"(?i:\b(?:issue|ticket|bug) ?)(#\d+)"
 _STANDARDS = (
     r"(?:UTF|SHA|ISO|RFC|PEP|AES|RSA|CRC|MD|HTTP|TLS|SSL|ECMA|ES|IEEE|UCS|GPT|BSD|GPL|AGPL|LGPL|UTC|GMT|PR|MR|X86)-"
 )
-IN_TEXT = re.compile(
+IN_TEXT = regex(
     rf"({_URL})|{_PR}|{_ISSUE}|(?:(?<=\()|(?<=[Ss]ee ))#(\d+)\b|(?<![\w/-])(?!{_STANDARDS})({_TICKET})(?![\w-]|\.\d)"
     r"|(?i:\bcommit )([0-9a-f]{7,64})\b"
 )

@@ -11,6 +11,7 @@ from tenure.memory.projector import IN_A_NAME, searchable, spoken
 from tenure.memory.vocabulary import Vocabulary, built_in
 from tenure.model.facts import Fact
 from tenure.model.lessons import LEARNED
+from tenure.model.regex import regex
 from tenure.store.projection import Candidate, Projection
 
 # Words with which people ask. They help to rank, but a fact need not have them.
@@ -30,14 +31,12 @@ _KIND_WORDS = {
     "preference": "preference",
     "note": "note",
 }
-_BROAD = re.compile(r"(?i)\b(?:everything|anything|all (?:about|we|that|our)|know about|overview|summar\w+)\b")
-_CLAUSES = re.compile(r"(?i)[,;?]\s|\b(?:and|or)\b")
+_BROAD = regex(r"(?i)\b(?:everything|anything|all (?:about|we|that|our)|know about|overview|summar\w+)\b")
+_CLAUSES = regex(r"(?i)[,;?]\s|\b(?:and|or)\b")
 # All stack traces have these lines in common, so only the message tells one error from another.
-_STACK_FRAME = re.compile(
-    r'(?m)^ *Traceback \(most recent call last\):|^ {1,8}(?:File ".*", line \d+.*|at \S.*:\d+\)?\r?$)'
-)
-_ERROR = re.compile(r"(?i)(?:error|exception|fatal)\b[^:\n]{0,20}:")
-_NOT_A_SUBJECT = re.compile(r"(?i)[\d\W]+\w{0,7}|true|false|yes|no|on|off|none|main|default")
+_STACK_FRAME = regex(r'(?m)^ *Traceback \(most recent call last\):|^ {1,8}(?:File ".*", line \d+.*|at \S.*:\d+\)?\r?$)')
+_ERROR = regex(r"(?i)(?:error|exception|fatal)\b[^:\n]{0,20}:")
+_NOT_A_SUBJECT = regex(r"(?i)[\d\W]+\w{0,7}|true|false|yes|no|on|off|none|main|default")
 
 _ASKING_WEIGHT = 0.25
 _PASTED = 10

@@ -4,14 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tenure.model.regex import regex
+
 _LETTER = r"[\w@<*{$./\\~-]"
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"""(?P<quote>['"`\u2018\u201c])?(?P<word>(?:(?<!{_LETTER}){_LETTER}*)?[\w>*}}])(?P<after>['"`\u2019\u201d]?:?)"""
 )
 _NAMING = ("named", "found:")
-_IDENTIFIER = re.compile(r"\w[_./\\]\w|[a-z][A-Z\d]")
+_IDENTIFIER = regex(r"\w[_./\\]\w|[a-z][A-Z\d]")
 # Numbers, hashes and placeholders differ from one run to the next without making it another error.
-_ANYTHING = re.compile(r"[\d<*{$].*|(?:\D*\d){4}.*|x|xxx|foo|name")
+_ANYTHING = regex(r"[\d<*{$].*|(?:\D*\d){4}.*|x|xxx|foo|name")
 
 Slot = tuple[str, ...]
 """The words around a place where a message names something."""

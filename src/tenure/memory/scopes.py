@@ -1,13 +1,14 @@
 """Where a fact applies. A scope is a list of globs, and an empty one is the whole project."""
 
-import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+from tenure.model.regex import regex
+
 Scope = tuple[str, ...]
 
-_WILD = re.compile(r"[*?\[{]")
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_WILD = regex(r"[*?\[{]")
+_BRACES = regex(r"\{([^{}]*,[^{}]*)\}")
 _MOST_CHOICES = 64
 
 

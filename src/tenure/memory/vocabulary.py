@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 import Stemmer
 
 from tenure.model.events import PACKAGE
+from tenure.model.regex import regex
 from tenure.model.words import HUMP, STOP_WORDS, token_matches, unaccented
 
 # Other names for exactly the same thing. These decide, so nothing that is merely related belongs here.
@@ -65,8 +66,8 @@ _CLOSE = {
 }
 _CLOSE_TO = {other: word for word, others in _CLOSE.items() for other in others}
 
-_JOINER = re.compile(r"(?<=[^\W\d_])[-_ ](?=[^\W\d_])")
-_TOPIC_BREAK = re.compile(r"[-_ ./:]+")
+_JOINER = regex(r"(?<=[^\W\d_])[-_ ](?=[^\W\d_])")
+_TOPIC_BREAK = regex(r"[-_ ./:]+")
 _LONGEST_WORD = 64
 _CACHED = 100_000
 

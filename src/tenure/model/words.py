@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from tenure.model.regex import regex
+
 _STOP = """a about again all also am an and any anything are aren as at be because been before being but by can
 cannot could d did didn do does doesn don each ever everything for from had has hasn have haven here how i if in
 instead into is isn it its just ll m may me might must my never no not now of on only or our ours over
@@ -14,9 +16,9 @@ STOP_WORDS = frozenset(_STOP.split())
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts that are matched by pairs of characters
 _TOKEN = rf"([{UNSPACED}]+)|[^\W{UNSPACED}]+(?:\+\+|#(?!\w))?"  # slow to compile, and seldom needed
-ASCII_TOKEN = re.compile(r"\w+(?:\+\+|#(?!\w))?", re.ASCII)
-HUMP = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+ASCII_TOKEN = regex(r"\w+(?:\+\+|#(?!\w))?", re.ASCII)
+HUMP = regex(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENTS = regex("[\u0300-\u036f]")
 
 
 def token_matches(text: str) -> Iterator[re.Match[str]]:

@@ -75,15 +75,17 @@ def _listed(title: str, items: list[Skipped]) -> list[str]:
 @operation("index", IndexRequest, tool="generate_snapshot", reach="tree", role="write")
 def index(workspace: Workspace, request: IndexRequest) -> IndexResult:
     with open_graph(workspace.project, workspace.progress, rebuild=request.full) as graph:
-        with ThreadPoolExecutor() as threads:  # git and SQLite each take a while
-            unlisted = threads.submit(files.unlisted, workspace.project, graph.listing)
-            counts = graph.counts()
-        left_out = [*graph.listing.left_out, *unlisted.result()]
-        skipped = sorted([*graph.unread(), *(item for item in left_out if _may_hold_source(item.path))])
-        parsed = graph.files()
+        with ThreadPoolExecutor() as threads:  # git takes a while
+            ignored = threads.submit(files.ignored, workspace.project)
+            counts, parsed, unread = graph.counts(), graph.files(), graph.unread()
+            read = {file.path for file in parsed}
+            others = [path for path in graph.listing.paths if path not in read]
+            folders = files.folders_among(workspace.project, others)
+            known = {item.path.rstrip("/") for item in (*unread, *folders)}
+            text = _text_suffixes(workspace, [path for path in others if path not in known])
+        left_out = [*graph.listing.left_out, *ignored.result(), *folders]
+        skipped = sorted([*unread, *(item for item in left_out if _may_hold_source(item.path))])
         partial = [Skipped(file.path, file.problem) for file in parsed if file.problem]
-        known = {file.path for file in parsed} | {item.path.rstrip("/") for item in (*skipped, *left_out)}
-        text = _text_suffixes(workspace, [path for path in graph.listing.paths if path not in known])
         share = round(text.total() / max(text.total() + len(parsed), 1), 4)
         return IndexResult(*counts, skipped, partial, text.total(), share, dict(text.most_common()))
 

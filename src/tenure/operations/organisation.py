@@ -13,7 +13,8 @@ from tenure.graph.impact import Impact, Subject
 from tenure.graph.neighbours import Neighbours
 from tenure.model.errors import InvalidInputError, TenureError, UnavailableError
 from tenure.model.nouns import counted
-from tenure.model.published import ForeignUse, Repository, UsingBase, UsingBases
+from tenure.model.outside_uses import UsingBase, UsingBases
+from tenure.model.published import ForeignUse, Repository
 from tenure.operations import graph_text as text
 from tenure.operations.declare import operation, option
 from tenure.operations.workspace import Workspace

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from tenure.model.errors import ProjectError
 from tenure.model.graph import Skipped
+from tenure.model.regex import regex
 from tenure.repo import git
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 
@@ -22,8 +23,8 @@ _STATUS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 INSTALLED = ("node_modules", "bower_components", "site-packages", ".venv", ".tox", ".nox", "__pycache__")
 _NOT_WALKED = [f"--exclude={name}/" for name in (*INSTALLED, f"/{TENURE_FOLDER}")]
-_VENDORED = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, INSTALLED))}|_?vendor|_?vendored|third_party|\.yarn)/")
-_BUILT = re.compile(r"(?:^|/)(?:dist|\.next|\.nuxt|\.svelte-kit|htmlcov|build/lib)/|^build/")
+_VENDORED = regex(rf"(?:^|/)(?:{'|'.join(map(re.escape, INSTALLED))}|_?vendor|_?vendored|third_party|\.yarn)/")
+_BUILT = regex(r"(?:^|/)(?:dist|\.next|\.nuxt|\.svelte-kit|htmlcov|build/lib)/|^build/")
 SETTLED_NS = 2_000_000_000  # the coarsest clock of a common file system
 
 
@@ -58,14 +59,20 @@ def list_files(project: Project) -> Listing:
     return listing
 
 
-def unlisted(project: Project, listing: Listing) -> list[Skipped]:
-    """What `list_files` does not look into: ignored files and folders, submodules, and links to folders."""
-    ignored = _ls_files(project, "--others", "--ignored", "--directory", *_NOT_WALKED)
-    found = [Skipped(path, "ignored") for path in ignored if not path.startswith(f"{TENURE_FOLDER}/")]
-    for path in listing.paths:
-        if os.path.isdir(full := f"{project.root}{os.sep}{path}"):
-            found.append(Skipped(f"{path}/", "a symbolic link" if os.path.islink(full) else "a submodule"))
-    return [skipped for skipped in found if _is_printable(skipped.path)]
+def ignored(project: Project) -> list[Skipped]:
+    """The files and folders that `list_files` does not look into."""
+    paths = _ls_files(project, "--others", "--ignored", "--directory", *_NOT_WALKED)
+    own = f"{TENURE_FOLDER}/"
+    return [Skipped(path, "ignored") for path in paths if not path.startswith(own) and _is_printable(path)]
+
+
+def folders_among(project: Project, paths: Iterable[str]) -> list[Skipped]:
+    """Git lists a submodule, or a link to a folder, as it does a file."""
+    return [
+        Skipped(f"{path}/", "a symbolic link" if os.path.islink(full) else "a submodule")
+        for path in paths
+        if os.path.isdir(full := f"{project.root}{os.sep}{path}")
+    ]
 
 
 def ignored_among(project: Project, folders: list[str]) -> set[str]:

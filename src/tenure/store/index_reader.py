@@ -124,7 +124,8 @@ class IndexReader:
 
     def counts(self) -> tuple[int, int, int]:
         """The numbers of source files, of symbols and of edges."""
-        [(files, symbols)] = self._rows("SELECT total(name = ''), total(name != '') FROM symbols")
+        [(files,)] = self._rows("SELECT count(*) FROM symbols WHERE name = ''")
+        [(symbols,)] = self._rows("SELECT count(*) FROM symbols")
         [(edges,)] = self._rows("SELECT count(*) FROM edges")
         # Only an edge to a table can lack its target.
         [(dangling,)] = self._rows(
@@ -132,7 +133,7 @@ class IndexReader:
             "AND NOT EXISTS (SELECT 1 FROM symbols WHERE id = target)",
             rows_of(0),
         )
-        return int(files), int(symbols), edges - dangling
+        return files, symbols - files, edges - dangling
 
     def files(self) -> list[SourceFile]:
         """The source files, by path."""

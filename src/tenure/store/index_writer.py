@@ -1,13 +1,13 @@
 """Changes to the index."""
 
 import sqlite3
-from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from tenure.model.summary import Declared, Entry, Use
 from tenure.store.index_file import INDEXES, DamagedIndexError, pack, row_id, rows_of, unpack
+from tenure.store.sought import Sought
 
 _SPARE_SUMMARIES = 2000
 """Summaries that no file has now are kept for the next switch of branch."""
@@ -204,11 +204,11 @@ class IndexWriter(SummaryStore):
     def unlink_askers(self, changed: set[int]) -> set[int]:
         """Mark the files whose linking made any of these lookups. Gives those in which a use made one."""
         rows = self._run("SELECT file, of_uses, of_classes FROM lookups") if changed else ()
-        by_uses, by_classes = set(), set()
+        sought, by_uses, by_classes = Sought(changed), set(), set()
         for file, of_uses, of_classes in rows:
-            if not changed.isdisjoint(array("I", of_uses)):
+            if sought.is_among(of_uses):
                 by_uses.add(file)
-            elif not changed.isdisjoint(array("I", of_classes)):
+            elif sought.is_among(of_classes):
                 by_classes.add(file)
         self._run_all("UPDATE files SET linked = 0 WHERE id = ?", [(file,) for file in by_uses | by_classes])
         return by_uses

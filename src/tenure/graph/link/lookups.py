@@ -89,7 +89,8 @@ def changed_by_edit(path: str, old: Mapping[str, Entry], new: Mapping[str, Entry
     for key in old.keys() | new.keys():
         before, after = old.get(key), new.get(key)
         if before != after:
-            yield of_entry(path, key + PARAMETERS)
+            if before and before[2]:
+                yield of_entry(path, key + PARAMETERS)
             yield from (of_entry(path, of_slot(key, slot)) for slot in _changed_slots(before, after))
             if _without_parameters(before) != _without_parameters(after):
                 yield of_entry(path, key)

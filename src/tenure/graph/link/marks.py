@@ -1,6 +1,5 @@
 """Resolve one file's marks to plain names. `graph.wiring` puts those of all the files together."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,6 +7,7 @@ from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, Value, Values
 from tenure.model.marks import ADDRESS, ANY, Action, Router
+from tenure.model.regex import regex
 from tenure.model.summary import FIRST, JOINED, MEMBER, PLACED, Expr
 
 Target = tuple[str, str]
@@ -17,8 +17,8 @@ Resolved = tuple[Any, ...]
 
 # A class on one of these serves only the methods that it defines. On any other outside base it may inherit more.
 _BARE_VIEWS = {"View", "APIView", "MethodView", "Resource", "ViewSet", "HTTPEndpoint"}
-_LEFT_OPEN = re.compile(r"(?i)\{\w*(?:path|url|uri|endpoint|route|resource|input)\}(?:\?.*|\{\w+\})?$")
-_ABSOLUTE = re.compile(r"([\w{}]+:)?//")
+_LEFT_OPEN = regex(r"(?i)\{\w*(?:path|url|uri|endpoint|route|resource|input)\}(?:\?.*|\{\w+\})?$")
+_ABSOLUTE = regex(r"([\w{}]+:)?//")
 
 
 class Marks:

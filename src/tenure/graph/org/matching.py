@@ -10,17 +10,8 @@ from tenure.graph.org.offers import offers_of
 from tenure.graph.parts import ASIDE
 from tenure.graph.view import CLASSES, MEMBERS, Graph
 from tenure.model.manifest import Manifest
-from tenure.model.published import (
-    DERIVED,
-    HTTP,
-    RESULT,
-    ForeignUse,
-    OutsideUse,
-    Repository,
-    Site,
-    UsingBase,
-    UsingBases,
-)
+from tenure.model.outside_uses import DERIVED, HTTP, RESULT, OutsideUse, Site, UsingBase, UsingBases
+from tenure.model.published import ForeignUse, Repository
 
 MOST_ASKED = 1_000
 _UNKNOWN = "?"

@@ -13,7 +13,7 @@ from tenure.graph.view import Graph
 from tenure.languages import BY_NAME
 from tenure.model import summary
 from tenure.model.marks import MARK
-from tenure.model.published import DERIVED, RESULT
+from tenure.model.outside_uses import DERIVED, RESULT
 from tenure.model.summary import ARITY, IMPORT, STARS, Expr, Use, options
 from tenure.store.index_writer import SummaryStore
 

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from tenure.bases.hosted import HostedBase
 from tenure.graph.addresses import fixed_parts
 from tenure.model.manifest import package_key
-from tenure.model.published import HTTP, OutsideUse, Publication, UsingBase, UsingBases
+from tenure.model.outside_uses import HTTP, OutsideUse, UsingBase, UsingBases
+from tenure.model.published import Publication
 from tenure.model.times import clock, shown
 from tenure.store.published_format import Document, unpack
 from tenure.store.team import graphs, requests

@@ -1,17 +1,16 @@
 """C and C++. They are one language here, since they share headers and call each other."""
 
-import re
-
 from tenure.languages.language import Language, Support
 from tenure.languages.loader import Loader
+from tenure.model.regex import regex
 
 CONSTRUCTOR = "<init>"
 DESTRUCTOR = "<destructor>"
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp")
 
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|unit_?tests?)/")
-_NAMED_AS_TEST = re.compile(r"(^|/)(tests?([_-][\w-]+)?|[\w-]+([_-](unit)?tests?|Tests?))\.\w+$")
-_SUPPORT = re.compile(r"(util|helper|common|support|harness)s?\.\w+$")
+_TEST_FOLDER = regex(r"(^|/)(tests?|unit_?tests?)/")
+_NAMED_AS_TEST = regex(r"(^|/)(tests?([_-][\w-]+)?|[\w-]+([_-](unit)?tests?|Tests?))\.\w+$")
+_SUPPORT = regex(r"(util|helper|common|support|harness)s?\.\w+$")
 
 
 def _is_test(path: str) -> bool:

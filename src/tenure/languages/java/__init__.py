@@ -1,9 +1,8 @@
 """Java."""
 
-import re
-
 from tenure.languages.language import Language, Support
 from tenure.languages.loader import Loader
+from tenure.model.regex import regex
 
 CONSTRUCTOR = "<init>"
 CALL = "<call>"
@@ -16,9 +15,9 @@ PRELUDE_MODULES = frozenset(f"jvm:{package}/" for package in _IN_PRELUDE.split()
 
 SPECIAL_METHODS = frozenset({"equals", "hashCode", "toString", "compareTo", "compare", "iterator", "close", "run"})
 
-_TEST_FOLDER = re.compile(r"(^|/)(src/(test|it|\w+Test|testFixtures)|tests?)/")
-_SOURCE_FOLDER = re.compile(r"src/(main|\w+Main)/")
-_NAMED_AS_TEST = re.compile(r"(^|/)(Test[A-Z]\w*|\w+(Tests?|IT|ITCase|TestCase|Spec))\.(java|kt)$")
+_TEST_FOLDER = regex(r"(^|/)(src/(test|it|\w+Test|testFixtures)|tests?)/")
+_SOURCE_FOLDER = regex(r"src/(main|\w+Main)/")
+_NAMED_AS_TEST = regex(r"(^|/)(Test[A-Z]\w*|\w+(Tests?|IT|ITCase|TestCase|Spec))\.(java|kt)$")
 
 
 def is_test(path: str) -> bool:

@@ -5,21 +5,20 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tenure.languages.markers import wording
+from tenure.model.regex import regex
 
-_TAG = re.compile(r"[@\\]deprecated?\b[:.]?", re.IGNORECASE)
-_DIRECTIVE = re.compile(
-    r"\.\. deprecated(?:-removed)? ?::(?: *v?\d[\w.]*)*|!!! +deprecated\b|:deprecated:", re.IGNORECASE
-)
-_NOTE = re.compile(r"\.\. [\w-]+::(?: *v?\d[\w.]*)?|!!! +\w+")
-_ENTRY = re.compile(
+_TAG = regex(r"[@\\]deprecated?\b[:.]?", re.IGNORECASE)
+_DIRECTIVE = regex(r"\.\. deprecated(?:-removed)? ?::(?: *v?\d[\w.]*)*|!!! +deprecated\b|:deprecated:", re.IGNORECASE)
+_NOTE = regex(r"\.\. [\w-]+::(?: *v?\d[\w.]*)?|!!! +\w+")
+_ENTRY = regex(
     r":(?:param|arg|keyword|ivar|var)\s++(?:[^:]*\s)?\**([\w$]+):"
     r"|@(?:param|arg|property|prop)\s+(?:\{.{0,300}?\}\s+)?\[?(?:[\w$]+\.)*([\w$]+)(?:=[^\]]*)?\]?(?: +-)?"
     r"|(?:[-*] +)?[*`]*([\w$]+)[*`]*(?: *\([^)]*\))? *(?::(?!:)| -+ )"
 )
-_FIELD = re.compile(r"[@\\]\w|:[a-z]+[ :](?!`)|\.\. |!!! |```|>>> ")
-_SECTION = re.compile(r"(?:Args|Arguments|Parameters|Params|Keyword Arg\w+|Attributes|Other Parameters|Options):?$")
-_OTHER_SECTION = re.compile(r"(?:Returns?|Raises|Yields|Examples?|Usage|See Also|Warns):?$")
-_INLINE_TAG = re.compile(r"(?<=\s)(?=@deprecated\b)")
+_FIELD = regex(r"[@\\]\w|:[a-z]+[ :](?!`)|\.\. |!!! |```|>>> ")
+_SECTION = regex(r"(?:Args|Arguments|Parameters|Params|Keyword Arg\w+|Attributes|Other Parameters|Options):?$")
+_OTHER_SECTION = regex(r"(?:Returns?|Raises|Yields|Examples?|Usage|See Also|Warns):?$")
+_INLINE_TAG = regex(r"(?<=\s)(?=@deprecated\b)")
 
 
 class Notice(NamedTuple):

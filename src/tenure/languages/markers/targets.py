@@ -7,14 +7,15 @@ from tenure.languages.markers import docs, wording
 from tenure.languages.markers.signs import FILE, Definition, MarkedSource, Sign, as_usage
 from tenure.languages.markers.wording import Subject
 from tenure.model.deprecations import SOME, Marker, wider
+from tenure.model.regex import regex
 
 _Target = tuple[Definition, str]
 """A definition and a usage."""
 
-_MACHINERY = re.compile(r"warn|deprecat|^_*(?:wrapper|wrapped|inner|decorat\w+)$", re.IGNORECASE)
-_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
-_TESTS_THE_TYPE = re.compile(r"\b(?:isinstance|issubclass|callable|instanceof|isArray)\b|typeof (?![^&|]*undefined)")
-_IS_GIVEN = re.compile(r"\(?([\w$]+)(?: is not (?!True|False)[A-Z_]\w*| !==? (?:undefined|null))?\)?")
+_MACHINERY = regex(r"warn|deprecat|^_*(?:wrapper|wrapped|inner|decorat\w+)$", re.IGNORECASE)
+_IDENTIFIER = regex(r"[A-Za-z_$][\w$]*")
+_TESTS_THE_TYPE = regex(r"\b(?:isinstance|issubclass|callable|instanceof|isArray)\b|typeof (?![^&|]*undefined)")
+_IS_GIVEN = regex(r"\(?([\w$]+)(?: is not (?!True|False)[A-Z_]\w*| !==? (?:undefined|null))?\)?")
 _LITERAL = r"""('[^'\\]{0,60}'|"[^"\\]{0,60}"|-?\d+)"""
 _MOST_SUCCESSORS = 3
 _CALLABLE = ("function", "constructor", "setter")

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from tenure.model.regex import regex
 from tenure.model.sentence_ends import CLAUSE, split_sentences
 
 MAX_MESSAGE = 400
@@ -10,29 +11,29 @@ MAX_MESSAGE = 400
 _NAME = r"[A-Za-z_$][\w$]*"
 _DOTTED = rf"{_NAME}(?:(?:\.|#|::){_NAME})*"
 _MARKUP = (
-    (re.compile(r"\{@(?:link(?:code|plain)?|code|see)\s+((?:\([^(){}]*\)|[^\s|}])++)[^}]*\}"), r"`\1`"),
-    (re.compile(r"\{(?:#|\.(?=\w))(\w+[?!]?)\}"), r"`\1`"),  # YARD
-    (re.compile(r"\{([A-Z][\w:]*+)#(\w+[?!]?)\}"), r"`\1.\2`"),
-    (re.compile(r"\[\[([^\]\[|]++)[^\]\[]*\]\]"), r"`\1`"),
-    (re.compile(r"\[([^\]\[]+)\]\((?:https?:|[#./])[^)]*\)"), r"\1"),
-    (re.compile(r"(?::\w+){1,2}:`(?:[^`<]*<)?[~.!]*+([^`>]++)>?`"), r"`\1`"),
-    (re.compile(rf"(?<=\w )\[[`*]?({_DOTTED})`?\](?![(\[:])"), r"`\1`"),
-    (re.compile(r"``+|</?(?:code|tt)>"), "`"),
-    (re.compile(r"\*\*(\w[^*]*)\*\*"), r"\1"),
+    (regex(r"\{@(?:link(?:code|plain)?|code|see)\s+((?:\([^(){}]*\)|[^\s|}])++)[^}]*\}"), r"`\1`"),
+    (regex(r"\{(?:#|\.(?=\w))(\w+[?!]?)\}"), r"`\1`"),  # YARD
+    (regex(r"\{([A-Z][\w:]*+)#(\w+[?!]?)\}"), r"`\1.\2`"),
+    (regex(r"\[\[([^\]\[|]++)[^\]\[]*\]\]"), r"`\1`"),
+    (regex(r"\[([^\]\[]+)\]\((?:https?:|[#./])[^)]*\)"), r"\1"),
+    (regex(r"(?::\w+){1,2}:`(?:[^`<]*<)?[~.!]*+([^`>]++)>?`"), r"`\1`"),
+    (regex(rf"(?<=\w )\[[`*]?({_DOTTED})`?\](?![(\[:])"), r"`\1`"),
+    (regex(r"``+|</?(?:code|tt)>"), "`"),
+    (regex(r"\*\*(\w[^*]*)\*\*"), r"\1"),
 )
-_QUOTED = re.compile(r"""`[^`]+`|(?<![\w=(])'[^'\s][^']*'(?!\w)|(?<![\w=(])"[^"\s][^"]*"(?!\w)""")
+_QUOTED = regex(r"""`[^`]+`|(?<![\w=(])'[^'\s][^']*'(?!\w)|(?<![\w=(])"[^"\s][^"]*"(?!\w)""")
 _VERB = r"(?:is|are|was|were|has|have|will|got)\b(?: (?:be|been|being|now|also|considered|soon|due to|all|both))*"
 _ENDING = r"(?:deprecated|obsolete|renamed|moved|removed|replaced|superseded|dropped|going away|no longer|not be supp)"
-_PREDICATE = re.compile(rf"\s(?:{_VERB} (?:pending deprecation|{_ENDING})|deprecated\b(?! [a-z]+ (?:is|are)\b))", re.I)
-_STATEMENT = re.compile(r"\s(?:is|are|has been|have been|was|were)(?: (?:now|also|considered|being))* deprecated", re.I)
-_LABEL = re.compile(r"^\W*(?:deprecat\w+(?: ?warning| notice)?|warning|note|todo)\s*[:\]!-]\s*|^\[[^\]]*\]:?\s*", re.I)
-_NAMED_FIRST = re.compile(rf"^`?({_DOTTED}(?:\(.*?\))?)`?: ")
-_DENIED = re.compile(r"\((?:not|isn't) (?:\w+ )?deprecated\)|^(?:this is )?(?:not|no longer) (?:\w+ )?deprecated", re.I)
-_OPENS = re.compile(
+_PREDICATE = regex(rf"\s(?:{_VERB} (?:pending deprecation|{_ENDING})|deprecated\b(?! [a-z]+ (?:is|are)\b))", re.I)
+_STATEMENT = regex(r"\s(?:is|are|has been|have been|was|were)(?: (?:now|also|considered|being))* deprecated", re.I)
+_LABEL = regex(r"^\W*(?:deprecat\w+(?: ?warning| notice)?|warning|note|todo)\s*[:\]!-]\s*|^\[[^\]]*\]:?\s*", re.I)
+_NAMED_FIRST = regex(rf"^`?({_DOTTED}(?:\(.*?\))?)`?: ")
+_DENIED = regex(r"\((?:not|isn't) (?:\w+ )?deprecated\)|^(?:this is )?(?:not|no longer) (?:\w+ )?deprecated", re.I)
+_OPENS = regex(
     r"^[\W_]*(?:DEPRECATED\b|[Dd]eprecated(?:\s*$|\s*[-:.,;!()\]*\u2013\u2014]| (?:since|as of|in|alias|use|please)\b))"
 )
-_RETIRES = re.compile(r"deprecat|remov|obsolete|no longer|go(?:es|ing)? away|instead|renamed|moved", re.I)
-_WORD = re.compile(rf"\{{[^{{}}]*\}}|\.?{_DOTTED}(?:\(\))?|[^\s,`'\"():]+")
+_RETIRES = regex(r"deprecat|remov|obsolete|no longer|go(?:es|ing)? away|instead|renamed|moved", re.I)
+_WORD = regex(rf"\{{[^{{}}]*\}}|\.?{_DOTTED}(?:\(\))?|[^\s,`'\"():]+")
 
 _ARTICLES = {"the", "a", "an", "and", "or", "of", "in", "on", "to", "for", "with", "its", "both", "s", "class's"}
 _USING = {"use", "using", "usage", "call", "calling", "access", "accessing", "importing", "import", "imported"}
@@ -56,7 +57,7 @@ _THINGS |= {"interface", "alias", "mixin", "hook", "component", "variable", "fil
 _THINGS |= {"constructor", "endpoint"}
 _ITSELF = {"this", "it"}
 
-_LEADS_TO = re.compile(
+_LEADS_TO = regex(
     r"\b(?:in favou?r of|(?:replaced|superseded) (?:by|with)|(?:renamed|moved|merged)(?: (?:to|into|as))?"
     r"|alias (?:for|of|to)"
     r"|(?:switch|migrate|move|change|upgrade) to|now (?:called|named)|replace (?:it |this )?with|available (?:as|in)"
@@ -67,16 +68,14 @@ _LEADS_TO = re.compile(
     r"|override|implement|customi[sz]e|construct|see|check|using))[:,]? ",
     re.IGNORECASE,
 )
-_FILLER = re.compile(
-    r"(?:(?:the|an?|new|top-level|built-?in|standard|either|just|method|function|class|its|\w+'s) )*", re.I
-)
-_WRITTEN = re.compile(r"\.?[@\w$](?:[\w$]|[./#:-]+(?=[\w$])|\([^()]*\)|=\w)*")
-_CLOSES = re.compile(
+_FILLER = regex(r"(?:(?:the|an?|new|top-level|built-?in|standard|either|just|method|function|class|its|\w+'s) )*", re.I)
+_WRITTEN = regex(r"\.?[@\w$](?:[\w$]|[./#:-]+(?=[\w$])|\([^()]*\)|=\w)*")
+_CLOSES = regex(
     r"(?: (?:npm )?(?P<sort>module|package|library|function|method|option|parameter|argument|attribute|property)\b"
     r"| instead\b| directly\b|\s*[.,;]?\s*$|[.;] )"
 )
 _PLAIN_WORDS = {"it", "this", "that", "them", "one", "instead", "directly", "in", "from", "to", "and", "something"}
-_CODE_LIKE = re.compile(r"[_$.(/#]|[a-z][A-Z]|^[A-Z]\w*[A-Z]\w*[a-z]")
+_CODE_LIKE = regex(r"[_$.(/#]|[a-z][A-Z]|^[A-Z]\w*[A-Z]\w*[a-z]")
 
 
 class Subject(NamedTuple):

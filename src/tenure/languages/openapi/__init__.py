@@ -1,11 +1,10 @@
 """OpenAPI descriptions. They are found by name, so that no other JSON or YAML file is opened, or even looked at."""
 
-import re
-
 from tenure.languages.language import Language, Rules, Support
 from tenure.languages.sql import SQL
+from tenure.model.regex import regex
 
-_NAMED = re.compile(r"(?i)open-?api|swagger|(?:^|[._-])(?:api(?:[._-]?(?:docs?|spec|v?\d+))?|oas\d?)\.\w+$")
+_NAMED = regex(r"(?i)open-?api|swagger|(?:^|[._-])(?:api(?:[._-]?(?:docs?|spec|v?\d+))?|oas\d?)\.\w+$")
 _FOLDERS = ("openapi", "swagger", "api-docs", "api-spec")
 
 

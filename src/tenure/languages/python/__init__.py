@@ -1,14 +1,13 @@
 """Python."""
 
-import re
-
 from tenure.languages.headers import without_type_arguments
 from tenure.languages.language import Language, Rules, Support
 from tenure.languages.loader import Loader
+from tenure.model.regex import regex
 
 REQUIREMENTS = r"(?:[\w.-]*[-_.])?requirements[\w.-]*\.(?:txt|in)|requirements/[\w.-]+\.(?:txt|in)"
-_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
-_TEST_SUPPORT = re.compile(r"(^|/)(tests/|conftest\.py$)|^(test|testing)/")
+_TEST_FILE = regex(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
+_TEST_SUPPORT = regex(r"(^|/)(tests/|conftest\.py$)|^(test|testing)/")
 _CALL_NOTHING = ("", "object", "Generic", "Protocol", "ABC", "NamedTuple", "TypedDict")
 
 

@@ -27,25 +27,26 @@ from tenure.languages.markers.signs import (
 )
 from tenure.languages.python.annotations import last_name, parse
 from tenure.languages.python.rules import decoded
+from tenure.model.regex import regex
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
-_MARKS = re.compile(r"_*(?:[a-z]+_)?deprecated?(?:_?[a-z]++){0,3}", re.IGNORECASE)
-_WRAPS = re.compile(r"(?i)deprecated?(?:_?(?:alias|function|func|method|class|property|attribute|attr))?$")
-_REPORTS = re.compile(
+_MARKS = regex(r"_*(?:[a-z]+_)?deprecated?(?:_?[a-z]++){0,3}", re.IGNORECASE)
+_WRAPS = regex(r"(?i)deprecated?(?:_?(?:alias|function|func|method|class|property|attribute|attr))?$")
+_REPORTS = regex(
     r"(?i)_*(?:(?:warn|emit|log|issue|show|report)\w*deprecat\w*|deprecat\w*(?:warn(?:ing)?|notice)|deprecat(?:ed?|ion))"
 )
-_HUSHES = re.compile(
+_HUSHES = regex(
     r"ignore|suppress|silen|allow|expect|skip|without|hide|uses_|handle|check|filter|catch|assert|call$|format|warning$"
     r"|(?:^|_)(?:no|not|non|un|is|get|has)_?deprec",
     re.IGNORECASE,
 )
-_ON_PARAMETERS = re.compile(r"arg|param|kw|option|positional|keyword|default", re.IGNORECASE)
-_CATEGORY = re.compile(r"Deprecat\w*$|RemovedIn\w+Warning$")
-_SAYS_SO = re.compile(r"\bdeprecated\b", re.IGNORECASE)
+_ON_PARAMETERS = regex(r"arg|param|kw|option|positional|keyword|default", re.IGNORECASE)
+_CATEGORY = regex(r"Deprecat\w*$|RemovedIn\w+Warning$")
+_SAYS_SO = regex(r"\bdeprecated\b", re.IGNORECASE)
 _SAYS_NOTHING_NEW = ("version", "since", "category", "stacklevel", "action", "deprecated_in", "removed_in")
-_COMMENT_MARK = re.compile(r"^#+:? ?")
-_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sr]")
+_COMMENT_MARK = regex(r"^#+:? ?")
+_PLACEHOLDER = regex(r"%(?:\(\w+\))?[sr]")
 
 
 class Source:

@@ -1,14 +1,13 @@
 """Rust."""
 
-import re
-
 from tenure.languages.language import Language, Support
 from tenure.languages.loader import Loader
+from tenure.model.regex import regex
 
 MANIFEST = "Cargo.toml"
 
-_TEST = re.compile(r"(^|/)(tests/|(\w+_)?tests?\.rs$)")
-_SUPPORT = re.compile(r"(^|/)tests/(.*/)?(common|support|helpers?|utils?|macros|fixtures|ui|\w+_utils?)(/|\.rs$)")
+_TEST = regex(r"(^|/)(tests/|(\w+_)?tests?\.rs$)")
+_SUPPORT = regex(r"(^|/)tests/(.*/)?(common|support|helpers?|utils?|macros|fixtures|ui|\w+_utils?)(/|\.rs$)")
 _CALLED_BY_THE_LANGUAGE = """fmt drop deref deref_mut from try_from from_str default clone eq cmp partial_cmp hash next
 into_iter from_iter extend index index_mut add sub mul div neg not as_ref borrow source poll read write flush serialize
 deserialize into_response from_request from_request_parts"""

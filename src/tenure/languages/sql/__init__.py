@@ -1,10 +1,9 @@
 """SQL: schemas, migrations and queries, in files of their own and in other languages' strings."""
 
-import re
-
 from tenure.languages.language import Language, Rules, Support
+from tenure.model.regex import regex
 
-_TEST = re.compile(r"(^|/)(tests?|__tests__|fixtures)/")
+_TEST = regex(r"(^|/)(tests?|__tests__|fixtures)/")
 
 
 def _rules() -> Rules:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from tenure.model import marks
+from tenure.model.regex import regex
 from tenure.model.summary import TEXT, Entry, Expr, Use
 
 HOLE = "{}"
@@ -15,26 +16,24 @@ HOLE = "{}"
 QUERY_WORDS = "select|insert|update|delete|with|create|alter|replace|merge|truncate|rename"
 """Those that can start a query in a string, as a regular expression."""
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'?|((?:(?:"[^"\n]*"|`[^`\n]*`|\[\w+\]|[\w${}%]++)\.?)++|[(),;])""", re.S
 )
-_STARTS_QUERY = re.compile(rf"\s*(?:--.*\n\s*)*+\(?(?:{QUERY_WORDS})\s", re.I)
+_STARTS_QUERY = regex(rf"\s*(?:--.*\n\s*)*+\(?(?:{QUERY_WORDS})\s", re.I)
 # Prose can start with "Select" or "Delete" too.
-_PLAINLY_SQL = re.compile(
+_PLAINLY_SQL = regex(
     r"(?-i:\b(?:FROM|INTO|SET|TABLE)\b)|\bwhere\s+[\w.\"]+\s*(?:[=<>!]|in\b|is\b|like\b)|\bvalues\s*\(|\*\)?\s+from\b"
     r"|\bset\s+[\w\"]+\s*=|\border\s+by\b|\btable\s+(?:if not exists\s+)?[\w\"]+\s*\(",
     re.I,
 )
-_TRUNCATES = re.compile(
+_TRUNCATES = regex(
     r"\s*(?:TRUNCATE|(?i:truncate(?=.*(?:;|cascade|identity)\s*\Z)))\s+(?i:(?:table|only)\s+)?(?:[\w.\"`{}]++,\s*)*+"
     r"[\w.\"`{}]++(?i:\s+(?:restart|continue) identity)?(?i:\s+cascade)?[;\s]*"
 )
 # SQL Server's way. Without its last argument, a name with a dot may be a column's.
-_SP_RENAME = re.compile(
-    r"sp_rename\s+N?'((?:\[?dbo\]?\.)?[\w\[\]]+)'\s*,\s*N?'([\w\[\]]+)'(?!\s*,\s*+(?!N?'object'))", re.I
-)
-_DOWN = re.compile(r"^--\s*(?:\+goose down|\+migrate down|migrate:down)", re.I | re.M)
-_NAME = re.compile(r"[^\W\d][\w$ -]*")
+_SP_RENAME = regex(r"sp_rename\s+N?'((?:\[?dbo\]?\.)?[\w\[\]]+)'\s*,\s*N?'([\w\[\]]+)'(?!\s*,\s*+(?!N?'object'))", re.I)
+_DOWN = regex(r"^--\s*(?:\+goose down|\+migrate down|migrate:down)", re.I | re.M)
+_NAME = regex(r"[^\W\d][\w$ -]*")
 _BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral", "low_priority"}
 _BEFORE_INTO = {"insert", "replace", "merge", "ignore", "abort", "fail", "rollback", "low_priority", "high_priority"}
 _NOT_TABLES = {"select", "set", "values", "of", "on", "where", "dual", "stdin", "skip", "nowait", "to", "order"}

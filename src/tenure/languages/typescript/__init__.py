@@ -1,9 +1,8 @@
 """TypeScript and JavaScript."""
 
-import re
-
 from tenure.languages.language import Language, Rules, Support
 from tenure.languages.loader import Loader
+from tenure.model.regex import regex
 
 EXPORT = "export "
 CONSTRUCTOR = "constructor"
@@ -13,10 +12,10 @@ INDEX_SIGNATURE = "<index>"
 COMPONENTS = (".vue", ".svelte")
 """Files of markup with scripts in it."""
 
-_TEST_FOLDER = re.compile(r"(^|/)(__tests__|tests?|e2e)/")
-_SUPPORT = re.compile(r"(^|/)(_*(fixtures|mocks|helpers|support|utils?|setup)_*)[/.]|\.d\.[cm]?ts$")
-_NAMED_AS_TEST = re.compile(r"[._-](test|spec|cy|test-d)\.[cm]?[jt]sx?$")
-_CONFIGURATION = re.compile(r"package\.json|[tj]sconfig.*\.json")
+_TEST_FOLDER = regex(r"(^|/)(__tests__|tests?|e2e)/")
+_SUPPORT = regex(r"(^|/)(_*(fixtures|mocks|helpers|support|utils?|setup)_*)[/.]|\.d\.[cm]?ts$")
+_NAMED_AS_TEST = regex(r"[._-](test|spec|cy|test-d)\.[cm]?[jt]sx?$")
+_CONFIGURATION = regex(r"package\.json|[tj]sconfig.*\.json")
 
 
 def _rules() -> Rules:

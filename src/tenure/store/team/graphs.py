@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from tenure.model.published import OutsideUse, Publication, Site
+from tenure.model.outside_uses import OutsideUse, Site
+from tenure.model.published import Publication
 from tenure.store.team.database import Database
 
 _PUBLICATION = "revision, committed_at, dirty, published_at"
