@@ -152,10 +152,11 @@ class Indexer:
     def _batches(self, suspects: dict[str, str], waiting: dict[str, list[_Changed]]) -> Iterator[jobs.Batch]:
         """Settle each file whose content is known already, and yield the rest to be extracted."""
         batch, size, met = jobs.Batch([], []), 0, set[str]()
+        read = files.reader(self._project)
         for done, (path, stamp) in enumerate(suspects.items(), 1):
             self._progress("Reading files", done, len(suspects))
             try:
-                content = files.read_file(self._project, path)
+                content = read(path)
             except ProjectError as error:
                 self._skip(path, stamp, error.problem)
                 continue

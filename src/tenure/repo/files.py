@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import sha1
 from operator import attrgetter
 from typing import NamedTuple
@@ -127,6 +128,15 @@ def stamps_from(project: Project, paths: Sequence[str], taken: Sequence[Status |
 
 def read_file(project: Project, path: str) -> bytes:
     """The bytes of a regular file inside the project. The error's `problem` is a reason to skip it."""
+    return reader(project)(path)
+
+
+def reader(project: Project) -> Callable[[str], bytes]:
+    """`read_file` for many files in a row, which looks at each folder once."""
+    return partial(_read, project, _link_finder(project))
+
+
+def _read(project: Project, is_behind_link: Callable[[str], bool], path: str) -> bytes:
     if not project.has_tree:
         raise ProjectError("not on the server")
     # A path may come from a fact, which anyone can have written.
@@ -135,7 +145,7 @@ def read_file(project: Project, path: str) -> bytes:
     full = os.path.join(project.root, path)
     try:
         status = os.lstat(full)
-        if stat.S_ISLNK(status.st_mode) or _link_finder(project)(path):
+        if stat.S_ISLNK(status.st_mode) or is_behind_link(path):
             raise ProjectError("a symbolic link")
         if not stat.S_ISREG(status.st_mode):
             raise ProjectError("not a regular file")

@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tenure.model.summary import Declared, Entry, Use
@@ -11,6 +13,7 @@ from tenure.store.sought import Sought
 
 _SPARE_SUMMARIES = 2000
 """Summaries that no file has now are kept for the next switch of branch."""
+_ROWS_AT_ONCE = (32, 6, 1)
 # The edges into routes come from the marks, and last as long as those stay the same.
 _NOT_WIRED = f"NOT (target <= {rows_of(0)[1]} AND (SELECT kind FROM symbols WHERE id = target) IS 'route')"
 
@@ -171,11 +174,11 @@ class IndexWriter(SummaryStore):
         self, path: str, stamp: str, digest: str, summary: str, language: str, is_test: bool, problem: str
     ) -> int:
         """Add or replace a file, not yet linked. A path keeps its id, which edges from other files hold."""
-        self._run(
+        file = self._run(
             "INSERT OR REPLACE INTO files VALUES ((SELECT id FROM files WHERE path = ?), ?, ?, ?, ?, ?, ?, ?, 0)",
             [path, path, stamp, digest, summary, language, is_test, problem],
-        )
-        file: int = self._run("SELECT last_insert_rowid()").fetchone()[0]
+        ).lastrowid
+        assert file
         return file
 
     def put_symbols(self, file: int, symbols: Iterable[Declared]) -> None:
@@ -188,7 +191,7 @@ class IndexWriter(SummaryStore):
             columns = "kind, line, first_line, last_line, signature, doc"
             update = f"UPDATE symbols SET ({columns}) = (?, ?, ?, ?, ?, ?) WHERE id = ?"
             self._run_all(update, [(*row[4:-1], id) for id, row in new.items()])
-        self._insert_symbols(rows)
+        self._insert("symbols", rows)
 
     def remove_file(self, file: int) -> None:
         self._run("DELETE FROM files WHERE id = ?", [file])
@@ -197,7 +200,7 @@ class IndexWriter(SummaryStore):
         self.put_links(LinkedRows(file, [], [], b"", b"", None))
 
     def post(self, file: int, in_tests: bool, added: Iterable[str], removed: Iterable[str]) -> None:
-        self._run_all("INSERT INTO postings VALUES (?, ?, ?)", [(key, in_tests, file) for key in added])
+        self._insert("postings", [(key, in_tests, file) for key in added])
         query = "DELETE FROM postings WHERE key = ? AND in_tests = ? AND file = ?"
         self._run_all(query, [(key, in_tests, file) for key in removed])
 
@@ -217,8 +220,8 @@ class IndexWriter(SummaryStore):
         return [path for (path,) in self._run("SELECT path FROM files WHERE NOT linked ORDER BY path")]
 
     def put_links(self, rows: LinkedRows) -> None:
-        self._replace("edges", ("source", "target", "kind", "line"), rows.file, rows.edges, _NOT_WIRED)
-        self._replace("loose", ("source", "kind", "name", "detail", "line"), rows.file, rows.loose)
+        self._replace("edges", "source, target, kind, line", rows.file, rows.edges, _NOT_WIRED)
+        self._replace("loose", "source, kind, name, detail, line", rows.file, rows.loose)
         self._run("INSERT OR REPLACE INTO lookups VALUES (?, ?, ?)", [rows.file, rows.use_lookups, rows.class_lookups])
         self._run("UPDATE files SET linked = 1 WHERE id = ?", [rows.file])
         old = self._run("SELECT marks FROM marks WHERE file = ?", [rows.file]).fetchone()
@@ -245,10 +248,10 @@ class IndexWriter(SummaryStore):
         routes = "SELECT id FROM symbols WHERE id BETWEEN ? AND ? AND kind = 'route'"
         self._run(f"DELETE FROM edges WHERE target IN ({routes})", rows_of(0))
         self.put_symbols(0, [])
-        self._insert_symbols((row_id(0, symbol[0]), ids[path], symbol[0], *symbol) for path, symbol in symbols)
+        self._insert("symbols", [(row_id(0, symbol[0]), ids[path], symbol[0], *symbol) for path, symbol in symbols])
         self._run("DELETE FROM edges WHERE source BETWEEN ? AND ?", rows_of(0))
         rows = [(*(row_id(ids[path], name) for path, name in ends), kind, line) for kind, *ends, line in edges]
-        self._run_all("INSERT OR IGNORE INTO edges VALUES (?, ?, ?, ?)", rows)
+        self._insert("edges", rows)
         self._run("DELETE FROM meta WHERE key = 'unwired'")
 
     def make_indexes(self) -> None:
@@ -258,16 +261,30 @@ class IndexWriter(SummaryStore):
     def renew_stamp(self) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES ('stamp', hex(randomblob(8)))")
 
-    def _replace(self, table: str, columns: Sequence[str], file: int, rows: Sequence[Any], only: str = "1") -> None:
+    def _replace(self, table: str, columns: str, file: int, rows: Sequence[Any], only: str = "1") -> None:
         """Make these the file's rows. A file that is linked again keeps most of them, and those are not rewritten."""
-        names, values = ", ".join(columns), ", ".join("?" * len(columns))
-        if old := set(self._run(f"SELECT {names} FROM {table} WHERE source BETWEEN ? AND ? AND {only}", rows_of(file))):
-            self._run_all(f"DELETE FROM {table} WHERE ({names}) = ({values})", sorted(old.difference(rows)))
+        if old := set(self._run(f"SELECT * FROM {table} WHERE source BETWEEN ? AND ? AND {only}", rows_of(file))):
+            values = ", ".join("?" * len(columns.split()))
+            self._run_all(f"DELETE FROM {table} WHERE ({columns}) = ({values})", sorted(old.difference(rows)))
             rows = [row for row in rows if row not in old]
-        self._run_all(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({values})", rows)
+        self._insert(table, rows)
 
     def _unwire(self) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES ('unwired', '')")
 
-    def _insert_symbols(self, rows: Iterable[tuple[Any, ...]]) -> None:
-        self._run_all("INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    def _insert(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
+        """Many rows to a statement take half the time. The sizes are few, so that each is prepared only once."""
+        values, done = list(chain.from_iterable(rows)), 0
+        for size in _ROWS_AT_ONCE:
+            if len(rows) - done >= size:
+                width = len(rows[0])
+                starts = range(done, len(rows) - size + 1, size)
+                parts = [values[at * width : (at + size) * width] for at in starts]
+                self._run_all(_insertion(table, width, size), parts)
+                done += len(starts) * size
+
+
+@cache
+def _insertion(table: str, width: int, rows: int) -> str:
+    row = f"({', '.join('?' * width)})"
+    return f"INSERT OR IGNORE INTO {table} VALUES {', '.join([row] * rows)}"

@@ -11,8 +11,8 @@ from tenure.graph.link.calls import Arguments, slots_in, written_in
 from tenure.graph.link.inference import KNOWN, Inference
 from tenure.graph.link.marks import Target
 from tenure.graph.link.units import Unit
-from tenure.graph.link.values import Values
-from tenure.model.summary import CALL, FIRST, MEMBER, Expr, Slot
+from tenure.graph.link.values import NOTHING, Values
+from tenure.model.summary import CALL, FIRST, MEMBER, NAME, Expr, Slot
 
 Subject = TypeVar("Subject")
 
@@ -73,6 +73,8 @@ class Mentions:
                 values = self._result(expr)
             elif operator in _CHAINED:
                 values = self.meaning(self.of(expr))
+            elif operator == NAME and "#" in (name := expr[1]) and "##" not in name and name[-5:] != "#type":
+                values = self._local(expr)
             else:
                 values = self.inference.values(self.unit, expr)
             self._values[key] = values
@@ -88,6 +90,12 @@ class Mentions:
     def callees(self, callee: Mention, call: Expr) -> Values:
         """Those of the overloads that suit the arguments."""
         return self._decided(self._overloads, callee, call)
+
+    def _local(self, read: Expr) -> Values:
+        """What it was assigned is nearly always a use too, whose decisions then serve twice."""
+        self._values[read] = NOTHING  # no summary should hold a circle of these
+        entry = self.unit.entry(read[1])
+        return self.inference.limited(self.values(entry[0])) if entry else NOTHING
 
     def _overloads(self, callee: Mention, arguments: Arguments) -> Values:
         return self.inference.overloads.callees(self.unit, callee.expr, arguments)
