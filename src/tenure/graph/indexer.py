@@ -223,7 +223,7 @@ class Indexer:
             enough = lookups.most_posted(key) + 1 + max(gained, 0)
             # A name that was too common before and still is gives the same answer.
             if len(self._writer.posted(key, in_tests, enough)) < enough:
-                yield lookups.of_posting(key, in_tests)
+                yield lookups.of_posting(lookups.as_asked(key), in_tests)
 
     def _link(self, paths: list[str]) -> None:
         share = _FILES_TO_LINK_PER_STARTED_WORKER if self._workers else _FILES_TO_LINK_PER_WORKER

@@ -143,6 +143,8 @@ class Language:
     """In lower case. A file that holds none of them deprecates nothing, and is not parsed."""
     has_namespaces: bool = False
     """Whether files find each other's names without importing each other. A use then counts as an import."""
+    file_name_suffix: str = ""
+    """A name that ends so may stand for a file of a namespace, which `Rules.submodule` finds."""
     has_parts: bool = False
     """Whether a class can get members outside its own definition."""
     has_prototypes: bool = False

@@ -6,6 +6,7 @@ A question is kept as a 32-bit hash. Two that collide only cause a needless reli
 from collections.abc import Iterable, Iterator, Mapping
 from zlib import crc32
 
+from tenure.model.regex import regex
 from tenure.model.summary import (
     ASKS_FOR,
     CALLS_OF,
@@ -33,6 +34,8 @@ ANY_KEYWORD = "**"
 ANY_TYPED = ":"
 
 _POSTED = (CALLS_OF, EXTENDS, ASKS_FOR, SHARED_AS, DECLARES, PART_OF)
+_NAMED = "named "
+_BEFORE_WORD = regex(r"[./:\\]")
 _POSTING_SEEDS = crc32(b"False "), crc32(b"True ")
 
 
@@ -73,13 +76,26 @@ def postings(entries: Iterable[str]) -> list[str]:
 
 
 def placed(keys: Iterable[str], path: str) -> set[str]:
-    """The keys as they are posted for a file."""
+    """The keys as they are posted for a file. What a namespace declares is posted a second time, by its last word."""
     here = folder_namespace(path)
-    return {key.replace(HERE, here, 1) if key.startswith((DECLARES + HERE, PART_OF + HERE)) else key for key in keys}
+    found = {key.replace(HERE, here, 1) if key.startswith((DECLARES + HERE, PART_OF + HERE)) else key for key in keys}
+    return found.union([by_word(key) + key for key in found if key.startswith(DECLARES)])
+
+
+def by_word(name: str) -> str:
+    """What the keys start with that post a name, or a namespace that ends in it, wherever it is."""
+    return f"{_NAMED}{_BEFORE_WORD.split(name.removesuffix('/'))[-1]}/"
+
+
+def as_asked(key: str) -> str:
+    """All that is posted by one word is asked for at once."""
+    return key[: key.index("/") + 1] if key.startswith(_NAMED) else key
 
 
 def most_posted(key: str) -> int:
     """With more files than this under a key, it makes no difference which they are."""
+    if key.startswith(_NAMED):
+        return 0
     if key.startswith((DECLARES, PART_OF)):
         return 0 if key.endswith("/") else MAX_DECLARERS
     return MAX_DECLARERS if key.startswith(ASKS_FOR) else MAX_POSTING

@@ -6,6 +6,7 @@ from typing import cast
 from tenure.graph.link.memo import Memo
 from tenure.graph.link.units import Definition, Unit, Units
 from tenure.graph.link.values import MODULE, NOTHING, OUTSIDE, PLACE, WHOLE_MEMBER, Value, Values, ValueTable, union
+from tenure.languages.language import Language
 from tenure.model.summary import (
     BUILTIN,
     DECLARES,
@@ -60,6 +61,7 @@ class Names:
         self._known_parent = memo.remembering(self._only_parent, 0, None)
         self._known_members = memo.remembering(self._members, 0, ())
         self._known_classes = memo.remembering(self._held_classes, 1, set())
+        self._known_homes = memo.remembering(units.homes_of, 0, None)
         self._known_stars = memo.remembering(self._stars, 0, [])
         self._known_namespaces = memo.remembering(self._seen_namespaces, 0, frozenset[Unit]())
         self._known_extensions = memo.remembering(self._extensions, 0, NOTHING)
@@ -211,16 +213,25 @@ class Names:
             seen = self._known_extensions(self._known_namespaces(unit), name)
             return frozenset([value for value in seen if unit.is_test or not value.origin.is_test])
         inner = NOTHING
+        # A file may see dozens of namespaces, and most of the names that it seeks there are in one or none.
+        homes = self._homes(unit.language, name)
         for star in self._known_stars(unit):
             if not isinstance(star, Unit):  # a path, which may pass through imports and end at a class
                 within = [each for each in self.static(unit, star, in_classes=True) or () if each.kind != OUTSIDE]
                 if found := union([self._static_member(unit, each, name, True) or NOTHING for each in within]):
                     return found
+            elif homes is not None and not star.is_file and star.path not in homes:
+                continue
             elif self._is_public(star, name) and (found := self._seen_from(unit, star, name)):
                 if not star.language.has_namespaces or any(each.kind != MODULE for each in found):
                     return found
                 inner = inner or found  # importing a namespace does not let those within it hide a type
         return inner
+
+    def _homes(self, language: Language, name: str) -> frozenset[str] | None:
+        """The only namespaces in which a name can mean anything; None if it may in any."""
+        is_file = language.file_name_suffix and name.endswith(language.file_name_suffix)
+        return self._known_homes(name) if language.has_namespaces and not is_file else None
 
     def _stars(self, unit: Unit) -> list[Unit | Expr]:
         """What a file takes names over from, the one that counts first."""
@@ -235,7 +246,10 @@ class Names:
         return frozenset(each for star in (options(stars[0]) if stars else ()) for each in self.modules(unit, star[1]))
 
     def _extensions(self, namespaces: frozenset[Unit], name: str) -> Values:
-        return union([self.exported(module, name) for module in namespaces])
+        homes = self._known_homes(name)
+        return union(
+            [self.exported(each, name) for each in namespaces if homes is None or each.is_file or each.path in homes]
+        )
 
     def _seen_from(self, unit: Unit, module: Unit, name: str) -> Values:
         """Several programs in one repository may each declare a name in the same namespace. The nearest is meant."""

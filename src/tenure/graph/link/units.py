@@ -200,6 +200,15 @@ class Units:
             found += sorted(paths) if len(paths) <= lookups.MAX_DECLARERS else []
         return [(self.unit(path), key.replace(folder_namespace(path), HERE, 1)) for path in found]
 
+    def homes_of(self, name: str) -> frozenset[str] | None:
+        """The namespaces that declare a name. None if it may also be that of a namespace."""
+        start = lookups.by_word(name)
+        self.recorder.lookups += lookups.of_posting(start, False), lookups.of_posting(start, True)
+        keys = [key[len(start) + len(DECLARES) :] for key in self._posted_keys(start)]
+        if any(key.endswith("/") for key in keys):
+            return None
+        return frozenset([key.removesuffix(name) for key in keys])
+
     def declarers(self, namespace: str, name: str) -> list[str]:
         return [unit.path for unit, _ in self.declaring(DECLARES, namespace, name)]
 

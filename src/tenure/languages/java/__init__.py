@@ -47,6 +47,7 @@ JAVA = Language(
     read_manifest=_LOAD.read_manifest,
     usage=_LOAD.usage,
     has_namespaces=True,
+    file_name_suffix="Kt",
     is_static=True,
     support=Support(
         "Java",

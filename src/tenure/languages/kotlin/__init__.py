@@ -20,6 +20,7 @@ KOTLIN = Language(
     read_markers=_LOAD.read_markers,
     usage=_LOAD.usage,
     has_namespaces=True,
+    file_name_suffix="Kt",
     is_static=True,
     support=Support(
         "Kotlin",
