@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tenure.graph.link.declarations import PLAIN_FUNCTION, PROPERTY, Declarations, Roles, held_roles
 from tenure.graph.link.inference import KNOWN, Inference
-from tenure.graph.link.marks import Marks, Resolved, Target, symbols
+from tenure.graph.link.marks import Marks, Resolved, Target, symbols, tables
 from tenure.graph.link.mentions import Edges, Loose, Mention, Mentions
 from tenure.graph.link.names import Names
 from tenure.graph.link.overrides import fitted, overrides
@@ -67,7 +67,6 @@ class _FileLinker:
         self._declarations = declarations
         self._mentions = Mentions(inference, unit)
         self._linked = Linked([], {}, set(), set(), [])
-        self._tables: dict[Expr, list[Target]] = {}
         self._is_one_symbol: dict[Mention, bool] = {}
         self._narrowed_edges: dict[tuple[Mention, Values], Edges] = {}
 
@@ -150,9 +149,8 @@ class _FileLinker:
     def _mark(self, owner: str, line: int, mark: Expr) -> None:
         if mark[0] == "access" or (mark[0] == "table" and mark[2] == "model"):
             kind = mark[2] if mark[0] == "access" else "references"
-            if mark[1] not in self._tables:
-                self._tables[mark[1]] = self.marks.tables(self.unit, mark[1])
-            self._linked.edges.extend([(kind, owner, table, line) for table in self._tables[mark[1]]])
+            for table in tables(self._mentions.values(mark[1])):
+                self._linked.edges.append((kind, owner, table, line))
         if mark[0] != "access" and not self.unit.is_test:  # the routes and tables that tests make are not the project's
             self._linked.marks.extend((owner, line, resolved) for resolved in self.marks.resolve(self.unit, mark))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
-from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, Value, Values
+from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, STRING, Value, Values
 from tenure.model.marks import ADDRESS, ANY, Action, Router
 from tenure.model.regex import regex
 from tenure.model.summary import FIRST, JOINED, MEMBER, PLACED, Expr
@@ -26,9 +26,6 @@ class Marks:
         self._inference = inference
         self._names = inference.names
 
-    def tables(self, unit: Unit, name: Expr) -> list[Target]:
-        return [("", f"table:{text}") for text in self._inference.texts(unit, name)]
-
     def resolve(self, unit: Unit, mark: Expr) -> Iterator[Resolved]:
         label = mark[0]
         if label == "prefix":
@@ -45,7 +42,7 @@ class Marks:
         elif label == "request":
             yield from self._request(unit, *mark[1:])
         elif label == "table":
-            yield from ((label, name, mark[2]) for _, name in self.tables(unit, mark[1]))
+            yield from ((label, name, mark[2]) for _, name in tables(self._inference.values(unit, mark[1])))
         else:
             yield mark
 
@@ -154,6 +151,10 @@ class Marks:
         texts = self._inference.texts(unit, expr)
         needs_place = PLACED in [part[0] for part in (expr[1:] if expr[0] == JOINED else [expr])]
         return texts[0] if texts else None if needs_place else ""
+
+
+def tables(names: Values) -> list[Target]:
+    return sorted([("", f"table:{value.name}") for value in names if value.kind == STRING and value.name])
 
 
 def symbols(values: Iterable[Value], *kinds: int) -> list[Target]:

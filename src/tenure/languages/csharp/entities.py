@@ -25,9 +25,9 @@ _READS = re.compile(
     r"(?![a-z])"
 )
 _ON_CONTEXT = re.compile(r"(?:Add|Remove|Update)(?:Range)?(?:Async)?")
-_CONFIGURED = re.compile(
-    rb"(?:\bEntity|EntityTypeBuilder|EntityTypeConfiguration)<(?:\w+\.)*(\w+)>|\bOwns(?:One|Many)\b"
-)
+# Each starts with a word, which is searched for many times as fast as a choice.
+_CONFIGURED = re.compile(rb"Entity(?:(?<!\wEntity)|TypeBuilder|TypeConfiguration)<(?:\w+\.)*(\w+)>")
+_OWNS = re.compile(rb"Owns(?<!\wOwns)(?:One|Many)\b")
 _REACH = 20_000
 
 
@@ -89,14 +89,13 @@ def _verb(name: str) -> str:
 
 def _to_table(walker: Declarations, place: Node, arguments: list[Node]) -> None:
     """The entity is the last that the code above names as a builder's type argument."""
-    above = _CONFIGURED.findall(walker.source, max(place.start_byte - _REACH, 0), place.start_byte)
-    configured = next(filter(None, reversed(above)), None)
-    if not configured or not arguments or arguments[0].children[-1].type == "lambda_expression":
+    above = [*_CONFIGURED.finditer(walker.source, max(place.start_byte - _REACH, 0), place.start_byte)]
+    if not above or not arguments or arguments[0].children[-1].type == "lambda_expression":
         return
-    if not above[-1] and _is_in_owned(walker, place):
+    if _OWNS.search(walker.source, above[-1].end(), place.start_byte) and _is_in_owned(walker, place):
         return
     table = walker.value(arguments[0].children[-1])
-    walker.out.bind(SHARED_AS + _STATED + configured.decode(), table)
+    walker.out.bind(SHARED_AS + _STATED + above[-1][1].decode(), table)
     mark(walker, place, marks.table(table, "model"))
 
 
