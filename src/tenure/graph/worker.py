@@ -24,5 +24,8 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
+    # CPython unmaps a block of its stack whenever calls return out of it, which inference would make it do many
+    # thousands of times. A frame that claims just over a megabyte gets a block of two, with room for all the others.
+    _serve.__code__ = _serve.__code__.replace(co_stacksize=2**17)
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         _serve()

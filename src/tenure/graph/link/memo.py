@@ -19,7 +19,7 @@ Trail = tuple[Any, int, int, tuple[int, ...]]
 
 _RAN_OUT = 1_000_000
 _UNASKED: Trail = None, _RAN_OUT, 0, ()
-_SMALL = 24
+_SMALL = 12
 
 
 class Recorder:
@@ -33,25 +33,30 @@ class Recorder:
 
     def __init__(self) -> None:
         self.lookups: list[int] = []
-        self._bundles: dict[int, tuple[int, ...]] = {}
+        self._bundles: list[tuple[tuple[int, ...], list[int]]] = []
+        """All that each holds, and the bundles among that."""
 
     def bundle(self, lookups: list[int]) -> tuple[int, ...]:
         distinct = tuple(set(lookups))
         if len(distinct) <= _SMALL:
             return distinct
-        self._bundles[number := ~len(self._bundles)] = distinct
-        return (number,)
+        self._bundles.append((distinct, [each for each in distinct if each < 0]))
+        return (-len(self._bundles),)
 
     def take(self) -> set[int]:
         """All the lookups since the last time, out of their bundles."""
         found, self.lookups = set(self.lookups), []
-        opened: set[int] = set()
-        fresh = found
-        while numbers := self._bundles.keys() & fresh:
-            opened |= numbers
-            fresh = set().union(*map(self._bundles.__getitem__, numbers)) - found
-            found |= fresh
-        return found - opened
+        numbers = [each for each in found if each < 0]
+        met = set(numbers)
+        for number in numbers:
+            held, inner = self._bundles[~number]
+            found.update(held)
+            for each in inner:
+                if each not in met:
+                    met.add(each)
+                    numbers.append(each)
+        found -= met
+        return found
 
 
 class Memo:
@@ -106,7 +111,7 @@ class Memo:
             answer = call(subject) if detail is None else call(subject, detail)
             if is_guarded:
                 del cut_short[underway]
-            rests_on = tuple(lookups) if len(lookups) <= _SMALL // 2 else recorder.bundle(lookups)
+            rests_on = tuple(lookups) if len(lookups) <= _SMALL else recorder.bundle(lookups)
             trail = answer, self._fuel_needed + cost, self._hops_needed, rests_on
             if trail[1] > fuel:
                 cut_short[question, hops, fuel] = trail

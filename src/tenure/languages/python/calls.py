@@ -55,7 +55,9 @@ class Calls(Expressions):
         callee, name, place = self.callee(function)
         if name in _SPECIAL and (special := self._special_call(callee, name, parts(listed))) is not None:
             return special
-        self.out.use("calls", self.scope.owner, place.start_point[0] + 1, callee)
+        # To link such a call, all that the container holds would be inferred.
+        if callee[0] != MEMBER or callee[1][0] != NAME or callee[1][1] not in self.containers:
+            self.out.use("calls", self.scope.owner, place.start_point[0] + 1, callee)
         if not written and name not in _FRAMEWORK_CALLS:
             return (CALL, callee, (), (), ())
         arguments: list[Expr] = []

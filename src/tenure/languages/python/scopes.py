@@ -10,7 +10,20 @@ from typing import Literal
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder
-from tenure.model.summary import DEFINITION, EITHER, IMPORT, NAME, ROUTER, SELF, TEXT, UNKNOWN, Expr, either
+from tenure.model.summary import (
+    BUILTIN,
+    DEFINITION,
+    EITHER,
+    IMPORT,
+    INSTANCE,
+    NAME,
+    ROUTER,
+    SELF,
+    TEXT,
+    UNKNOWN,
+    Expr,
+    either,
+)
 
 Names = dict[str, Expr]
 
@@ -63,6 +76,8 @@ class Scopes:
         self.module = self.scope = Scope("module")
         self.imported: dict[str, str] = {}
         """Each imported name, with the dotted name that it has at home."""
+        self.containers: set[str] = set()
+        """The locals that hold a literal list or the like. No call of their methods leads into the project."""
         self.depth = 0
 
     def word(self, node: Node) -> str:
@@ -106,6 +121,8 @@ class Scopes:
         self.set_local(self.scope, name, self.out.bind(key, value))
         if value == UNKNOWN:
             self.scope.unfilled[name] = key
+        elif value[0] == INSTANCE and value[1][0] == BUILTIN:
+            self.containers.add(key)
 
     def declare_data(self, symbol: str, kind: str, place: Node, whole: Node) -> None:
         if self.out.is_declared(symbol):
