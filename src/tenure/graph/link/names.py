@@ -70,6 +70,9 @@ class Names:
     def lineage(self, definition: Definition) -> Lineage:
         return self._known_lineage(definition) or (definition,)
 
+    def has_known_bases(self, definition: Definition) -> bool:
+        return all(self._classes(definition.unit, base) for base in definition.shape.bases)
+
     def with_parts(self, definition: Definition) -> list[Definition]:
         """A class or a part, with the other parts of the same class."""
         if not definition.unit.language.has_parts:

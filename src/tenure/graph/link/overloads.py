@@ -53,6 +53,8 @@ class Overloads:
         self._names = inference.names
         memo = inference.memo
         self._known_rivals = memo.remembering(self._rivals, 0, ((), False))
+        self._known_one_symbol = memo.remembering(self._is_one_symbol, 0, False)
+        self._known_whole = memo.remembering(self._is_whole, 0, False)
         self._known_contest = memo.remembering(self._contest, 0, NOTHING)
         self._known_winners = memo.remembering(self._winners, 0, NOTHING)
         self._known_extensions = memo.remembering(self._extensions, 0, NOTHING)
@@ -91,10 +93,20 @@ class Overloads:
 
     def is_one_symbol(self, receivers: Values, name: str) -> bool:
         """Whether a call of this method has the same edge whatever its arguments are, which spares inferring them."""
-        if len(receivers) != 1 or ARITY not in name:
+        return len(receivers) == 1 and ARITY in name and self._known_one_symbol(next(iter(receivers)), name)
+
+    def _is_one_symbol(self, receiver: Value, name: str) -> bool:
+        rivals, is_open = self._known_rivals(receiver, name)
+        if len({_class_of(rival.origin) for rival in rivals}) != 1:
             return False
-        rivals, is_open = self._known_rivals(next(iter(receivers)), name)
-        return not is_open and len({_class_of(rival.origin) for rival in rivals}) == 1
+        # The prelude's top class leaves every lineage open, though it has no more methods than it lists.
+        holders = self._inference.members.holders(receiver) if is_open else ()
+        return all(each.kind in (OBJECT, CLASS) and self._known_whole(each.origin) for each in holders)
+
+    def _is_whole(self, cls: Definition) -> bool:
+        """Whether the project declares all the methods of a class, but for those that every class has."""
+        lineage = [known for known in self._names.lineage(cls) if known]
+        return all(self._names.has_known_bases(each) if each.unit.is_file else each.key == _TOP for each in lineage)
 
     def may_override(self, own: Member, other: Member) -> bool:
         """False if no method of one takes the same types as one of the other."""
