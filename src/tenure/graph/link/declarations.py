@@ -19,31 +19,24 @@ Roles = dict[Target, int]
 class Declared:
     """The answer to one question, while it is gathered and after."""
 
-    __slots__ = ("has_twins", "kind", "loose", "roles", "unit")
+    __slots__ = ("kind", "loose", "roles", "unit")
 
     def __init__(self, unit: Unit, kind: str) -> None:
         self.unit = unit
         self.kind = kind
         self.roles: Roles = {}
         self.loose: Loose = []
-        self.has_twins = False
-        """Whether it may matter which file asks, and not only its language."""
 
 
 class Declarations:
     def __init__(self, inference: Inference) -> None:
         self._inference = inference
         self._names = inference.names
-        self._known_members = inference.memo.remembering(self._member, 0, None)
 
     def member(self, unit: Unit, receivers: Values, name: str, kind: str) -> Declared:
-        question, one = (receivers, name, kind), next(iter(receivers)) if len(receivers) == 1 else None
-        # What a file asks of `self`, or of its own classes, is seldom asked again by another.
-        if one and one.kind in (OBJECT, CLASS, MODULE) and (one.kind == MODULE or one.origin.unit is not unit):
-            shared = self._known_members(self._names.prelude(unit), question)
-            if shared and not shared.has_twins:
-                return shared
-        return self._member(unit, question)
+        declared = Declared(unit, kind)
+        declared.roles = self._members(receivers, name, declared)
+        return declared
 
     def placed(self, unit: Unit, targets: Values, kind: str) -> Declared:
         """`targets` is what `Names` found."""
@@ -57,11 +50,6 @@ class Declarations:
             return _first_declared(found)
         twins = self._names.twins(found, unit)
         return {target: role for twin in twins or found[:1] for target, role in _first_declared([twin]).items()}
-
-    def _member(self, unit: Unit, question: tuple[Values, str, str]) -> Declared:
-        declared = Declared(unit, question[2])
-        declared.roles = self._members(question[0], question[1], declared)
-        return declared
 
     def _places(self, targets: Values, declared: Declared) -> Roles:
         roles: Roles = {}
@@ -96,8 +84,6 @@ class Declarations:
             elif found := members.declared(holder, name):
                 roles |= self.counting(declared.unit, found) or self._passed_on(holder, name)
                 is_built_in = declared.unit.language.is_static
-                if len(found) > 1 and found[0][0].shape.whole:
-                    declared.has_twins = True
             elif models := members.queried(holder):
                 roles |= self._members(models, name, declared)
             elif found := members.below(holder, name):

@@ -55,11 +55,10 @@ class Names:
         self.find = memo.remembering(self._find, 1, NOTHING)
         self.exported = memo.remembering(self._exported, 1, NOTHING)
         self.modules = memo.remembering(self._modules, 0, ())
+        self.members = memo.remembering(self._members, 0, ())
         self.descendants = memo.remembering(self._descendants, 0, ())
         self.wholes = memo.remembering(self._wholes, 1, ())
         self._known_lineage = memo.remembering(self._lineage, 1, ())
-        self._known_parent = memo.remembering(self._only_parent, 0, None)
-        self._known_members = memo.remembering(self._members, 0, ())
         self._known_classes = memo.remembering(self._held_classes, 1, set())
         self._known_homes = memo.remembering(units.homes_of, 0, None)
         self._known_stars = memo.remembering(self._stars, 0, [])
@@ -87,16 +86,6 @@ class Names:
         lineage = [known for known in self.lineage(cls) if known]
         start = lineage.index(definition) if definition.unit.language.has_prepended and definition in lineage else 0
         return [known for known in lineage[start:] if known not in own]
-
-    def members(self, definition: Definition, name: str) -> tuple[Member, ...]:
-        """Every declaration of a member along the lineage, the one that counts first."""
-        parent = self._known_parent(definition)
-        if parent is None:
-            return self._known_members(definition, name)
-        # Many classes share one parent, and so its answer.
-        above = self._known_members(parent, name)
-        entry = definition.unit.entry(key := f"{definition.key}.{name}")
-        return ((definition, key, entry), *above) if entry else above
 
     def lent(self, definition: Definition, name: str) -> tuple[Member, ...]:
         """The declarations of a method that a class has from the modules which extend it."""
@@ -358,11 +347,8 @@ class Names:
         found = self._classes(part.unit, part.shape.whole) if part.shape.whole else ()
         return tuple(sorted(found, key=Definition.order))
 
-    def _only_parent(self, definition: Definition) -> Definition | None:
-        above = self.lineage(definition)[1:]
-        return above[0] if above and above[0] and self.lineage(above[0]) == above else None
-
     def _members(self, definition: Definition, name: str) -> tuple[Member, ...]:
+        """Every declaration of a member along the lineage, the one that counts first."""
         found = []
         for holder in self.lineage(definition):
             if holder is not None and (entry := holder.unit.entry(key := f"{holder.key}.{name}")):
