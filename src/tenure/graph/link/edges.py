@@ -11,7 +11,7 @@ from tenure.graph.link.mentions import Edges, Loose, Mention, Mentions
 from tenure.graph.link.names import Names
 from tenure.graph.link.overrides import fitted, overrides
 from tenure.graph.link.units import Summaries, Unit, Units
-from tenure.graph.link.values import ABOVE, CLASS, CLASS_PLACEHOLDER, FUNCTION, MODULE, Values, ValueTable
+from tenure.graph.link.values import ABOVE, CLASS, CLASS_PLACEHOLDER, FUNCTION, MODULE, Value, Values, ValueTable
 from tenure.model.graph import DELEGATES
 from tenure.model.marks import MARK
 from tenure.model.summary import ARITY, DEFINITION, EITHER, EXTENSION, FIRST, IMPORT, MEMBER, NAME, PICKED, Expr, Use
@@ -138,6 +138,9 @@ class _FileLinker:
         return edges
 
     def _narrowed(self, callee: Mention, callees: Values, plain: Edges) -> Edges:
+        # A property's accessors have no symbols, so the choice among them leaves the nearest declaration as it is.
+        if callees and all(map(_is_accessor, callees | self._mentions.meaning(callee))):
+            return plain
         is_built_in = callees and all(each.kind == FUNCTION and not each.origin.unit.is_file for each in callees)
         # Overloads in several parts of a class are all in `plain`, though only the first part's are its value.
         is_spread = len(plain) > 1 and all(each.kind == FUNCTION and each.origin.shape.holder for each in callees)
@@ -250,3 +253,7 @@ class _FileLinker:
         files = [(module.path, "") for module in submodules or modules if module.is_file]
         loose = [("missing", name, modules[0].path)] if name and not found else declared.loose
         return [("imports", target) for target in (*files, *declared.roles)], loose
+
+
+def _is_accessor(value: Value) -> bool:
+    return value.kind == FUNCTION and value.origin.unit.is_file and not value.origin.symbol

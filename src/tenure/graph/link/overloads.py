@@ -204,6 +204,8 @@ class Overloads:
         declared = self._inference.table.fill(self._inference.held(fit.unit, f"{fit.key}({name})"), function.given)
         if name == EXTENDED and fit.flags & IS_FOR_OUTSIDE and any(map(_is_own, declared)):
             return _IMPOSSIBLE
+        if slot != EXTENDED and any(map(_is_unknown_name, actual)):  # before a dot, it is most often a class
+            actual = NOTHING
         cost = min((self._cost(wanted, given) for wanted in declared for given in actual), default=_POSSIBLE)
         # An array may be given for all the remaining arguments at once.
         return min(cost, _UNLIKELY) + _SPREAD if name.startswith("*") else cost
@@ -220,6 +222,8 @@ class Overloads:
         is_own = wanted.origin.unit.is_file
         if not is_own and wanted.origin.key == _TOP:
             return _ANYTHING
+        if is_own and not wanted.origin.symbol and given.kind == OBJECT and not given.origin.symbol:
+            return _POSSIBLE  # each tuple that is written is a class of its own
         if given.kind == FUNCTION:
             is_callable = self._inference.calls.callables(wanted.alone)
             return _POSSIBLE if is_callable or None in self._names.lineage(wanted.origin) else _IMPOSSIBLE
@@ -255,6 +259,11 @@ def _is_outside_member(value: Value) -> bool:
     """Whether it is what an outside field holds or an outside method returns, and not of a type that is written."""
     owner, _, name = value.name.rpartition(".")
     return bool(owner) and (ARITY in name or not name.endswith("()"))
+
+
+def _is_unknown_name(value: Value) -> bool:
+    """Such as a discard, or a field of a base from outside."""
+    return value.kind == OUTSIDE and value.name.isidentifier()
 
 
 def _is_own(value: Value) -> bool:

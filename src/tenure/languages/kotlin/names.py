@@ -86,6 +86,8 @@ class KotlinNames(JvmWalker):
         return Base(places[-1], cls, tuple(self.inside(child(node, "type_arguments"))))
 
     def _class_named(self, name: str) -> Expr:
+        if name == "KClass":  # what `::class` gives. It must be imported, and yet is no class of the project
+            return (BUILTIN, "Class")
         return (BUILTIN, _IN_JAVA[name]) if name in _IN_JAVA and not self.out.is_bound(name) else self.type_named(name)
 
     def _type(self, node: Node) -> Expr:
