@@ -5,6 +5,7 @@
 
 F is the time that one core takes to parse the project's Python files with tree-sitter, once they are in memory.
 A shared machine's speed drifts, so each row has the mean of F just before it and just after it.
+The cold index has the median of F around each of its runs.
 Times are medians. Memory is sampled in a run of its own, which also warms the file cache. All edits are made in a
 copy, and each is new, so that no cache has seen it. For another project, name functions to edit with --symbol.
 """
@@ -109,6 +110,16 @@ def edit_import(scratch: Scratch, symbol: str) -> None:
     edits.rebind_first_import(scratch.root, symbol.partition("::")[0], str(next(serial)))
 
 
+def time_cold(trial: Trial) -> None:
+    """The runs take long enough for the machine's speed to change, so F is taken between them too."""
+    times = []
+    for _ in range(trial.runs):
+        times.append(trial.cold_seconds())
+        trial.take_parse()
+    trial.note(COLD, median(times))
+    trial.units[COLD] = median(trial.parses[-trial.runs - 1 :])
+
+
 def time_unchanged(trial: Trial, symbols: list[str]) -> None:
     trial.note(Work("Nothing changed: index", 0.15), trial.repeated(trial.indexer.update))
     if trial.indexer.answer:
@@ -164,7 +175,7 @@ def measure(trial: Trial, parts: list[str], symbols: list[str]) -> None:
     peak = peak_megabytes(trial.scratch, trial.indexer.build)
     trial.take_parse()
     if "cold" in parts:
-        trial.note(COLD, median(trial.cold_seconds() for _ in range(trial.runs)))
+        time_cold(trial)
     trial.note(Work("Cold index: peak memory of all processes", 700, "MB"), peak)
     trial.note(Work("Cold index: size", 100, "MB"), trial.indexer.megabytes(trial.scratch))
     if trial.indexer.answer:
