@@ -3,11 +3,11 @@
     pip install psutil
     python benchmarks/speed.py Django-5.2 [--ten-times] [--enola PROGRAM] [--code-review-graph PROGRAM]
 
-F is the time that one core takes to parse the project's Python files with tree-sitter, once they are in memory.
-A shared machine's speed drifts, so each row has the mean of F just before it and just after it.
-The cold index has the median of F around each of its runs.
-Times are medians. Memory is sampled in a run of its own, which also warms the file cache. All edits are made in a
-copy, and each is new, so that no cache has seen it. For another project, name functions to edit with --symbol.
+F is a bare one-core parse of the project's Python files: see yardstick.py. The cold index takes turns with whole
+parses, and is the ratio of their means. Any other row is the median, or the 95th percentile, of each run's time over
+F at that moment; Tenure then has only one core. Memory is sampled in a run of its own, which also warms the file
+cache. All edits are made in a copy, and each is new, so that no cache has seen it. For another project, name
+functions to edit with --symbol.
 """
 
 import argparse
@@ -18,17 +18,20 @@ import os
 import random
 import sys
 import time
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import mean, median, quantiles
+from typing import NamedTuple
 
 import edits
 import indexers
-import tree_sitter_python
 from indexers import Indexer, peak_megabytes, seconds
 from mcp import Client, StdioServerParameters
 from scratch import Scratch, copy_of, print_table, progress, tenure_program
-from tree_sitter import Language, Parser
+from yardstick import Yardstick, on_one_core
 
 # Four files that much of Django depends on, then two that almost nothing does.
 DJANGO_SYMBOLS = [
@@ -58,6 +61,18 @@ class Work:
 COLD = Work("Cold index", 5)
 
 
+class Time(NamedTuple):
+    in_f: float
+    seconds: float
+
+    def __str__(self) -> str:
+        return f"{self.in_f:.3f} F ({self.seconds:.3f} s)"
+
+
+def middle(times: Sequence[Time]) -> Time:
+    return Time(*map(median, zip(*times, strict=True)))
+
+
 @dataclass
 class Trial:
     """One indexer on one copy of the project."""
@@ -65,36 +80,28 @@ class Trial:
     indexer: Indexer
     scratch: Scratch
     runs: int
-    figures: dict[Work, float] = field(default_factory=dict)
-    parses: list[float] = field(default_factory=list)
-    units: dict[Work, float] = field(default_factory=dict)
-    parsed_at: float = 0.0
+    yardstick: Yardstick
+    figures: dict[Work, float | Time] = field(default_factory=dict)
 
-    def take_parse(self) -> None:
-        self.parses.append(parse_seconds(self.scratch))
-        self.parsed_at = time.monotonic()
+    def note(self, work: Work, value: float | Time) -> None:
+        self.figures[work] = value
+        progress(f"{self.indexer.name}: {work.label}: {self.shown(work)}")
 
-    def note(self, work: Work, value: float) -> None:
-        if work.unit == "F" and time.monotonic() - self.parsed_at > 1:
-            self.take_parse()
-        self.figures[work], self.units[work] = value, mean(self.parses[-2:])
-        progress(f"{self.indexer.name}: {work.label}: {value:.3f} {'s' if work.unit == 'F' else work.unit}")
+    def shown(self, work: Work) -> str:
+        value = self.figures.get(work, "")
+        return f"{value:.1f} {work.unit}" if isinstance(value, int | float) else str(value)
 
     def cold_seconds(self) -> float:
         self.indexer.forget(self.scratch)
         return seconds(self.scratch, self.indexer.build)
 
-    def repeated(self, command: tuple[str, ...]) -> float:
-        return median(seconds(self.scratch, command) for _ in range(self.runs))
-
-
-def parse_seconds(scratch: Scratch) -> float:
-    sources = [file.read_bytes() for file in scratch.root.rglob("*.py")]
-    parser = Parser(Language(tree_sitter_python.language()))
-    started = time.perf_counter()
-    for source in sources:
-        parser.parse(source)
-    return time.perf_counter() - started
+    def repeated(self, command: tuple[str, ...], prepare: Callable[[], object] = tuple) -> Time:
+        times = []
+        for _ in range(self.runs):
+            prepare()
+            before, took = self.yardstick.now(), seconds(self.scratch, command)
+            times.append(Time(took / mean([before, self.yardstick.now()]), took))
+        return middle(times)
 
 
 def edit_body(scratch: Scratch, symbol: str) -> None:
@@ -111,34 +118,28 @@ def edit_import(scratch: Scratch, symbol: str) -> None:
 
 
 def time_cold(trial: Trial) -> None:
-    """The runs take long enough for the machine's speed to change, so F is taken between them too."""
     times = []
     for _ in range(trial.runs):
         times.append(trial.cold_seconds())
-        trial.take_parse()
-    trial.note(COLD, median(times))
-    trial.units[COLD] = median(trial.parses[-trial.runs - 1 :])
+        trial.yardstick.whole()
+    trial.note(COLD, Time(mean(times) / mean(trial.yardstick.parses), mean(times)))
 
 
 def time_unchanged(trial: Trial, symbols: list[str]) -> None:
     trial.note(Work("Nothing changed: index", 0.15), trial.repeated(trial.indexer.update))
     if trial.indexer.answer:
         times = [trial.repeated((*trial.indexer.answer, symbol)) for symbol in symbols]
-        trial.note(Work("Nothing changed: impact, median symbol", 0.15), median(times))
+        trial.note(Work("Nothing changed: impact, median symbol", 0.15), middle(times))
         trial.note(Work("Nothing changed: impact, slowest symbol", 0.15), max(times))
 
 
 def time_edits(trial: Trial, symbols: list[str]) -> None:
     for kind, edit in (("Body", edit_body), ("Interface", edit_interface), ("Import", edit_import)):
-        medians = []
+        times = []
         for symbol in symbols:
-            times = []
-            for _ in range(trial.runs):
-                edit(trial.scratch, symbol)
-                times.append(seconds(trial.scratch, trial.indexer.after_edit(symbol)))
-            medians.append(median(times))
-            trial.note(Work(f"{kind} edit, then impact: {symbol.rpartition('/')[2]}", 0.3), medians[-1])
-        trial.note(Work(f"{kind} edit, then impact: median file", 0.3), median(medians))
+            times.append(trial.repeated(trial.indexer.after_edit(symbol), partial(edit, trial.scratch, symbol)))
+            trial.note(Work(f"{kind} edit, then impact: {symbol.rpartition('/')[2]}", 0.3), times[-1])
+        trial.note(Work(f"{kind} edit, then impact: median file", 0.3), middle(times))
     if trial.indexer.answer:
         # A stale answer would be quick. This fails unless `impact` itself takes in the edit.
         trial.scratch.run(*trial.indexer.answer, edit_interface(trial.scratch, symbols[0]))
@@ -152,7 +153,7 @@ async def time_queries(trial: Trial, symbols: list[str]) -> None:
     others = sorted({symbol for path in paths for symbol in edits.functions(root, path)} - set(symbols))
     asked = symbols + random.Random(0).sample(others, min(RANDOM_QUERIES, len(others)))
     server = StdioServerParameters(command=tenure_program(), args=["mcp"], cwd=root, env=trial.scratch.environment)
-    times: dict[str, list[float]] = {"impact_analysis": [], "explore": [], "traverse": []}
+    times: dict[str, list[Time]] = {"impact_analysis": [], "explore": [], "traverse": []}
 
     async def ask(tool: str, symbol: str) -> float:
         started = time.perf_counter()
@@ -164,28 +165,34 @@ async def time_queries(trial: Trial, symbols: list[str]) -> None:
     async with Client(server) as client:
         for tool in times:
             await ask(tool, symbols[0].partition("::")[0])  # a tool's first call pays for its imports
-        for symbol, tool in itertools.product(asked, times):
-            times[tool].append(await ask(tool, symbol))
+        before = trial.yardstick.now()
+        for symbol in asked:
+            took, after = {tool: await ask(tool, symbol) for tool in times}, trial.yardstick.now()
+            for tool, each in took.items():
+                times[tool].append(Time(each / mean([before, after]), each))
+            before = after
         await ask("explore", edit_interface(trial.scratch, symbols[-1]))  # fails if the server does not catch up
     for tool, values in (times | {"all three tools": list(itertools.chain(*times.values()))}).items():
-        trial.note(Work(f"Warm MCP query, 95th percentile: {tool}", 0.05), quantiles(values, n=20)[-1])
+        slow = Time(*(quantiles(column, n=20)[-1] for column in zip(*values, strict=True)))
+        trial.note(Work(f"Warm MCP query, 95th percentile: {tool}", 0.05), slow)
 
 
 def measure(trial: Trial, parts: list[str], symbols: list[str]) -> None:
     peak = peak_megabytes(trial.scratch, trial.indexer.build)
-    trial.take_parse()
+    trial.yardstick.whole()
     if "cold" in parts:
         time_cold(trial)
     trial.note(Work("Cold index: peak memory of all processes", 700, "MB"), peak)
     trial.note(Work("Cold index: size", 100, "MB"), trial.indexer.megabytes(trial.scratch))
     if trial.indexer.answer:
         trial.scratch.run(tenure_program(), "learn")  # as after `init`, so that each answer also reads memory
-    if "unchanged" in parts:
-        time_unchanged(trial, symbols)
-    if "mcp" in parts and trial.indexer.answer:
-        asyncio.run(time_queries(trial, symbols))
-    if "edit" in parts:
-        time_edits(trial, symbols)
+    with on_one_core() if trial.indexer.answer else nullcontext():
+        if "unchanged" in parts:
+            time_unchanged(trial, symbols)
+        if "mcp" in parts and trial.indexer.answer:
+            asyncio.run(time_queries(trial, symbols))
+        if "edit" in parts:
+            time_edits(trial, symbols)
 
 
 def time_copies(single: Trial, project: Path) -> None:
@@ -210,23 +217,18 @@ def time_copies(single: Trial, project: Path) -> None:
 
 
 def report(trials: list[Trial]) -> None:
-    parses = [seconds for trial in trials for seconds in trial.parses]
-
-    def cell(trial: Trial, work: Work) -> str:
-        if (value := trial.figures.get(work)) is None:
-            return ""
-        return f"{value / trial.units[work]:.3f} F ({value:.3f} s)" if work.unit == "F" else f"{value:.1f} {work.unit}"
+    parses = [seconds for trial in trials for seconds in trial.yardstick.parses]
 
     def verdict(work: Work) -> list[str]:
         if work.target is None:
             return ["", ""]
-        value = trials[0].figures[work] / (trials[0].units[work] if work.unit == "F" else 1)
+        value = figure.in_f if isinstance(figure := trials[0].figures[work], Time) else figure
         return [f"{work.target:g} {work.unit}", "yes" if value <= work.target else "NO"]
 
-    print(f"F = {median(parses):.3f} s (from {min(parses):.3f} to {max(parses):.3f} s), {os.cpu_count()} cores\n")
+    print(f"F = {mean(parses):.3f} s (from {min(parses):.3f} to {max(parses):.3f} s), {os.cpu_count()} cores\n")
     print_table(
         ["Work", "Target", "Met", *(trial.indexer.name for trial in trials)],
-        *([work.label, *verdict(work), *(cell(trial, work) for trial in trials)] for work in trials[0].figures),
+        *([work.label, *verdict(work), *(trial.shown(work) for trial in trials)] for work in trials[0].figures),
     )
     if trials[1:]:
         print(
@@ -268,7 +270,8 @@ def main() -> None:
     for indexer in (own, *(peer(program) for peer, program in peers if program)):
         with copy_of(args.project) as scratch:
             scratch.commit()
-            trials.append(Trial(indexer, scratch, args.runs if indexer is own else args.peer_runs))
+            runs = args.runs if indexer is own else args.peer_runs
+            trials.append(Trial(indexer, scratch, runs, Yardstick(scratch.root)))
             measure(trials[-1], args.only, args.symbol if indexer is own else args.symbol[:1])
             if args.ten_times and indexer is own:
                 time_copies(trials[-1], args.project)
