@@ -37,7 +37,8 @@ from tenure.store.batches import in_batches
 from tenure.store.durable import discard
 from tenure.store.event_log import Entry, EventLog, Log, Placement
 from tenure.store.lessons import LessonStore
-from tenure.store.projection import Projection, ProjectionError
+from tenure.store.projection import Projection
+from tenure.store.projection_file import ProjectionError
 
 if TYPE_CHECKING:
     from tenure.bases.hosted import HostedBase

@@ -17,7 +17,8 @@ from tenure.repo import refs, stand_ins
 from tenure.repo.event_files import path_of
 from tenure.repo.project import user_folder
 from tenure.store.durable import discard
-from tenure.store.projection import Projection, ProjectionError
+from tenure.store.projection import Projection
+from tenure.store.projection_file import ProjectionError
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from tenure.model.progress import Progress, silent
 from tenure.repo.config import may_follow
 from tenure.repo.project import Project
 from tenure.store.durable import discard
-from tenure.store.projection import ProjectionError
+from tenure.store.projection_file import ProjectionError
 
 if TYPE_CHECKING:
     from tenure.graph import Graph

@@ -230,12 +230,12 @@ class _Search:
             is_plain = not question.history and not question.known_at
             return base.keyed((f"kind:{kind}" for kind in kinds), not_ended_at=self.time if is_plain else "")
         if question.known_at:
-            return list(map(Record.unpacked, base.view.all_bodies()))
+            return Record.all_unpacked(base.view.all_bodies())
         time = None if question.history else self.time
         found: list[Record] = []
         for standing in ("counted", *UNSETTLED):
             bodies = base.view.ranked(standing, time, question.limit)
-            found += map(Record.unpacked, bodies)
+            found += Record.all_unpacked(bodies)
             self.unfetched += base.view.count(standing, time) - len(bodies) if len(bodies) == question.limit else 0
         return found
 

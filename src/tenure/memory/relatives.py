@@ -40,7 +40,7 @@ def as_it_stands(memory: Memory, base: Base, records: Iterable[Record]) -> list[
 def relatives(memory: Memory, base: Base, record: Record, limit: int) -> Relatives:
     """At most `limit` of each sort, the nearest first."""
     now, topics, fact = base.now(), base.topics(), record.fact
-    below = list(map(Record.unpacked, base.view.bodies_by_id(base.view.downstream([record.root])).values()))
+    below = Record.all_unpacked(base.view.bodies_by_id(base.view.downstream([record.root])).values())
     live = [each for each in below if each.standing != "retracted" and not each.has_ended(now)]
     own_topic = topics.key(fact.topic) if fact.topic and fact.value else None
     groups = (

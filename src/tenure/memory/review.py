@@ -29,7 +29,7 @@ def awaiting(memory: Memory) -> list[Fact]:
         records = base.keyed([TROUBLED, ANCHORED], not_ended_at=now)
         # A followed base's proposals are for whoever feeds it.
         for standing in () if base.name else UNSETTLED:
-            records.extend(map(Record.unpacked, base.view.ranked(standing, now, -1)))
+            records += Record.all_unpacked(base.view.ranked(standing, now, -1))
         # Background follows the repository by itself, so nobody has to settle it.
         facts += memory.present(base, {record.id: record for record in records if not record.background}.values(), now)
     waiting = (fact for fact in facts if fact.status in AWAITING)

@@ -18,5 +18,5 @@ class _Lazy:
 
 
 def regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    """Use it through its own methods: the functions of `re` do not accept it."""
+    """Use it through its own methods: the functions of `re` do not accept it, and it is not a match's `re`."""
     return cast("re.Pattern[AnyStr]", _Lazy(pattern, flags))

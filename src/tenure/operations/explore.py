@@ -123,7 +123,7 @@ class ExploreResult:
         sections.append(text.guesses_section(self.guesses, self._budget, self._marked))
         # A handler's users are its routes.
         sections += [self._routes()] if any(each.edge == "handles" for each in self._users) else []
-        nothing = "" if self._users or self.guesses else f"No user was found. {text.UNSEEN}"
+        nothing = "" if self._users else text.UNSEEN if self.guesses else f"No user was found. {text.UNSEEN}"
         return text.reply(head, sections, [advice(self.deprecated, [self.id]), nothing, *self._limits()], self._budget)
 
     def _limits(self) -> Iterator[str]:

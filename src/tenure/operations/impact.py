@@ -273,7 +273,7 @@ def impact(workspace: Workspace, request: ImpactRequest) -> ImpactResult:
             repositories, said = elsewhere(workspace, graph, subject, found, request.limit)
             notes += said
     tests = [*(test.path for test in found.tests.reached), *found.tests.others]
-    if not (found.walk.nodes or found.guesses or repositories) and any(target.symbol for target in targets):
+    if not (found.walk.nodes or repositories) and any(target.symbol for target in targets):
         notes.append(text.UNSEEN)
     if not tests and (names or changes):
         notes.append(_NO_TEST)

@@ -5,7 +5,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from tenure.store.projection import Projection, ProjectionError
+from tenure.store.projection import Projection
+from tenure.store.projection_file import ProjectionError
 
 _MOST = 256
 

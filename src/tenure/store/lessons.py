@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tenure.model.errors import StorageError
 from tenure.store.durable import PATIENCE, LazyFile, discard, prefer_wal, unusable
-from tenure.store.projection import is_damage
+from tenure.store.projection_file import is_damage
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, revision TEXT NOT NULL) WITHOUT ROWID;

@@ -4,15 +4,15 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tenure.model.errors import StorageError
 from tenure.store import batches
-from tenure.store.durable import AMONG, PATIENCE, prefer_wal, scrub, unusable
+from tenure.store.durable import AMONG, scrub
+from tenure.store.projection_file import ProjectionFile
 
 _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
@@ -50,18 +50,10 @@ _INDEX_FACTS = "INSERT INTO postings (rowid, tokens) SELECT number, words || ' '
 UNLISTED = 99
 """The rank of a fact that is found only by asking for it."""
 _LISTED = f"FROM facts WHERE standing = ?1 AND rank < {UNLISTED} AND (?2 IS NULL OR (start <= ?2 AND end > ?2))"
-_NOT_DAMAGE = ("locked", "disk is full", "I/O", "unable to open", "readonly")
 _EVERY_FACT = ""
 """Stands in `word_counts` for a word that every fact has."""
 
 Link = tuple[str, str, str]
-
-
-class ProjectionError(StorageError):
-    """The projection cannot be used. Its sources are intact."""
-
-    path: Path | None = None
-    is_damaged = False
 
 
 class EventRow(NamedTuple):
@@ -121,64 +113,7 @@ class Subject(NamedTuple):
     """Whether it follows its code through moves."""
 
 
-class Projection:
-    """With no path, it is held in memory. One thread uses it at a time."""
-
-    def __init__(self, path: Path | None) -> None:
-        self.mend: Callable[[], None] | None = None
-        """Rebuilds the projection, if a read finds it damaged."""
-        self._open(path)
-
-    def reopen(self, path: Path | None) -> None:
-        self.close()
-        self._open(path)
-
-    def _open(self, path: Path | None) -> None:
-        self.path = path
-        self.is_mapped = self._is_writing = self._has_tables = False
-        with self._explained():
-            self._connection = sqlite3.connect(
-                path or ":memory:", timeout=PATIENCE, isolation_level=None, check_same_thread=False
-            )
-        try:
-            self._rows("PRAGMA trusted_schema = OFF")
-            self._rows("PRAGMA synchronous = NORMAL")
-            self._rows("PRAGMA cache_size = -64000")
-            with self._explained():
-                prefer_wal(self._connection)
-        except BaseException:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        self._connection.close()
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """What is read inside is of one moment, whatever others write, and takes one lock. Nothing may be written."""
-        if self._connection.in_transaction:
-            yield
-            return
-        self._rows("BEGIN")
-        try:
-            yield
-        finally:
-            self._connection.rollback()
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        if self._is_writing:
-            yield
-            return
-        self._rows("BEGIN IMMEDIATE")
-        self._is_writing = True
-        try:
-            yield
-            self._rows("COMMIT")
-        finally:
-            self._is_writing = False
-            self._connection.rollback()
-
+class Projection(ProjectionFile):
     def reset(self, notes: Mapping[str, str]) -> None:
         """Start again from nothing."""
         for table in _TABLES:
@@ -195,11 +130,6 @@ class Projection:
             self._rows("INSERT INTO postings (postings) VALUES ('delete-all')")
             self._rows(_INDEX_FACTS, 0)
         scrub(self.path, self._rows)
-
-    def map_into_memory(self) -> None:
-        """For one that stays open while others write: each of their writes empties its own cache of pages."""
-        self._rows("PRAGMA mmap_size = 1000000000")
-        self.is_mapped = True
 
     def copy_to(self, path: Path) -> None:
         """The copy's full-text index is in one piece, so that looking a word up takes one seek."""
@@ -437,39 +367,6 @@ class Projection:
 
     def _bodies(self, rest: str, *values: object) -> list[str]:
         return [row[0] for row in self._rows(f"SELECT body {rest}", *values)]
-
-    def _rows(self, statement: str, *values: object) -> list[Any]:
-        try:
-            return self._connection.execute(statement, values).fetchall()
-        except sqlite3.DatabaseError as cause:
-            mend, self.mend = self.mend, None
-            if not mend or not is_damage(cause) or self._is_writing:
-                raise self._error(cause) from cause
-        mend()
-        self.mend = None
-        return self._rows(statement, *values)
-
-    def _each(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._explained():
-            self._connection.executemany(statement, rows)
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as cause:
-            raise self._error(cause) from cause
-
-    def _error(self, cause: sqlite3.DatabaseError) -> ProjectionError:
-        refusal = unusable(self.path, cause)
-        error = ProjectionError(refusal.problem, refusal.remedy)
-        error.path = self.path
-        error.is_damaged = is_damage(cause)
-        return error
-
-
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    return not any(sign in str(error) for sign in _NOT_DAMAGE)
 
 
 def _listed(items: Iterable[str]) -> str:

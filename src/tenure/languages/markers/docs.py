@@ -44,7 +44,7 @@ def notices(doc: str, parameters: Sequence[str]) -> Iterator[Notice]:
         if "deprecat" not in text.lower():
             continue
         if tag := _TAG.match(text) or _DIRECTIVE.match(text):
-            kind: Literal["tag", "directive"] = "tag" if tag.re is _TAG else "directive"
+            kind: Literal["tag", "directive"] = "tag" if tag.re.pattern == _TAG.pattern else "directive"
             yield Notice(kind, wording.tidy(text[tag.end() :]).lstrip("-: "), block.entry, block.offset)
             continue
         note = _NOTE.match(text)

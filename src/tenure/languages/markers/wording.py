@@ -178,7 +178,7 @@ def successors(message: str) -> list[str]:
         written = _QUOTED.match(message, start) or _WRITTEN.match(message, start)
         if not written:
             continue
-        is_quoted, rest = written.re is _QUOTED, message[written.end() :]
+        is_quoted, rest = written.re.pattern == _QUOTED.pattern, message[written.end() :]
         name = written[0][1:-1] if is_quoted else written[0]
         is_code = is_quoted or _CODE_LIKE.search(name)
         if "://" in name or "{" in name + rest[:1] or name[0].isdigit() or name.lower() in _PLAIN_WORDS:
