@@ -89,6 +89,7 @@ def test_guessed_users_are_not_called_none(ask):
     callers, impact = project.explore("A.settle", callers=True).render(), project.impact(["A.settle"]).render()
     assert "a.py:3 run" in callers and "No user" not in callers
     assert "a.py:3 run" in impact and "No certain dependents were found." in impact
+    assert all("The graph does not see uses by a name" in reply for reply in (callers, impact))
 
 
 def test_only_the_callers_can_be_asked_for(ask):
