@@ -1,6 +1,6 @@
 """Time a cold index of each project against the bare parse of the files that it reads.
 
-    python benchmarks/languages.py PROJECT... [--runs 3]
+    python benchmarks/languages.py PROJECT... [--runs 7]
 
 The parse is timed on one core. The target, at most 6 times, is for the clock on two cores; the CPU ratio counts every
 worker, and is the one to read on a busy machine. Start-up is included, so a project should have some 50,000 lines.
@@ -12,7 +12,7 @@ import shutil
 import time
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import mean
 
 from grammars import parser_for
 from scratch import Scratch, copy_of, print_table, tenure_program
@@ -49,7 +49,7 @@ def measure(project: Path, runs: int) -> list[str]:
             files = graph.files()
         paths = [scratch.root / file.path for file in files]
         parse, clock, cpu = map(
-            median, zip(*((parse_seconds(paths), *index_seconds(scratch)) for _ in range(runs)), strict=True)
+            mean, zip(*((parse_seconds(paths), *index_seconds(scratch)) for _ in range(runs)), strict=True)
         )
     lines: Counter[str] = Counter()
     for file in files:
@@ -61,7 +61,7 @@ def measure(project: Path, runs: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("projects", type=Path, nargs="+")
-    parser.add_argument("--runs", type=int, default=3, help="the median of this many runs is taken (default 3)")
+    parser.add_argument("--runs", type=int, default=7, help="the means of this many runs are compared (default 7)")
     args = parser.parse_args()
     if args.runs < 1:
         parser.error("there must be at least one run")

@@ -151,6 +151,7 @@ class Units:
         self._posted_keys = cache(summaries.posted_keys)
         self._homes: dict[Unit, tuple[str, list[int]]] = {}
         self._listing = summaries.listing()
+        self._endings: dict[str, list[str]] = {}
         self._units: dict[tuple[str, str], Unit] = {}
 
     def unit(self, path: str, language: Language | None = None) -> Unit:
@@ -242,7 +243,10 @@ class Units:
 
     def ending(self, tail: str) -> Sequence[str]:
         self.recorder.lookups.append(lookups.of_path("ending", tail))
-        return self._endings.get(tail, ())
+        if tail not in self._endings:
+            named = self._by_name.get(tail.rpartition("/")[2], ())
+            self._endings[tail] = sorted([path for path in named if f"/{path}".endswith(f"/{tail}")])
+        return self._endings[tail]
 
     def setting(self, path: str, key: str) -> Any:
         entry = self.unit(path).entry(key) if self.has_file(path) else None
@@ -253,9 +257,8 @@ class Units:
         return lookups.folders(self._listing)
 
     @cached_property
-    def _endings(self) -> dict[str, list[str]]:
+    def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in sorted(self._listing):
-            for tail in lookups.endings(path):
-                found.setdefault(tail, []).append(path)
+        for path in self._listing:
+            found.setdefault(path.rpartition("/")[2], []).append(path)
         return found
