@@ -29,6 +29,7 @@ DISTRIBUTION = re.compile(r"\w+-\d[\d.]*")
 
 HONO, ZOD = "honojs+hono@28a9c128", "colinhacks+zod@e516c3baf"
 LAZYGIT, GSON = "jesseduffield+lazygit@ea91639", "google+gson@9835b6f"
+MYBATIS = "mybatis+mybatis-3@69ee03634a"
 WERKZEUG = "pallets+werkzeug@1b00618e"
 SAMPLED = {
     "c-jq": "jqlang+jq@579e6f7",
@@ -42,6 +43,7 @@ SAMPLED = {
 }
 TIMED = [
     *("BookStackApp+BookStack@6f1c54d", "miniflux+v2@106cdd0", "BurntSushi+ripgrep@3fce3b5", ZOD, HONO, LAZYGIT, GSON),
+    *(MYBATIS, "square+okhttp@1682d9bac", "jellyfin+jellyfin@c3ed1407ca"),
     *(clone for name, clone in SAMPLED.items() if name not in ("php-koel", "rust-bat")),
 ]
 RECORDED = ("click-8.1.8 jinja2-3.1.6 sqlparse-0.5.3", "marshmallow-3.26.1 mistune-3.1.3 pyasn1-0.6.1")
@@ -83,7 +85,7 @@ BENCHMARKS = {
         )
     ],
     "go": [f"callgraph/score_go.py yuin+goldmark@6ed00da {LAZYGIT} # go"],
-    "java": [f"callgraph/score_java.py jhy+jsoup@46b6208 {GSON} # javac"],
+    "java": [f"callgraph/score_java.py jhy+jsoup@46b6208 {GSON} {MYBATIS} # javac"],
     "sampled": [
         f"callgraph/sample.py {clone} --score callgraph/labels/{name}-{clone.partition('@')[2]}.jsonl"
         for name, clone in SAMPLED.items()
@@ -102,7 +104,7 @@ BENCHMARKS = {
     "search": [f"search.py WORK # encode+httpx@ae1b9f66 {WERKZEUG} {HONO}", "search_recall.py"],
     "cosqa": ["search_cosqa.py Jun-jie-Huang+CoCLR@14ebcacf WORK/cosqa"],
     "extraction": [f"extraction.py INPUTS # {DISCUSSED}"],
-    "graph-speed": [f"speed.py Django-5.2 --runs 3 --ten-times {PEERS}"],
+    "graph-speed": [f"speed.py Django-5.2 --ten-times {PEERS}"],
     "language-speed": [f"languages.py {' '.join(TIMED)}"],
     "learning-speed": [f"learning_speed.py {each}" for each in LEARNED[0].split()[1:4]],
     "search-speed": ["search_speed.py Django-5.2"],
