@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import tree_sitter_python
-from tree_sitter import Language, Parser
+from grammars import parser_for
 
 SAMPLED = 25
 
@@ -19,7 +18,7 @@ SAMPLED = 25
 class Yardstick:
     def __init__(self, root: Path) -> None:
         self._sources = [file.read_bytes() for file in sorted(root.rglob("*.py"))]
-        self._parser = Parser(Language(tree_sitter_python.language()))
+        self._parser = parser_for(".py")
         self.parses: list[float] = []
         """Each time that `whole` has given."""
         self._in_sample = 0.0

@@ -1,6 +1,6 @@
 """Regular expressions that are compiled when they are first used.
 
-A short command uses few of those in the modules that it imports, and compiling them all would take a tenth of its time.
+A short command uses few of those in the modules that it imports, and should not wait for the rest.
 """
 
 import re

@@ -220,8 +220,8 @@ class IndexWriter(SummaryStore):
         return [path for (path,) in self._run("SELECT path FROM files WHERE NOT linked ORDER BY path")]
 
     def put_links(self, rows: LinkedRows) -> None:
-        self._replace("edges", "source, target, kind, line", rows.file, rows.edges, _NOT_WIRED)
-        self._replace("loose", "source, kind, name, detail, line", rows.file, rows.loose)
+        self._replace("edges", ("source", "target", "kind", "line"), rows.file, rows.edges, _NOT_WIRED)
+        self._replace("loose", ("source", "kind", "name", "detail", "line"), rows.file, rows.loose)
         self._run("INSERT OR REPLACE INTO lookups VALUES (?, ?, ?)", [rows.file, rows.use_lookups, rows.class_lookups])
         self._run("UPDATE files SET linked = 1 WHERE id = ?", [rows.file])
         old = self._run("SELECT marks FROM marks WHERE file = ?", [rows.file]).fetchone()
@@ -261,11 +261,11 @@ class IndexWriter(SummaryStore):
     def renew_stamp(self) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES ('stamp', hex(randomblob(8)))")
 
-    def _replace(self, table: str, columns: str, file: int, rows: Sequence[Any], only: str = "1") -> None:
+    def _replace(self, table: str, columns: Sequence[str], file: int, rows: Sequence[Any], only: str = "1") -> None:
         """Make these the file's rows. A file that is linked again keeps most of them, and those are not rewritten."""
         if old := set(self._run(f"SELECT * FROM {table} WHERE source BETWEEN ? AND ? AND {only}", rows_of(file))):
-            values = ", ".join("?" * len(columns.split()))
-            self._run_all(f"DELETE FROM {table} WHERE ({columns}) = ({values})", sorted(old.difference(rows)))
+            names, values = ", ".join(columns), ", ".join("?" * len(columns))
+            self._run_all(f"DELETE FROM {table} WHERE ({names}) = ({values})", sorted(old.difference(rows)))
             rows = [row for row in rows if row not in old]
         self._insert(table, rows)
 

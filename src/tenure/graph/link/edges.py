@@ -188,7 +188,7 @@ class _FileLinker:
         return symbols(called, FUNCTION, CLASS)
 
     def _declared(self, expr: Expr, kind: str) -> tuple[Roles, Loose]:
-        """The symbols that an expression names, each with its role. Both parts may be shared: change neither."""
+        """The symbols that an expression names, each with its role."""
         operator, unit = expr[0], self.unit
         if operator == MEMBER:
             declared = self._declarations.member(unit, self._receivers(expr), expr[2], kind)

@@ -25,6 +25,7 @@ from tenure.graph.link.values import (
     Value,
     Values,
     is_known,
+    texts_in,
     union,
 )
 from tenure.model import summary
@@ -91,7 +92,7 @@ class Inference:
 
     def texts(self, unit: Unit, expr: Expr) -> list[str]:
         """The constants that an expression may be."""
-        return sorted(value.name for value in self.values(unit, expr) if value.kind == STRING and value.name)
+        return texts_in(self.values(unit, expr))
 
     def held(self, unit: Unit, key: str) -> Values:
         """What an entry may hold."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
-from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, STRING, Value, Values
+from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, Value, Values, texts_in
 from tenure.model.marks import ADDRESS, ANY, Action, Router
 from tenure.model.regex import regex
 from tenure.model.summary import FIRST, JOINED, MEMBER, PLACED, Expr
@@ -154,7 +154,7 @@ class Marks:
 
 
 def tables(names: Values) -> list[Target]:
-    return sorted([("", f"table:{value.name}") for value in names if value.kind == STRING and value.name])
+    return [("", f"table:{text}") for text in texts_in(names)]
 
 
 def symbols(values: Iterable[Value], *kinds: int) -> list[Target]:

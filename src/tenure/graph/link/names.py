@@ -212,7 +212,7 @@ class Names:
                 within = [each for each in self.static(unit, star, in_classes=True) or () if each.kind != OUTSIDE]
                 if found := union([self._static_member(unit, each, name, True) or NOTHING for each in within]):
                     return found
-            elif homes is not None and not star.is_file and star.path not in homes:
+            elif not _may_have(star, homes):
                 continue
             elif self._is_public(star, name) and (found := self._seen_from(unit, star, name)):
                 if not star.language.has_namespaces or any(each.kind != MODULE for each in found):
@@ -239,9 +239,7 @@ class Names:
 
     def _extensions(self, namespaces: frozenset[Unit], name: str) -> Values:
         homes = self._known_homes(name)
-        return union(
-            [self.exported(each, name) for each in namespaces if homes is None or each.is_file or each.path in homes]
-        )
+        return union([self.exported(module, name) for module in namespaces if _may_have(module, homes)])
 
     def _seen_from(self, unit: Unit, module: Unit, name: str) -> Values:
         """Several programs in one repository may each declare a name in the same namespace. The nearest is meant."""
@@ -369,6 +367,11 @@ class Names:
             if len(family) > _MAX_DESCENDANTS:
                 return ()
         return tuple(family[1:])
+
+
+def _may_have(module: Unit, homes: frozenset[str] | None) -> bool:
+    """`homes` are those of a name. They say nothing of files."""
+    return homes is None or module.is_file or module.path in homes
 
 
 def _merge(lines: list[list[Definition]]) -> list[Definition]:

@@ -245,7 +245,7 @@ class Units:
         self.recorder.lookups.append(lookups.of_path("ending", tail))
         if tail not in self._endings:
             named = self._by_name.get(tail.rpartition("/")[2], ())
-            self._endings[tail] = sorted([path for path in named if f"/{path}".endswith(f"/{tail}")])
+            self._endings[tail] = sorted([path for path in named if tail in lookups.endings(path)])
         return self._endings[tail]
 
     def setting(self, path: str, key: str) -> Any:

@@ -91,6 +91,11 @@ def union(groups: list[Values]) -> Values:
     return groups[0] if len(groups) == 1 else NOTHING.union(*groups) if groups else NOTHING
 
 
+def texts_in(values: Values) -> list[str]:
+    """The constants among the values."""
+    return sorted([value.name for value in values if value.kind == STRING and value.name])
+
+
 def is_known(values: Values) -> bool:
     """False if there is nothing but names that are only assumed to be from outside."""
     for value in values:  # noqa: SIM110 - a generator would triple the time
