@@ -39,7 +39,7 @@ class Fit(NamedTuple):
 
 
 class _Branch:
-    """The routes whose paths start alike."""
+    """The routes whose paths start alike. Case is ignored, as ASP.NET and Express do."""
 
     def __init__(self) -> None:
         self.next: dict[str, _Branch] = {}
@@ -57,7 +57,7 @@ class RouteTable:
 
     def add(self, id: str) -> None:
         route = _Route(id, *id.removeprefix("route:").split(" ", 1))
-        segments = _segments(route.path)
+        segments = _segments(route.path.lower())
         for skipped in range(min(len(segments), _MAX_TAIL_START if self._with_tails else _MAX_GATEWAY) + 1):
             if skipped and not (self._with_tails or _GATEWAY.fullmatch(segments[skipped - 1])):
                 break
@@ -69,7 +69,7 @@ class RouteTable:
     def same(self, method: str, path: str, *, may_lack_start: bool = False) -> list[str]:
         """The routes that differ from this one in the names of parameters or a closing slash, if at all."""
         branch: _Branch | None = self._root
-        for segment in _segments(path):
+        for segment in _segments(path.lower()):
             branch = branch and branch.next.get(segment)
         found = [route for route, skipped in (branch.ending if branch else ()) if may_lack_start or not skipped]
         return [route.id for route in found if route.method == method] or [r.id for r in found if r.method == ANY]
@@ -109,7 +109,7 @@ class RouteTable:
     def fitting(self, method: str, path: str) -> list[Fit]:
         """The method may be empty. An unknown part fits only a parameter."""
         level = [(self._root, 0)]
-        for segment in _segments(path):
+        for segment in _segments(path.lower()):
             level = [
                 (branch.next[key], fixed + (key != _HOLE))
                 for branch, fixed in level

@@ -23,7 +23,7 @@ _CANDIDATES = 12
 _RANKED_BY_USE = 300
 _ROUTE = regex(rf"route:\s*(.*)|((?:{'|'.join(METHODS)}|ANY) +/.*)", re.IGNORECASE)
 _PARAMETER = regex(r"(.+)\((\**[\w$]*)\)")
-_SCOPED = regex(r"/?(?:[A-Z]\w*+/)*+(\w++(?:(?:::|#|->)[\w$.#?!=]++)?)")
+_SCOPED = regex(r"/?(?>[A-Z]\w*+/)*+(\w++(?:(?:::|#|->)[\w$.#?!=]++)?)")
 _PLACE = regex(r"([^:]*(?::[^:]+)??):(\d{1,9})(?:[:-]\d+)?")
 
 

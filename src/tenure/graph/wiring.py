@@ -45,7 +45,10 @@ def _describe(
     in_code = RouteTable(route[0] for _, route in routes) if marks else table
     for path, _, line, method, text, servers, doc in marks:
         urls = [_join(_join("", base), text) for _, base in servers]
-        names = [name for url in urls for name in table.same(method, url)]
+        # A host such as `api.shop.example` often stands for `/api`, beside pages with the same paths.
+        behind = [_join("/api", text) for host, base in servers if host.startswith("api.") and not base.strip("/")]
+        names = [name for url in behind for name in in_code.same(method, url)]
+        names = names or [name for url in urls for name in table.same(method, url)]
         # A proxy may strip the base path, and a description may leave it to its reader.
         if not names and len(near := in_code.same(method, text, may_lack_start=not any(b for _, b in servers))) == 1:
             names = near
@@ -114,22 +117,22 @@ def _join(prefix: str, rest: str) -> str:
 
 
 def _tables(marks: list[Any]) -> list[tuple[str, Declared]]:
-    """A table stands at its model, or else where it is created, or else at its first query."""
-    best: dict[str, tuple[int, str, int]] = {}
+    """A table stands at its model, or else where it is created, or else at its first query. It is spelled as there."""
+    best: dict[str, tuple[int, str, int, str]] = {}
     dropped = set()
     # Migrations run in the order of the numbers in their names.
     for path, _, line, name, event in sorted(marks, key=lambda mark: (_natural(mark[0]), mark[2])):
-        rank = best.get(name, (0,))[0]
+        rank = best.get(key := name.lower(), (0,))[0]
         if event == "drop":
-            dropped.add(name)
-        elif _RANK[event] > rank or (event == "create" and name in dropped and rank < _RANK["model"]):
-            best[name] = (_RANK[event], path, line)
+            dropped.add(key)
+        elif _RANK[event] > rank or (event == "create" and key in dropped and rank < _RANK["model"]):
+            best[key] = (_RANK[event], path, line, name)
         if event == "create":
-            dropped.discard(name)
+            dropped.discard(key)
     return [
         (path, _declared(name, "table", line))
-        for name, (rank, path, line) in best.items()
-        if name not in dropped or rank == _RANK["model"]
+        for key, (rank, path, line, name) in best.items()
+        if key not in dropped or rank == _RANK["model"]
     ]
 
 

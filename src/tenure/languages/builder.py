@@ -40,7 +40,7 @@ _MAX_OPTIONS = 64
 
 _LAYOUT = b" \t\r\n\f\\,;"
 _BLANK = ord(" ")
-_MORE_COMMENTS = {start: re.compile(rb"(?:\s*+%b(?!\[)[^\r\n]*+)*+" % start) for start in (b"//", b"#")}
+_MORE_COMMENTS = {start: re.compile(rb"(?>\s*+%b(?!\[)[^\r\n]*+)*+" % start) for start in (b"//", b"#")}
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 

@@ -66,6 +66,19 @@ class Rules(Protocol):
         """The text of a PLACED constant in the file at `path`; None if it has no meaning there."""
 
 
+class ProjectRules(Protocol):
+    """For a language in which a file sees only the projects that its own refers to."""
+
+    def project_of(self, path: str, tree: Tree) -> str:
+        """The name of the project that a file is in; empty if it is in none."""
+
+    def refers_to(self, project: str, other: str, tree: Tree) -> bool:
+        """Whether a project may use all of another. In doubt, it may."""
+
+    def borrows(self, project: str, path: str, tree: Tree) -> bool:
+        """Whether it may use this one file of a project that it does not refer to."""
+
+
 class WrittenCall(Protocol):
     @property
     def callee(self) -> str: ...
@@ -143,6 +156,7 @@ class Language:
     """In lower case. A file that holds none of them deprecates nothing, and is not parsed."""
     has_namespaces: bool = False
     """Whether files find each other's names without importing each other. A use then counts as an import."""
+    projects: Callable[[], ProjectRules] | None = None
     file_name_suffix: str = ""
     """A name that ends so may stand for a file of a namespace, which `Rules.submodule` finds."""
     has_parts: bool = False

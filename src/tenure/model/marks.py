@@ -17,6 +17,10 @@ METHODS: Final = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 ADDRESS: Final = "<address>"
 """The member of a value that holds its URL, or a client's base URL. As a file's entry: the URLs that its functions
 request, of which those that end in a part such as `{path}` are left to their callers to finish."""
+ACTIONS: Final = "<actions>"
+"""The member of a class that holds, each as a TEXT, the `Action`s that it adds to those of a route."""
+FILTERS: Final = "<filters>"
+"""The member of a class that holds its own rules for the methods that run around its handlers: see `filter_rule`."""
 NO_TEXT: Final[Expr] = (TEXT, "")
 
 Router = tuple[str, str] | None
@@ -53,6 +57,21 @@ def route(
 ) -> Expr:
     """A route. Unless it `is_sure`, it counts only if `router` turns out to be one. `actions` apply to a class."""
     return ("route", router, methods, path, handler, middleware, actions, is_sure)
+
+
+def filter_rule(
+    name: str, when: str, only: tuple[str, ...] | None, excepted: tuple[str, ...], *, is_skip: bool
+) -> Expr:
+    """The method `name` runs for the actions that `only` and `excepted` leave, or is skipped for them.
+
+    A later rule, or a subclass's, overrules an earlier one with the same `name` and `when`, such as `before`.
+    """
+    return (TEXT, (name, when, only, excepted, is_skip))
+
+
+def filters_of(instance: Expr, action: str) -> Expr:
+    """Only as a route's middleware: the methods that the FILTERS of a class and of its ancestors run for an action."""
+    return (FILTERS, instance, action)
 
 
 def only_methods(methods: tuple[str, ...]) -> Expr:

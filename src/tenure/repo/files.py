@@ -18,6 +18,7 @@ from tenure.repo import git
 from tenure.repo.project import TENURE_FOLDER, Project, make_private_folder
 
 MAX_FILE_BYTES = 2_000_000
+_ALL_VENDORED = regex(rb"^(?:\xef\xbb\xbf)?\*(\.\w+)[ \t]+linguist-vendored\b", re.MULTILINE)
 
 Status = tuple[int, int, int, int]
 _STATUS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
@@ -206,20 +207,30 @@ def _link_finder(project: Project) -> Callable[[str], bool]:
 
 def _marked(project: Project, paths: Collection[str]) -> tuple[set[str], set[str], set[str]]:
     """The paths that .gitattributes calls generated, those that it calls vendored, and those that it says are not."""
-    stated = b""
+    stated = {}
     for path in paths:
         if path.endswith(".gitattributes"):
             with suppress(ProjectError):
-                stated += read_file(project, path)
+                stated[path] = read_file(project, path)
+    if not any(b"linguist-" in content for content in stated.values()):
+        return set(), set(), set()
+    generated, vendored, own = _attributes(project, paths)
+    # Laravel's template calls `*.js` vendored, to keep a language out of the statistics. Its folder decides instead.
+    suffixes = tuple(map(bytes.decode, _ALL_VENDORED.findall(stated.get(".gitattributes", b""))))
+    if doubted := {f"{path}~" for path in vendored if path.endswith(suffixes)}:
+        vendored -= {path[:-1] for path in doubted - _attributes(project, doubted)[1]}
+    return generated, vendored, own
+
+
+def _attributes(project: Project, paths: Collection[str]) -> tuple[set[str], set[str], set[str]]:
     generated, vendored, own = set[str](), set[str](), set[str]()
-    if b"linguist-" in stated:
-        asked = "\0".join(paths).encode(errors="surrogateescape")
-        fields = _git(project, "check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored", stdin=asked)
-        for path, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
-            if value in ("set", "true"):
-                (vendored if attribute == "linguist-vendored" else generated).add(path)
-            elif value in ("unset", "false"):
-                own.add(path)
+    asked = "\0".join(paths).encode(errors="surrogateescape")
+    fields = _git(project, "check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored", stdin=asked)
+    for path, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+        if value in ("set", "true"):
+            (vendored if attribute == "linguist-vendored" else generated).add(path)
+        elif value in ("unset", "false"):
+            own.add(path)
     return generated, vendored, own
 
 

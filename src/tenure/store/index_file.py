@@ -62,6 +62,8 @@ class DamagedIndexError(StorageError):
 
 
 def row_id(file: int, name: str) -> int:
+    if name.startswith("table:"):  # a model and a query may spell one table in different cases
+        name = name.lower()
     hashed = int.from_bytes(blake2b(name.encode(), digest_size=NAME_BITS // 8).digest()) if name else 0
     return file << NAME_BITS | hashed
 

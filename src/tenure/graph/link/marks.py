@@ -6,9 +6,9 @@ from typing import Any
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import CLASS, FUNCTION, NOTHING, OBJECT, ROUTER, Value, Values, texts_in
-from tenure.model.marks import ADDRESS, ANY, Action, Router
+from tenure.model.marks import ACTIONS, ADDRESS, ANY, FILTERS, Action, Router
 from tenure.model.regex import regex
-from tenure.model.summary import FIRST, JOINED, MEMBER, PLACED, Expr
+from tenure.model.summary import FIRST, JOINED, MEMBER, PLACED, Expr, options
 
 Target = tuple[str, str]
 """A path, and the name of a symbol in it; the empty name is the file, and the empty path is that of a table."""
@@ -100,10 +100,26 @@ class Marks:
         ]
         for cls in sorted((value.origin for value in handlers if _is_own_class(value)), key=Definition.order):
             served += self._class_handlers(cls, methods, actions)
-        before = symbols(self._inference.values(unit, middleware), FUNCTION, CLASS)
+        if middleware[0] == FILTERS:
+            before = self._filters(unit, *middleware[1:])
+        else:
+            before = symbols(self._inference.values(unit, middleware), FUNCTION, CLASS)
         for home in routers or [None]:
             for method, suffix, target in served or [(method, "", None) for method in methods]:
                 yield ("route", home, method, text + suffix, target, before)
+
+    def _filters(self, unit: Unit, instance: Expr, action: str) -> list[Target]:
+        found: set[Value] = set()
+        for holder in self._inference.values(unit, instance):
+            runs: dict[tuple[str, str], bool] = {}
+            for _, _, (rules, _, _) in reversed(self._inference.members.declared(holder, FILTERS)):
+                for _, (name, when, only, excepted, is_skip) in options(rules):
+                    applies = action not in excepted and (only is None or action in only)
+                    if applies or not is_skip:
+                        runs[name, when] = applies and not is_skip
+            for name, _ in filter(runs.__getitem__, runs):
+                found |= self._inference.members.of(holder.alone, name)
+        return symbols(found, FUNCTION)
 
     def _handlers(self, unit: Unit, expr: Expr) -> Values:
         """Of FIRST, the first option that is a router or has a name, so that a wrapped handler can be dug out."""
@@ -121,7 +137,9 @@ class Marks:
         self, cls: Definition, methods: tuple[str, ...], actions: tuple[Action, ...]
     ) -> list[tuple[str, str, Target]]:
         found = []
-        for name, method, suffix in actions:
+        # Only a route that adds to the path serves those that the class adds.
+        added = self._names.members(cls, ACTIONS) if any(suffix for _, _, suffix in actions) else ()
+        for name, method, suffix in (*actions, *(each[1] for _, _, entry in added for each in options(entry[0]))):
             for owner, _, (_, symbol, shape) in self._names.members(cls, name)[:1]:
                 if shape and symbol and owner.unit.is_file and (method in methods or ANY in methods):
                     found.append((method, suffix, (cls.unit.path, symbol if owner is cls else cls.symbol)))

@@ -1,9 +1,9 @@
 """What needs no inference: where a name is declared, and how classes descend from each other."""
 
-from posixpath import commonpath, dirname
 from typing import cast
 
 from tenure.graph.link.memo import Memo
+from tenure.graph.link.projects import Projects, nearness
 from tenure.graph.link.units import Definition, Unit, Units
 from tenure.graph.link.values import MODULE, NOTHING, OUTSIDE, PLACE, WHOLE_MEMBER, Value, Values, ValueTable, union
 from tenure.languages.language import Language
@@ -52,6 +52,7 @@ class Names:
         self.units = units
         self.table = table
         self.memo = memo = Memo(units.recorder, _FUEL)
+        self.projects = Projects(units, memo)
         self.find = memo.remembering(self._find, 1, NOTHING)
         self.exported = memo.remembering(self._exported, 1, NOTHING)
         self.modules = memo.remembering(self._modules, 0, ())
@@ -155,7 +156,7 @@ class Names:
 
     def _static_member(self, unit: Unit, receiver: Value, name: str, in_classes: bool) -> Values | None:
         if receiver.kind == MODULE:
-            return self.exported(receiver.origin, name)
+            return self.projects.usable(unit, self.exported(receiver.origin, name))
         if receiver.kind == OUTSIDE:
             return self.outside_member(unit, receiver, name)
         if in_classes and receiver.kind == PLACE:
@@ -202,9 +203,9 @@ class Names:
         if stars is None or (unit.language.export_prefix and name == unit.language.default_export):
             return NOTHING
         if name.startswith(EXTENSION):
-            seen = self._known_extensions(self._known_namespaces(unit), name)
+            seen = self.projects.usable(unit, self._known_extensions(self._known_namespaces(unit), name))
             return frozenset([value for value in seen if unit.is_test or not value.origin.is_test])
-        inner = NOTHING
+        inner = around = NOTHING
         # A file may see dozens of namespaces, and most of the names that it seeks there are in one or none.
         homes = self._homes(unit.language, name)
         for star in self._known_stars(unit):
@@ -216,8 +217,11 @@ class Names:
                 continue
             elif self._is_public(star, name) and (found := self._seen_from(unit, star, name)):
                 if not star.language.has_namespaces or any(each.kind != MODULE for each in found):
-                    return found
+                    return found | around if around else found
                 inner = inner or found  # importing a namespace does not let those within it hide a type
+                # Being in one does, but only where the inner one is built with this file. So both are kept.
+                if not around and unit.entry(DECLARES + star.path):
+                    around = found
         return inner
 
     def _homes(self, language: Language, name: str) -> frozenset[str] | None:
@@ -246,17 +250,18 @@ class Names:
         found = self.exported(module, name)
         if module.is_file or not module.language.has_namespaces:
             return found
+        found = self.projects.usable(unit, found)
         if not found or (
             len(found) == 1 and (unit.is_test or not any(each.kind == PLACE and each.origin.is_test for each in found))
         ):
             return found
-        nearness = {
-            value: len(commonpath([dirname(unit.path), dirname(value.origin.path)])) if value.kind == PLACE else 0
+        ranked = {
+            value: nearness(unit, value.origin) if value.kind == PLACE else 0
             for value in found
             if unit.is_test or value.kind != PLACE or not value.origin.is_test
         }
-        nearest = max(nearness.values(), default=0)
-        return frozenset([value for value, near in nearness.items() if near == nearest])
+        nearest = max(ranked.values(), default=0)
+        return frozenset([value for value, near in ranked.items() if near == nearest])
 
     def _is_public(self, module: Unit, name: str) -> bool:
         public, private = module.entry(PUBLIC), module.language.private_prefix

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tenure.graph.link.calls import Arguments, parameter_at
 from tenure.graph.link.names import Member
+from tenure.graph.link.projects import nearness
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import (
     CLASS,
@@ -74,13 +75,13 @@ class Overloads:
             elif option[0] == FIRST:
                 values = self.callees(unit, option, arguments)
             elif values := self._inference.values(unit, option):
-                values = self._functions(values, arguments)
+                values = self._functions(unit, values, arguments)
             if values and is_known(values):
                 return values
             assumed = assumed or values
         return assumed
 
-    def _functions(self, values: Values, arguments: Arguments) -> Values:
+    def _functions(self, unit: Unit, values: Values, arguments: Arguments) -> Values:
         is_extension = EXTENDED in arguments.slots
         if len(values) + is_extension < 2 or not all(value.kind == FUNCTION for value in values):
             return values
@@ -89,7 +90,20 @@ class Overloads:
         count = len(arguments.slots) - is_extension
         functions = frozenset([value for value in values if value.origin.signature.required <= count]) or values
         cheapest, _ = self._cheapest(functions, arguments) if len(functions) > 1 else (functions, 0)
-        return NOTHING if is_extension and len({value.origin.unit for value in cheapest}) > 1 else frozenset(cheapest)
+        if is_extension and len({value.origin.unit for value in cheapest}) > 1:
+            return self._nearest_copy(unit, cheapest)
+        return frozenset(cheapest)
+
+    def _nearest_copy(self, unit: Unit, tied: Collection[Value]) -> Values:
+        """Several projects may each have the same extension in a class of one name. Any other tie has no winner."""
+        files = {value.origin.unit: nearness(unit, value.origin.unit) for value in tied}
+        if len({value.origin.symbol for value in tied}) > 1 or len({*map(self._names.projects.of, files)}) < len(files):
+            return NOTHING
+        types = [self._parameter_classes(value.origin) for value in tied]
+        nearest = [file for file, near in files.items() if near == max(files.values())]
+        if len(nearest) > 1 or any(each != types[0] for each in types):
+            return NOTHING
+        return frozenset([value for value in tied if value.origin.unit is nearest[0]])
 
     def is_one_symbol(self, receivers: Values, name: str) -> bool:
         """Whether a call of this method has the same edge whatever its arguments are, which spares inferring them."""

@@ -1,6 +1,5 @@
 """Namespaces, classes, functions and fields, and the walk over a whole file."""
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,7 +7,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, line_of
-from tenure.languages.walker.expressions import MOST_ARGUMENTS, Expressions, overload
+from tenure.languages.walker.comments import Comments
+from tenure.languages.walker.expressions import MOST_ARGUMENTS, overload
 from tenure.languages.walker.notes import Noted
 from tenure.languages.walker.scopes import Holder, Scope
 from tenure.model.summary import (
@@ -35,16 +35,9 @@ from tenure.model.summary import (
     either,
 )
 
-# A pattern that starts with a known character is searched for several times as fast.
-_OPENING_SIGNS = re.compile(r"\n[ \t]*+(?:/\*+!?|//[/!]?|#|\*(?!/))")
-_CLOSING_SIGNS = re.compile(r"\*\**+/[ \t]*$", re.MULTILINE)
-_FIRST_TAG = re.compile(r"\n\s*@\w")
-_NEWLINE = ord("\n")
-_DEEPEST_INDENT = 200
-_LONGEST_DOC = 4_000
+_LONGEST_HEADER = 4_000
 _CLASS_DEPTH = 3
 """A class takes as much of the stack as several nested expressions do."""
-_NO_COMMENT = (0, 0, -2)
 
 
 class Parameter(NamedTuple):
@@ -74,7 +67,7 @@ Variables = Sequence[tuple[str, Callable[[], Expr]]]
 """Type parameters. Each has a function that reads its bound, which may name the others."""
 
 
-class Declarations(Expressions):
+class Declarations(Comments):
     returns_last_value = False
     infers_parameters = False
     """Whether a parameter with no type holds what callers pass. They offer that through `Builder.call_site`."""
@@ -89,7 +82,6 @@ class Declarations(Expressions):
         """Where the declarations outside every class go. Empty if other files find them only by importing this one."""
         # A body is walked after the classes around it, whose members it may use before they are declared.
         self._waiting: deque[tuple[Scope, Callable[[], object]]] = deque()
-        self._comment = _NO_COMMENT
 
     def summarise(self, root: Node) -> Summary:
         self.children(root)
@@ -110,42 +102,17 @@ class Declarations(Expressions):
             self.unwind(mark)
         self.scope = outer
 
-    # Comments
-
-    def comment(self, node: Node) -> Expr:
-        """Remember a run of comments, which documents a declaration on the next line."""
-        start, _, last = self._comment
-        (row, column), begin, end = node.start_point, node.start_byte, node.end_byte
-        if column <= _DEEPEST_INDENT and not self.source[begin - column : begin].strip():
-            ends_line = self.source[end - 1] == _NEWLINE
-            self._comment = start if row == last + 1 else begin, end, node.end_point[0] - ends_line
-        return UNKNOWN
-
-    def pass_comment_over(self, node: Node) -> None:
-        """For an attribute that stands between a comment and its declaration."""
-        start, end, last = self._comment
-        if node.start_point[0] <= last + 1:
-            self._comment = start, end, node.end_point[0]
-
-    def _comment_above(self, node: Node) -> tuple[int, int]:
-        start, end, last = self._comment
-        return (start, end) if node.start_point[0] - last in (0, 1) and end <= node.start_byte else (0, 0)
-
-    def written_doc(self, node: Node) -> str:
-        """The comments above a declaration, as they are."""
-        start, end = self._comment_above(node)
-        return self.source[start : min(end, start + _LONGEST_DOC)].decode(errors="replace") if end else ""
-
-    def doc(self, node: Node) -> str:
-        written = self.written_doc(node)
-        return written and _FIRST_TAG.split(without_comment_signs(written), 1)[0]
-
     # Namespaces
 
     def open_namespace(self, namespace: str) -> None:
         """Declare what follows in a namespace, which ends in `/`."""
         self.namespace = namespace
         self.out.bind(DECLARES + namespace, UNKNOWN)
+
+    def register(self, namespace: str, name: str, value: Expr) -> None:
+        """Let other files find a value by IMPORT, in any namespace. Of several, each file finds the nearest."""
+        self.out.bind(DECLARES + namespace, UNKNOWN)
+        self.out.bind(DECLARES + namespace + name, value)
 
     def see_all_of(self, specifier: str) -> None:
         """Let bare names mean those of a namespace or a module. Of several, the last is tried first."""
@@ -172,8 +139,8 @@ class Declarations(Expressions):
         return body.start_byte if body else whole.end_byte
 
     def _declare(self, symbol: str, kind: str, place: Node, whole: Node, body: Node | None, start: int | None) -> None:
-        begin, comment = whole.start_byte, self._comment_above(whole)
-        end = min(self.header_end(whole, body), begin + _LONGEST_DOC)
+        begin, comment = whole.start_byte, self.comment_above(whole)
+        end = min(self.header_end(whole, body), begin + _LONGEST_HEADER)
         header = self.source[begin if start is None else start : end].decode("utf-8", "replace")
         self.out.declare(symbol, kind, place, whole, header.rstrip("{;= \n\r\t"), self.doc(whole) if comment[1] else "")
         if self.notes:
@@ -203,14 +170,13 @@ class Declarations(Expressions):
         name = name or word
         key, symbol = self.out.unique(outer.key_for(name)), outer.symbol_for(word)
         self._declare(symbol, kind, place, whole, body, start)
-        self._comment = _NO_COMMENT  # it is not about the members that share the header's line
+        self.forget_comment()  # it is not about the members that share the header's line
         if outer.is_function:
             self.let_type(name, (DEFINITION, key))
         self.add(name, (DEFINITION, key), symbol)
         if partial:
             self.out.bind(PART_OF + word, (DEFINITION, key))
-        holder = Holder(key, symbol, outer.holder, types={each: (NAME, f"{key}.{each}") for each in nested})
-        return self._class(holder, symbol, members, variables, bases, partial)
+        return self._class(Holder(key, symbol, outer.holder), symbol, members, variables, bases, partial, nested)
 
     def declare_part(
         self,
@@ -255,6 +221,7 @@ class Declarations(Expressions):
         variables: Variables,
         bases: Callable[[], Iterable[Base]],
         whole: Expr,
+        nested: Iterable[str] = (),
     ) -> Expr:
         outer, waiting = self.scope, self._waiting
         # A class in a function is walked whole at once, while the locals that it may use are still there.
@@ -267,6 +234,8 @@ class Declarations(Expressions):
         for base in written:
             self.out.subclass(self.word(base.place), holder.key)
             self.out.use("inherits" if symbol else "references", symbol or outer.owner, line_of(base.place), base.cls)
+        for name in nested:  # only now, since they hide nothing from the header
+            holder.types.setdefault(name, (NAME, f"{holder.key}.{name}"))
         holder.is_open = bool(written or whole) or self.any_class_is_open()
         self.depth += _CLASS_DEPTH
         members()
@@ -431,11 +400,6 @@ class Declarations(Expressions):
     def keeps_value(self, declared: Expr, value: Expr) -> bool:
         """Whether a field holds its first value as well as its type, as a constant that a route is made of does."""
         return False
-
-
-def without_comment_signs(comment: str) -> str:
-    words = _CLOSING_SIGNS.sub("", _OPENING_SIGNS.sub("\n", f"\n{comment}"))
-    return words[1:].replace("<summary>", "").replace("</summary>", "")
 
 
 def _by_name(parameters: Sequence[Parameter]) -> tuple[dict[str, Parameter], tuple[str, ...], int]:

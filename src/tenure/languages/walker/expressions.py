@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from tenure.languages.builder import line_of
 from tenure.languages.walker.scopes import Scope, Scopes
 from tenure.model.summary import (
     ARITY,
@@ -59,6 +60,12 @@ class Expressions(Scopes):
         if target[0] != VARIABLE:
             self.out.mention(self.scope.owner, place, target)
         return target
+
+    def use_if_known(self, kind: str, place: Node, target: Expr) -> Expr:
+        """A use that a framework makes. Through a local, it is never guessed by its name or said to be missing."""
+        held = self.share(target)
+        self.out.use(kind, self.scope.owner, line_of(place), held)
+        return held
 
     def instance(self, place: Node, cls: Expr, arguments: Iterable[Expr] = ()) -> Expr:
         """A type that is written, as the value that it describes."""

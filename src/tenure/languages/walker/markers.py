@@ -8,14 +8,15 @@ from tree_sitter import Node
 
 from tenure.languages.builder import line_of
 from tenure.languages.markers.signs import MAX_SIGNS, Arguments, Definition, Sign, as_usage, by_name
-from tenure.languages.walker.declarations import without_comment_signs
+from tenure.languages.walker.comments import without_comment_signs
 from tenure.languages.walker.notes import Noted, Notes
 from tenure.model.deprecations import SOME
 
 _LONGEST = 8_000
 _CALLABLE = ("function", "method")
 _DATA = ("field", "variable", "property")
-_PIECE = re.compile(rb'(?:\b(\w+)\s*[=:]\s*)?"((?:[^"\\]|\\.)*+)"|[][()]', re.DOTALL)
+_PIECE = re.compile(rb'(?:\b(\w+)\s*[=:]\s*)?"((?>[^"\\]|\\.)*+)"|\bnameof\(([\w.]++)\)|[][()]', re.DOTALL)
+_CONTINUED = re.compile(rb"\\\n\s*")
 _TRAILING = re.compile(rb"[ \t,;]*+//++(.{0,400}?(?i:deprecat).{0,400})")
 _VERSIONS = (b"since", b"introduced", b"obsoleted", b"DiagnosticId", b"UrlFormat")
 _SUCCESSORS = (b"renamed", b"replacement", b"expression")
@@ -78,7 +79,7 @@ class WalkedSource:
         for found in (
             self._attribute.finditer(self._source, first.start_byte, noted.header_end) if self._attribute else ()
         ):
-            passed = self._source[noted.place.end_byte : found.start()]
+            passed = self._source[noted.place.start_byte : found.start()]
             if passed.count(b"(") <= passed.count(b")"):  # or else it stands on a parameter
                 return found
         return None
@@ -91,7 +92,9 @@ class WalkedSource:
         follows = self._source[at : at + _LONGEST].lstrip(b" ")
         depth, said = int(not follows.startswith(b"(")), list[bytes]()
         for piece in _PIECE.finditer(follows) if follows.startswith((b"(", b"=", b",")) else ():
-            if piece[2] is None:
+            if piece[3]:
+                said.append(b"`%b`" % piece[3])
+            elif piece[2] is None:
                 depth += 1 if piece[0] in b"([" else -1
                 if depth <= 0:
                     break
@@ -100,5 +103,5 @@ class WalkedSource:
                     said[-1] += b"."
                 said.append(b"Use `%b` instead." % piece[2].partition(b"(")[0])
             elif piece[1] not in _VERSIONS:
-                said.append(piece[2].replace(b'\\"', b'"'))
+                said.append(_CONTINUED.sub(b"", piece[2]).replace(b'\\"', b'"').strip())
         return b" ".join(said).decode(errors="replace")

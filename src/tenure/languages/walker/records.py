@@ -18,6 +18,7 @@ from tenure.model.summary import (
     JOINED,
     MEMBER,
     QUERY,
+    REPLACED,
     SELF,
     TEXT,
     UNKNOWN,
@@ -32,6 +33,8 @@ from tenure.model.summary import (
 _MODEL = "<Model>"
 _IS_MODEL = "Model?"
 """A constant that only models inherit."""
+NAMED_TABLE = "Table!"
+"""A constant for the table that a class names itself, which its subclasses keep."""
 
 MODEL: Expr = (BUILTIN, _MODEL)
 """Stands for the framework's base class."""
@@ -52,7 +55,8 @@ def array(element: Expr) -> Expr:
 
 
 def prelude(of_arrays: Methods, of_queries: Methods, of_models: Methods) -> Summary:
-    entries: dict[str, Entry] = {f"{_MODEL}.{_IS_MODEL}": (marks.NO_TEXT, "", None)}
+    entries: dict[str, Entry] = {f"{_MODEL}.{_IS_MODEL}": ((TEXT, _IS_MODEL), "", None)}
+    entries[f"{_MODEL}.{NAMED_TABLE}"] = (UNKNOWN, "", None)  # or else it would be sought in a class's subclasses
     iterable = Shape(IS_CLASS, type_parameters=("T",), bases=(builtin("Iterable", ONE),))
     classes: list[tuple[str, Shape, Methods]] = [
         ("Iterable", iterable._replace(bases=()), {}),
@@ -69,6 +73,17 @@ def prelude(of_arrays: Methods, of_queries: Methods, of_models: Methods) -> Summ
     return Summary([], entries, [])
 
 
+def give_closures(prelude: Summary, names: str) -> None:
+    """Let these methods of queries and models give a query of the same kind to the closures among their arguments."""
+    for cls, one in ((QUERY, ONE), (_MODEL, RECORD)):
+        closure = f"{cls}.<closure>"
+        prelude.entries[closure] = (UNKNOWN, "", tuple(Shape(IS_CLOSURE, parameters=("query",), typed=("query",))))
+        prelude.entries[f"{closure}(query)"] = (query(one), "", None)
+        for key in (f"{cls}.{name}" for name in names.split()):
+            prelude.entries[key] = ((DEFINITION, key), key, tuple(Shape(IS_CLOSURE, cls, ("*all",), ("*all",))))
+            prelude.entries[f"{key}(*all)"] = ((DEFINITION, closure), "", None)
+
+
 def table_name(name: str) -> str:
     """By convention. A plural takes dozens of patterns, but depends only on the last word, and those repeat."""
     head, mark, last = inflection.underscore(name).rpartition("_")
@@ -78,16 +93,24 @@ def table_name(name: str) -> str:
 _plural = lru_cache(1024)(inflection.pluralize)
 
 
-def if_model(cls: Expr, table: str) -> Expr:
+def if_model(cls: Expr, table: Expr) -> Expr:
     """The name of a table, if the class turns out to descend from MODEL. No one file can tell."""
-    return (JOINED, (MEMBER, cls, _IS_MODEL), (TEXT, table))
+    # REPLACED passes only constants, and so not the member of an outside class.
+    return (JOINED, (REPLACED, (MEMBER, cls, _IS_MODEL), _IS_MODEL, marks.NO_TEXT), table)
 
 
-def map_table(walker: Scopes, place: Node, table: Expr) -> None:
-    """Call it in a class. Its table takes the place of its base's."""
+def descend_from(walker: Scopes, parent: Expr) -> None:
+    """Call it in a class. Its parent alone decides whether it is a model, whatever it and its subclasses mix in."""
+    key = walker.scope.key_for(_IS_MODEL)
+    walker.out.define(key, Shape())  # an entry with a shape hides those above it, even if it holds nothing
+    walker.out.bind(key, (MEMBER, parent, _IS_MODEL))
+
+
+def map_table(walker: Scopes, place: Node, table: Expr, event: str = "model") -> None:
+    """Call it in a class. Its table takes the place of its base's. For `event`, see `model.marks`."""
     # An entry that names a symbol hides those above it.
     walker.out.bind(walker.scope.key_for(marks.TABLE), table, walker.scope.owner)
-    mark(walker, place, marks.table(table, "model"))
+    mark(walker, place, marks.table(table, event))
 
 
 def mark_table(walker: Scopes, place: Node, name: str, event: str, access: str = "") -> None:

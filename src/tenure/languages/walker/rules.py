@@ -38,7 +38,15 @@ class WalkedRules:
         self._prelude = prelude
 
     def parse(self, source: bytes) -> Node:
+        root = self.parse_as_given(source)
+        return self.parse_as_given(mended) if root.has_error and (mended := self.reworded(source)) != source else root
+
+    def parse_as_given(self, source: bytes) -> Node:
         return parse_once(self._grammar, source).root_node
+
+    def reworded(self, source: bytes) -> bytes:
+        """What to parse instead, if the grammar refuses a file. Every byte keeps its place."""
+        return source
 
     def extract(self, source: bytes, dialect: str) -> Summary:
         text = as_utf8(source)

@@ -13,7 +13,7 @@ Piece = str | Expr
 """A part of a string: written text, or a value that is joined to it or filled in."""
 
 MAY_BE_QUERY = re.compile(
-    rb"""[@$a-zA-Z#]{0,3}["'`]{1,8}+(?:[\s\\(]|--.*)*+(?i:%b)(?:\s|\\[nt])""" % QUERY_WORDS.encode()
+    rb"""[@$a-zA-Z#]{0,3}["'`]{1,8}+(?>[\s\\(]|--.*)*+(?i:%b)(?:\s|\\[nt])""" % QUERY_WORDS.encode()
 )
 """Matches at the start of a string literal, and so spares reading the others."""
 
@@ -26,7 +26,8 @@ def joined(pieces: Sequence[Piece], unknown: str = HOLE) -> Expr:
     return texts[0] if len(texts) == 1 else (JOINED, *texts)
 
 
-def mark_query(out: Builder, owner: str, node: Node, pieces: Sequence[Piece]) -> None:
-    """If the string is SQL, credit `owner` with the tables that it names."""
+def mark_query(out: Builder, owner: str, node: Node, pieces: Sequence[Piece], *, is_in_test: bool = False) -> None:
+    """If the string is SQL, credit `owner` with the tables that it names. A test adds none to the project."""
     for mark in query_marks("".join([piece if isinstance(piece, str) else HOLE for piece in pieces])):
-        out.mark(owner, line_of(node), mark)
+        if mark[0] == "access" or not is_in_test:
+            out.mark(owner, line_of(node), mark)
