@@ -107,6 +107,117 @@ def test_controllers_and_minimal_apis_declare_routes(repo):
     }
 
 
+def routes(repo, source):
+    return {(route[6:], handler) for route, _, handler in edges(repo, {"A.cs": source}, "handles")}
+
+
+def test_the_nearest_template_and_area_hide_those_above(repo):
+    source = """
+        [Area("a"), Route("api/[controller]")] public class Base : ControllerBase {}
+        [Area("b"), Route("z/[area]")] public class Mid : Base {}
+        public class ListController : Mid { [HttpGet] public int Get() => 1; [HttpPost("add")] public void Add() {} }
+    """
+    assert routes(repo, source) == {("GET /z/b", "ListController.Get"), ("POST /z/b/add", "ListController.Add")}
+
+
+def test_an_action_is_served_by_each_controller_that_inherits_it(repo):
+    source = """
+        public abstract class Crud<T> : ControllerBase {
+            [HttpGet("{id}")] public virtual IActionResult One(int id) => null;
+            [HttpPost] public void Add(T row) {}
+        }
+        [Route("api/[controller]")] public abstract class Api<T> : Crud<T> {}
+        public class LinesController : Api<int> { public override IActionResult One(int id) => null; }
+        [Route("by/[action]")] public class NamedController : Api<int> {}
+        public class PlainController : Crud<int> {}
+        [Route("v1")] public class OldController : ControllerBase { [HttpGet("ping")] public void Ping() {} }
+        [Route("v2"), Route("latest")] public class NewController : OldController {}
+        public abstract class UnusedController : ControllerBase { [HttpGet("never")] public void Never() {} }
+    """
+    assert routes(repo, source) == {
+        *[(f"GET {path}/{{id}}", "Crud.One") for path in ("/api/Lines", "/by/One", "")],
+        *[(f"POST {path}", "Crud.Add") for path in ("/api/Lines", "/by/Add", "/Plain/Add")],
+        *[(f"GET /{version}/ping", "OldController.Ping") for version in ("v1", "v2", "latest")],
+    }
+
+
+def test_an_update_gives_an_abstract_controller_its_first_routes(repo):
+    base = 'public abstract class Crud : ControllerBase { [HttpGet("{id}")] public void One(int id) {} }'
+    assert not edges(repo, {"Crud.cs": base}, "handles")
+    assert routes(repo, '[Route("lines")] public class Lines : Crud {}') == {("GET /lines/{id}", "Crud.One")}
+    assert not routes(repo, "")
+
+
+def test_entries_factories_and_finds_reach_their_tables(repo):
+    source = """
+        class Work(Context db, IDbContextFactory<Context> factory) {
+            void Mark(Order order) { db.Entry(order).State = EntityState.Modified; }
+            void Either(Line line) { var it = db.Attach(line); it.State = a ? EntityState.Added : EntityState.Deleted; }
+            void Forget(Order order) { db.Entry(order).State = EntityState.Detached; }
+            void Copy(Order order) => db.Entry(order).CurrentValues.SetValues(null);
+            void Find() => db.FindAsync<Order>(1);
+            void Made() { using var made = factory.CreateDbContext(); made.Orders.Add(null); }
+            async void Awaited() { await using var made = await factory.CreateDbContextAsync(); made.Lines.Any(); }
+        }
+    """
+    assert edges(repo, ENTITIES | {"Work.cs": source}, "reads", "writes") == {
+        ("Work.Mark", "writes", "table:Orders"),
+        ("Work.Either", "writes", "table:order_lines"),
+        ("Work.Copy", "writes", "table:Orders"),
+        ("Work.Find", "reads", "table:Orders"),
+        ("Work.Made", "writes", "table:Orders"),
+        ("Work.Awaited", "reads", "table:order_lines"),
+    }
+
+
+def test_identity_names_its_tables_unless_the_context_does(repo):
+    source = """
+        class Member : IdentityUser {}
+        class Rank : IdentityRole {}
+        class Context : IdentityDbContext<Member, Rank, string> {
+            public DbSet<Member> Members { get; set; }
+            void OnModelCreating(ModelBuilder model) {
+                model.Entity<Rank>().ToTable("ranks");
+                model.Entity<IdentityUserLogin<string>>().ToTable("logins");
+            }
+        }
+        class Work(Context db) {
+            void Users() => db.Users.ToList();
+            void Members() => db.Members.ToList();
+            void Roles() => db.Roles.ToList();
+            void Logins() => db.UserLogins.ToList();
+            void Grant() => db.UserRoles.Add(null);
+        }
+    """
+    assert edges(repo, {"A.cs": source}, "reads", "writes") == {
+        ("Work.Users", "reads", "table:AspNetUsers"),
+        ("Work.Members", "reads", "table:AspNetUsers"),
+        ("Work.Roles", "reads", "table:ranks"),
+        ("Work.Logins", "reads", "table:logins"),
+        ("Work.Grant", "writes", "table:AspNetUserRoles"),
+    }
+
+
+def test_the_tables_are_those_that_the_migrations_leave(repo):
+    first = """class First : Migration {
+        void Up(MigrationBuilder to) {
+            to.CreateTable(name: "kept", columns: table => new {});
+            to.CreateTable(name: "old", columns: table => new {});
+            to.Sql("UPDATE gone SET a = 1");
+        }
+        void Down(MigrationBuilder to) { to.DropTable(name: "kept"); }
+    }"""
+    second = """class Second : Migration {
+        void Up(MigrationBuilder to) {
+            to.DropTable("gone");
+            to.RenameTable(name: "old", newName: "renamed");
+            to.RenameTable(name: "kept", newSchema: "other");
+        }
+    }"""
+    with open_graph(find_project(repo.write({"1_First.cs": first, "2_Second.cs": second}).root)) as graph:
+        assert {table.id for table in graph.wired("table")} == {"table:kept", "table:renamed"}
+
+
 def test_tables_are_named_read_and_written_as_entity_framework_does(repo):
     found = edges(repo, ENTITIES, "reads", "writes", "calls")
     assert {edge for edge in found if edge[1] != "calls"} == {
@@ -157,3 +268,75 @@ def test_versions_come_from_the_central_file_and_commands_from_the_solution(repo
     ]
     assert [each.line for each in found["Shop.sln"].commands] == ["dotnet test Shop.sln", "dotnet build Shop.sln"]
     assert "Bad/Bad.csproj was not read" in found["Bad/Bad.csproj"].problems[0]
+
+
+OWN_ATTRIBUTES = """
+    public class VersionedAttribute : Attribute, IRouteTemplateProvider {
+        public VersionedAttribute(int version, string name = "[controller]") { Template = $"api/v{version}/{name}"; }
+        public string Template { get; }
+    }
+    public class V1Attribute : VersionedAttribute {
+        public V1Attribute(string name = "[controller]") : base(1, name) {}
+    }
+    public class AdminAttribute : RouteAttribute { public AdminAttribute(string name) : base("admin/" + name) {} }
+    public class PutByIdAttribute : HttpPutAttribute { public PutByIdAttribute() : base("{id:int}") {} }
+    public class PostOneAttribute : HttpPostAttribute {}
+    public class GetByIdAttribute : Attribute, IActionHttpMethodProvider, IRouteTemplateProvider {
+        public IEnumerable<string> HttpMethods => new[] { "GET" };
+        public string Template => "{id}";
+    }
+    public class AuditedAttribute : Attribute {}
+    public class LogDeleteAttribute : Attribute {}
+"""
+
+
+def test_the_projects_own_attributes_give_routes(repo):
+    source = """
+        public abstract class Rest<T> : Controller { [GetById] public T One(int id) => default; }
+        [V1] public class TagController : Rest<int> {
+            [PostOne] public IActionResult Add() => null;
+            [PutById, LogDelete] public IActionResult Change() => null;
+        }
+        [Audited, V1("config/ui")] public class UiController : Rest<int> {}
+        [Audited] public class ThemeController : UiController { [HttpGet("dark")] public void Dark() {} }
+        [Admin("users")] public class UserController : Controller { [HttpGet] public void All() {} }
+    """
+    assert routes(repo, OWN_ATTRIBUTES + source) == {
+        ("GET /api/v1/Tag/{id}", "Rest.One"),
+        ("POST /api/v1/Tag", "TagController.Add"),
+        ("PUT /api/v1/Tag/{id}", "TagController.Change"),
+        ("GET /api/v1/config/ui/{id}", "Rest.One"),
+        ("GET /api/v1/config/ui/dark", "ThemeController.Dark"),
+        ("GET /admin/users", "UserController.All"),
+    }
+
+
+def test_an_update_follows_the_template_of_an_attribute(repo):
+    source = '[Admin("users")] public class UserController : Controller { [HttpGet] public void All() {} }'
+    for start in ("admin", "staff"):
+        repo.write({"Attributes.cs": OWN_ATTRIBUTES.replace("admin/", f"{start}/")})
+        assert routes(repo, source) == {(f"GET /{start}/users", "UserController.All")}
+
+
+def test_another_attribute_leaves_the_route_of_a_partial_class(repo):
+    other = "[Audited] public partial class TagController { [HttpPost] public void Add() {} }"
+    repo.write({"0.cs": other, "Z.cs": other.replace("Add", "Put").replace("Post", "Put")})
+    source = '[Route("tags")] public partial class TagController : Controller { [HttpGet] public void All() {} }'
+    assert {route for route, _ in routes(repo, source)} == {"GET /tags", "POST /tags", "PUT /tags"}
+
+
+def test_an_action_with_no_template_is_under_its_area(repo):
+    source = '[Area("Admin")] public class UsersController : Controller { public IActionResult Index() => null; }'
+    assert routes(repo, source) == {("ANY /Admin/Users/Index", "UsersController.Index")}
+
+
+def test_a_query_suits_an_extension_after_its_filters(repo):
+    source = """
+        class Tag { public void Show() {} }
+        class Db : DbContext { public DbSet<Tag> Tags { get; set; } }
+        interface IRepository<T> { IQueryable<T> Query(); }
+        static class Paging { public static void Page<T>(this IQueryable<T> rows, Action<T> show) {} }
+        class Tags { void List(IRepository<Tag> tags) => tags.Query().Where(it => true).Page(it => it.Show()); }
+    """
+    assert ("Tags.List", "calls", "Tag.Show") in edges(repo, {"A.cs": source}, "calls")
+    assert ("Tags.List", "reads", "table:Tags") in edges(repo, {"A.cs": source}, "reads")

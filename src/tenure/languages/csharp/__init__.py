@@ -8,6 +8,7 @@ from tenure.languages.loader import Loader
 CONSTRUCTOR = "<init>"
 PROJECT_SUFFIX = ".csproj"
 SHARED_PROPERTIES = "Directory.Build.props"
+_SHARED_FILES = (SHARED_PROPERTIES, "Directory.Build.targets")
 
 _TEST_FOLDER = r"(^|/)((?i:tests?|specs)|[^/]*(Tests|Specs|\.Test|\.tests?|UnitTest))(\.\w+)?/"
 # Runners go by attributes, and a test class may be called anything. So it is the helpers that are told by name.
@@ -37,10 +38,11 @@ CSHARP = Language(
     constructor=CONSTRUCTOR,
     call_member="Invoke`",
     iterator_methods=("GetEnumerator`0",),
-    configures=lambda name: name.endswith(PROJECT_SUFFIX) or name == SHARED_PROPERTIES,
+    configures=lambda name: name.endswith(PROJECT_SUFFIX) or name in _SHARED_FILES,
     read_markers=_LOAD.read_markers,
     marker_words=(b"obsolete", b"deprecat"),
     has_namespaces=True,
+    projects=lambda: _LOAD.module("references"),
     has_parts=True,
     is_static=True,
     build_files=r"[^/]+\.(?:csproj|slnx?)|Directory\.Packages\.props",
@@ -55,6 +57,10 @@ CSHARP = Language(
             "operators and implicit conversions",
             "rows that are updated only by change tracking, or read only through a navigation property",
             "a test file that only its attributes show: what its set-up uses, and that it is no part of the product",
+            "a name that is written with its namespace may reach a project that is not referred to",
+            "`new()` as the argument of a constructor",
+            "an inherited action is listed though an override hides it or gives it another route",
+            "the project's own route attribute on a partial class, or on a method without the verb in its name",
             "a route is listed once, with its optional parameters",
         ),
         frameworks=("ASP.NET Core", "Entity Framework", "MediatR"),

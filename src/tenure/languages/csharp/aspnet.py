@@ -1,4 +1,4 @@
-"""ASP.NET's routes: the actions of controllers, and minimal APIs."""
+"""ASP.NET's minimal APIs."""
 
 import re
 from collections.abc import Sequence
@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, cast
 from tree_sitter import Node
 
 from tenure.languages.builder import parts
-from tenure.languages.walker.annotations import Annotation, mark, mark_routes, named
+from tenure.languages.walker.annotations import mark, mark_routes
 from tenure.languages.walker.declarations import Declarations
-from tenure.languages.walker.scopes import first
 from tenure.languages.walker.texts import joined
 from tenure.model import marks
 from tenure.model.summary import (
-    DEFINITION,
     JOINED,
     MEMBER,
     REPLACED,
@@ -28,77 +26,16 @@ from tenure.model.summary import (
 if TYPE_CHECKING:
     from tenure.languages.csharp.declarations import CSharpDeclarations
 
-_VERBS = ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options")
-_ATTRIBUTES = {f"Http{verb}": verb.upper() for verb in _VERBS}
-_MAPS = {f"Map{verb}": verb.upper() for verb in _VERBS}
-_PREFIX, _AREA = "<route>", "<area>"
-_CONVENTION = (TEXT, "[controller]/[action]")
+VERBS = ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options")
+_MAPS = {f"Map{verb}": verb.upper() for verb in VERBS}
 _ROUTER_TYPES = ("RouteGroupBuilder", "IEndpointRouteBuilder")
-_RESULT = re.compile(r"(?:Action|View|Json|Content|File|Redirect)Result\b")
 
 
-def _root(walker: Declarations, place: Node) -> Expr:
+def root(walker: Declarations, place: Node) -> Expr:
     """A router whose paths start with `/`, which ASP.NET lets templates leave out."""
     router = walker.out.router(walker.scope.key)
     mark(walker, place, marks.prefix(router, (TEXT, "/")))
     return router
-
-
-# Controllers
-
-
-def controller(walker: Declarations, place: Node, annotations: Sequence[Annotation]) -> None:
-    """A class's template and area are members, since a subclass inherits them."""
-    for member, names in ((_PREFIX, ("Route", "RoutePrefix")), (_AREA, ("Area",))):
-        given = [node for each in annotations if each.name in names for node in each.given(0, "template")]
-        for at, node in enumerate(given):
-            key = walker.scope.key_for(f"{member}{at or ''}")
-            walker.out.bind(key, UNKNOWN)
-            walker.later(lambda key=key, node=node: walker.out.bind(key, walker.value(node)))  # type: ignore[misc]
-
-
-def action(
-    walker: Declarations, place: Node, annotations: Sequence[Annotation], returns: Node | None, handler: Expr
-) -> None:
-    cls, name = walker.scope.owner.rpartition(".")[2], walker.word(place)
-    verbs = [each for each in annotations if each.name in _ATTRIBUTES]
-    # A verb with a template is a route of its own. One without limits the routes that `[Route]` gives.
-    routes = [([_ATTRIBUTES[each.name]], each.place, node) for each in verbs for node in each.given(0, "template")]
-    bare = [_ATTRIBUTES[each.name] for each in verbs if not each.given(0, "template")]
-    stated = [(bare, each.place, node) for each in annotations if each.name == "Route" for node in each.given(0)]
-    is_implied = cls.endswith("Controller") and not routes and returns and _RESULT.search(walker.word(returns))
-    if named(annotations, "NonAction") or not (routes or stated or bare or is_implied):
-        return
-    own, router = (DEFINITION, walker.scope.key), _root(walker, place)
-    more = [f"{_PREFIX}{at}" for at in range(1, 4) if walker.out.is_bound(walker.scope.key_for(f"{_PREFIX}{at}"))]
-    renamed = named(annotations, "ActionName")
-    tokens = {
-        "[controller]": (TEXT, cls.removesuffix("Controller")),
-        "[action]": walker.value(renamed.given(0)[0])
-        if renamed and renamed.given(0)
-        else (TEXT, name.removesuffix("Async")),
-        "[area]": first((MEMBER, own, _AREA), marks.NO_TEXT),
-    }
-    listed: list[tuple[list[str], Node, Node | None]] = [*routes, *stated]
-    for methods, at, template in listed + [(bare, place, None)] * (not stated and bool(bare or is_implied)):
-        paths = [_path((MEMBER, own, member), template and walker.value(template)) for member in (_PREFIX, *more)]
-        for token, text in tokens.items():
-            paths = [(REPLACED, path, token, text) for path in paths]
-        mark_routes(walker, at, router, methods, paths, handler)
-
-
-def _path(prefix: Expr, template: Expr | None) -> Expr:
-    if template is None:
-        return first(prefix, _CONVENTION)
-    if template[0] == TEXT and template[1].startswith(("/", "~/")):
-        return (TEXT, template[1].removeprefix("~"))
-    if template == marks.NO_TEXT:
-        return first(prefix, template)
-    whole = (JOINED, first(prefix, marks.NO_TEXT), (TEXT, "/"), joined([template]))
-    return (REPLACED, whole, "//", (TEXT, "/"))
-
-
-# Minimal APIs
 
 
 def mapped(walker: Declarations, receiver: Expr, place: Node, arguments: list[Node]) -> Expr | None:
@@ -111,7 +48,7 @@ def mapped(walker: Declarations, receiver: Expr, place: Node, arguments: list[No
     if name in _MAPS and len(nodes) == 2:
         methods = [_MAPS[name]]
     elif name == "MapMethods" and len(nodes) == 3:
-        methods = [verb.upper() for verb in re.findall(f"(?i){'|'.join(_VERBS)}", walker.word(nodes[1]))]
+        methods = [verb.upper() for verb in re.findall(f"(?i){'|'.join(VERBS)}", walker.word(nodes[1]))]
     elif name == "Map" and len(nodes) == 2 and _is_endpoint(walker, *nodes):
         methods = []
     else:
@@ -142,7 +79,7 @@ def take_routers(walker: Declarations, name: str, listed: Node | None) -> None:
     for each in parts(listed)[:1]:
         written, place = each.child_by_field_name("type"), each.child_by_field_name("name")
         if written and place and walker.word(written) in _ROUTER_TYPES and walker.scope.holder:
-            router = walker.let(walker.word(place), _root(walker, place))
+            router = walker.let(walker.word(place), root(walker, place))
             walker.out.bind(f"{walker.scope.holder.key}.<routes {name}>", router)
             if walker.word(each).startswith("this"):
                 walker.out.bind(f"{SHARED_AS}<routes {name}>", router)

@@ -7,7 +7,7 @@ from functools import partial
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, child, parts
-from tenure.languages.csharp import CONSTRUCTOR, aspnet, entities, mediator
+from tenure.languages.csharp import CONSTRUCTOR, aspnet, controllers, entities, identity, mediator, templates
 from tenure.languages.csharp.expressions import INDEXER
 from tenure.languages.csharp.names import NESTED, STRING, generic
 from tenure.languages.csharp.projects import namespace
@@ -15,6 +15,7 @@ from tenure.languages.csharp.statements import CSharpStatements, initial
 from tenure.languages.walker.annotations import Annotation
 from tenure.languages.walker.declarations import Base, Parameter, Signature, Variables
 from tenure.model.summary import (
+    ARITY,
     DEFINITION,
     IMPORT,
     INLINE_TEST,
@@ -54,6 +55,10 @@ class CSharpDeclarations(CSharpStatements):
         self.implied_bases = (builtin("Object"),)
         self._whole: Expr = ()
         """The class that is being walked, as other files name it."""
+        self._is_abstract = False
+        """Whether it is abstract or generic, and so no controller itself."""
+        self._attribute_base = ""
+        """If it is named as an attribute, the name of its base."""
         self._extended: Node | None = None
         """The receiver of the `extension` block that is being walked."""
         self.handlers |= {
@@ -138,6 +143,7 @@ class CSharpDeclarations(CSharpStatements):
             return UNKNOWN
         annotations, modifiers, start = self._header(node)
         name, outer, bases = self._generic_name(node), self._whole, list[Base]()
+        was_abstract, outer_base = self._is_abstract, self._attribute_base
         # Every program may have its own `Program`, and an import means the nearest.
         in_root = not outer and self.namespace == namespace("")
         whole = (IMPORT, self.namespace, name) if in_root else (MEMBER, outer or (IMPORT, self.namespace, ""), name)
@@ -147,15 +153,21 @@ class CSharpDeclarations(CSharpStatements):
             return bases
 
         def members() -> None:
-            self._whole = whole
+            self._whole, self._is_abstract = whole, "abstract" in modifiers or ARITY in name
             self.later(lambda: self._annotate(annotations))
-            aspnet.controller(self, place, annotations)
-            entities.entity(self, place, annotations, _KINDS[node.type])
+            if annotations and "Controller" in name and "partial" not in modifiers:
+                controllers.own_prefix(self, annotations)
+            controllers.controller(self, place, annotations, bases, self._is_abstract)
+            entities.entity(self, place, annotations, _KINDS[node.type], bool(bases))
+            self._attribute_base = self.word(bases[0].place) if bases and name.endswith("Attribute") else ""
+            if self._attribute_base:
+                templates.attribute_class(self, bases, body)
             self._parameters_of_type(node)
             for each in body.named_children if body else ():
                 self.value(each)
             mediator.handler(self, bases)
-            self._whole = outer
+            identity.context(self, bases)
+            self._whole, self._is_abstract, self._attribute_base = outer, was_abstract, outer_base
 
         cls = self.declare_class(
             node,
@@ -285,6 +297,7 @@ class CSharpDeclarations(CSharpStatements):
         name = _NAMES.get(node.type) or self.word(place) + (self.word(operator) if operator else "")
         variables = self._variables(node)
         signatures: list[Signature] = []
+        attribute_base = self._attribute_base
 
         def signature() -> Signature:
             signatures.append(Signature(self._parameters(listed), self.written(returns)))
@@ -296,6 +309,8 @@ class CSharpDeclarations(CSharpStatements):
                 self.let(self.word(named), self.written(receiver.child_by_field_name("type")))
             aspnet.take_routers(self, name, listed)
             self.value(child(node, "constructor_initializer"))
+            if attribute_base and name == CONSTRUCTOR:
+                templates.constructor(self, node, attribute_base)
 
         body = next(filter(None, map(node.child_by_field_name, ("body", "accessors", "value"))), None)
         value = self.declare_function(
@@ -320,7 +335,8 @@ class CSharpDeclarations(CSharpStatements):
             rest = Signature(taken[1:], returned)
             self.declare_extension(name, taken[0].declared, rest, [each for each, _ in variables])
         elif node.type == "method_declaration" and "public" in modifiers and "static" not in modifiers:
-            self.later(lambda: aspnet.action(self, place, annotations, returns, value))
+            action = controllers.Action(place, annotations, returns, value, "override" in modifiers)
+            self.later(partial(controllers.action, self, action, self._is_abstract))
         return UNKNOWN
 
     def declare_handler(self, node: Node, place: Node, label: str) -> Expr:

@@ -1,21 +1,17 @@
 """C#'s members, calls, lambdas and strings."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, by_type, child, first_child, last_child, parts
+from tenure.languages.builder import Builder, first_child, last_child, parts
 from tenure.languages.csharp import CONSTRUCTOR, aspnet, entities, mediator
-from tenure.languages.csharp.names import ARRAY, CSharpNames, generic
+from tenure.languages.csharp.names import CSharpNames, generic
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
 from tenure.languages.walker.texts import MAY_BE_QUERY, Piece, joined, mark_query
 from tenure.model.summary import (
     AWAITED,
-    CLASS_OF,
-    DEFINITION,
     ELEMENT,
+    EXPECTED,
     EXTENDED,
     EXTENSION,
     FIRST,
@@ -26,7 +22,7 @@ from tenure.model.summary import (
     TEXT,
     UNKNOWN,
     Expr,
-    builtin,
+    Slot,
     call,
     either,
 )
@@ -49,16 +45,17 @@ _FINDS = ("TryGetValue", "TryRemove")
 _GIVES_ITS_TYPE = frozenset(("GetService", "GetRequiredService", "Map", "Deserialize", "DeserializeObject"))
 """Methods from outside that return a value of their last type argument."""
 _LONGEST_CONSTANT = 200
-_MOST_ELEMENTS = 4
 
 
 class CSharpExpressions(CSharpNames):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
-        self._tested = UNKNOWN
+        self.tested = UNKNOWN
         """What stands before the nearest `?.`."""
         self.wanted = UNKNOWN
         """What an `out var` receives."""
+        self.untyped: dict[int, list[tuple[Slot, str]]] = {}
+        """By the node of a call's arguments: the entries that wait for the types of some of its parameters."""
         self.handlers |= {
             **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
             **dict.fromkeys(_STRINGS, self._string),
@@ -67,19 +64,13 @@ class CSharpExpressions(CSharpNames):
             **dict.fromkeys(("member_access_expression", "member_binding_expression"), self._access),
             **dict.fromkeys(("element_access_expression", "element_binding_expression"), self._element),
             **dict.fromkeys(("typeof_expression", "sizeof_expression"), self._about_type),
-            **dict.fromkeys(("object_creation_expression", "array_creation_expression"), self._creation),
-            **dict.fromkeys(("initializer_expression", "collection_expression"), self._collection),
             "identifier": self.name,
             "this": lambda node: self.this(),
             "base": lambda node: self.above(),
             "invocation_expression": self._invocation,
             "conditional_access_expression": self._conditional_access,
-            "implicit_object_creation_expression": self._targeted_creation,
             "implicit_array_creation_expression": self.last_value,
-            "anonymous_object_creation_expression": self._anonymous,
-            "tuple_expression": self._tuple,
             "spread_element": lambda node: (ELEMENT, self.last_value(node)),
-            "with_expression": self._with,
             "constructor_initializer": self._constructor_call,
             "await_expression": lambda node: (AWAITED, self.last_value(node)),
             "cast_expression": lambda node: self._converted(node, "value", "type"),
@@ -138,14 +129,14 @@ class CSharpExpressions(CSharpNames):
 
     def _receiver(self, node: Node) -> Expr:
         if node.type in _BINDINGS:
-            return self._tested
+            return self.tested
         return self.value(node.child_by_field_name("expression"))
 
     def _conditional_access(self, node: Node) -> Expr:
-        outer = self._tested
-        self._tested = self.share(self.value(node.children[0]))
+        outer = self.tested
+        self.tested = self.share(self.value(node.children[0]))
         value = self.value(node.children[-1])
-        self._tested = outer
+        self.tested = outer
         return value
 
     def _access(self, node: Node) -> Expr:
@@ -200,7 +191,14 @@ class CSharpExpressions(CSharpNames):
             return (TEXT, self.word(listed or place).strip("( )").rpartition(".")[2])
         method = overload(name, len(values) + len(keywords))
         callee = self.local(name) or first(self.unqualified(method), self.unqualified(name))
-        return self.call(callee, place, values, keywords, types)
+        made = self.call(callee, place, values, keywords, types)
+        if self.untyped:
+            self._type_arguments(made, listed)
+        return made
+
+    def _type_arguments(self, made: Expr, listed: Node | None) -> None:
+        for slot, key in self.untyped.pop(listed.id, ()) if listed else ():
+            self.out.bind(key, (EXPECTED, made, slot))
 
     def _method_call(self, function: Node, listed: Node | None) -> Expr:
         receiver = self.share(self._receiver(function))
@@ -217,7 +215,9 @@ class CSharpExpressions(CSharpNames):
             return self.call(first((MEMBER, receiver, method), receiver), place, values, keywords)
         callee = (FIRST, (MEMBER, receiver, method), (NAME, EXTENSION + method), (MEMBER, receiver, name))
         made = self.call(callee, place, values, [*keywords, (EXTENDED, receiver)], types)
-        entities.called(self, function, receiver, place, name, values, listed)
+        if self.untyped:
+            self._type_arguments(made, listed)
+        entities.called(self, function, receiver, place, name, values, types, listed)
         mediator.sent(self, place, name, values)
         if types and name in _GIVES_ITS_TYPE:
             return types[-1]
@@ -236,85 +236,3 @@ class CSharpExpressions(CSharpNames):
             for each in parts(listed)
         ]
         return self.closure(parameters, last_child(node))
-
-    # Making objects
-
-    def _creation(self, node: Node) -> Expr:
-        written = node.child_by_field_name("type")
-        if written is None or not (written.type == "identifier" or written.type.endswith("_name")):
-            self.value(child(node, "initializer_expression"))
-            self.arguments(child(node, "argument_list"))
-            return self.written(written)
-        place, cls, types = self.base(written)
-        return self._constructed(node, cls, place, types)
-
-    def _targeted_creation(self, node: Node) -> Expr:
-        """`new()` makes the type that is declared for the variable, the property or the result."""
-        above, field = node.parent, "type"
-        if above and above.type == "variable_declarator":
-            above = above.parent
-        elif above and above.type in ("arrow_expression_clause", "return_statement"):
-            while above and not above.type.endswith(("_declaration", "function_statement", "lambda_expression")):
-                above = above.parent
-            field = "returns" if above and above.type == "method_declaration" else field
-        wanted = UNKNOWN
-        if above and above.type.endswith(("_declaration", "function_statement")):
-            wanted = (AWAITED, self.written(above.child_by_field_name(field)))
-        return self.made_as(node, wanted)
-
-    def made_as(self, node: Node, wanted: Expr) -> Expr:
-        self._constructed(node, (CLASS_OF, wanted), node.children[0], ())
-        return wanted
-
-    def _constructed(self, node: Node, cls: Expr, place: Node, types: Sequence[Expr]) -> Expr:
-        inner = by_type(node)
-        made = self.call(cls, place, *self.arguments(inner.get("argument_list")), types)
-        if initializer := inner.get("initializer_expression"):
-            made = self.share(made)
-            self._initialize(made, parts(initializer))
-        return made
-
-    def _initialize(self, made: Expr, settings: Sequence[Node]) -> None:
-        for each in settings:
-            is_setting = each.type in ("assignment_expression", "with_initializer")
-            if is_setting and (place := each.children[0]).type == "identifier":
-                self.give(self.member(made, place), each.children[-1])
-            else:
-                self.value(each)
-
-    def give(self, target: Expr, source: Node | None) -> Expr:
-        """Walk what is assigned to a target, whose type may tell what it is."""
-        if source and source.type == "implicit_object_creation_expression":
-            return self.made_as(source, target)
-        value = self.handed(source)
-        self.expect(value, target)
-        return value
-
-    def _with(self, node: Node) -> Expr:
-        original, *settings = parts(node)
-        made = self.share(self.value(original))
-        self._initialize(made, settings)
-        return made
-
-    def _collection(self, node: Node) -> Expr:
-        values = self.inside(node)[:_MOST_ELEMENTS]
-        return builtin(ARRAY, either(*[value for value in values if value[0] != DEFINITION]))
-
-    def _field_name(self, source: Node) -> str:
-        """`new { order.Id }` has a field `Id`."""
-        return self.word(source).rpartition(".")[2] if source.type in ("identifier", "member_access_expression") else ""
-
-    def _tuple(self, node: Node) -> Expr:
-        items = [(each.child_by_field_name("name"), each.children[-1]) for each in parts(node) if each.children]
-        return self.record([(self._field_name(name or source), self.value(source)) for name, source in items], "Item")
-
-    def _anonymous(self, node: Node) -> Expr:
-        fields, name = [], ""
-        inner = [each for each in node.children if not each.is_extra]
-        for each, following in pairwise(inner):
-            if following.type == "=":
-                name = self.word(each)
-            elif each.is_named or each.type == "this":
-                fields.append((name or self._field_name(each), self.value(each)))
-                name = ""
-        return self.record(fields)

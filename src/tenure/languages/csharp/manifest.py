@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, fromstring
 
 from tenure.languages.csharp import PROJECT_SUFFIX, SHARED_PROPERTIES
-from tenure.languages.csharp.projects import elements
+from tenure.languages.csharp.msbuild import elements, metadata
 from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest, Purpose
 
 _VERSIONS = "Directory.Packages.props"
@@ -41,8 +41,8 @@ def read_manifest(folder: Folder) -> Manifest:
     dependencies = {
         name: Dependency(
             name,
-            expanded(_value(each, "VersionOverride") or _value(each, "Version") or versions.get(name.lower(), "")),
-            is_test or _value(each, "PrivateAssets").lower() == "all",
+            expanded(metadata(each, "VersionOverride") or metadata(each, "Version") or versions.get(name.lower(), "")),
+            is_test or metadata(each, "PrivateAssets").lower() == "all",
             path,
         )
         for path, each in wanted
@@ -70,11 +70,6 @@ def _xml(folder: Folder, name: str) -> Element | None:
 
 def _nearest(folder: Folder, name: str) -> Element | None:
     return next((_xml(above, name) for above in folder.upwards() if above.has(name)), None)
-
-
-def _value(element: Element, name: str) -> str:
-    """Metadata is an attribute or a child."""
-    return element.get(name) or next(((each.text or "").strip() for each in elements(element, name)), "")
 
 
 def _commands(folder: Folder, solutions: list[str], projects: list[str], is_test: bool) -> Iterator[Command]:

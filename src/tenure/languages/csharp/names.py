@@ -1,5 +1,6 @@
 """C#'s namespaces, usings and written types."""
 
+import re
 from functools import lru_cache
 
 from tree_sitter import Node
@@ -34,6 +35,7 @@ _ROOT = namespace("")
 _KEYWORDS = namespace("<keywords>")
 STRING: Expr = (INSTANCE, (IMPORT, _KEYWORDS, "string"), ())
 _INFERRED = ("var", "dynamic")
+_TREE = re.compile(rb"Expression<(?:System\.)?(Func|Action)<")
 _KNOWN_TO_THE_LINKER = ("Iterable", "Awaitable")
 
 
@@ -187,7 +189,14 @@ class CSharpNames(Declarations):
                 for each in parts(node)
             ]
             return self.record([(self.word(name) if name else "", value) for name, value in items], "Item")
-        return self.instance(*self.base(node)) if kind.endswith("_name") else UNKNOWN
+        if not kind.endswith("_name"):
+            return UNKNOWN
+        base = self.base(node)
+        value = self.instance(*base)
+        tree = _TREE.match(self.source, base.place.start_byte) if len(base.arguments) == 1 else None
+        if tree and (delegate := base.arguments[0])[0] == INSTANCE:
+            return builtin(generic(f"__{tree[1].decode()}Tree", len(delegate[2])), *delegate[2])
+        return value
 
 
 @lru_cache(32)

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, child, parts
 from tenure.languages.csharp import entities
-from tenure.languages.csharp.expressions import CSharpExpressions
+from tenure.languages.csharp.objects import CSharpObjects
 from tenure.languages.walker.expressions import typed
 from tenure.model.summary import ELEMENT, MEMBER, NAME, PRIMITIVE, UNKNOWN, Expr, builtin, either
 
@@ -13,7 +13,7 @@ _TYPED_PATTERNS = ("declaration_pattern", "recursive_pattern", "var_pattern", "t
 _MAX_PATTERN_DEPTH = 32
 
 
-class CSharpStatements(CSharpExpressions):
+class CSharpStatements(CSharpObjects):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self.local_functions: dict[int, str] = {}
@@ -65,6 +65,8 @@ class CSharpStatements(CSharpExpressions):
             return self._bind(left, self.value(right))
         target = self.value(left)
         self.give(target, right)
+        if target[-1] == "State":
+            entities.state_set(self, left, target, right)
         return target
 
     def _for_each(self, node: Node) -> Expr:

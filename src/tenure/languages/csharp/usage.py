@@ -47,8 +47,8 @@ USAGE = Usage(
     may_import=re.compile(r"(?!)"),
     import_statement=_USING,
     not_code=re.compile(
-        r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|\"{3}[\s\S]*?(?:\"{3}|\Z)|@\$?"(?:""|[^"])*+"?|"(?:\\.|[^"\\\n])*+"?"""
-        r"|'(?:\\.|[^'\\\n])*+'?"
+        r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|\"{3}[\s\S]*?(?:\"{3}|\Z)|@\$?"(?>""|[^"])*+"?|"(?>\\.|[^"\\\n])*+"?"""
+        r"|'(?>\\.|[^'\\\n])*+'?"
     ),
     definition=re.compile(
         r"^[ \t]{0,4}(?:[a-z]+ +){0,5}(?:class|interface|enum|struct|record) +([A-Z]\w*)", re.MULTILINE
