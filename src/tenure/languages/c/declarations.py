@@ -305,8 +305,12 @@ class CDeclarations(CExpressions):
         self.scope = outer
 
     def _definition(self, node: Node) -> Expr:
-        declarator, body = read_declarator(node.child_by_field_name("declarator")), node.child_by_field_name("body")
+        written, body = node.child_by_field_name("declarator"), node.child_by_field_name("body")
+        declarator = read_declarator(written)
         place = declarator.place
+        is_made = written and written.type == "parenthesized_declarator"
+        if is_made and declarator.function is None and not self.scope.is_function:
+            return self.value(body)  # `TEST(adds) {...}`, as the grammar of C reads it
         if place is None or (declarator.function is None and self.path(place).place.type != "operator_cast"):
             return self.children(body) if body and not self.scope.is_function else self.value(body)
         if self.scope.is_function:  # a macro that stands for a loop

@@ -13,7 +13,7 @@ from tenure.languages.walker.declarations import Parameter, Signature
 from tenure.languages.walker.scopes import Scope, first
 from tenure.model.summary import UNKNOWN, Expr
 
-_CALLED = re.compile(rb'"(?:\\.|[^"\\])*+"?|/\*[\s\S]*?(?:\*/|\Z)|(?<![\w.>:#])(?<!# )([A-Za-z_]\w*+)\s*+\(')
+_CALLED = re.compile(rb'"(?>\\.|[^"\\])*+"?|/\*[\s\S]*?(?:\*/|\Z)|(?<![\w.>:#])(?<!# )([A-Za-z_]\w*+)\s*+\(')
 _KEYWORDS = words("if for while switch return sizeof defined typeof decltype void int char __attribute__ __declspec")
 _STANDARD = words(
     """assert malloc calloc realloc free printf fprintf sprintf snprintf vsnprintf strdup strcasecmp strncasecmp

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts, words
-from tenure.languages.c.names import GLOBAL, PROTOTYPE, WRITTEN_TYPES, CNames
+from tenure.languages.c.names import GLOBAL, PROTOTYPE, WRITTEN_TYPES, CNames, within
 from tenure.languages.walker.declarations import Parameter
 from tenure.languages.walker.expressions import overload
 from tenure.languages.walker.scopes import first
@@ -34,7 +34,7 @@ _BLOCKS = words("for_statement if_statement while_statement switch_statement cat
 _NAMES = words("identifier qualified_identifier template_function")
 _CASTS = words("static_cast dynamic_cast reinterpret_cast const_cast")
 _MAKERS = words("make_unique make_shared")
-_ONLY_NUMBERS = re.compile(rb"\{(?:[\s,-]++|\d\w*+)*+\}")
+_ONLY_NUMBERS = re.compile(rb"\{(?>[\s,-]++|\d\w*+)*+\}")
 
 
 class Declarator(NamedTuple):
@@ -163,7 +163,10 @@ class CExpressions(CNames):
             return call((BUILTIN, name), *arguments)
         if len(names) > 1:
             owner = self.named(names[:-1])
-        return self.call(self.callee(owner, name, place, len(arguments)), place, arguments, (), types)
+        callee = self.callee(owner, name, place, len(arguments))
+        # A namespace lacks what this file keeps to itself.
+        own = self.own.get((within(GLOBAL, names[:-1]), name)) if len(names) > 1 else None
+        return self.call((FIRST, callee, own) if own else callee, place, arguments, (), types)
 
     def callee(self, owner: Expr | None, name: str, place: Node, count: int) -> Expr:
         """Where the definition may be. The prototype is mentioned, since it holds the documentation and attributes."""

@@ -5,7 +5,7 @@ import re
 from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest
 
 _CMAKE, _MESON = "CMakeLists.txt", "meson.build"
-_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'[^'\n]*+')|#\[\[[\s\S]*?(?:\]\]|\Z)|#.*""")
+_COMMENT = re.compile(r"""("(?>\\.|[^"\\\n])*+"|'[^'\n]*+')|#\[\[[\s\S]*?(?:\]\]|\Z)|#.*""")
 _CALL = re.compile(r"\b(\w++)\s*+\(([^()]{0,2000}+)")
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,:\[\]]+)""")
 _PLAIN = re.compile(r"[\w.+-]+")

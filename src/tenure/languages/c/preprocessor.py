@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from tenure.languages.builder import MAX_NESTING
 from tenure.languages.decoding import BLANKS
 
-_LINE = rb"(?:[^\n\\/]++|\\[\s\S]|/\*[\s\S]*?(?:\*/|\Z)|/)*+"
+_LINE = rb"(?>[^\n\\/]++|\\[\s\S]|/\*[\s\S]*?(?:\*/|\Z)|/)*+"
 _CONDITIONAL = re.compile(rb"^[ \t]*+#[ \t]*+(if|el|endif)\w*+(%b)" % _LINE, re.MULTILINE)
 _NEVER = re.compile(rb"\s*0\s*(?:/[/*]|$)")
-_NOT_CODE = re.compile(rb"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])'""")
+_NOT_CODE = re.compile(rb"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?>\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])'""")
 _LONGEST_BRANCH = 2_000
 
-_ARGUMENTS = rb"(?:\((?:[^()]|\([^()]{0,200}+\)){0,400}+\))"
+_ARGUMENTS = rb"(?:\((?>[^()]|\([^()]{0,200}+\)){0,400}+\))"
 _WORDS = (
     rb"API|EXPORTS?|EXTERN|PUBLIC|INLINE|CONSTEXPR\d*|NOEXCEPT|NOTHROW|NORETURN|NODISCARD"
     rb"|UNUSED|OVERRIDE|GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION|UNLOCK_FUNCTION|PRINTF_LIKE"
-    rb"|ASSERT_EXCLUSIVE_LOCK|ATTRIBUTE\w*|ATTR_\w+|DEPRECATED\w*"
+    rb"|FORMAT_PRINTF|ASSERT_EXCLUSIVE_LOCK|ATTRIBUTE\w*|ATTR_\w+|DEPRECATED\w*"
 )
 _ANNOTATION = rb"(?:[A-Z][A-Z\d_]{0,40}_)?(?:%b)\b" % _WORDS
 # Each option has one group: a macro that stands where the grammar has no room for a name.
@@ -25,7 +25,7 @@ _MISPLACED = re.compile(
     rb"""
     ^(?:
         [ \t]*+\#%(line)b
-        | [ \t]*+ ((?:\w{0,40}_)?(?:BEGIN|END)_(?:DECLS|NAMESPACE\w*|EXTERN_C)|Q_OBJECT) [ \t]*$
+        | [ \t]*+ ((?:\w{0,40}_)?(?:BEGIN|END)_(?:DECLS?|NAMESPACE\w*|EXTERN_C)|Q_OBJECT) [ \t]*$
         | ([A-Z][A-Z\d_]{2,60}+) (?=[ \t]++(?!const\b)[\w:]++[ \t*&]++\w)
     )
     | \b(?:
@@ -33,6 +33,7 @@ _MISPLACED = re.compile(
         | (?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s++[A-Za-z_])
     )
     | \s (?<=[\w)]\s)(?<!return\s)(?<!else\s) \s*+ (?=[A-Z])(%(annotation)b%(arguments)b?) (?=\s*+[;{=])
+    | \s (?<=\w\s)(?<!return\s) ([A-Z][A-Z\d]{0,40}+_UNUSED) (?=[,)])
     """
     % {b"line": _LINE, b"arguments": _ARGUMENTS, b"annotation": _ANNOTATION},
     re.MULTILINE | re.VERBOSE,
@@ -43,6 +44,8 @@ _SIGNS = [
     re.compile(rb"\n[A-Z][A-Z\d_]{2,60}+[ \t]"),
     *(re.compile(word + rb"[ \t]++[A-Z][A-Z\d_]{2,60}+[\s(]") for word in (b"class", b"struct")),
 ]
+# As in `SHOP_EXTERN(int) total(void)`, where the argument is the result.
+_AROUND_TYPE = re.compile(rb"[A-Z\d_]{0,40}(?:API|EXPORT|EXTERN|PUBLIC|INLINE)\(([\w *]++)\)(?=\s++\w++\()")
 
 
 @dataclass(slots=True)
@@ -109,6 +112,8 @@ def _blanked(found: re.Match[bytes]) -> bytes:
     start, end = (at - found.start() for at in found.span(found.lastindex))
     macro = found[found.lastindex]
     blank = macro.translate(BLANKS)
-    if b"DEPRECATED" in macro:  # as an attribute, it stays inside its declaration
+    if (typed := _AROUND_TYPE.match(found.string, found.start(found.lastindex))) and typed.end() <= found.end():
+        blank = blank[: -len(typed[1]) - 1] + typed[1] + b" "
+    elif b"DEPRECATED" in macro:  # as an attribute, it stays inside its declaration
         blank = b"[[a]]" + blank[5:]
     return found[0][:start] + blank + found[0][end:]

@@ -12,6 +12,7 @@ from tree_sitter import Node
 from tenure.languages.c import HEADERS
 from tenure.languages.c.directives import CDirectives
 from tenure.languages.c.preprocessor import without_annotations, without_conditions
+from tenure.languages.c.repairs import reworded
 from tenure.languages.language import Tree
 from tenure.languages.walker.rules import WalkedRules
 from tenure.model.summary import Summary
@@ -33,12 +34,13 @@ class CRules(WalkedRules):
     )
 
     def __init__(self, is_cpp: bool, is_header: bool) -> None:
+        self._is_cpp = is_cpp
         grammar = import_module("tree_sitter_cpp" if is_cpp else "tree_sitter_c").language()
         walker = partial(CDirectives, is_cpp=is_cpp, is_header=is_header)
         super().__init__(grammar, walker, Path(__file__).with_name("prelude.stub"))
 
     def parse(self, source: bytes) -> Node:
-        return super().parse(without_annotations(without_conditions(source)))
+        return super().parse(reworded(without_annotations(without_conditions(source)), is_cpp=self._is_cpp))
 
     def extract(self, source: bytes, dialect: str) -> Summary:
         return WalkedRules.extract(reader(source, dialect), source, dialect)

@@ -1,5 +1,6 @@
 """Kotlin's packages, imports, classes, objects, functions and properties."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from tenure.languages.walker.declarations import Base, Parameter, Signature, Var
 from tenure.languages.walker.expressions import MOST_ARGUMENTS, overload
 from tenure.languages.walker.scopes import first
 from tenure.model.summary import (
+    BUILTIN,
     DEFINITION,
     EXTENDED,
     EXTENSION,
@@ -35,6 +37,7 @@ from tenure.model.summary import (
 _CLASSES = ("class_declaration", "object_declaration")
 _PROPERTY_PARTS = ("property_delegate", "getter", "setter")
 _BODIES = ("class_body", "enum_class_body")
+_JVM_NAME = re.compile(r'@(?:(get|set):)?JvmName\("(\w+)"\)')
 
 
 class Modifiers(NamedTuple):
@@ -91,6 +94,8 @@ class KotlinDeclarations(KotlinExpressions):
             self.see_all_of(package)
         elif is_all:
             self.imported_from.setdefault("*", []).append(qualified(names, at))
+        elif names == ["kotlin", "reflect", "KClass"]:  # what `::class` gives
+            self.out.bind(alias, (BUILTIN, "Class"))
         elif names[-1][:1].isupper():
             self.out.bind(alias, qualified(names, at))
         elif at < len(names) - 1:
@@ -293,29 +298,46 @@ class KotlinDeclarations(KotlinExpressions):
         if place is None:
             return self.children(node)
         name, returned = self.word(place), after(node, ":") if ":" in inner else None
-        value = self._declare_callable(node, place, inner, returned, inner.get("function_body"))
+        modifiers = self._modifiers(node)
+        value = self._declare_callable(node, place, inner, modifiers, returned, inner.get("function_body"))
         if self.scope.is_function:
             return value
-        if not self.scope.holder:  # as Java calls it
-            listed = parts(inner.get("function_value_parameters"))
-            count = sum(each.type == "parameter" for each in listed) + bool(_extended(inner, place))
-            for each in (*range(min(count, MOST_ARGUMENTS) + 1), None):
-                self.out.bind(overload(name, each), value, name)
-        elif name == "invoke":
+        if name == "invoke" and self.scope.holder:
             self.add(CALL, value)
+        renamed, is_extension = self._jvm_names(modifiers).get(None), bool(_extended(inner, place))
+        if renamed or is_extension or not self.scope.holder:
+            count = sum(each.type == "parameter" for each in parts(inner.get("function_value_parameters")))
+            self._offer_to_java(renamed or name, count + is_extension, value, self.scope.symbol_for(name))
         return value
+
+    def _offer_to_java(self, name: str, count: int, function: Expr, symbol: str) -> None:
+        """There, an extension's receiver is its first argument."""
+        if self.scope.holder:
+            self._add_accessor_later(name, [UNKNOWN] * count, (NAME, f"{function[1]}()"), symbol)
+        else:
+            for each in (*range(min(count, MOST_ARGUMENTS) + 1), None):
+                self.out.bind(overload(name, each), function, symbol)
+
+    def _jvm_names(self, modifiers: Modifiers) -> dict[str | None, str]:
+        """Those of the getter and the setter; under None, that of a function."""
+        return {found[1]: found[2] for each in modifiers.annotations if (found := _JVM_NAME.match(self.word(each)))}
+
+    def _add_accessor_later(self, name: str, parameters: Sequence[Expr], returned: Expr, symbol: str) -> None:
+        """A function of the same name wins, even if it comes further down."""
+        self.later(partial(self.add_accessor, name, parameters, returned, symbol))
 
     def _declare_callable(
         self,
         node: Node,
         place: Node,
         inner: dict[str, Node],
+        modifiers: Modifiers,
         returned: Node | None,
         body: Node | None,
         ending: str = "",
     ) -> Expr:
         """A function, or an extension property, which is one in all but its spelling."""
-        name, extended, modifiers = self.word(place), _extended(inner, place), self._modifiers(node)
+        name, extended = self.word(place), _extended(inner, place)
         listed = inner.get("function_value_parameters")
         member = EXTENSION + name + ending if extended else ""
         # Callers reach the `expect` declaration, which that of each platform overrides.
@@ -370,7 +392,7 @@ class KotlinDeclarations(KotlinExpressions):
             self.declare_local(variable, self.value(given or inner.get("property_delegate")))
         elif _extended(inner, place):
             source = child(node, "getter", "property_delegate")
-            self._declare_callable(node, place, inner, child(variable, *TYPES), source, PROPERTY)
+            self._declare_callable(node, place, inner, self._modifiers(node), child(variable, *TYPES), source, PROPERTY)
         else:
             sources = [each for each in (given, *map(inner.get, _PROPERTY_PARTS)) if each]
             self._declare_property(node, place, variable, sources)
@@ -396,10 +418,12 @@ class KotlinDeclarations(KotlinExpressions):
             self.scope.holder.methods[name] = None
         if is_public:  # as Java reads and writes it
             held, symbol = (NAME, self.scope.key_for(name)), self.scope.symbol_for(name)
-            is_question = starts_with_is(name)
-            self.add_accessor(name if is_question else f"get{capitalised(name)}", [], held, symbol)
+            is_question, renamed = starts_with_is(name), self._jvm_names(modifiers)
+            getter = name if is_question else f"get{capitalised(name)}"
+            self._add_accessor_later(renamed.get("get", getter), [], held, symbol)
             if child(node, "var"):
-                self.add_accessor(f"set{name[2:] if is_question else capitalised(name)}", [held], UNKNOWN, symbol)
+                setter = f"set{name[2:] if is_question else capitalised(name)}"
+                self._add_accessor_later(renamed.get("set", setter), [held], UNKNOWN, symbol)
 
     def _accessor(self, node: Node) -> Expr:
         mark, held = self.mark(), (NAME, self.scope.key)

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, child, parts
-from tenure.languages.java.frameworks import tables
+from tenure.languages.java.frameworks import mocks, tables
 from tenure.languages.java.walker import BOOLEAN, STRING, first_class, operator_of, qualified
 from tenure.languages.kotlin.names import TYPES, KotlinNames, after
 from tenure.languages.walker.expressions import overload
@@ -162,6 +162,7 @@ class KotlinExpressions(KotlinNames):
             return builtin("Class", (INSTANCE, receiver or UNKNOWN, ()))
         if receiver is None:
             return self.local(name) or self.mention(place, self.unqualified(overload(name, None)))
+        tables.read_call(self, place, name, receiver, ())
         members = [(MEMBER, receiver, each) for each in (overload(name, None), name)]
         return self.mention(place, first(*members, (NAME, EXTENSION + name)))
 
@@ -206,7 +207,8 @@ class KotlinExpressions(KotlinNames):
         if held and (receiver or self._may_hold_function(held)):
             callee = held
         keywords.append((EXTENDED, receiver or self.implied()))
-        return self.call(callee, place, arguments, keywords, types)
+        made = self.call(callee, place, arguments, keywords, types)
+        return mocks.result(self, name, made) if name in mocks.NAMES else made
 
     def _may_hold_function(self, local: Expr) -> bool:
         """In `fun name(name: String) = name(name, 1)`, the parameter does not hide the function."""
@@ -314,12 +316,16 @@ class KotlinExpressions(KotlinNames):
                 inner, conditions = self.mark(), entry.children_by_field_name("condition")
                 for each in conditions:
                     tested = self.value(child(each, *TYPES) if each.type == "type_test" else each)
-                    if each.type == "type_test" and child(each, "is") and len(conditions) == 1:
+                    if each.type == "type_test" and child(each, "is") and self._is_alone(each, conditions):
                         self._narrow(child(variable, "identifier") or subject, tested)
                 values.append(self.value(after(entry, "->")))
                 self.unwind(inner)
         self.unwind(mark)
         return either(*values)
+
+    def _is_alone(self, condition: Node, conditions: list[Node]) -> bool:
+        """A guard is parsed as a second condition: see `repairs`."""
+        return len(conditions) == 1 or self.source.startswith(b" if", condition.end_byte)
 
 
 def _call_parts(call: Node) -> tuple[Node, Node | None, Node | None, Node | None]:

@@ -20,6 +20,7 @@ from tenure.model.summary import (
     NAME,
     PICKED,
     PRIMITIVE,
+    SELF,
     UNKNOWN,
     Expr,
     either,
@@ -57,6 +58,7 @@ class KotlinNames(JvmWalker):
         super().__init__(out)
         self._meanings: dict[tuple[Holder | None, str, int | str], _Meanings] = {}
         """By class, name and the way it is used. Names repeat, and a summary is smaller if its uses share these."""
+        self._has_composables = b"Composable" in self.source
         self.handlers |= {
             **dict.fromkeys(("nullable_type", "non_nullable_type", "parenthesized_type"), self._inner_type),
             "type_projection": self._inner_type,
@@ -86,8 +88,6 @@ class KotlinNames(JvmWalker):
         return Base(places[-1], cls, tuple(self.inside(child(node, "type_arguments"))))
 
     def _class_named(self, name: str) -> Expr:
-        if name == "KClass":  # what `::class` gives. It must be imported, and yet is no class of the project
-            return (BUILTIN, "Class")
         return (BUILTIN, _IN_JAVA[name]) if name in _IN_JAVA and not self.out.is_bound(name) else self.type_named(name)
 
     def _type(self, node: Node) -> Expr:
@@ -152,12 +152,24 @@ class KotlinNames(JvmWalker):
     def callee(self, name: str, count: int, receiver: Expr | None) -> Expr:
         """Methods come first, then extensions, then a property that holds a function, or a nested class."""
         if receiver is None and name[:1].isupper():
-            return self.type_named(name)
+            return self._composable(name, count) if self._has_composables else self.type_named(name)
         known = self._meanings.get((self.scope.holder, name, count))
         method, function, held, extensions = known or self._meanings_of(name, count)
         if receiver is not None:
             return (FIRST, (MEMBER, receiver, method), *extensions, (MEMBER, receiver, name))
         return (FIRST, *[(MEMBER, each, method) for each in self.receivers()], function, *extensions, held)
+
+    def _composable(self, name: str, count: int) -> Expr:
+        """Compose names its functions like classes, also those that are methods or extensions."""
+        cls, holder, method = self.type_named(name), self.scope.holder, overload(name, count)
+        while holder and method not in holder.members and EXTENSION + name not in holder.members:
+            holder = holder.outer
+        if holder:
+            return (FIRST, *[(MEMBER, (SELF, holder.key), each) for each in (method, EXTENSION + name)], cls)
+        if self.out.is_bound(name):
+            held = self.out.value_of((NAME, name))
+            return (FIRST, cls, (IMPORT, held[1], EXTENSION + held[2])) if held[0] == IMPORT else cls
+        return (FIRST, cls, *self._extensions(EXTENSION + name))
 
     def read(self, place: Node, name: str, receiver: Expr | None, accessor: str = "get") -> Expr:
         """A property, which may be an extension, or a pair of Java's accessors."""

@@ -7,39 +7,29 @@ from typing import TYPE_CHECKING
 
 import tree_sitter_kotlin
 
+from tenure.languages.decoding import as_utf8
 from tenure.languages.java import rules as java
 from tenure.languages.kotlin.declarations import KotlinDeclarations
+from tenure.languages.kotlin.repairs import reworded, with_annotated_declarations, with_whole_headers
 from tenure.model.summary import Summary
 
 if TYPE_CHECKING:
     from tenure.languages.markers.signs import MarkedSource
 
-_BROKEN_HEADER = re.compile(
-    rb"(class(?<!\wclass)[ \t]+\w+(?:<[^\n]{1,300}>)?)"
-    rb"((?:\s*+(?:@[\w.]+(?:\([^()]{0,300}\))?|public|private|protected|internal|actual)){0,8}+\s*+constructor\()"
-)
-
-
-def _with_whole_headers(source: bytes) -> bytes:
-    """Formatters put a primary constructor on a line of its own, which the grammar refuses. Lines keep their count."""
-    return _BROKEN_HEADER.sub(
-        lambda found: (
-            found[1] + b" " + b" ".join(found[2].split()) + b"\n" * found[2].count(b"\n")
-            if b"\n" in found[2]
-            else found[0]
-        ),
-        source,
-    )
-
 
 class KotlinRules(java.JavaRules):
     deprecating = re.compile(rb"@(?:kotlin\.)?Deprecated\b")
 
+    def reworded(self, source: bytes) -> bytes:
+        return reworded(source)
+
     def extract(self, source: bytes, dialect: str) -> Summary:
-        return super().extract(_with_whole_headers(source), dialect)
+        if dialect != ".kts":  # a script may well annotate an expression
+            source = with_annotated_declarations(as_utf8(source))
+        return super().extract(with_whole_headers(source), dialect)
 
     def marked(self, source: bytes) -> "MarkedSource":
-        return super().marked(_with_whole_headers(source))
+        return super().marked(with_whole_headers(with_annotated_declarations(as_utf8(source))))
 
     def prelude(self) -> Summary:
         return self._with_javas
