@@ -115,7 +115,6 @@ def test_queries_reach_tables_through_scopes_associations_filters_and_jobs(named
         ("PostsController.index", "Post.visible"),
         ("PostsController.index", "Post.excerpt"),
         ("PostsController.create", "PublishJob.perform"),
-        ("PostsController.like", "PostsController.load_post"),
         ("PostsController.like", "Post.replies"),
         ("PostsController.create", "NewsMailer.sent"),
     }
@@ -158,3 +157,15 @@ def test_names_may_be_written_as_ruby_writes_them(repo):
 def test_resources_that_multiply_are_cut_short():
     source = "Rails.application.routes.draw do\n" + "resources :a, :b, :c do\n" * 12 + "end\n" * 13
     assert RUBY.rules().extract(source.encode(), ".rb").problem == "more than 10,000 routes"
+
+
+def test_a_migrations_own_model_keeps_no_table_alive(repo):
+    migration = "class {} < ActiveRecord::Migration[7.0]\n  def up\n    {}\n  end\nend\n"
+    own = "class Draft < ActiveRecord::Base; end\n"
+    repo.write(
+        {
+            "db/migrate/1_add.rb": own + migration.format("Add", "create_table :drafts; Draft.create"),
+            "db/migrate/2_rename.rb": migration.format("Rename", "rename_table :drafts, :notes"),
+        }
+    )
+    assert [table.name for table in Tenure(repo.root).tables().tables] == ["notes"]

@@ -31,6 +31,7 @@ RUBY = Language(
     is_test=_is_test,
     holds_tests=_holds_tests,
     constructor="initialize",
+    call_member="<new>",  # `new` calls its receiver, which may be a query
     has_namespaces=True,
     has_parts=True,
     has_class_side=True,
@@ -44,6 +45,8 @@ RUBY = Language(
             "operators such as `+` and `[]`",
             "`prepend` outside the body of its class, as in `Order.prepend(Audit)`, or in `class << self`",
             "blocks that run with another `self`",
+            "filters that are blocks or have a computed `only` or `except`, and those of actions with no route",
+            "a filter that the project's own class method skips still counts, but for `allow_unauthenticated_access`",
             "ERB and other templates",
         ),
         frameworks=("Rails", "Active Record"),

@@ -1,10 +1,10 @@
-"""What RSpec's `describe` and `let` mean, and the calls that deprecate."""
+"""What RSpec's `describe` and `let` mean, Rails' `with_options`, and the calls that deprecate."""
 
 import re
 
 from tree_sitter import Node
 
-from tenure.languages.builder import Builder, line_of
+from tenure.languages.builder import Builder, line_of, parts
 from tenure.languages.ruby.declarations import RubyDeclarations
 from tenure.languages.ruby.expressions import CONSTANTS, Call
 from tenure.model.summary import INSTANCE, UNKNOWN, Expr
@@ -19,6 +19,7 @@ class RubyConventions(RubyDeclarations):
             **dict.fromkeys(("let", "let!", "let_it_be", "subject", "subject!"), self._let),
             "describe": self._describe,
             "warn": self._warn,
+            "with_options": self._with_options,
         }
         self.in_class(self._deprecate, "deprecate", "rubygems_deprecate", "deprecate_constant")
 
@@ -38,6 +39,17 @@ class RubyConventions(RubyDeclarations):
         value = self.run_block(call.block)
         for name in self.literals(*call.arguments) + ["subject"] * call.name.startswith("subject"):
             self.let(name, value)
+        return UNKNOWN
+
+    def _with_options(self, call: Call) -> Expr | None:
+        if not call.block or call.receiver:
+            return None
+        for each in (*call.arguments, *call.options.values()):
+            self.value(each)
+        name = "".join(map(self.word, parts(call.block.child_by_field_name("parameters"))[:1]))
+        outer, self.shared_options = self.shared_options, self.shared_options | {name: call.options}
+        self.run_block(call.block)
+        self.shared_options = outer
         return UNKNOWN
 
     def _deprecate(self, call: Call) -> Expr | None:

@@ -11,7 +11,6 @@ from tenure.languages.walker.declarations import Base, Parameter, Signature
 from tenure.languages.walker.scopes import Scope
 from tenure.model.summary import (
     CLASS_SIDE,
-    DECLARES,
     DEFINITION,
     IMPORT,
     INSTANCE,
@@ -33,7 +32,6 @@ class RubyDeclarations(RubyExpressions):
         super().__init__(out)
         self.on_class_side = False
         """Whether a plain `def` defines a method of the class itself."""
-        self.is_private = False
         self._instance_methods: set[str] = set()
         self.handlers |= {
             **dict.fromkeys(("class", "module"), self._module),
@@ -84,8 +82,7 @@ class RubyDeclarations(RubyExpressions):
 
     def publish(self, full: str, key: str) -> None:
         outer, _, name = full.rpartition("::")
-        self.out.bind(DECLARES + namespace(outer), UNKNOWN)
-        self.out.bind(DECLARES + namespace(outer) + name, (NAME, key))
+        self.register(namespace(outer), name, (NAME, key))
 
     def _enter_path(self, written: Node) -> tuple[Node, str]:
         """For `A::B`, go into A. It gives the last name, and the full one."""
@@ -137,8 +134,8 @@ class RubyDeclarations(RubyExpressions):
         return UNKNOWN
 
     def _body(self, inner: list[Node], statements: list[Node]) -> None:
-        before, mark = (self.on_class_side, self.is_private, self._instance_methods, self._blocks), self.mark()
-        self.on_class_side, self.is_private, self._blocks = False, False, 0
+        before, mark = (self.on_class_side, self._instance_methods, self._blocks), self.mark()
+        self.on_class_side, self._blocks = False, 0
         defined = [each for statement in statements for each in self._with_arguments(statement)]
         names = [each.child_by_field_name("name") for each in defined if each.type == "method"]
         self._instance_methods = {self.word(each) for each in names if each}
@@ -146,7 +143,7 @@ class RubyDeclarations(RubyExpressions):
         for each in inner:
             self.value(each)
         self.unwind(mark)
-        self.on_class_side, self.is_private, self._instance_methods, self._blocks = before
+        self.on_class_side, self._instance_methods, self._blocks = before
 
     def _with_arguments(self, statement: Node) -> list[Node]:
         is_defining = statement.type == "call" and self.source.startswith(
@@ -222,10 +219,9 @@ class RubyDeclarations(RubyExpressions):
         return UNKNOWN
 
     def _on_class(self, walk: Callable[[], object]) -> Expr:
-        before = self.on_class_side, self.is_private
-        self.on_class_side = True
+        before, self.on_class_side = self.on_class_side, True
         walk()
-        self.on_class_side, self.is_private = before
+        self.on_class_side = before
         return UNKNOWN
 
     def _extend(self, call: Call) -> Expr:
@@ -247,10 +243,8 @@ class RubyDeclarations(RubyExpressions):
     def _visibility(self, call: Call) -> Expr | None:
         if call.receiver or self.scope.is_function:
             return None
-        before, self.is_private = self.is_private, call.name != "public"
         for each in call.arguments:
             self.value(each)
-            self.is_private = before
         return UNKNOWN
 
     def method_name(self, name: str, on_class: bool) -> str:
@@ -309,18 +303,13 @@ class RubyDeclarations(RubyExpressions):
             self.declare_anonymous(partial(self._define_on_object, node, place, self.nesting), tuple)
             return UNKNOWN
         body, listed = node.child_by_field_name("body"), node.child_by_field_name("parameters")
-        is_public = not (on or self.on_class_side or self.is_private)
-        entered = partial(self.method_entered, place, name) if is_public else tuple
-        self.define(node, place, name, on_class=on is not None, body=body, listed=listed, before_body=entered)
+        self.define(node, place, name, on_class=on is not None, body=body, listed=listed)
         return UNKNOWN
 
     def _define_on_object(self, node: Node, place: Node, nesting: tuple[str, ...]) -> None:
         self.nestings[self.scope.key] = nesting
         body, listed = node.child_by_field_name("body"), node.child_by_field_name("parameters")
         self.define(node, place, self.word(place), body=body, listed=listed)
-
-    def method_entered(self, place: Node, name: str) -> None:
-        """For a framework. It is called in the scope of each public instance method, before its body."""
 
     def named(self, call: Call) -> Iterator[tuple[Node, str]]:
         """The symbols and strings among a call's arguments."""

@@ -13,6 +13,7 @@ from tenure.languages.walker.records import array
 from tenure.languages.walker.scopes import first
 from tenure.languages.walker.texts import MAY_BE_QUERY, mark_query
 from tenure.model.summary import (
+    CALL,
     CLASS_OF,
     CLASS_SIDE,
     DEFINITION,
@@ -26,6 +27,7 @@ from tenure.model.summary import (
     TEXT,
     UNKNOWN,
     Expr,
+    call,
     either,
 )
 
@@ -35,9 +37,10 @@ LISTS = ("array", "symbol_array", "string_array")
 _LITERALS = ("integer", "float", "true", "false", "simple_symbol", "character")
 _SEQUENCES = ("body_statement", "block_body", "then", "else", "begin", "parenthesized_statements", "argument_list")
 _PARAMETERS = ("splat_parameter", "hash_splat_parameter", "block_parameter", "optional_parameter", "keyword_parameter")
-_ITERATORS = """each each_with_index each_with_object reverse_each find_each map flat_map collect filter_map
+_ITERATORS = """each each_with_index each_with_object reverse_each map flat_map collect filter_map
 select filter reject find detect any? all? none? count sum sort_by group_by index_by min_by max_by partition uniq"""
 _GIVEN_ELEMENTS = frozenset(_ITERATORS.split())
+_IN_BATCHES = frozenset({"find_each", "find_in_batches", "in_batches"})
 _KEEP_RECEIVER = frozenset({"dup", "clone", "freeze", "tap", "presence", "itself"})
 _SENDS = frozenset({"send", "public_send", "__send__", "try", "try!"})
 _MAX_ELEMENTS = 8
@@ -93,6 +96,8 @@ class RubyExpressions(Declarations):
         """By the name of the method that is called."""
         self.functions: set[str] = set()
         """The methods that this file defines outside every class."""
+        self.shared_options: dict[str, dict[str, Node]] = {}
+        """Those that `with_options` adds to calls, by the name of their receiver, which may be empty."""
         self._blocks = 0
         self.handlers |= {
             **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
@@ -141,6 +146,9 @@ class RubyExpressions(Declarations):
     def _binary(self, node: Node) -> Expr:
         values, operator = self.each(node), node.child_by_field_name("operator")
         sign = operator.type if operator else ""
+        if sign == "<<" and operator and values[0][0] == CALL and values[0][1][0] == MEMBER:
+            _, owner, name = values[0][1]
+            self.sent(owner, operator, f"{name}<<")
         return either(*values) if sign in ("||", "or") else values[-1] if sign in ("&&", "and") else UNKNOWN
 
     def _array(self, node: Node) -> Expr:
@@ -220,7 +228,7 @@ class RubyExpressions(Declarations):
         if known := self.local(name):
             return known
         macro = self.macros.get(name)
-        return (macro and macro(Call(node, node, name, None, [], {}, None))) or self._send(None, node, name, [], [])
+        return (macro and macro(Call(node, node, name, None, [], {}, None))) or self.send(None, node, name, [], [])
 
     def _instance_variable(self, node: Node) -> Expr:
         name = self.word(node)
@@ -256,8 +264,8 @@ class RubyExpressions(Declarations):
         elif kind == "call" and (place := target.child_by_field_name("method")):
             receiver = self.value(target.child_by_field_name("receiver"))
             if node.type == "operator_assignment":
-                self._send(receiver, place, self.word(place), [], [])
-            self._send(receiver, place, f"{self.word(place)}=", [value], [])
+                self.send(receiver, place, self.word(place), [], [])
+            self.send(receiver, place, f"{self.word(place)}=", [value], [])
         elif kind == "left_assignment_list":
             self.bind_names(target)
         else:
@@ -288,6 +296,8 @@ class RubyExpressions(Declarations):
             else:
                 arguments.append(each)
         receiver, block = node.child_by_field_name("receiver"), node.child_by_field_name("block")
+        if self.shared_options and (shared := self.shared_options.get(self.word(receiver) if receiver else "")):
+            receiver, options = None, shared | options
         return Call(node, place or node, self.word(place) if place else "call", receiver, arguments, options, block)
 
     def _call(self, node: Node) -> Expr:
@@ -309,18 +319,26 @@ class RubyExpressions(Declarations):
                 keywords.append((self.literal(each.child(0)) or "", self.value(each)))
             elif kind != "block_argument":
                 arguments.append(self.value(each))
-            elif receiver and name in _GIVEN_ELEMENTS and (method := self.literal(first_part(each))):
-                self._send((ELEMENT, receiver), each, method, [], [])
+            elif (method := self.literal(first_part(each))) and (given := self._yielded(receiver, name)):
+                self.send(given, each, method, [], [])
             else:
                 self.children(each)
         if block := node.child_by_field_name("block"):
-            given = (ELEMENT, receiver) if name in _GIVEN_ELEMENTS else receiver if name in ("tap", "then") else None
-            self.run_block(block, given if receiver else None)
+            self.run_block(block, self._yielded(receiver, name))
         if name == "super" and place.type == name:
             return self._super(place, arguments, keywords)
-        return self._send(receiver, place, name, arguments, keywords)
+        return self.send(receiver, place, name, arguments, keywords)
 
-    def _send(
+    def _yielded(self, receiver: Expr | None, name: str) -> Expr | None:
+        """What a method gives to its block."""
+        if name in _IN_BATCHES:  # a model's class has these too
+            records = call((MEMBER, receiver or self.receiver(), "all"))
+            return (ELEMENT, records) if name == "find_each" else records
+        if receiver and name in _GIVEN_ELEMENTS:
+            return (ELEMENT, receiver)
+        return receiver if name in ("tap", "then") else None
+
+    def send(
         self, receiver: Expr | None, place: Node, name: str, arguments: list[Expr], keywords: list[tuple[str, Expr]]
     ) -> Expr:
         target = receiver or self.receiver()

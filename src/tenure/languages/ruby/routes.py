@@ -10,7 +10,8 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, parts
 from tenure.languages.paths import url_path
 from tenure.languages.ruby.expressions import Call
-from tenure.languages.ruby.tables import RubyTables, controller
+from tenure.languages.ruby.requests import RubyRequests
+from tenure.languages.ruby.tables import controller
 from tenure.languages.sql.statements import HOLE
 from tenure.languages.walker.annotations import mark
 from tenure.model import marks
@@ -33,7 +34,24 @@ _ACTIONS = {
 }
 _OPTIONAL = re.compile(r"\([^()]*\)")
 _PARAMETER = re.compile(r"[:*]([a-zA-Z_]\w*)")
+_NAMEABLE = re.compile(r"[\w/-]+")
 _MAX_ROUTES = 10_000
+
+
+class Names(NamedTuple):
+    """The parts of the names of routes, from which `order_path` and its like are made."""
+
+    start: str = ""
+    outside: str = ""
+    member: str = ""
+    collection: str = ""
+    new: str = ""
+    on: str = ""
+    """`member` or `collection`, if the routes here are about one of these."""
+
+    def of(self, own: str, on: str = "") -> str:
+        ends = {"member": self.member, "collection": self.collection, "new": _joined("new", self.new)}
+        return _joined(own, ends[on or self.on]) if (on or self.on) in ends else _joined(self.start, own)
 
 
 class Group(NamedTuple):
@@ -46,9 +64,12 @@ class Group(NamedTuple):
     outside: str = ""
     """The path without the resources in it, where shallow routes go."""
     is_shallow: bool = False
+    actions: tuple[str, ...] = tuple(_ACTIONS)
+    """Those of a resource that has no `only` or `except` of its own."""
+    names: Names = Names()
 
 
-class RubyRoutes(RubyTables):
+class RubyRoutes(RubyRequests):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self._group = Group()
@@ -70,6 +91,8 @@ class RubyRoutes(RubyTables):
         return UNKNOWN
 
     def _routing(self, call: Call) -> Expr | None:
+        if call.name in _VERBS and not self._is_drawing:
+            self.request(call, call.name)
         if call.receiver or (self.scope.holder and not self._is_drawing):
             return self._in_classes(call) if call.name == "scope" else None
         self._steps += 1  # a block is walked for each resource or concern that has it, so nesting multiplies
@@ -126,17 +149,27 @@ class RubyRoutes(RubyTables):
     def _grouped(self, call: Call, name: str) -> Group:
         group = self._group
         if call.name in ("member", "collection"):
-            return group._replace(path=group.member if call.name == "member" else group.collection)
+            path = group.member if call.name == "member" else group.collection
+            return group._replace(path=path, names=group.names._replace(on=call.name))
         if call.name == "controller":
             return group._replace(controller=name)
-        path = self._own_path(call, name)
+        path, named = self._own_path(call, name), self._option(call, "as", name * (call.name == "namespace"))
+        outside = _joined(group.names.outside, self._option(call, "shallow_prefix", named))
         return group._replace(
             path=url_path(group.path, path),
             outside=url_path(group.outside, self._option(call, "shallow_path", path)),
             module=url_path(group.module, self._option(call, "module", name * (call.name == "namespace"))),
             controller=self._option(call, "controller", group.controller),
             is_shallow=self._is_shallow(call),
+            actions=self._actions(call),
+            names=group.names._replace(start=_joined(group.names.start, named), outside=outside),
         )
+
+    def _actions(self, call: Call) -> tuple[str, ...]:
+        if "only" not in call.options and "except" not in call.options:
+            return self._group.actions
+        only, excepted = (self.literals(call.options.get(key)) for key in ("only", "except"))
+        return tuple(each for each in _ACTIONS if each not in excepted and ("only" not in call.options or each in only))
 
     def _resource(self, call: Call, name: str) -> None:
         outer, is_many, is_shallow = self._group, call.name == "resources", self._is_shallow(call)
@@ -151,13 +184,17 @@ class RubyRoutes(RubyTables):
             many,
             outer.outside,
             is_shallow,
+            outer.actions,
+            _resource_names(outer.names, self._option(call, "as", name), is_many, is_shallow),
         )
-        only, excepted = (self.literals(call.options.get(key)) for key in ("only", "except"))
-        for action, (methods, is_one, end) in _ACTIONS.items():
-            is_wanted = action not in excepted and ("only" not in call.options or action in only)
-            if is_wanted and (is_many or action != "index"):
+        for action in self._actions(call):
+            if is_many or action != "index":
+                methods, is_one, end = _ACTIONS[action]
                 path = url_path(group.member if is_one else many, end)
-                self._add(call, methods, path, _handler(group, group.controller, action))
+                handler = _handler(group, group.controller, action)
+                self._add(call, methods, path, handler)
+                named = group.names.of(end, "member") if is_one else group.names.of("", end or "collection")
+                self.name_route(methods, named, handler)
         self._use_concerns(group, self.literals(call.options.get("concerns")))
         self._inside(group, call)
 
@@ -185,7 +222,16 @@ class RubyRoutes(RubyTables):
                 cls = self._option(call, "controller", group.controller or above)
                 action = action or self._option(call, "action", last.replace("-", "_"))
             whole = url_path(start.get(option, group.path), self._own_path(call, path))
-            self._add(call, methods, whole, _handler(group, cls, action))
+            handler = _handler(group, cls, action)
+            self._add(call, methods, whole, handler)
+            if self._is_drawing or to or group.module or group.controller:  # or else it may be a test's request
+                self._name(call, methods, path, handler)
+
+    def _name(self, call: Call, methods: tuple[str, ...], path: str, handler: Expr) -> None:
+        plain = path.strip("/") if _NAMEABLE.fullmatch(path) else ""
+        default = "root" if call.name == "root" else plain.replace("/", "_").replace("-", "_")
+        if own := self._option(call, "as", default * ("as" not in call.options)):
+            self.name_route(methods, self._group.names.of(own, self._option(call, "on")), handler)
 
     def _add(self, call: Call, methods: tuple[str, ...], path: str, handler: Expr) -> None:
         self._steps += 1
@@ -194,9 +240,22 @@ class RubyRoutes(RubyTables):
         text: Expr = (TEXT, "/" + _PARAMETER.sub(r"{\1}", url_path(*path.split("/"))))
         if not self._is_drawing:
             text = (JOINED, (PLACED, IN_ROUTES), text)
-        mark(self, call.place, marks.route(UNKNOWN, methods, text, handler, is_sure=True))
+        filters = marks.filters_of(*handler[1:]) if handler != UNKNOWN else UNKNOWN
+        mark(self, call.place, marks.route(UNKNOWN, methods, text, handler, middleware=filters, is_sure=True))
 
 
 def _handler(group: Group, name: str, action: str) -> Expr:
+    """With no controller named, that is the one which is called like the namespace."""
     path = name[1:] if name.startswith("/") else url_path(group.module, name)
-    return (MEMBER, (INSTANCE, controller(path), ()), action) if name and action else UNKNOWN
+    return (MEMBER, (INSTANCE, controller(path), ()), action) if path and action else UNKNOWN
+
+
+def _resource_names(outer: Names, name: str, is_many: bool, is_shallow: bool) -> Names:
+    one = inflection.singularize(name) if is_many else name
+    member = _joined(outer.outside if is_shallow and is_many else outer.start, one)
+    collection = _joined(outer.start, name, "index" * (is_many and one == name))
+    return Names(member, outer.outside, member, collection, _joined(outer.start, one), "" if is_many else "member")
+
+
+def _joined(*words: str) -> str:
+    return "_".join(filter(None, words))

@@ -2,12 +2,12 @@
 
 import re
 from functools import partial
-from typing import NamedTuple
 
 import inflection
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, line_of
+from tenure.languages.ruby import RUBY
 from tenure.languages.ruby.conventions import RubyConventions
 from tenure.languages.ruby.expressions import Call, namespace
 from tenure.languages.walker import records
@@ -18,7 +18,6 @@ from tenure.model import marks
 from tenure.model.summary import (
     CLASS_OF,
     CLASS_SIDE,
-    DECLARES,
     DEFINITION,
     IMPORT,
     JOINED,
@@ -34,8 +33,9 @@ from tenure.model.summary import (
 
 _NARROWING = """all where not or and rewhere order reorder limit offset joins left_joins left_outer_joins includes
 preload eager_load references select distinct group having merge none unscoped unscope lock readonly excluding
-missing"""
-_FINDING = "find find_by find_by! find_sole_by find_or_initialize_by first first! last last! take take! sole"
+missing associated reselect regroup reverse_order invert_where in_order_of extending strict_loading page per paginate"""
+_FINDING = """find find_by find_by! find_sole_by find_or_initialize_by first_or_initialize first first! last last! take
+take! sole"""
 _CREATING = """create create! find_or_create_by find_or_create_by! create_or_find_by create_or_find_by! first_or_create
 first_or_create!"""
 _OTHER_READS = "count exists? pluck pick ids sum average minimum maximum find_each find_in_batches in_batches"
@@ -52,22 +52,11 @@ _CALLBACKS = (
     *(f"after_{event}_commit" for event in ("create", "update", "destroy", "save")),
     *("validate", "helper_method", "rescue_from"),
 )
-_FILTERS = ("before_action", "prepend_before_action", "around_action", "after_action")
-_ASSOCIATIONS = ("belongs_to", "has_one", "has_many", "has_and_belongs_to_many")
 _JOBS = ("perform_later", "perform_now", "perform_async", "perform_in", "perform_at")
 _TABLE_NAME = re.compile(rb"""self\.table_name\s*=\s*["':]([\w.]+)["']?$""")
 _TABLE_PREFIX = re.compile(rb"""def self\.table_name_prefix[\s=;]+["'](\w+)["']""")
 _PREFIX = "TablePrefix!"
 _CONTROLLERS = namespace("<controllers>")
-_MAX_FILTERS = 32
-
-
-class Filter(NamedTuple):
-    """A controller's methods that run around its actions."""
-
-    names: list[str]
-    only: list[str] | None
-    excepted: list[str]
 
 
 def prelude() -> Summary:
@@ -80,6 +69,7 @@ def prelude() -> Summary:
     of_models[RECORD] += " reload lock!"
     lists = "reject filter sort sort_by reverse uniq compact to_a drop each"
     of_queries = {**starting(ONE), array(ONE): lists}
+    of_queries[ONE] += f" {RUBY.call_member}"
     return records.prelude({array(ONE): f"select {lists}", ONE: "first last find detect sample"}, of_queries, of_models)
 
 
@@ -88,18 +78,21 @@ def controller(path: str) -> Expr:
     return (IMPORT, _CONTROLLERS, path.replace("_", "").replace("/", "::").lower())
 
 
+def written_by(method: str) -> str:
+    """The member of a model that holds the table which a method made by a macro writes."""
+    return f"<writes {method}>"
+
+
 class RubyTables(RubyConventions):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
-        self._filters: dict[str, list[Filter]] = {}
-        """By the key of the controller."""
+        # A migration's own model outlives the table that it was written for.
+        self._model_event = "use" if b"< ActiveRecord::Migration" in self.source else "model"
         self.macros |= {
             **dict.fromkeys(("create_table", "create_join_table", "drop_table", "rename_table"), self._migration),
             **dict.fromkeys(_JOBS, self._job),
         }
-        self.in_class(self._association, *_ASSOCIATIONS)
-        self.in_class(self._callback, *_CALLBACKS, *_FILTERS)
-        self.in_class(self._query_scope, "scope")
+        self.in_class(self.callback, *_CALLBACKS)
         self.in_class(self._delegate, "delegate")
 
     def framework_base(self, name: str) -> Expr | None:
@@ -108,8 +101,7 @@ class RubyTables(RubyConventions):
     def class_declared(self, place: Node, full: str, parent: Expr | None, statements: list[Node]) -> None:
         cls = (DEFINITION, self.scope.key)
         if full.endswith("Controller"):
-            self.out.bind(DECLARES + _CONTROLLERS, UNKNOWN)
-            self.out.bind(DECLARES + _CONTROLLERS + controller(full.removesuffix("Controller"))[2], (NAME, cls[1]))
+            self.register(_CONTROLLERS, controller(full.removesuffix("Controller"))[2], (NAME, cls[1]))
             return
         if full.endswith("Mailer") and parent:  # its class passes calls on to a new instance
             self.out.bind(self.scope.key_for(LENDERS), cls)
@@ -123,11 +115,12 @@ class RubyTables(RubyConventions):
                 self.publish(f"{full}::{_PREFIX}", self.scope.key_for(_PREFIX))
             is_abstract |= self.source.startswith((b"self.abstract_class = true", b"primary_abstract"), each.start_byte)
         if named and parent:
-            records.map_table(self, place, (TEXT, named))
+            records.map_table(self, place, (TEXT, named), self._model_event)
         elif parent and not is_abstract:
             # A subclass of a model shares its table.
-            derived = (JOINED, self._table_prefix(full), records.if_model(cls, records.table_name(self.word(place))))
-            records.map_table(self, place, first(marks.table_of(parent), derived))
+            own = records.if_model(cls, (TEXT, records.table_name(self.word(place))))
+            derived = (JOINED, self._table_prefix(full), own)
+            records.map_table(self, place, first(marks.table_of(self.above()), derived), self._model_event)
 
     def _table_prefix(self, full: str) -> Expr:
         """That of the module around a model. A model around it lends its own name."""
@@ -135,12 +128,16 @@ class RubyTables(RubyConventions):
         if not path:
             return marks.NO_TEXT
         outer, _, name = path.rpartition("::")
-        lent = records.if_model((IMPORT, namespace(outer), name), f"{inflection.underscore(name)}_")
+        lent = records.if_model((IMPORT, namespace(outer), name), (TEXT, f"{inflection.underscore(name)}_"))
         return first((IMPORT, namespace(path), _PREFIX), lent, marks.NO_TEXT)
 
     def sent(self, receiver: Expr, place: Node, name: str) -> None:
-        if receiver != UNKNOWN and (access := _ACCESS.get(name)):
+        if receiver == UNKNOWN:
+            return
+        if access := _ACCESS.get(name):
             mark(self, place, marks.access(access, marks.table_of(receiver)))
+        elif name.endswith(("!", "<<")) or name.startswith("create_"):
+            mark(self, place, marks.access("writes", (MEMBER, receiver, written_by(name))))
 
     def _migration(self, made: Call) -> Expr | None:
         names = self.literals(*made.arguments[:2])
@@ -152,34 +149,13 @@ class RubyTables(RubyConventions):
                 records.mark_table(self, made.place, names[-1], "create")
         return None
 
-    def _walk_rest(self, made: Call) -> Expr:
+    def walk_rest(self, made: Call) -> Expr:
         mark = self.mark()
         for each in (*made.arguments, *made.options.values()):
             self.value(each)
         self.unwind(mark)
         self.run_block(made.block)
         return UNKNOWN
-
-    def _association(self, made: Call) -> Expr:
-        for place, name in list(self.named(made))[:1]:
-            is_many = made.name.endswith("many")
-            target = self.literal(made.options.get("source")) or name
-            written = inflection.camelize(inflection.singularize(target) if is_many else target)
-            written = self.literal(made.options.get("class_name")) or written
-            record = UNKNOWN if "polymorphic" in made.options else self.instance_named(written)
-            mention = partial(self.mention, place, record[1]) if record != UNKNOWN else tuple
-            self.define(made.node, place, name, returned=query(record) if is_many else record, before_body=mention)
-            symbol = self.scope.symbol_for(name)
-            for each in [f"{name}="] + [f"build_{name}", f"create_{name}", f"create_{name}!"] * (not is_many):
-                self.add(each, self.function_type((), record), symbol)
-        return self._walk_rest(made)
-
-    def _query_scope(self, made: Call) -> Expr | None:
-        for place, name in list(self.named(made))[:1] if len(made.arguments) == 2 else ():
-            body = partial(self.value, made.arguments[1])
-            self.define(made.node, place, name, on_class=True, returned=query(self.this()), before_body=body)
-            return UNKNOWN
-        return None
 
     def _delegate(self, made: Call) -> Expr | None:
         to = self.literal(made.options.get("to"))
@@ -195,23 +171,12 @@ class RubyTables(RubyConventions):
         holder = (MEMBER, self.receiver(), to)
         return (MEMBER, holder if to.startswith("@") else call(holder), name)
 
-    def _callback(self, made: Call) -> Expr:
-        """The class calls it. A controller's filter is called by each action that it applies to, as well."""
+    def callback(self, made: Call) -> Expr:
+        """The class calls it."""
         conditions = [made.options.get(key) for key in ("if", "unless", "with")]
         for name in self.literals(*made.arguments, *conditions):
             self.out.use("calls", self.scope.owner, line_of(made.place), (MEMBER, self.this(), name))
-        if made.name in _FILTERS:
-            only, excepted = (self.literals(made.options.get(key)) for key in ("only", "except"))
-            found = Filter(self.literals(*made.arguments), only if "only" in made.options else None, excepted)
-            self._filters.setdefault(self.scope.key, []).append(found)
-        return self._walk_rest(made)
-
-    def method_entered(self, place: Node, name: str) -> None:
-        filters = self._filters.get(self.scope.holder.key, []) if self.scope.holder else []
-        for names, only, excepted in filters[:_MAX_FILTERS]:
-            if name not in excepted and name not in names and (only is None or name in only):
-                for each in names[:_MAX_FILTERS]:
-                    self.out.use("calls", self.scope.owner, line_of(place), (MEMBER, self.this(), each))
+        return self.walk_rest(made)
 
     def _job(self, made: Call) -> Expr | None:
         job = made.receiver
