@@ -2,32 +2,33 @@
 
 import re
 
-import inflection
 from tree_sitter import Node
 
 from tenure.languages.builder import line_of, parts
-from tenure.languages.php.declarations import PhpDeclarations
 from tenure.languages.php.expressions import METHOD_CALLS, Call
-from tenure.languages.php.names import NAMES
+from tenure.languages.php.laravel import PhpLaravel
 from tenure.languages.walker import records
 from tenure.languages.walker.annotations import mark
 from tenure.languages.walker.records import ONE, RECORD, array, query
 from tenure.languages.walker.scopes import first
 from tenure.model import marks
-from tenure.model.summary import DEFINITION, INSTANCE, MEMBER, UNKNOWN, Expr, Summary
+from tenure.model.summary import CALL, DEFINITION, INSTANCE, MEMBER, TEXT, UNKNOWN, Expr, Summary
 
+AUTHENTICATABLE = "Illuminate\\Foundation\\Auth\\User"
 _MODELS = (
     "Illuminate\\Database\\Eloquent\\Model",
     "Illuminate\\Database\\Eloquent\\Relations\\Pivot",
-    "Illuminate\\Foundation\\Auth\\User",
+    AUTHENTICATABLE,
 )
-_NAMED_TABLE = "Table!"
-"""A constant for the table that a class names itself, which its subclasses keep."""
 
-_NARROWING = """query newQuery where orWhere whereNot whereIn whereNotIn whereNull whereNotNull whereBetween whereDate
-whereRaw whereHas whereDoesntHave whereKey whereBelongsTo whereColumn has doesntHave with without withCount withTrashed
-onlyTrashed withoutGlobalScopes select addSelect selectRaw distinct join leftJoin orderBy orderByDesc orderByRaw latest
-oldest inRandomOrder groupBy having limit take skip offset when unless scopes lockForUpdate withPivot withTimestamps"""
+_GIVING_QUERY = "where orWhere whereNot orWhereNot when unless tap"
+_BY_RELATION = """with withOnly withCount withExists withSum withAvg withMin withMax has orHas doesntHave orDoesntHave
+whereHas orWhereHas whereDoesntHave orWhereDoesntHave withWhereHas whereRelation orWhereRelation"""
+_LOADING = "load loadMissing loadCount"
+_NARROWING = f"""query newQuery whereIn whereNotIn whereNull whereNotNull whereBetween whereDate whereRaw whereKey
+whereBelongsTo whereColumn without withTrashed onlyTrashed withoutGlobalScopes select addSelect selectRaw distinct join
+leftJoin orderBy orderByDesc orderByRaw latest oldest inRandomOrder groupBy having limit take skip offset scopes
+lockForUpdate withPivot withTimestamps {_BY_RELATION} {_GIVING_QUERY}"""
 _FINDING = "find findOrFail findOrNew first firstOrFail firstOrNew firstWhere sole"
 _LISTING = "all get findMany cursor lazy paginate simplePaginate cursorPaginate"
 _CREATING = "create forceCreate firstOrCreate updateOrCreate createOrFirst"
@@ -38,11 +39,9 @@ _ACCESS = {
     **dict.fromkeys(f"{_NARROWING} {_FINDING} {_LISTING} {_OTHER_READS}".split(), "reads"),
     **dict.fromkeys(f"{_CREATING} {_OTHER_WRITES}".split(), "writes"),
 }
-_RELATION = re.compile(
-    rb"\breturn\s+\$this\s*->\s*(?:has|belongsTo|morph|morphed)(\w*)\(\s*(?:related:\s*)?([\w\\]+)::class"
-)
+KNOWN_METHODS = frozenset(_ACCESS)
+NAMING_RELATIONS = frozenset(f"{_BY_RELATION} {_LOADING}".split())
 _RETURNED_CLASS = re.compile(r"\breturn\s+([\w\\]+)::class")
-_ACCESSOR = re.compile(r"get(\w+)Attribute")
 
 
 def prelude() -> Summary:
@@ -51,49 +50,34 @@ def prelude() -> Summary:
 
     lists = "filter reject where whereIn sort sortBy sortByDesc values unique reverse take slice merge concat keyBy all"
     of_models = {**starting(RECORD)}
-    of_models[RECORD] += " fill forceFill fresh refresh replicate load loadMissing"
-    return records.prelude({array(ONE): lists, ONE: "first last firstWhere get pop shift"}, starting(ONE), of_models)
+    of_models[RECORD] += f" fill forceFill fresh refresh replicate {_LOADING}"
+    made = records.prelude({array(ONE): lists, ONE: "first last firstWhere get pop shift"}, starting(ONE), of_models)
+    records.give_closures(made, _GIVING_QUERY)
+    return made
 
 
-class PhpTables(PhpDeclarations):
-    def facade(self, call: Node) -> str:
-        """The name of the Laravel facade that a call is made on, if it is."""
-        scope = call.child_by_field_name("scope")
-        written = self.word(scope) if scope and scope.type in NAMES else ""
-        full = self.full_name(written)
-        return full.removeprefix("Illuminate\\Support\\Facades\\") if written else ""
-
+class PhpTables(PhpLaravel):
     def base_named(self, written: str) -> Expr:
         return records.MODEL if self.full_name(written) in _MODELS else super().base_named(written)
 
     def class_declared(self, node: Node, body: Node) -> None:
         place, key = node.child_by_field_name("name") or node, self.scope.key
-        if key not in self.parents or node.type != "class_declaration":
+        if node.type != "class_declaration":
+            return
+        records.descend_from(self, self.parents.get(key, UNKNOWN))
+        if key not in self.parents:
             return
         name, cls = self.word(place), (DEFINITION, key)
-        for each in (each for member in parts(body) if member.type == "property_declaration" for each in parts(member)):
-            is_table = each.type == "property_element" and self.word(each.children[0]) == "$table"
-            if is_table and (table := self.literal(each.child_by_field_name("default_value"))):
-                self.add(_NAMED_TABLE, records.if_model(cls, table), self.scope.owner)
+        if table := self.literal(self.default_of(body, "$table")):
+            self.add(records.NAMED_TABLE, (TEXT, table), self.scope.owner)
         is_base = name in ("Model", "BaseModel") or any(each.type == "abstract_modifier" for each in parts(node))
         if not is_base:
-            derived = records.if_model(cls, records.table_name(name))
-            records.map_table(self, place, first((MEMBER, cls, _NAMED_TABLE), derived))
+            mapped = first((MEMBER, cls, records.NAMED_TABLE), (TEXT, records.table_name(name)))
+            records.map_table(self, place, records.if_model(cls, mapped))
 
     def method_declared(self, node: Node, name: str, function: Expr) -> None:
-        symbol = self.scope.symbol_for(name)
-        if name.startswith("scope") and name[5:6].isupper():
-            self.add(name[5].lower() + name[6:], self.function_type((), query(self.this())), symbol)
-        elif name == "getFacadeAccessor" and (found_class := _RETURNED_CLASS.search(self.word(node))):
-            self.mixins.append((INSTANCE, self.class_named(found_class[1]), ()))
-        elif b"Attribute::" in self.source[node.start_byte : node.end_byte]:
-            self.add(f"${inflection.underscore(name)}", UNKNOWN, symbol)
-        elif found := _ACCESSOR.fullmatch(name):
-            self.add(f"${inflection.underscore(found[1])}", UNKNOWN, symbol)
-        elif relation := _RELATION.search(self.source, node.start_byte, node.end_byte):
-            related: Expr = (INSTANCE, self.class_named(relation[2].decode()), ())
-            self.out.bind(f"{function[1]}()", query(related))
-            self.add(f"${name}", array(related) if b"Many" in relation[1] else related, symbol)
+        if name == "getFacadeAccessor" and (found := _RETURNED_CLASS.search(self.word(node))):
+            self.mixins.append((INSTANCE, self.class_named(found[1]), ()))
 
     def called(self, call: Call, result: Expr) -> Expr:
         name = call.name
@@ -101,22 +85,29 @@ class PhpTables(PhpDeclarations):
             return self._from_container(call, result)
         if name in ("table", "create", "drop", "dropIfExists", "rename") and self._names_table(call):
             return query(UNKNOWN)
-        if name in ("dispatch", "dispatchSync") and call.node.type == "scoped_call_expression":
-            self.out.use("calls", self.scope.owner, line_of(call.place), (MEMBER, call.receiver, "handle"))
+        if name in ("dispatch", "dispatchSync", "dispatch_sync"):
+            self._dispatch(call, result)
         if call.receiver != UNKNOWN and (access := _ACCESS.get(name)):
             mark(self, call.place, marks.access(access, marks.table_of(call.receiver)))
         return result
 
+    def _dispatch(self, call: Call, result: Expr) -> None:
+        """`Job::dispatch()`, or `dispatch($job)`."""
+        if call.node.type == "function_call_expression" or self.facade(call.node).rpartition("\\")[2] == "Bus":
+            for job in result[2][:1] if result[0] == CALL else ():
+                self.use_if_known("calls", call.place, (MEMBER, job, "handle"))
+        elif call.node.type == "scoped_call_expression":
+            self.out.use("calls", self.scope.owner, line_of(call.place), (MEMBER, call.receiver, "handle"))
+
     def _from_container(self, call: Call, result: Expr) -> Expr:
-        cls, is_class, _ = self.word(call.arguments[0]).partition("::class")
-        if not is_class or call.arguments[0].type != "class_constant_access_expression":
+        if (cls := self.class_in(call.arguments[0])) == UNKNOWN:
             return result
-        made: Expr = (INSTANCE, self.class_named(cls), ())
+        made: Expr = (INSTANCE, cls, ())
         return first(result, made) if call.name == "make" else made
 
     def _names_table(self, call: Call) -> bool:
         start = call.node
-        if (before := start.child_by_field_name("object")) and self._method_name(before) == "connection":
+        if (before := start.child_by_field_name("object")) and self.method_name(before) == "connection":
             start = before
         facade = self.facade(start).rpartition("\\")[2]
         names = [(self.literal(each) or "").partition(" ")[0] for each in call.arguments[:2]]
@@ -130,12 +121,8 @@ class PhpTables(PhpDeclarations):
                 records.mark_table(self, call.place, names[-1], "create")
         return True
 
-    def _method_name(self, call: Node) -> str:
-        place = call.child_by_field_name("name")
-        return self.word(place) if place else ""
-
     def _access_in_chain(self, node: Node) -> str:
         while (above := node.parent) and above.type in METHOD_CALLS:
-            if _ACCESS.get(self._method_name(node := above)) == "writes":
+            if _ACCESS.get(self.method_name(node := above)) == "writes":
                 return "writes"
         return "reads"

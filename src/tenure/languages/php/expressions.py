@@ -36,6 +36,8 @@ class PhpExpressions(PhpNames):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self._told = "", UNKNOWN, -2
+        self.closures: dict[int, Expr] = {}
+        """Those that have been walked, by the id of the node."""
         self.handlers |= {
             **dict.fromkeys(_LITERALS, lambda node: PRIMITIVE),
             **dict.fromkeys(_SILENT, lambda node: UNKNOWN),
@@ -198,8 +200,8 @@ class PhpExpressions(PhpNames):
         """For a framework that knows more about a call."""
         return result
 
-    def arguments(self, node: Node) -> list[Node]:
-        return [each.named_children[-1] for each in parts(node.child_by_field_name("arguments")) if each.named_children]
+    def arguments(self, node: Node, field: str = "arguments") -> list[Node]:
+        return [each.named_children[-1] for each in parts(node.child_by_field_name(field)) if each.named_children]
 
     def _method_call(self, node: Node) -> Expr:
         scope, place = node.child_by_field_name("scope"), node.child_by_field_name("name") or node
@@ -248,7 +250,8 @@ class PhpExpressions(PhpNames):
             for each in parts(node.child_by_field_name("parameters"))
         ]
         returned = self.value(node.child_by_field_name("return_type"))
-        return self.closure(parameters, node.child_by_field_name("body"), returned)
+        made = self.closures[node.id] = self.closure(parameters, node.child_by_field_name("body"), returned)
+        return made
 
     # Operators and statements
 

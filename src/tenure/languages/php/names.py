@@ -25,13 +25,14 @@ NAMES = ("name", "qualified_name", "relative_name", "relative_scope")
 
 _TAG = re.compile(
     r"@(?:phpstan-|psalm-)?(param|return|var|property|mixin)(?:-read)?[ \t]+"
-    r"((?:\$this|[\w\\|?&\[\]-]|<(?:[^<>\n]|<[^<>\n]*+>)*+>)++)(?:[ \t]+(?:\.\.\.)?(\$\w+))?"
+    r"((?>\$this|[\w\\|?&\[\]-]|<(?>[^<>\n]|<[^<>\n]*+>)*+>)++)(?:[ \t]+(?:\.\.\.)?(\$\w+))?"
 )
 _TEMPLATE = re.compile(r"@template(?:-covariant)?[ \t]+(\w+)(?:[ \t]+of[ \t]+([\w\\]+))?")
-_OPTION = re.compile(r"(\$this|[\w\\-]++)(?:<((?:[^<>]|<[^<>]*+>)*+)>)?(\[\])?")
+_OPTION = re.compile(r"(\$this|[\w\\-]++)(?:<((?>[^<>]|<[^<>]*+>)*+)>)?(\[\])?")
 _LAST_ARGUMENT = re.compile(r"^[^<,]*,")
 _LISTS = ("array", "list", "iterable", "non-empty-array", "non-empty-list", "Generator", "Iterator", "Traversable")
-_QUERIES = ("Illuminate\\Database\\Eloquent\\Builder", "Illuminate\\Database\\Eloquent\\Relations\\")
+_RELATIONS = "Illuminate\\Database\\Eloquent\\Relations\\"
+_QUERIES = ("Illuminate\\Database\\Eloquent\\Builder", _RELATIONS)
 _COLLECTIONS = ("Illuminate\\Support\\Collection", "Illuminate\\Database\\Eloquent\\Collection")
 
 
@@ -149,7 +150,7 @@ class PhpNames(Declarations):
         if name in _LISTS or full in _COLLECTIONS or full.startswith(_QUERIES):
             # With no element type it says less than the value does.
             return argument if argument == UNKNOWN else (query if full.startswith(_QUERIES) else array)(argument)
-        if name[0].islower() and "\\" not in name and name != "parent" and place.type != "named_type":
+        if name[:1].islower() and "\\" not in name and name != "parent" and place.type != "named_type":
             return (CLASS_OF, argument) if name == "class-string" and argument != UNKNOWN else UNKNOWN
         if (variable := self.type_named(name))[0] != NAME:
             return variable
@@ -157,10 +158,12 @@ class PhpNames(Declarations):
         return (INSTANCE, cls, () if argument == UNKNOWN else (argument,))
 
     def documented(self, place: Node, written: str) -> Expr:
-        """A type in PHPDoc. Of several type arguments, only the last is kept: that of the elements."""
+        """A type in PHPDoc. Only the type argument for the elements is kept: the last, or a relation's first."""
         found = []
         for name, arguments, is_list in _OPTION.findall(written):
-            value = self._type(place, name, self.documented(place, _LAST_ARGUMENT.sub("", arguments)))
+            is_relation = "," in arguments and self.full_name(name).startswith(_RELATIONS)
+            element = arguments.partition(",")[0] if is_relation else _LAST_ARGUMENT.sub("", arguments)
+            value = self._type(place, name, self.documented(place, element))
             found.append(array(value) if is_list and value != UNKNOWN else value)
         return either(*found)
 

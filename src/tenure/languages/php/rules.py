@@ -1,14 +1,21 @@
 """PHP's answers to what the indexer and the linker ask of a language."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 import tree_sitter_php
+from tree_sitter import Node
 
 from tenure.languages.language import Tree
 from tenure.languages.php import eloquent
 from tenure.languages.php.routes import FILE_PREFIX, THIS_FILE, PhpRoutes
 from tenure.languages.walker.rules import WalkedRules
+
+_FOR_EDITORS = re.compile(
+    rb"^(?: \* A helper file for (?:Laravel,|your Eloquent Models)|namespace PHPSTORM_META\b)", re.M
+)
+_HEAD = 400
 
 
 class PhpRules(WalkedRules):
@@ -16,6 +23,10 @@ class PhpRules(WalkedRules):
 
     separator = "\\"
     comment_starts = (b"//", b"/*", b"#")
+
+    def parse(self, source: bytes) -> Node:
+        """An editor's stubs never run. They declare the framework's classes, and a twin of each model."""
+        return super().parse(b"" if _FOR_EDITORS.search(source, 0, _HEAD) else source)
 
     def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
         if specifier.startswith("php:"):

@@ -52,7 +52,7 @@ USAGE = Usage(
     imports=_imports,
     may_import=re.compile(r"^use[ \t]|^[ \t]+[\w\\]+(?: as \w+)?,?[ \t]*$", re.MULTILINE),
     import_statement=_IMPORT,
-    not_code=re.compile(r"""(?://|#(?!\[)).*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""),
+    not_code=re.compile(r"""(?://|#(?!\[)).*|/\*[\s\S]*?(?:\*/|\Z)|"(?>\\.|[^"\\\n])*+"?|'(?>\\.|[^'\\\n])*+'?"""),
     definition=re.compile(
         r"^(?:(?:final|abstract|readonly) +)*(?:class|interface|trait|enum|function|const) +(\w++)", re.MULTILINE
     ),
