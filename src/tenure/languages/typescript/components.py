@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from tenure.languages.decoding import BLANKS
 
-_OPENING = re.compile(rb"""<!--|<(script|style|template|svelte:head)(?=[\s>])((?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
+_OPENING = re.compile(rb"""<!--|<(script|style|template|svelte:head)(?=[\s>])((?>"[^"]*+"|'[^']*+'|[^<>"'])*+)>""")
 _TEMPLATE_TAG = re.compile(rb"<(/?)template(?=[\s>])(?:[^<>]*+(?<=/)(>))?")
 _LANGUAGE = re.compile(rb"""\blang\s*=\s*["']?(tsx|ts|typescript)\b""")
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"<([A-Z][\w.]*|[a-z]\w*[-.][\w.-]+)")
 _VUE_CODE = re.compile(
-    r"""\{\{((?:[^{}]|\{[^{}]*+\})*+)\}\}|(?<=\s)(?:[:@#]|v-)[^\s=<>"']*+\s*=\s*(?:"([^"]*+)"|'([^']*+)')"""
+    r"""\{\{((?>[^{}]|\{[^{}]*+\})*+)\}\}|(?<=\s)(?:[:@#]|v-)[^\s=<>"']*+\s*=\s*(?:"([^"]*+)"|'([^']*+)')"""
     r"""|\sref="(\w+)"|\bv-bind\(([^()]*+)\)"""
 )
 _VUE_IMPLIED = re.compile(r"\s(v-[\w-]++)|\s:([\w-]++)(?=[\s/>])")

@@ -1,13 +1,17 @@
-"""Where an import leads: a relative path, an alias from tsconfig.json, or a package of the same repository."""
+"""Where an import leads: a relative path, an alias from tsconfig.json or Vite, or a package of the same repository."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from posixpath import commonprefix, dirname, join, normpath
 from typing import Any
 
 from tenure.languages.language import Tree
 from tenure.languages.paths import folders_above
 from tenure.languages.typescript import COMPONENTS
+
+VITE_ALIASES = "<aliases>"
+"""The entry in which a Vite configuration has its aliases."""
 
 _TYPED = (".ts", ".tsx", ".js", ".jsx", ".d.ts")
 _UNTYPED = (".js", ".jsx", ".ts", ".tsx", ".d.ts")
@@ -23,19 +27,22 @@ _BUILD_FOLDERS = re.compile(r"^((dist|build|lib|out|esm?|cjs|commonjs|types|umd)
 _PACKAGE = re.compile(r"(@[\w.-]+/)?\w[\w.:-]*")
 _ASSET = re.compile(r"\.(json|node|wasm|s?css|less|svg|png|jpe?g|gif|webp|ico|html|mdx?|txt|astro)$")
 _MAX_CONFIGURATIONS = 16
+_VITE_FILES = ("vite.config.js", "vite.config.mjs", "vite.config.ts", "vite.config.mts")
 
 
 def locate(specifier: str, importer: str, tree: Tree) -> Sequence[str]:
     specifier = specifier.partition("?")[0]
     suffixes = _UNTYPED if importer.endswith(("js", "jsx")) else _TYPED
+    find = _folder if specifier.endswith(("/", ".")) else _file_or_folder
     if specifier in (".", "..") or specifier.startswith(("./", "../")):
-        path = _join(dirname(importer), specifier)
-        is_folder = specifier.endswith(("/", "."))
-        found = (None if is_folder else _file(path, suffixes, tree)) or _folder(path, suffixes, tree)
-    elif specifier.startswith(("node:", "/")):
+        found = find(_join(dirname(importer), specifier), suffixes, tree)
+    elif specifier.startswith("node:"):
         found = None
     else:
-        found = _first(_aliases(specifier, importer, tree), suffixes, tree) or _in_package(specifier, importer, tree)
+        paths = _bundled(specifier, importer, tree)
+        paths = paths if specifier.startswith("/") else chain(_aliases(specifier, importer, tree), paths)
+        found = next(filter(None, (find(path, suffixes, tree) for path in paths)), None)
+        found = found or _in_package(specifier, importer, tree)
     return [found] if found else []
 
 
@@ -75,8 +82,8 @@ def _folder(path: str, suffixes: tuple[str, ...], tree: Tree) -> str | None:
     return _source_of(path, entries, tree) or _file(join(path, "index"), suffixes, tree)
 
 
-def _first(paths: Iterable[str], suffixes: tuple[str, ...], tree: Tree) -> str | None:
-    return next(filter(None, (_file(path, suffixes, tree) or _folder(path, suffixes, tree) for path in paths)), None)
+def _file_or_folder(path: str, suffixes: tuple[str, ...], tree: Tree) -> str | None:
+    return _file(path, suffixes, tree) or _folder(path, suffixes, tree)
 
 
 def _matches(patterns: Sequence[tuple[str, Sequence[str]]], specifier: str) -> list[str]:
@@ -97,7 +104,7 @@ def _aliases(specifier: str, importer: str, tree: Tree) -> Iterator[str]:
     """What `paths` and `baseUrl` make of a specifier, in the nearest configuration and those that it refers to."""
     if specifier == "$lib" or specifier.startswith("$lib/"):  # SvelteKit states it in a file that git ignores
         homes = (folder for folder in folders_above(importer) if tree.has_file(join(folder, "package.json")))
-        yield join(next(homes, ""), "src", specifier[1:])
+        yield _join(next(homes, ""), f"src/{specifier[1:]}")
     names = (join(folder, name) for folder in folders_above(importer) for name in ("tsconfig.json", "jsconfig.json"))
     nearest = next((path for path in names if tree.setting(path, "extends") is not None), None)
     if nearest is None:
@@ -114,6 +121,20 @@ def _aliases(specifier: str, importer: str, tree: Tree) -> Iterator[str]:
                 yield _join(start, target)
         if base is not None:
             yield _join(start, specifier)
+
+
+def _bundled(specifier: str, importer: str, tree: Tree) -> Iterator[str]:
+    """What the first alias that fits makes of a specifier, in the Vite configuration of the importer's package."""
+    if not any(map(tree.ending, _VITE_FILES)):
+        return
+    for folder in folders_above(importer):
+        if configuration := next(filter(tree.has_file, (join(folder, name) for name in _VITE_FILES)), None):
+            for pattern, target in tree.setting(configuration, VITE_ALIASES) or ():
+                if fitting := _matches([(pattern, [target or ""])], specifier):
+                    yield from [_join(folder, fitting[0])] if target else ()
+                    break
+        if configuration or tree.has_file(join(folder, "package.json")):
+            return
 
 
 def _option(configuration: str, key: str, tree: Tree) -> tuple[str, Any]:
@@ -146,7 +167,7 @@ def _package_folder(specifier: str, importer: str, tree: Tree) -> tuple[str, str
         return None
     named = [path for path in tree.ending("package.json") if tree.setting(path, "name") == name[0]]
     nearest = max(named, key=lambda path: commonprefix([path, importer]).count("/"), default=None)
-    return None if nearest is None else (dirname(nearest), "." + specifier[name.end() :])
+    return None if nearest is None else (dirname(nearest), "." + specifier[name.end() :].rstrip("/"))
 
 
 def _in_package(specifier: str, importer: str, tree: Tree) -> str | None:

@@ -16,7 +16,7 @@ def extract(source: bytes, dialect: str) -> Summary:
         from tenure.languages.typescript.settings import read_settings
 
         return read_settings(decoded(source), dialect)
-    from tenure.languages.typescript.frameworks.walk import summarise
+    from tenure.languages.typescript.frameworks.extraction import summarise
 
     return summarise(as_utf8(source), dialect)
 

@@ -10,7 +10,7 @@ from tenure.model.summary import Summary
 
 ENTRY_FIELDS = ("source", "types", "typings", "module", "main")
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
+_STRING = r'("(?>[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[}\]])")
 _MAX_CONDITIONS = 8

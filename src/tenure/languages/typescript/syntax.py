@@ -20,7 +20,7 @@ _MENDS = (
     # import("module").Type<T> and <typeof import("module")>
     (re.compile(rb"""\bimport\(["'][^"'\n]{1,200}["']\)(?=\s*>|\.[A-Z])"""), b"_"),
     # The type arguments in styled.div<Props>`...`
-    (re.compile(rb"(?<=[\w)])<(?![/=])(?:=>|[^<>`]|<[^<>`]{0,80}+>){1,300}+>(?=`)"), b" "),
+    (re.compile(rb"(?<=[\w)])<(?![/=])(?>=>|[^<>`]|<[^<>`]{0,80}+>){1,300}+>(?=`)"), b" "),
 )
 # A generic call signature needs a semicolon after the member before it.
 _GENERIC_SIGNATURE = re.compile(rb"[ \t](?=<(?:\n|[A-Z]\w*(?: extends | = |, |>\()))")

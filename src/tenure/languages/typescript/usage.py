@@ -14,7 +14,7 @@ _REQUIRE = re.compile(rf"require\(\s*{_QUOTED}\s*\)(?:\.([\w$]+))?")
 _ASSIGNED = re.compile(r"(\{[^{}]*\}|(?<![\w$])[\w$]++)\s*=\s*$")
 _RENAMED = re.compile(r"(?:type\s+)?([\w$]+|\*)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?")
 _LOOK_BACK = 400
-_USE = re.compile(rf"\.use\(\s*(?:{_QUOTED})?((?:[^()]|\((?:[^()]|\([^()]*+\))*+\)){{0,600}}+)")
+_USE = re.compile(rf"\.use\(\s*(?:{_QUOTED})?((?>[^()]|\((?>[^()]|\([^()]*+\))*+\)){{0,600}}+)")
 _GLOBAL_GUARD = re.compile(r"(?:APP_GUARD,\s*use(?:Class|Existing):|\.useGlobalGuards\(\s*new)\s*([\w$]+)")
 _APPLY = re.compile(r"\.apply\(([^()]*+)\)\s*\.forRoutes\(([^()]*+)\)")
 _FOR_ROUTE = re.compile(rf"{_QUOTED}(?:,\s*method:\s*RequestMethod\.(\w+))?")
@@ -114,7 +114,7 @@ USAGE = Usage(
     ),
     import_statement=re.compile(rf"^{_STATEMENT}|^[^\n=]{{0,200}}=\s*require\(\s*{_QUOTED}\s*\)[.\w$]*", re.MULTILINE),
     not_code=re.compile(
-        r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|`[^`$]{0,2000}+`|^[ \t]*\* .*""",
+        r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?>\\.|[^"\\\n])*+"?|'(?>\\.|[^'\\\n])*+'?|`[^`$]{0,2000}+`|^[ \t]*\* .*""",
         re.MULTILINE,
     ),
     definition=re.compile(

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from tree_sitter import Node
 
 from tenure.languages.builder import line_of, parts, text
+from tenure.languages.typescript.frameworks import inertia
 from tenure.languages.typescript.frameworks.addresses import address, carrier, may_be_address, options_of
 from tenure.languages.typescript.frameworks.site import origin, pieces
 from tenure.languages.typescript.scopes import Scopes
@@ -56,6 +57,7 @@ class Clients:
         self._walker = walker
         source = walker.out.source
         self.sets_base = any(key.encode() in source for key in _BASE_KEYS)
+        self.has_inertia = b"inertia" in source
         self._has_options = b"url" in source or b"method" in source
 
     def stored(self, name: str, source: Node, value: Expr) -> Expr:
@@ -98,6 +100,9 @@ class Clients:
         package = origin(made[1])[0]
         is_own = made[1][0] == DEFINITION
         is_library = (name in _FETCHERS and not is_own) or bool(package and _is_library(package))
+        if self.has_inertia:
+            is_library = is_library or inertia.is_visit(made[1])
+            made = (made[0], inertia.unsubscribed(self._walker, made[1]), *made[2:])
         method = _VERBS.get(name) or _FETCHERS.get(name, "")
         if kind == "string" and len(written) > 1 and (stated := _VERBS.get(self._walker.word(first)[1:-1])):
             self._direct(function, made, stated, written[1], written, is_sure=name == "open")

@@ -7,16 +7,14 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, line_of, text
 from tenure.languages.prisma.models import table_of_client_member
 from tenure.languages.sql.statements import HOLE, QUERY_WORDS, query_marks
-from tenure.languages.typescript import COMPONENTS, EXPORT
-from tenure.languages.typescript.components import split
+from tenure.languages.typescript import EXPORT
 from tenure.languages.typescript.exports import Exports
-from tenure.languages.typescript.frameworks import clients, markup, nest, places, routers
+from tenure.languages.typescript.frameworks import clients, inertia, nest, places, routers
 from tenure.languages.typescript.frameworks.site import option, paths, pieces
 from tenure.languages.typescript.scopes import Slot
-from tenure.languages.typescript.syntax import TYPED_DIALECTS, parse
 from tenure.model import marks
 from tenure.model.marks import ANY
-from tenure.model.summary import IMPORT, INSTANCE, MEMBER, NAME, PLACED, PRIMITIVE, UNKNOWN, Expr, Summary, either
+from tenure.model.summary import IMPORT, INSTANCE, MEMBER, NAME, PLACED, PRIMITIVE, UNKNOWN, Expr, either
 
 _READS = "findMany findFirst findUnique findFirstOrThrow findUniqueOrThrow aggregate groupBy count"
 _WRITES = "create createMany createManyAndReturn update updateMany updateManyAndReturn upsert delete deleteMany"
@@ -24,22 +22,6 @@ _PRISMA = dict.fromkeys(_READS.split(), "reads") | dict.fromkeys(_WRITES.split()
 _EVERYDAY_NAMES = ("create", "update", "delete", "count")
 _CLIENT = re.compile(r"(?i)(prisma\w*|db|tx|trx|client|database)[!?()]*\s*\.\s*\w+$")
 _QUERY = re.compile(rb"""(?i)["'`]\s*\(?(?:%b)\s""" % QUERY_WORDS.encode())
-
-
-def summarise(source: bytes, dialect: str) -> Summary:
-    suffix, component = dialect, split(source) if dialect in COMPONENTS else None
-    if component:
-        source, dialect = component.script, component.dialect
-    root = parse(source, dialect)
-    out = Builder(source, root, (b"//", b"/*"))
-    walker = Walk(out, root, dialect in TYPED_DIALECTS)
-    try:
-        walker.walk()
-        if component:
-            markup.use_markup(walker, component, suffix)
-    finally:
-        vars(walker).clear()  # its handlers refer back to it, and the indexer runs with the cycle collector off
-    return markup.with_component(out.finish(), component) if component else out.finish()
 
 
 class Walk(Exports):
@@ -61,6 +43,14 @@ class Walk(Exports):
             if name in self.exported:
                 mark = marks.route(UNKNOWN, (method,), (PLACED, place), (NAME, EXPORT + name), is_sure=True)
                 self.out.mark("", line_of(self.exported[name]), mark)
+
+    def in_markup(self, name: str) -> Expr | None:
+        """What a name means in a component's markup, if that is not what it means in the scripts."""
+        return None
+
+    def seen_in_markup(self, value: Expr) -> Expr:
+        """What the markup takes members from, where a script's variable only wraps that."""
+        return value
 
     def named_type(self, node: Node) -> Expr:
         """The type of a router or an HTTP client says nothing about which one it is, so its value is left to say."""
@@ -103,6 +93,8 @@ class Walk(Exports):
             router = self._routers.called(node, receiver, made, written) if receiver else None
             if router is not None and (self._routers.are_imported or name == "basePath"):
                 return either(self.share(value), router)
+        if self._clients.has_inertia and inertia.makes_form(callee):
+            value = inertia.form(self)
         if written:
             self._clients.called(function, name, made, written)
             if self._clients.sets_base and (client := self._clients.made(written[0])) != UNKNOWN:
