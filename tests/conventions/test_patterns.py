@@ -151,3 +151,39 @@ def test_hundreds_of_learned_facts_leave_the_brief_short_and_what_people_wrote_i
     avoid = text.partition("## Avoid\n")[2].partition("\n\n")[0].splitlines()
     assert "Amounts are whole cents" in text and "not shown: see `recall`" in text
     assert len(avoid) <= 5 and "old_77" in avoid[0] and "still used in 1 file" in avoid[0]
+
+
+def test_capitals_count_where_they_are_only_a_style_and_forced_quotes_do_not(story):
+    code = 'void OpenNAME() { say("a"); }\nvoid CloseIt() {}\nvoid ReadIt() {}\nvoid SendIt() {}\nvoid db_open() {}\n'
+    story.commit("2020-01-01", each("src/{}.cc", code))
+    assert [fact.value for fact in story.facts(topic="naming.functions")] == ["PascalCase"]
+    assert story.facts(topic="format.quotes") == []
+
+
+@pytest.mark.parametrize(("others", "is_learned"), [(10, True), (50, False)])
+def test_a_check_that_next_to_no_handler_makes_is_no_pattern(story, others, is_learned):
+    start = "from flask import Flask\nfrom flask_login import login_required\n\napp = Flask(__name__)\n"
+    route = "\n\n@app.get('/{0}')\n{1}def page_{0}():\n    return ''\n"
+    routes = route.format("own", "@login_required\n") + "".join(route.format(at, "") for at in range(others))
+    story.commit("2020-01-01", {"shop/app.py": start + routes})
+    assert bool(story.facts(topic="auth")) == is_learned
+
+
+def test_laravels_way_is_the_middleware_that_extends_the_frameworks(story):
+    aliases = "['auth' => Authenticate::class, 'guest' => RedirectIfAuthenticated::class]"
+    routes = "".join(
+        f"Route::get('{name}', [Pages::class, '{name}'])->middleware('{'auth' if name in 'abc' else 'guest'}');\n"
+        for name in "abcdefg"
+    )
+    story.commit(
+        "2020-01-01",
+        {
+            "app/Kernel.php": f"<?php class Kernel {{ protected $middlewareAliases = {aliases}; }}",
+            "app/Pages.php": "<?php class Pages {\n" + "".join(f"function {name}() {{}}\n" for name in "abcdefg") + "}",
+            "routes/web.php": f"<?php\n{routes}",
+        }
+        | each(
+            "app/{}.php", r"<?php class NAME extends \Illuminate\Base {}", ["Authenticate", "RedirectIfAuthenticated"]
+        ),
+    )
+    assert story.pattern("auth").text.startswith("3 of 7 handlers authenticate with `Authenticate`;")

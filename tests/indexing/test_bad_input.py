@@ -247,3 +247,10 @@ def test_mangled_source_is_summarised_and_linked(repo):
         assert summarise("python", ".py", b"#\n\n" + bytes(content)).symbols
         files[f"m{number}.py"] = b"#\n\n" + bytes(content)
     assert report(repo.write(files).root).files == len(files)
+
+
+def test_a_whole_language_that_is_called_vendored_is_still_read(repo):
+    stated = "\ufeff*.js linguist-vendored\r\nlib/** linguist-vendored\r\n"
+    repo.write({".gitattributes": stated, "app.js": "f()", "lib/theirs.js": "f()"})
+    with open_graph(find_project(repo.root)) as graph:
+        assert [file.path for file in graph.files()] == ["app.js"]

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tenure import Tenure
 from tenure.languages.go.tables import table_name
 
 MODULE = {"go.mod": "module shop\n"}
@@ -152,3 +153,108 @@ def test_tables_come_from_queries_and_models(edges):
 )
 def test_a_model_is_named_as_gorm_names_it(pair):
     assert table_name(pair.split()[0]) == pair.split()[1]
+
+
+@pytest.mark.parametrize(
+    ("code", "routes"),
+    [
+        ('r.Group("/a").Use(show).POST("/b", show)', {"POST /a/b"}),
+        ('a := r.Group("/a").Use(show); a.GET("/b", show)', {"GET /a/b"}),
+        ('r.Match([]string{"GET", http.MethodHead}, "/a", show)', {"GET /a", "HEAD /a"}),
+        ('v := r.Group("/v1"); v.GET("/a", show); v = r.Group("/v2"); v.GET("/b", show)', {"GET /v1/a", "GET /v2/b"}),
+        ('http.HandleFunc(http.MethodGet+" /a", show)', {"GET /a"}),
+    ],
+)
+def test_other_ways_to_add_a_route(edges, code, routes):
+    main = 'package main\nimport ("net/http"; "github.com/gin-gonic/gin")\nfunc show() {}\n'
+    found = edges(MODULE | {"main.go": f"{main}func main() {{ r := gin.New(); {code} }}"}, "handles")
+    assert short(found) == {f"{route} -> show" for route in routes}
+
+
+def test_generic_helpers_pass_their_type_on(edges):
+    main = """
+        package main
+        import "gorm.io/gorm"
+        type User struct{ gorm.Model }
+        func (User) Greet() {}
+        func Must[T any](value T, err error) T { return value }
+        func load(db *gorm.DB) (User, error) { return gorm.G[User](db).Where("a").First(nil) }
+        func main() { Must(load(nil)).Greet() }
+    """
+    assert "main -> User.Greet" in short(edges(MODULE | {"main.go": main}))
+    assert short(edges({}, "reads")) == {"load -> users"}
+
+
+@pytest.mark.parametrize(
+    ("served", "handler", "middleware"),
+    [
+        ("list(store)", "list", []),
+        ("auth(list(NewStore(1)))", "list", ["auth"]),
+        ("logged(auth(list(store)))", "list", ["auth", "logged"]),
+        ("chain(home, auth, logged)", "home", ["chain"]),
+        ('chain(list(store), only("GET"))', "list", ["chain", "only"]),
+        ("adapt(store, page, all...)", "page", ["adapt"]),
+        ('http.TimeoutHandler(list(store), 3, "slow")', "list", []),
+        ("either(home, list(store))", "list", ["either"]),
+    ],
+)
+def test_a_handler_is_told_from_what_it_is_made_with(edges, served, handler, middleware):
+    parts = """
+        package main
+        import "net/http"
+        type Store struct{}
+        type Middleware func(http.Handler) http.Handler
+        func NewStore(size int) *Store { return nil }
+        func list(s *Store) http.HandlerFunc { return nil }
+        func home(w http.ResponseWriter, r *http.Request) {}
+        func page(s *Store, c WebContext) {}
+        func auth(next http.Handler) http.Handler { return nil }
+        func logged(next http.Handler) http.Handler { return nil }
+        func only(method string) Middleware { return nil }
+        func either(a, b http.Handler) http.Handler { return nil }
+        func chain(h http.Handler, all ...Middleware) http.Handler { return nil }
+        func adapt(s *Store, h PageHandler, all ...Middleware) http.Handler { return nil }"""
+    main = f"""
+        package main
+        import "net/http"
+        func serve(all []Middleware) {{
+            store := NewStore(1)
+            http.Handle("GET /a", {served})
+        }}"""
+    assert short(edges(MODULE | {"main.go": main, "parts.go": parts}, "handles")) == {f"GET /a -> {handler}"}
+    called = {edge.removeprefix("GET /a -> ") for edge in short(edges({})) if edge.startswith("GET /a")}
+    assert called == set(middleware)
+
+
+def test_chi_prefixes_that_are_joined_or_bare(edges):
+    main = """
+        package main
+        import ("path"; "github.com/go-chi/chi/v5")
+        const version = "v1"
+        type Server struct{ router chi.Router }
+        func show() {}
+        func (s *Server) routes() {
+            r := s.router
+            r.Route(path.Join("/api", version, "items"), func(r chi.Router) {
+                r.Route("/", func(r chi.Router) { r.Get("/", show) })
+            })
+        }"""
+    assert short(edges(MODULE | {"main.go": main}, "handles")) == {"GET /api/v1/items -> show"}
+
+
+def test_a_gin_route_may_follow_another(edges):
+    main = """
+        package main
+        import "github.com/gin-gonic/gin"
+        func show(c *gin.Context) {}
+        func routes(e *gin.Engine) { e.Group("/v1").GET("/a", show).POST("/b", show) }"""
+    assert short(edges(MODULE | {"main.go": main}, "handles")) == {"GET /v1/a -> show", "POST /v1/b -> show"}
+
+
+def test_columns_that_a_model_embeds_are_no_table(repo):
+    code = (
+        'package shop\ntype Order struct {\n\tID int `gorm:"primaryKey"`\n\tAddress\n}\n'
+        'type Address struct {\n\tCity string `gorm:"size:80"`\n}\ntype Listed struct {\n\tOrder\n}\n'
+    )
+    repo.write(MODULE | {"models.go": code})
+    assert [each.name for each in Tenure(repo.root).tables().tables] == ["orders"]

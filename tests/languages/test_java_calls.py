@@ -1,5 +1,7 @@
 """Each case lists every call that its function makes, so a wrong edge fails it as surely as a missing one."""
 
+import pytest
+
 from tenure import Tenure
 
 SHOP = {
@@ -113,3 +115,51 @@ def test_a_package_called_example_is_part_of_the_product(repo):
     tenure.learn()
     facts = [fact for fact in tenure.export_facts() if fact["kind"] == "deprecation"]
     assert [(*fact["about"], fact["replacement"]) for fact in facts] == [(f"{path}::Cart.add", f"{path}::Cart.sum")]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "orders.stream().collect(groupingBy(it -> it.id()))",
+        "orders.stream().collect(Collectors.toMap(it -> 1, it -> it.id()))",
+        "orders.stream().collect(groupingBy(it -> 1, summingInt(it -> it.id())))",
+        "orders.sort(Comparator.comparing(it -> it.id()).reversed())",
+        "Collections.sort(orders, comparing(it -> 1).thenComparing(it -> it.id()))",
+        "orders.stream().collect(Collectors.toList()).get(0).id()",
+        "var made = mock(Order.class); made.id()",
+        "verify(order, times(2)).id()",
+        "doThrow(error).when(order).id()",
+    ],
+)
+def test_a_library_passes_the_type_on(edges, code):
+    order = "class Order { int id() { return 1; } }"
+    main = f"import static org.mockito.Mockito.*;\nclass A {{ void go(List<Order> orders, Order order) {{ {code}; }} }}"
+    assert edges({"Order.java": order, "A.java": main}) == {"A.java::A.go -> Order.java::Order.id"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "orders.sort(comparing(it -> line, comparing(it -> it.id())))",
+        "orders.sort(byName.thenComparing(it -> line, comparing(it -> it.id())))",
+        "orders.stream().collect(flatMapping(it -> lines, groupingBy(it -> it.id())))",
+    ],
+)
+def test_a_lambda_that_takes_keys_is_not_given_the_elements(edges, code):
+    main = f"class A {{ void go(List<Order> orders) {{ {code}; }} }}"
+    assert not edges({"Order.java": "class Order { int id() { return 1; } }", "A.java": main})
+
+
+def test_the_dots_of_a_parameter_may_be_annotated(repo, edges):
+    code = "class A { void go() { all(1, 2); } void all(Integer @Nullable ... values) {} }"
+    assert edges({"A.java": code}) == {"A.java::A.go -> A.java::A.all"}
+    assert Tenure(repo.root).index().partial == []
+
+
+def test_an_exception_handler_is_no_route(edges):
+    code = """
+        @ControllerAdvice class Errors {
+            @RequestMapping(produces = "application/json") @ExceptionHandler(Exception.class) void handle() {}
+        }
+    """
+    assert not edges({"Errors.java": code}, "handles")

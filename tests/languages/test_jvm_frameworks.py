@@ -127,3 +127,17 @@ def test_entities_are_tables_that_repositories_and_queries_reach(repo):
         "note": ("Note", "", "clear"),
         "visits": ("", "count", ""),
     }
+
+
+def test_kotlins_ways_to_use_a_repository(edges):
+    code = """
+        import jakarta.persistence.*
+        @Entity
+        @Table(name = "OrderNote")
+        class Note
+        interface Notes : JpaRepository<Note, Long>
+        fun load(notes: Notes) = notes.findByIdOrNull(1)
+        fun keep(notes: Notes, note: Note) = note.let(notes::save)
+    """
+    assert edges({"A.kt": code}, "reads") == {"A.kt::load -> table:order_note"}
+    assert edges({}, "writes") == {"A.kt::keep -> table:order_note"}

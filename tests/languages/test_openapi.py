@@ -87,3 +87,10 @@ def test_bad_descriptions_are_listed_and_harm_nothing(repo):
 def test_other_data_files_are_not_indexed(repo):
     files = {"data/pets.json": json.dumps(VERSION_2), "config/app.yaml": VERSION_3}
     assert Tenure(repo.write(files).root).index().files == 0
+
+
+def test_an_api_host_means_the_api_and_not_the_page_of_the_same_path(edges):
+    described = {"openapi": "3.0.0", "servers": [{"url": "https://api.shop.example"}], "paths": {"/posts": {"get": {}}}}
+    drawn = 'Rails.application.routes.draw do\n  get "posts", to: "a#b"\n  get "api/posts", to: "c#d"\nend\n'
+    found = edges({"openapi.json": json.dumps(described), "config/routes.rb": drawn}, "references")
+    assert found == {"openapi.json -> route:GET /api/posts"}

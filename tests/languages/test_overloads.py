@@ -59,3 +59,54 @@ def test_only_a_base_from_outside_can_have_the_overload_that_fits(edges, base, e
         class Log extends {base} {{ void write(Line line) {{}} }}
         class Main {{ void run(Log log) {{ log.write("text"); }} }}"""
     assert used_by(edges({"A.java": code}), "A.java::Main.run") == expected
+
+
+CONNECTION = """
+class Connection {
+  var isDone = false
+  fun isDone() = true
+  var size = 0
+  fun setSize(size: Int) = this
+  @get:JvmName("host") val hostName = ""
+  fun close() {}
+  companion object {
+    @JvmStatic fun String.parse() = Connection()
+    @JvmStatic @JvmName("get") fun String.connect() = Connection()
+  }
+}"""
+
+
+@pytest.mark.parametrize("path", ["Main.kt", "Main.java"])
+@pytest.mark.parametrize(
+    ("code", "expected"), [("it.isDone()", {"isDone"}), ("it.setSize(1).close()", {"setSize", "close"})]
+)
+def test_a_function_wins_over_an_accessor_of_its_name(edges, path, code, expected):
+    main = "class Main { void run(Connection it) { %s; } }" if "java" in path else "fun run(it: Connection) = %s"
+    found = edges({"Connection.kt": CONNECTION, path: main % code})
+    assert {edge.rpartition(".")[2] for edge in found if edge.startswith(path)} == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ('Connection.parse("a").close()', {"parse", "close"}),
+        ('Connection.Companion.parse("a")', {"parse"}),
+        ('Connection.get("a").host()', {"connect", "hostName"}),
+    ],
+)
+def test_java_calls_kotlin_by_the_names_that_it_is_compiled_to(edges, code, expected):
+    found = edges({"Connection.kt": CONNECTION, "Main.java": f"class Main {{ void run() {{ {code}; }} }}"})
+    assert used_by(found, "Main.java::Main.run") == {f"Connection.{name}" for name in expected}
+
+
+def test_a_nested_class_does_not_hide_the_base_of_its_name(edges):
+    files = {
+        "Builder.java": "class Builder { void build() {} }",
+        "Order.java": "class Order extends Builder { static class Builder {} void run() { build(); } }",
+    }
+    assert edges(files) == {"Order.java::Order.run -> Builder.java::Builder.build"}
+
+
+def test_a_project_may_have_a_kclass_of_its_own(edges):
+    code = "class KClass {\n  fun load() {}\n}\nfun run(it: KClass) = it.load()"
+    assert edges({"A.kt": code}) == {"A.kt::run -> A.kt::KClass.load"}

@@ -99,7 +99,12 @@ def test_django_patterns_compose_through_every_form_of_include(edges):
         """,
         "shop/api.py": """
             from rest_framework import routers, viewsets
+            from rest_framework.decorators import action
             class Carts(viewsets.ViewSet):
+                @action(detail=False)
+                def search(self, request): ...
+                @action(methods=["post"], detail=True, url_path="check-out")
+                def pay(self, request, pk): ...
                 def retrieve(self, request, pk): ...
             router = routers.DefaultRouter()
             router.register("carts", Carts)
@@ -109,6 +114,8 @@ def test_django_patterns_compose_through_every_form_of_include(edges):
         "route:POST /shop/{id}/pay/ -> shop/views.py::pay",
         "route:ANY /shop/y/{year}.html -> shop/views.py::Year",
         "route:GET /api/carts/{pk}/ -> shop/api.py::Carts.retrieve",
+        "route:GET /api/carts/search/ -> shop/api.py::Carts.search",
+        "route:POST /api/carts/{pk}/check-out/ -> shop/api.py::Carts.pay",
     }
 
 

@@ -153,3 +153,11 @@ def test_the_edge_follows_edits_on_either_side(shop, repo):
     assert requests(shop) == [("web/orders.js::load", "GET /shop/orders")]
     repo.write({"web/orders.js": None})
     assert requests(shop) == []
+
+
+def test_a_request_may_spell_a_route_in_another_case(edges):
+    files = {
+        "A.cs": '[Route("api/[controller]")] class OrdersController : Controller { [HttpGet] public void All() {} }',
+        "a.ts": "export const load = () => fetch('/api/orders')",
+    }
+    assert edges(files) == {"a.ts::load -> route:GET /api/Orders"}

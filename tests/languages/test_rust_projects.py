@@ -1,5 +1,7 @@
 """What the conformance suite does not ask of Rust: axum's routes, SQL, documentation and the `use` reader."""
 
+import pytest
+
 from tenure import Tenure
 from tenure.graph import open_graph
 from tenure.languages.rust.usage import USAGE
@@ -75,3 +77,60 @@ def test_a_use_tree_is_read_without_a_parser():
         ("a", "e", "e"),
         ("f", "", "f"),
     ]
+
+
+def test_a_nested_router_keeps_its_prefix_through_a_wrapper_or_a_result(repo):
+    code = """
+        use axum::{routing::get, Router};
+        async fn show() {}
+        fn guarded(router: Router) -> Router { router }
+        fn items() -> Result<Router, Error> { Ok(Router::new().route("/", get(show))) }
+        fn app() -> Result<Router, Error> {
+            let admin = Router::new().route("/stats", get(show));
+            Ok(Router::new().route("/", get(show)).nest("/admin", guarded(admin)).nest("/items", items()?))
+        }
+    """
+    repo.write({"Cargo.toml": FILES["Cargo.toml"], "src/main.rs": code})
+    assert {each.route for each in Tenure(repo.root).routes().routes} == {"/", "/admin/stats", "/items"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "fn go(job: &(dyn Run + Send)) { job.run() }",
+        "fn go(job: axum::Json<Job>) { job.run() }",
+        "fn go(axum::Json(job): axum::Json<Job>) { job.run() }",
+        "fn go(Path((id, job)): axum::extract::Path<(u32, Job)>) { job.run() }",
+        "fn go(text: &str) { text.parse::<Job>().unwrap().run() }",
+        "fn go(text: &str) { serde_json::from_str::<Job>(text)?.run() }",
+        "fn go(jobs: Vec<Job>) { for job in jobs.into_iter().collect::<Vec<_>>() { job.run() } }",
+    ],
+)
+def test_a_receiver_is_known(edges, code):
+    found = edges({"lib.rs": f"trait Run {{ fn run(&self) {{}} }}\nstruct Job;\nimpl Run for Job {{}}\n{code}"})
+    assert found == {"lib.rs::go -> lib.rs::Run.run"}
+
+
+def test_a_test_makes_no_table(repo):
+    code = 'fn make() { query("CREATE TABLE a (n int)"); }\n#[test]\nfn tries() { query("CREATE TABLE b (n int)"); }'
+    assert [each.name for each in Tenure(repo.write({"lib.rs": code}).root).tables().tables] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("made", "nested"),
+    [
+        ('let items: Router<App> = Router::new().route("/a", get(show));', "items"),
+        ('let items = Router::default().route("/a", get(show));', "items.clone()"),
+        ('let items = guarded(Router::new().route("/a", get(show)), 3);', "items"),
+        ('let items = guarded(Router::new().route("/a", get(show)), 3);', "items.into()"),
+        ('let items = OpenApiRouter::new().routes(routes!(other)).route("/a", get(show));', "items"),
+    ],
+)
+def test_a_router_in_a_local_keeps_its_prefix(repo, made, nested):
+    code = f"""
+        use axum::{{routing::get, Router}};
+        async fn show() {{}}
+        fn app() -> Router {{ {made} Router::new().nest("/items", {nested}) }}
+    """
+    repo.write({"Cargo.toml": FILES["Cargo.toml"], "src/main.rs": code})
+    assert [each.route for each in Tenure(repo.root).routes().routes] == ["/items/a"]

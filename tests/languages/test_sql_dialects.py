@@ -42,6 +42,30 @@ def test_each_truncated_table_is_written(query):
     assert query_marks(query) == query_marks("DELETE FROM a") + query_marks("DELETE FROM b")
 
 
-@pytest.mark.parametrize("text", ["Truncate names", "truncate table names", "TRUNCATE the log first", "Rename a to b"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select id, name from a",
+        "select id from a limit 1",
+        "SELECT id FROM a RETURNING id, created_at",
+        "select x.id from a x join a y on x.id = y.id",
+        "WITH b(id, name) AS (SELECT * FROM a) SELECT * FROM b",
+    ],
+)
+def test_a_query_reads_only_its_table(query):
+    assert set(query_marks(query)) == set(query_marks("SELECT * FROM a"))
+
+
+def test_a_table_is_one_in_any_case(repo):
+    repo.write({"a.sql": 'CREATE TABLE "Orders" (id int);', "a.py": "def pay(): run('UPDATE Orders SET id = 1')"})
+    [table] = Tenure(repo.root).tables().tables
+    assert table.name == "Orders"
+    assert "a.py::pay" in [each.id for each in Tenure(repo.root).impact(["table:Orders"]).dependents]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Truncate names", "truncate table names", "TRUNCATE the log first", "Rename a to b", "select one from these"],
+)
 def test_prose_is_no_query(text):
     assert query_marks(text) == []

@@ -20,6 +20,7 @@ from tenure.languages.markers.targets import markers
         ('@Old @Tag("Use x_y instead") class B {}', [("A.B", "", ())]),
         ("int add; // Deprecated: use sum.\nint sum;", [("A.add", "", ("sum",))]),
         ("void add(@Old int a) {}", []),
+        ('@Old("Use " + nameof(sum) + " instead.") void add() {}', [("A.add", "", ("sum",))]),
         ("@Old void add(int a) {} void add() {}", [("A.add", "int a", ())]),
     ],
 )

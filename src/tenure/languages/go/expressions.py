@@ -7,7 +7,20 @@ from tree_sitter import Node
 from tenure.languages.builder import MAX_NESTING, Builder, parts
 from tenure.languages.go.types import BASIC, NAMED, GoTypes
 from tenure.languages.walker.texts import MAY_BE_QUERY, Piece, joined, mark_query
-from tenure.model.summary import ELEMENT, INSTANCE, JOINED, MEMBER, PRIMITIVE, TEXT, UNKNOWN, Expr, builtin
+from tenure.model.summary import (
+    CALL,
+    ELEMENT,
+    FIRST,
+    INSTANCE,
+    ITEM,
+    JOINED,
+    MEMBER,
+    PRIMITIVE,
+    TEXT,
+    UNKNOWN,
+    Expr,
+    builtin,
+)
 
 STRINGS = ("interpreted_string_literal", "raw_string_literal")
 
@@ -127,7 +140,10 @@ class GoExpressions(GoTypes):
 
     def invoke(self, function: Node, place: Node, callee: Expr, written: Sequence[Node], types: Sequence[Expr]) -> Expr:
         """A call of a name. Frameworks look at it here."""
-        return self.call(callee, place, self.values(written) if written else (), (), types)
+        arguments = self.values(written) if written else []
+        if len(arguments) == 1 and arguments[0][0] == CALL and self.word(place) in ("Must", "must"):
+            arguments = [(FIRST, (ITEM, arguments[0], 0, ""), arguments[0])]  # it is given a result and an error
+        return self.call(callee, place, arguments, (), types)
 
     def _may_be_type(self, node: Node) -> bool:
         root = self.word(node).lstrip("*").partition(".")[0]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import tree_sitter_go
-from tree_sitter import Node
 
 from tenure.languages.decoding import decoded
 from tenure.languages.go import modules
@@ -14,16 +13,15 @@ from tenure.languages.language import Tree
 from tenure.languages.walker.rules import WalkedRules
 from tenure.model.summary import Summary
 
-_NEW_OF_A_VALUE = re.compile(rb"\bnew\((?![\w.*]+\)|\[\w*\][\w.*]+\)|(?:map|chan|struct|func|interface)\b)")
+_NEW_OF_A_VALUE = re.compile(rb"\bnew\((?!(?!\d)[\w.*]+\)|\[\w*\][\w.*]+\)|(?:map|chan|struct|func|interface)\b)")
 
 
 class GoRules(WalkedRules):
     """A specifier is an import path, or HERE for the file's own package."""
 
-    def parse(self, source: bytes) -> Node:
+    def reworded(self, source: bytes) -> bytes:
         """The grammar knows `new` only with a type. Under a name of the same length, it takes a value too."""
-        root = super().parse(source)
-        return super().parse(_NEW_OF_A_VALUE.sub(b"neW(", source)) if root.has_error and b"new(" in source else root
+        return _NEW_OF_A_VALUE.sub(b"neW(", source)
 
     def extract(self, source: bytes, dialect: str) -> Summary:
         if dialect in ("go.mod", "go.work"):

@@ -18,6 +18,7 @@ _ACCESS = dict.fromkeys(_READS.split(), "reads") | dict.fromkeys(_WRITES.split()
 _BUILDERS = {"Model", "Table", "Where", "Preload", "Joins", "Unscoped", "Clauses", "Omit", "Order", "Scopes"}
 _LIKE_A_DATABASE = re.compile(r"(?i:db|tx|orm|conn|database)(?:\w{0,100}\)|~\d+)?$")
 _IS_MODEL = re.compile(rb'\bgorm(?:\.Model\b|:")')
+_HAS_KEY = re.compile(rb"ID\s|Id\s|Model\b|primary")
 _ONLY_LENDS_FIELDS = re.compile(r"(?:Base|Common|Gorm)?(?:Model|Entity)?|Timestamps")
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _IRREGULAR = {
@@ -53,12 +54,19 @@ class GoTables(GoRoutes):
         if name is None or written.type != "struct_type" or _ONLY_LENDS_FIELDS.fullmatch(self.word(name)):
             return
         is_model = _IS_MODEL.search(self.source, written.start_byte, written.end_byte) is not None
+        is_model = is_model and not self._is_part(written, name)
         # A struct beside the models may be one too. It shows once it is migrated.
         if is_model or b"gorm" in self.source:
             named = call((MEMBER, self.this(), "TableName"))
             self.add(marks.TABLE, (CONSTANT_OR, named, table_name(self.word(name))), self.scope.owner)
         if is_model:
             self.out.mark(self.scope.owner, line_of(name), marks.table(marks.table_of(self.this()), "model"))
+
+    def _is_part(self, written: Node, name: Node) -> bool:
+        """A struct with no key that another embeds only holds some of that one's columns."""
+        if _HAS_KEY.search(self.source, written.start_byte, written.end_byte):
+            return False
+        return f"\n\t{self.word(name)}\n".encode() in self.source
 
     def entered(self, parameters: list[Parameter], results: list[Parameter]) -> None:
         super().entered(parameters, results)
@@ -92,6 +100,8 @@ class GoTables(GoRoutes):
         chain: dict[str, tuple[Expr, ...]] = {}
         root = made[1][1]
         while root[0] == CALL and root[1][0] == MEMBER:
+            if root[1][2] == "G" and root[4]:  # `gorm.G[Order](db)`
+                return marks.table_of(root[4][0])
             chain.setdefault(root[1][2], root[2])
             root = root[1][1]
         root = root[1] if root[0] == CALL else root

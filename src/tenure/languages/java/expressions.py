@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from tenure.languages.builder import Builder, parts
 from tenure.languages.java import CONSTRUCTOR
-from tenure.languages.java.frameworks import tables
+from tenure.languages.java.frameworks import mocks, streams, tables
 from tenure.languages.java.walker import BOOLEAN, STRING, JvmWalker, first_class, namespace, operator_of, qualified
 from tenure.languages.walker.declarations import Base
 from tenure.languages.walker.expressions import overload
@@ -171,7 +171,12 @@ class JavaExpressions(JvmWalker):
         tables.read_call(self, place, word := self.word(place), receiver, arguments)
         name = overload(word, len(arguments))
         types = self.inside(node.child_by_field_name("type_arguments")) if count > 4 else ()
-        return self.call((MEMBER, receiver, name) if written else self.unqualified(name), place, arguments, (), types)
+        if is_taker := word in streams.TAKERS and arguments:
+            streams.type_lambdas(self, receiver, arguments)
+        made = self.call((MEMBER, receiver, name) if written else self.unqualified(name), place, arguments, (), types)
+        if is_taker and word == "collect":
+            return streams.collected(receiver, arguments[0], made)
+        return mocks.result(self, word, made) if word in mocks.NAMES else made
 
     def _method_reference(self, node: Node) -> Expr:
         receiver, place = self.value(node.named_child(0)), node.children[-1]

@@ -32,7 +32,7 @@ USAGE = Usage(
     import_statement=_IMPORT,
     not_code=re.compile(
         r'''//.*|/\*[\s\S]*?(?:\*/|\Z)|"""[\s\S]*?(?:"""|\Z)|'''
-        r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|^[ \t]*\* .*""",
+        r""""(?>\\.|[^"\\\n])*+"?|'(?>\\.|[^'\\\n])*+'?|^[ \t]*\* .*""",
         re.M,
     ),
     definition=re.compile(r"^(?:[a-z-]+ ){0,5}?(?:class|@?interface|enum|record) +(\w+)", re.M),

@@ -15,7 +15,7 @@ Loaded = tuple[Any, dict[str, int], str]
 
 def load_json(content: str) -> Loaded:
     depth = 0
-    for bracket in re.sub(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++', "", content):
+    for bracket in re.sub(r'"(?>[^"\\]++|\\.)*+"?|[^"\[\]{}]++', "", content):
         depth += 1 if bracket in "[{" else -1
         if depth > _MAX_NESTING:
             raise ProjectError(f"nested more than {_MAX_NESTING} deep")

@@ -41,7 +41,7 @@ _COLLECTS = {"list_comprehension": "list", "set_comprehension": "set", "generato
 _NAME_PREFIX = re.compile(r"""f?["'](\w{3,}?)(?:\{|%s|["']\s*\+)""")
 # A string that may be a query is not mere data.
 _DATA = re.compile(
-    rb"(?:[\s\d.,:()\[\]{}+-]++|None\b|True\b|False\b"
+    rb"(?>[\s\d.,:()\[\]{}+-]++|None\b|True\b|False\b"
     rb"""|["'](?!["']{2}|[ (]*+(?i:%b)\s)[^"'\\\n]*+["'])*+""" % QUERY_WORDS.encode()
 )
 _MAX_ITEMS = 48

@@ -8,7 +8,7 @@ from tenure.languages.python.modules import package
 from tenure.languages.usage import Imported, Usage
 
 _STATEMENT = (
-    r"[ \t]*+(?:from[ \t]++([\w.]++)[ \t]++)?import[ \t]*+(\([^()]{0,8000}+\)|(?<=[ \t])(?:\\\r?\n|[^\n#;(])++)"
+    r"[ \t]*+(?:from[ \t]++([\w.]++)[ \t]++)?import[ \t]*+(\([^()]{0,8000}+\)|(?<=[ \t])(?>\\\r?\n|[^\n#;(])++)"
 )
 # Starting with a line break, not `^`, lets the search skip from line to line.
 _IMPORT = re.compile(rf"\n{_STATEMENT}")
@@ -101,7 +101,7 @@ USAGE = Usage(
     may_import=re.compile(r"import *[(\\]|^ {2,8}\w+(?: as \w+)?,\r?$", re.MULTILINE),
     import_statement=re.compile(rf"^{_STATEMENT}", re.MULTILINE),
     not_code=re.compile(
-        r'''#.*|"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?'''
+        r'''#.*|"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)|"(?>\\.|[^"\\\n])*+"?|'(?>\\.|[^'\\\n])*+'?'''
     ),
     definition=re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *(?::[^=\n]*)?=(?!=)", re.MULTILINE),
     raised=re.compile(r"raise +((?:\w+\.)*[A-Z]\w*+)"),

@@ -24,9 +24,13 @@ from tenure.model.summary import (
     either,
 )
 
+TYPES = ("Router", "OpenApiRouter")
+MAKERS = ("new", "default", "with_openapi")
+
 _METHODS = {name: name.upper() for name in ("get", "post", "put", "patch", "delete", "head", "options", "trace", "any")}
 _FORMATTED = re.compile(rb'''\s*\(\s*&?format!\s*\(\s*"([^"\\]*)"''')
 _CAPTURED = re.compile(r"(?<!\{)\{([A-Z][A-Z\d_]*)\}")
+_KEEP_ROUTER = ("clone", "into", "routes")
 _LAYERS = ("layer", "route_layer")
 _SAME_ROUTER = ("route", "nest", "merge", "with_state", "fallback", "fallback_service", "nest_service", "route_service")
 
@@ -34,6 +38,8 @@ _SAME_ROUTER = ("route", "nest", "merge", "with_state", "fallback", "fallback_se
 def routed(walker: Expressions, receiver: Expr, place: Node, arguments: Sequence[Expr]) -> Expr | None:
     """What a method gives, if it may be one of a router."""
     name = walker.word(place)
+    if receiver[0] == ROUTER and name in _KEEP_ROUTER:
+        return receiver
     if name not in _SAME_ROUTER and name not in _LAYERS:
         return None
     if name in _LAYERS and any(link in _METHODS for link, _ in _chain(receiver)):  # it is on one route
@@ -41,6 +47,7 @@ def routed(walker: Expressions, receiver: Expr, place: Node, arguments: Sequence
     router = result = walker.share(receiver)
     if name == "route" and len(arguments) == 2:
         served, path = list(_chain(arguments[1])), _path(walker, place, arguments[0])
+        path = marks.NO_TEXT if path == (TEXT, "/") else path  # when nested, it is served without the slash
         middleware = either(*(_middleware(given) for link, given in served if link in _LAYERS))
         for link, handler in served:
             if link in _METHODS:
@@ -48,7 +55,9 @@ def routed(walker: Expressions, receiver: Expr, place: Node, arguments: Sequence
                 mark(walker, place, route)
     elif name in ("nest", "merge") and arguments:
         prefix = _path(walker, place, arguments[0]) if len(arguments) > 1 else marks.NO_TEXT
-        mark(walker, place, marks.mount(router, arguments[-1], prefix))
+        child = unconverted(arguments[-1])
+        handed_on = child[2] if child[0] == CALL else ()  # as in `nest("/admin", guarded(admin))`
+        mark(walker, place, marks.mount(router, either(child, *handed_on), prefix))
     elif name in _LAYERS and arguments and (guard := _middleware(arguments[0])) != UNKNOWN:
         # A layer covers only the routes that were added before it.
         result = walker.out.router(walker.scope.key)
@@ -57,6 +66,17 @@ def routed(walker: Expressions, receiver: Expr, place: Node, arguments: Sequence
     if router[0] == ROUTER:
         return result
     return (FIRST, walker.call((MEMBER, router, name), place, arguments), result)
+
+
+def unconverted(router: Expr) -> Expr:
+    """What is known to be a router, less a last `.clone()` or `.into()`."""
+    is_converted = router[0] == CALL and router[1][0] == MEMBER and router[1][2] in _KEEP_ROUTER
+    return either(router, router[1][1]) if is_converted else router
+
+
+def with_wrapped(value: Expr) -> Expr:
+    """A function that is given a router, as in `guarded(admin)`, is taken to give it back."""
+    return either(value, *(each for each in value[2] if each[0] == ROUTER)) if value[0] == CALL else value
 
 
 def _path(walker: Expressions, place: Node, value: Expr) -> Expr:

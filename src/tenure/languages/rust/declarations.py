@@ -10,10 +10,10 @@ from tenure.languages.builder import Builder, line_of, parts
 from tenure.languages.rust.crates import AT_PATH, CHILD
 from tenure.languages.rust.expressions import FIELD, MACROS, RustExpressions
 from tenure.languages.rust.paths import GLOB, Module
-from tenure.languages.walker.declarations import Base, Parameter, Signature, Variables, without_comment_signs
+from tenure.languages.walker.comments import without_comment_signs
+from tenure.languages.walker.declarations import Base, Parameter, Signature, Variables
 from tenure.model.summary import (
     CLASS_OF,
-    DECLARES,
     DEFINITION,
     IMPORT,
     INLINE_TEST,
@@ -160,8 +160,7 @@ class RustDeclarations(RustExpressions):
             symbol = self.scope.symbol_for(name)
             if self.scope.key:
                 self.out.bind(f"{name}!", macro, symbol)
-            self.out.bind(DECLARES + MACROS, UNKNOWN)
-            self.out.bind(f"{DECLARES}{MACROS}{name}!", (NAME, f"{name}!"))
+            self.register(MACROS, f"{name}!", (NAME, f"{name}!"))
         return UNKNOWN
 
     # Types
@@ -322,9 +321,6 @@ class RustDeclarations(RustExpressions):
         if self.scope.key != self.module.key:
             return ""
         return INLINE_TEST if any(map(_TEST.match, self._attributes(function))) else "function"
-
-    def _is_router(self, written: Node) -> bool:
-        return self.word(self.segments(written)[-1]) == "Router" and b"axum" in self.source
 
 
 def _unknown() -> Expr:

@@ -12,6 +12,7 @@ from tenure.languages.walker.texts import MAY_BE_QUERY, mark_query
 from tenure.model.summary import (
     ARITY,
     ELEMENT,
+    FIRST,
     IMPORT,
     INSTANCE,
     ITEM,
@@ -42,6 +43,7 @@ _OUTSIDE_MACROS = words(
     """assert assert_eq assert_ne debug_assert debug_assert_eq format print println eprint eprintln write writeln vec
     panic unreachable todo unimplemented matches dbg cfg concat env"""
 )
+_DECODERS = words("parse json from_str from_slice from_value from_reader")
 _OWN_ROOTS = ("", "crate", "self", "super")
 _NO_CODE = words("quote quote_spanned parse_quote stringify cfg env")
 _MAY_HOLD_CODE = re.compile(rb"[\w>] ?[({.]|::|[A-Z]|(?:from|into|set)\s")
@@ -110,7 +112,7 @@ class RustExpressions(RustPaths):
             return PRIMITIVE
         pieces = [self.word(part) if part.type == "string_content" else " " for part in node.named_children]
         if is_query:
-            mark_query(self.out, self.scope.owner, node, pieces)
+            mark_query(self.out, self.scope.owner, node, pieces, is_in_test=self._is_in_test())
         return (TEXT, pieces[0]) if len(pieces) == 1 and len(pieces[0]) < _LONGEST_CONSTANT else PRIMITIVE
 
     def _field(self, node: Node) -> Expr:
@@ -143,7 +145,7 @@ class RustExpressions(RustPaths):
             ):
                 return router
             made = self.call((MEMBER, receiver, name), place, arguments, (), types)
-            return types[0] if types and name == "collect" else made
+            return _as_asked(made, name, types[0], receiver) if types else made
         if function.type not in ("identifier", "scoped_identifier"):
             return call(self.value(function), *map(self.value, written))
         segments = self.segments(function)
@@ -153,12 +155,20 @@ class RustExpressions(RustPaths):
             callee = (MEMBER, self.value(prefix), name)
         arguments = self.values(written)
         made = self.call(callee, segments[-1], arguments, (), types)
-        if owner == "Router" and name == "new" and b"axum" in self.source:
+        if owner in axum.TYPES and name in axum.MAKERS and b"axum" in self.source:
             return self.out.router(self.scope.key)
-        return arguments[0] if owner in POINTERS and arguments else made
+        if owner in POINTERS and arguments:
+            return arguments[0]
+        return _as_asked(made, name, types[0], UNKNOWN) if types else made
+
+    def _is_router(self, written: Node) -> bool:
+        name = self.word(self.segments(written)[-1])
+        if name in ("Result", "Option") and (inner := parts(written.child_by_field_name("type_arguments"))):
+            name = self.word(self.segments(inner[0])[-1])
+        return name in axum.TYPES and b"axum" in self.source
 
     def _is_in_test(self) -> bool:
-        """The routes that tests make are not the project's."""
+        """The routes and tables that tests make are not the project's."""
         names = self.scope.owner.split(".")
         return any(".".join(names[: at + 1]) in self.tests for at in range(len(names)))
 
@@ -268,6 +278,10 @@ class RustExpressions(RustPaths):
         value, declared = self.field(node, "value"), self.field(node, "type")
         self.field(node, "alternative")
         self.expect(value, declared)
+        if self._has_routes:
+            value = axum.with_wrapped(value)
+            if (written := node.child_by_field_name("type")) and self._is_router(written):  # the value tells which
+                value, declared = axum.unconverted(value), UNKNOWN
         if declared != UNKNOWN:
             is_vague = declared[0] == INSTANCE and UNKNOWN in declared[2]  # as in `Vec<_>`
             value = either(declared, value) if is_vague else declared
@@ -330,6 +344,14 @@ class RustExpressions(RustPaths):
                 self.mention(place, members[1])
                 found.append((each.child_by_field_name("pattern") or place, first(*members)))
         return found
+
+
+def _as_asked(made: Expr, name: str, asked: Expr, receiver: Expr) -> Expr:
+    """The result of a call that is told its type, as `parse::<Order>()` is."""
+    if name == "collect":
+        is_vague = asked[0] == INSTANCE and asked[2] == (UNKNOWN,)
+        return (INSTANCE, asked[1], ((ELEMENT, receiver),)) if is_vague else asked
+    return (FIRST, made, builtin("Result", asked)) if name in _DECODERS else made
 
 
 def _places(pattern: Node, skipped: int) -> list[tuple[int, Node]]:

@@ -34,7 +34,7 @@ GLOB = "*"
 _FROM_THE_LIBRARY = POINTERS | words(
     """Option Result Vec VecDeque HashSet BTreeSet BinaryHeap HashMap BTreeMap IndexMap Iterator IntoIterator Iter
     IntoIter Peekable DoubleEndedIterator ExactSizeIterator Future Weak Mutex RwLock RefCell Cell OnceLock OnceCell
-    AsRef Into State Extension Json Form Query"""
+    AsRef Into State Extension Json Form Query RoutePath"""
 )
 """Whichever outside crate these come from, the prelude describes them."""
 _SCOPED = ("scoped_identifier", "scoped_type_identifier")
@@ -79,7 +79,7 @@ class RustPaths(Declarations):
             **dict.fromkeys(("lifetime", "label", "visibility_modifier", "mutable_specifier"), lambda node: UNKNOWN),
             "qualified_type": lambda node: first(*self.inside(node)),
             "array_type": lambda node: builtin("Vec", self.field(node, "element")),
-            "tuple_type": self.tuple_of,
+            "tuple_type": self._tuple_type,
             "function_type": self._function_type,
             "use_declaration": self._use,
         }
@@ -97,6 +97,10 @@ class RustPaths(Declarations):
 
     def tuple_of(self, node: Node) -> Expr:
         return builtin("Tuple", *self.inside(node))
+
+    def _tuple_type(self, node: Node) -> Expr:
+        """With no comma, as in `&(dyn Tool + Send)`, the brackets only group."""
+        return self.last(node) if node.child_count == 3 else self.tuple_of(node)
 
     # Paths
 
@@ -193,7 +197,10 @@ class RustPaths(Declarations):
         if node.type == "type_identifier" and (name := self.word(node)) in ("Self", "_"):
             return self.own_type() if name == "Self" else UNKNOWN
         place, cls, arguments = self.base(node)
-        return (INSTANCE, self.described(self.mention(place, cls), self.word(place)), arguments)
+        name = self.word(place)
+        if arguments and name == "Path":  # the standard one takes no type
+            name = "RoutePath"
+        return (INSTANCE, self.described(self.mention(place, cls), name), arguments)
 
     def _function_type(self, node: Node) -> Expr:
         listed = parts(node.child_by_field_name("parameters"))

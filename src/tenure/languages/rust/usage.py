@@ -58,7 +58,7 @@ USAGE = Usage(
     may_import=re.compile(r"^[ \t]*(?:pub\S* +)?use |^[ \t]+\w[\w:{}, ]{0,200},[ \t]*$|^\};", re.MULTILINE),
     import_statement=_USE,
     not_code=re.compile(
-        r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|\br(#{1,8})"[\s\S]*?(?:"\1|\Z)|"(?:\\[\s\S]|[^"\\])*+"?|'(?:\\.|[^'\\\n])'"""
+        r"""//.*|/\*[\s\S]*?(?:\*/|\Z)|\br(#{1,8})"[\s\S]*?(?:"\1|\Z)|"(?>\\[\s\S]|[^"\\])*+"?|'(?:\\.|[^'\\\n])'"""
     ),
     definition=re.compile(
         r"^(?:pub\S* +)?(?:(?:async|unsafe|const) +)*(?:fn|struct|enum|trait|type|const|static) +(\w++)", re.MULTILINE

@@ -17,17 +17,18 @@ QUERY_WORDS = "select|insert|update|delete|with|create|alter|replace|merge|trunc
 """Those that can start a query in a string, as a regular expression."""
 
 _TOKEN = regex(
-    r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*+'?|((?:(?:"[^"\n]*"|`[^`\n]*`|\[\w+\]|[\w${}%]++)\.?)++|[(),;])""", re.S
+    r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?>[^']|'')*+'?|((?>(?:"[^"\n]*"|`[^`\n]*`|\[\w+\]|[\w${}%]++)\.?)++|[(),;])""", re.S
 )
-_STARTS_QUERY = regex(rf"\s*(?:--.*\n\s*)*+\(?(?:{QUERY_WORDS})\s", re.I)
+_STARTS_QUERY = regex(rf"\s*(?>--.*\n\s*)*+\(?(?:{QUERY_WORDS})\s", re.I)
 # Prose can start with "Select" or "Delete" too.
 _PLAINLY_SQL = regex(
     r"(?-i:\b(?:FROM|INTO|SET|TABLE)\b)|\bwhere\s+[\w.\"]+\s*(?:[=<>!]|in\b|is\b|like\b)|\bvalues\s*\(|\*\)?\s+from\b"
-    r"|\bset\s+[\w\"]+\s*=|\border\s+by\b|\btable\s+(?:if not exists\s+)?[\w\"]+\s*\(",
+    r"|\bset\s+[\w\"]+\s*=|\border\s+by\b|\btable\s+(?:if not exists\s+)?[\w\"]+\s*\("
+    r"|\bon\s+\w+\.\w+\s*=|\blimit\s+[\d$?:]|\A\s*(?-i:select)\s+(?>[\w.]++,\s*+)++[\w.]++\s+from\s+[\w.]++[;\s]*\Z",
     re.I,
 )
 _TRUNCATES = regex(
-    r"\s*(?:TRUNCATE|(?i:truncate(?=.*(?:;|cascade|identity)\s*\Z)))\s+(?i:(?:table|only)\s+)?(?:[\w.\"`{}]++,\s*)*+"
+    r"\s*(?:TRUNCATE|(?i:truncate(?=.*(?:;|cascade|identity)\s*\Z)))\s+(?i:(?:table|only)\s+)?(?>[\w.\"`{}]++,\s*)*+"
     r"[\w.\"`{}]++(?i:\s+(?:restart|continue) identity)?(?i:\s+cascade)?[;\s]*"
 )
 # SQL Server's way. Without its last argument, a name with a dot may be a column's.
@@ -37,7 +38,9 @@ _NAME = regex(r"[^\W\d][\w$ -]*")
 _BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral", "low_priority"}
 _BEFORE_INTO = {"insert", "replace", "merge", "ignore", "abort", "fail", "rollback", "low_priority", "high_priority"}
 _NOT_TABLES = {"select", "set", "values", "of", "on", "where", "dual", "stdin", "skip", "nowait", "to", "order"}
+_AFTER_TABLES = {"by", "returning", "limit", "into"}
 _FROM_IS_AN_ARGUMENT = {"extract", "substring", "trim", "overlay"}
+_LONGEST_COLUMNS = 200
 _CATALOGUES = ("information_schema.", "pg_", "sqlite_")
 
 
@@ -73,7 +76,7 @@ def _events(sql: str) -> Iterator[tuple[str, str, int]]:
     """Each event (create, drop, reads or writes), with its table and its offset."""
     tokens = [(found[1], found.start()) for found in _TOKEN.finditer(sql) if found[1]]
     words = [token.lower() for token, _ in tokens] + [""] * 4
-    derived = {words[at] for at in range(len(tokens)) if words[at + 1 : at + 3] == ["as", "("]}
+    derived = {_named_before(words, at) for at, word in enumerate(words) if word == "as" and words[at + 1] == "("}
     brackets: list[str] = []
     start = 0
     for at, (_, offset) in enumerate(tokens):
@@ -95,6 +98,14 @@ def _events(sql: str) -> Iterator[tuple[str, str, int]]:
                 yield event, name, offset
                 if verb == "alter" and (renamed := _new_name(tokens, words, at)):
                     yield from (("drop", name, offset), ("create", renamed, offset))
+
+
+def _named_before(words: list[str], at: int) -> str:
+    """The name of the query in `name AS (`, or in `name(a, b) AS (`."""
+    if words[at - 1] == ")":
+        opening = (each for each in range(at - 1, max(at - _LONGEST_COLUMNS, 0), -1) if words[each] == "(")
+        at = next(opening, at)
+    return words[at - 1]
 
 
 def _event(word: str, previous: str, verb: str, brackets: list[str]) -> str:
@@ -124,7 +135,7 @@ def _names(tokens: list[tuple[str, int]], words: list[str], at: int, event: str,
         yield name
         # A list goes on after at most `as` and an alias.
         comma = next((step for step in (1, 2, 3) if words[at + step] in (",", ")", ";", "(")), 0)
-        if not comma or words[at + comma] != "," or not is_list or "by" in words[at : at + comma]:
+        if not comma or words[at + comma] != "," or not is_list or _AFTER_TABLES.intersection(words[at : at + comma]):
             return
         at += comma + 1
 

@@ -34,6 +34,7 @@ _TYPES = ("class_declaration", "protocol_declaration")
 _KINDS = {"protocol": "interface", "enum": "enum"}
 _NAMES = {"init_declaration": CONSTRUCTOR, "deinit_declaration": "deinit", "subscript_declaration": SUBSCRIPT}
 _MOST_VARIADIC = 8
+_FROM_ENVIRONMENT = re.compile(r"@Environment\((\w+)\.self\)")
 _TEST = re.compile(r"@(?:Testing\.)?Test\b")
 
 
@@ -42,7 +43,6 @@ class SwiftDeclarations(SwiftStatements):
         super().__init__(out)
         self._extended: dict[str, Expr] = {}
         """By the key of an extension: a value of the type that it extends."""
-        self._imported: set[str] = set()
         self.handlers |= {
             **dict.fromkeys(_TYPES, self._type_declaration),
             **dict.fromkeys(
@@ -63,7 +63,7 @@ class SwiftDeclarations(SwiftStatements):
 
     def _import(self, node: Node) -> Expr:
         name = self.word(parts(node)[-1]).partition(".")[0]
-        self._imported.add(name)
+        self.imported.add(name)
         self.imports(node, f"swift:{name}/")
         return UNKNOWN
 
@@ -208,6 +208,8 @@ class SwiftDeclarations(SwiftStatements):
         def declared() -> Expr:
             self.value(modifiers)
             value = self.value(given.get("type_annotation"))
+            if value == UNKNOWN and modifiers and (found := _FROM_ENVIRONMENT.search(self.word(modifiers))):
+                value = (INSTANCE, self.type_named(found[1]), ())
             if source := given.get("value"):
                 self.want(source, value)
             if observers := given.get("willset_didset_block"):
@@ -258,9 +260,9 @@ class SwiftDeclarations(SwiftStatements):
 
     def _is_test(self, function: Node, name: str, modifiers: Node | None, is_public: bool) -> bool:
         """A class may extend `XCTestCase` through any other, so it is the import that tells."""
-        if "Testing" in self._imported and any(_TEST.match(self.word(each)) for each in parts(modifiers)):
+        if "Testing" in self.imported and any(_TEST.match(self.word(each)) for each in parts(modifiers)):
             return True
-        if "XCTest" not in self._imported or not (name.startswith("test") and is_public and self.scope.holder):
+        if "XCTest" not in self.imported or not (name.startswith("test") and is_public and self.scope.holder):
             return False
         is_static = any(self.word(each) in ("static", "class") for each in (*parts(modifiers), *function.children[:2]))
         return not (is_static or self.scope.is_function or child(function, "parameter"))

@@ -38,6 +38,8 @@ _OPERATIONS = frozenset(
         *("nil_coalescing", "range", "open_start_range", "ternary", "try", "await"),
     )
 ) | {"bitwise_operation"}
+_VIEWS = ("List", "Group", "Section", "Table", "Menu", "Form", "Tab")
+"""Those of SwiftUI that a project's models are often named like."""
 _SHORTHAND = ("$0", "$1", "$2")
 _MOST_ELEMENTS = 4
 
@@ -52,6 +54,7 @@ class SwiftExpressions(SwiftTypes):
         super().__init__(out)
         self._wanted: dict[int, Expr] = {}
         """By where an implicit member starts: the type that it belongs to."""
+        self.imported: set[str] = set()
         self.handlers |= {
             **dict.fromkeys(_STRINGS, lambda node: self.children(node) and builtin("String")),
             **dict.fromkeys(("try_expression", "await_expression", "directly_assignable_expression"), self.last_value),
@@ -127,6 +130,10 @@ class SwiftExpressions(SwiftTypes):
             return (CLASS_OF, self.this())
         if local := self.local(name):
             return local
+        if name.startswith("$") and not name[1:].isdecimal():  # a binding has the members of its property
+            name = name[1:]
+            if local := self.local(name):
+                return local
         if name[:1].isupper():
             return self.mention(node, self.type_named(name))
         return self.mention(node, (FIRST, self.unqualified(name), self.unqualified(overload(name, None))))
@@ -177,6 +184,8 @@ class SwiftExpressions(SwiftTypes):
             callee = self._method(receiver, self.word(place), count)
         elif kind == "user_type":
             place, callee, types = self.base(function)  # type: ignore[assignment]
+        elif name in _VIEWS and trailing and not self.out.is_bound(name) and "SwiftUI" in self.imported:
+            callee = UNKNOWN
         elif kind == "simple_identifier" and name != "Self":
             receiver = self.this()
             callee = self.local(name) or self._function(name, count)

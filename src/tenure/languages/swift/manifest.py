@@ -5,7 +5,7 @@ import re
 from tenure.model.manifest import Command, Dependency, EntryPoint, Folder, Manifest
 
 _NAME = "Package.swift"
-_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+"?)|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)')
+_COMMENT = re.compile(r'("(?>\\.|[^"\\\n])*+"?)|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)')
 _PACKAGE = re.compile(r'\.package\s*\(\s*(?:name:\s*"[^"]*"\s*,\s*)?(url|id|path):\s*"([^"]*)"\s*,?([^)]{0,200})')
 
 

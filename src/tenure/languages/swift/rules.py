@@ -13,13 +13,19 @@ from tenure.languages.swift.declarations import SwiftDeclarations
 from tenure.languages.walker.directives import parse_branches
 from tenure.languages.walker.rules import WalkedRules
 
+_EMPTY_ARGUMENT = re.compile(rb"\(\(\)\)(?<=\w\(\(\)\))")
+
 
 class SwiftRules(WalkedRules):
     # A version of 100000 is how a declaration says that it is not deprecated yet.
     deprecating = re.compile(rb'@available(?=\([^()"]*\bdeprecated\b(?!: *100000))')
 
-    def parse(self, source: bytes) -> Node:
-        return parse_branches(source, super().parse)
+    def parse_as_given(self, source: bytes) -> Node:
+        return parse_branches(source, super().parse_as_given)
+
+    def reworded(self, source: bytes) -> bytes:
+        """The grammar refuses the empty tuple as an argument, as in `.success(())`."""
+        return _EMPTY_ARGUMENT.sub(b"(0 )", source)
 
     def locate(self, specifier: str, importer: str, tree: Tree) -> Sequence[str]:
         if specifier == NAMESPACE:

@@ -30,7 +30,7 @@ USAGE = Usage(
     imports=lambda text: [Imported(module, name, name) for module, name in _IMPORT.findall(text)],
     may_import=re.compile(r"(?!)"),
     import_statement=_IMPORT,
-    not_code=re.compile(r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"{3}[\s\S]*?(?:"{3}|\Z)|"(?:\\.|[^"\\\n])*+"?'),
+    not_code=re.compile(r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"{3}[\s\S]*?(?:"{3}|\Z)|"(?>\\.|[^"\\\n])*+"?'),
     definition=re.compile(
         r"^(?:@?\w+ +){0,4}(?:class|struct|enum|protocol|actor|func|typealias|let|var) +(\w+)", re.MULTILINE
     ),

@@ -124,8 +124,10 @@ class Uses:
         return dict(found)
 
     def _of_symbol(self, symbol: Symbol, paths: Paths) -> Iterator[Use]:
-        leaf = symbol.name.rpartition(".")[2]
+        leaf, language = symbol.name.rpartition(".")[2], language_of(symbol.path)
         for edge in self._edges_into(symbol.id, paths):
+            if language and language.has_prototypes and edge.source.partition("::")[2] == symbol.name:
+                continue  # a definition refers to its prototype
             # An assignment that defines a member also mentions it.
             if edge.path != symbol.path or not symbol.first_line <= edge.line <= symbol.last_line:
                 word = self._word(edge, leaf) if paths is not None else leaf
@@ -318,7 +320,10 @@ class Uses:
         for use in called:
             by_line[use[:2]].append(use)
         sure = [use for group in by_line.values() for use in group if len(group) == 1 or use.word == leaf]
-        return sure + [use for use in found if use.kind == "calls"]
+        unmentioned = lines - by_line.keys()  # a call that picks among overloads is no plain mention
+        of_class = self._of_whole(id.rpartition(".")[0], paths) if unmentioned else ()
+        made = [use for use in of_class if use[:2] in unmentioned]
+        return sure + [use for use in (*found, *made) if use.kind == "calls"]
 
     def _calls(self, callers: Iterable[Use]) -> Iterator[tuple[Use, "Arguments"]]:
         for use in callers:

@@ -23,6 +23,7 @@ _REFUSES = re.compile(
 _LEAST_USERS = 2
 _LEAST_ADDED = rivals.Least(uses=2, commits=1)
 _LEAST_SHARE, _LEAST_SHARE_OF_ALL = 0.4, 0.1
+_NEXT_TO_NONE = 0.03
 _OTHERS_SHOWN = 2
 _ON_WORKING_ROUTES = 0.1
 _LEAST_IN_A_FOLDER, _NEARLY_ALL = 4, 0.9
@@ -39,6 +40,8 @@ def auth_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
     guarded = {user for way in ways for user in way.users}
     count, total, how = len(leader.users), len(handlers), f"{area.where} authenticate with `{leader.name}`"
     is_new = any(way.users for way in left)
+    if len(guarded) < _NEXT_TO_NONE * total and not is_new:
+        return  # the rest go some way that is not seen here, such as a framework's own
     text = f"New handlers{how}: {count:,} of {total:,} do" if is_new else f"{count:,} of {total:,} handlers{how}"
     others = sorted((way for way in (*ways, *roles) if way not in (leader, *left)), key=lambda way: -len(way.users))
     apart = (way for way in others if way in roles or len(way.users.keys() - leader.users.keys()) > 1)

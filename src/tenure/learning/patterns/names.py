@@ -8,7 +8,7 @@ _HINT = re.compile(
     r"auth|jwt|token|log(?:ged)?_?in|signed_?in|user|session|guard|protect|bearer|key|admin|role|perm|princ|ident|secur"
     r"|scope|staff|cred|access|requires?_?client"
 )
-_DOTTED = re.compile(r"(?<![\w$.])[A-Za-z_$][\w$]*+(?:\??\.[A-Za-z_$][\w$]*+)*+")
+_DOTTED = re.compile(r"(?<![\w$.])[A-Za-z_$][\w$]*+(?>\??\.[A-Za-z_$][\w$]*+)*+")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -57,7 +57,8 @@ def meaning(name: str) -> Meaning | None:
         words = words - {"client"} | {"principal"}  # here it is a kind of caller, and no library's handle
     # `AuthedRequest` is a type, and `ApiBearerAuth` only documents.
     is_description = name[:1].isupper() and (listed[-1:] == ["request"] or listed[:1] + listed[-1:] == ["api", "auth"])
-    if name.isupper() or words & _OTHER or is_description:
+    is_for_guests = listed == ["redirect", "if", "authenticated"]
+    if name.isupper() or words & _OTHER or is_description or is_for_guests:
         return None
     is_role, is_auth, has_credential = bool(words & _ROLE), bool(words & _AUTH), bool(words & _CREDENTIAL)
     demands, reads = bool(words & _DEMANDS), bool(words & _READS)

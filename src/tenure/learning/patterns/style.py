@@ -32,17 +32,19 @@ def style_lessons(survey: Survey, area: Area) -> Iterator[Lesson]:
     yield from _file_names(survey, area)
     texts = {file.path: survey.text(file.path) for file in evenly(area.files, _FILES_READ)}
     files = "files" if len(texts) == len(area.files) else "sampled files"
+    language = area.language
+    # Elsewhere a capital has a meaning: it marks a component, or what is exported.
+    untold = ("",) if language.is_static and not language.embeds else ("", "PascalCase")
     functions = (
         (case, Place(path, symbol.line))
         for path in filter(texts.get, texts)
         for symbol in survey.graph.symbols_in(path)
-        if symbol.kind in ("function", "method")
-        and (case := _case(symbol.name.rpartition(".")[2])) not in ("", "PascalCase")
+        if symbol.kind in ("function", "method") and (case := _case(symbol.name.rpartition(".")[2])) not in untold
     )
     for topic, saying, noun, cases in (
         ("naming.functions", "Functions{} are named in {}", f"long names in {len(texts):,} {files}", functions),
         ("format.indent", "Code{} is indented with {}", files, _indents(texts)),
-        ("format.quotes", "Strings{} take {} quotes", files, _quotes(texts)),
+        ("format.quotes", "Strings{} take {} quotes", files, () if language.is_static else _quotes(texts)),
         ("format.semicolons", "Statements{} end {} a semicolon", files, _semicolons(area, texts)),
     ):
         # Any file that an agent opens shows these, so they wait to be asked for.

@@ -11,7 +11,7 @@ from tenure.model.errors import ProjectError
 _MOST_DEPTH = 32
 _LONGEST_VALUE = 200
 _COMMENT_OR_STRING = re.compile(r"""("[^"\n]*"|'[^'\n]*')|/\*.*?(?:\*/|\Z)|(?<![:(\w])//[^\n]*""", re.DOTALL)
-_PIECE = re.compile(r"""((?:"[^"\n]*"|'[^'\n]*'|[^{};])*+)([{};]|\Z)""")
+_PIECE = re.compile(r"""((?>"[^"\n]*"|'[^'\n]*'|[^{};])*+)([{};]|\Z)""")
 _CUSTOM_PROPERTY = re.compile(r"\s*(--[\w-]+)\s*:(.*?)(?:!important\s*+)?", re.DOTALL)
 _GLOBAL = re.compile(r"(?i)(?::where\()?(?::root|:host|html|body)\)?|@theme(?: [\w ]+)?")
 _ALIAS = re.compile(r"\{([^{}]+)\}")

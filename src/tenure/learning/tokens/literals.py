@@ -43,7 +43,7 @@ _COLOR_ROLES = [
 ]
 _TAKES_COLOR = re.compile(r"color|background|border|outline|shadow|fill|stroke|^bg|tint")
 _DECLARATION = re.compile(r"""(?<![\w$@-])([$@]?[\w-]{1,60})["']?[ \t]*:[ \t]*""")
-_CSS_VALUE = re.compile(r"(?:[^;{}\n]|(?<=[,(:])\s*\n){0,500}+(?![{])")
+_CSS_VALUE = re.compile(r"(?>[^;{}\n]|(?<=[,(:])\s*\n){0,500}+(?![{])")
 _SCRIPT_VALUE = re.compile(
     r""""([^"\n]{0,300})"|'([^'\n]{0,300})'|`([^`\n]{0,300})`|((?:\([^()\n]{0,80}\)|[^;,{}"'`\n]){0,300})"""
 )

@@ -26,7 +26,7 @@ def read_class(walker: JvmWalker, annotations: Sequence[Annotation]) -> None:
 def read_method(walker: JvmWalker, annotations: Sequence[Annotation]) -> None:
     """Call it in the method's scope."""
     holder, key = walker.scope.holder, walker.scope.key
-    if holder is None or holder.key in walker.clients:
+    if holder is None or holder.key in walker.clients or named(annotations, "ExceptionHandler"):
         return
     path = _jax_rs(walker, annotations, "Path")
     if route := named(annotations, *_MAPPINGS):

@@ -23,7 +23,7 @@ _SHARED_TABLE = "<shared table>"
 _READS = "find|read|get|query|search|stream|count|exists"
 _DERIVED = re.compile(rf"(?:(?P<reads>{_READS})|save|delete|remove)(?![a-z])")
 _INHERITED = re.compile(
-    r"(?P<reads>find(?:All|One|By|(?:All)?ById)|get(?:One|(?:Reference)?ById)|count|exists(?:ById)?)"
+    r"(?P<reads>find(?:All|One|By|(?:All)?ById|ByIdOrNull)|get(?:One|(?:Reference)?ById)|count|exists(?:ById)?)"
     r"|save(?:All)?(?:AndFlush)?|delete(?:All)?(?:ById)?(?:InBatch)?"
 )
 _MANAGED = {"find": "reads", "getReference": "reads", "persist": "writes", "merge": "writes", "remove": "writes"}
@@ -93,9 +93,9 @@ def _access(walker: JvmWalker, place: Node, kind: str, model: Expr) -> None:
 
 
 def _table_name(walker: JvmWalker, node: Node) -> Expr:
-    """As in SQL, only a quoted name keeps its case."""
+    """Only a quoted name keeps its case. Spring Boot puts that of a JPA entity in snake case, even if it is stated."""
     name = walker.constant(node)
     if name[0] != TEXT:
         return name
     bare = name[1].strip('"`[]')
-    return (TEXT, bare if bare != name[1] else bare.lower())
+    return (TEXT, bare if bare != name[1] else snake_case(bare) if walker.mentions(b".persistence") else bare.lower())

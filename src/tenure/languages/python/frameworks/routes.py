@@ -30,6 +30,8 @@ def decorated(decorator: Call, function: Expr) -> None:
     """A function under `@app.get("/x")`, or under one that limits its methods."""
     if decorator.name in ("require_http_methods", "api_view"):
         decorator.mark(marks.only_methods(_methods(decorator.written(0, "request_method_list"))))
+    elif decorator.name == "action" and decorator.origin().startswith("rest_framework"):
+        _add_action(decorator, function)
     elif decorator.receiver != UNKNOWN and decorator.name in (*_VERBS, "route", "api_route", "websocket"):
         methods: tuple[str, ...] = (decorator.name.upper(),)
         if decorator.name.endswith("route"):
@@ -40,6 +42,16 @@ def decorated(decorator: Call, function: Expr) -> None:
         path = decorator.text(0, "path" if decorator.written(0, "path") else "rule")
         needed = _dependencies(decorator)
         decorator.mark(marks.route(decorator.receiver, methods, path, function, middleware=needed, is_sure=is_sure))
+
+
+def _add_action(decorator: Call, method: Expr) -> None:
+    """A viewset's `@action(detail=True)`."""
+    holder, _, name = method[1].rpartition(".")
+    detail, stated = decorator.written(1, "detail"), string_value(decorator.written(2, "url_path"))
+    start = "/{pk}" if detail and detail.type == "true" else ""
+    suffix = f"{start}/{_without_regex((TEXT, stated or name))[1]}/"
+    for verb in _methods(decorator.written(0, "methods")):
+        decorator.walker.out.bind(f"{holder}.{marks.ACTIONS}", (TEXT, (name, verb, suffix)))
 
 
 def injected(default: Expr) -> Expr:
