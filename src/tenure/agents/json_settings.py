@@ -13,7 +13,7 @@ Keys = Sequence[str | int]
 _BYTE_ORDER_MARK = "\ufeff"
 _BETWEEN = re.compile(r"[\s,:]*")
 # Neither an open string nor an open comment can fail to match, so no text is scanned twice.
-_STRING = r'"(?:[^"\\\r\n]|\\.)*+"?'
+_STRING = r'"(?>[^"\\\r\n]|\\.)*+"?'
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?\*/)|/\*[\s\S]*")
 _STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
 _REST_OF_LINE = re.compile(r"[ \t]*(?=[\r\n])")

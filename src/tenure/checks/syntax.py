@@ -48,7 +48,7 @@ _SHALLOW = 10_000
 """Characters that cannot nest deeply enough to overflow the stack, when a repeated variable compares two nodes."""
 
 _VARIABLE = re.compile(r"\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*")
-_QUOTED = re.compile(r"""\\.|(["'`])(?:\\.|(?!\1).)*+\1""")
+_QUOTED = re.compile(r"""\\.|(["'`])(?>\\.|(?!\1).)*+\1""")
 # A pattern may be the head or a clause of something. In one of these places it must be whole, and match itself.
 _PLACES = (
     "%s",

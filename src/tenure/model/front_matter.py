@@ -4,7 +4,7 @@ import re
 
 # A text may also open with a rule, so the first line that is neither blank nor a comment must name a setting.
 _FRONT_MATTER = re.compile(
-    r"\s*+---[ \t]*\n(?=(?:#.*\n|\n){0,20}+(?:[\w-]+ ?:|---))((?:.*\n){0,2000}?)(?:---|\.\.\.)[ \t]*(?=\n|\Z)"
+    r"\s*+---[ \t]*\n(?=(?>#.*\n|\n){0,20}+(?:[\w-]+ ?:|---))((?:.*\n){0,2000}?)(?:---|\.\.\.)[ \t]*(?=\n|\Z)"
 )
 
 

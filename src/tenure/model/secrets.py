@@ -16,7 +16,7 @@ _NO_PLACEHOLDER = r"(?![$<{*\[])"
 _CUT = r"(?<=…)$"
 _QUOTED = (
     rf"""(?P<quote>\\?["']){_NO_PLACEHOLDER}(?![\s,)])"""
-    rf"((?:(?!(?P=quote))(?:\\.|[^\n\\])){{4,}}+)(?:(?P=quote)|{_CUT})"
+    rf"((?>(?!(?P=quote))(?:\\.|[^\n\\])){{4,}}+)(?:(?P=quote)|{_CUT})"
 )
 # What code may have between a name and its text: a type, or the sign that the text is a variable's default.
 _TYPE = r"(?:\??: {0,3}[\w&][\w&'.|<>\[\]? ]{0,40}?| string|\[\w{0,20}\])"

@@ -19,7 +19,7 @@ _FOR_CODE = re.compile(
     r"(?i)\b(?:where|implement\w*|defin(?:ed|es|ition)|(?:which|what) (?:function|method|class|file|module|code))\b"
 )
 _FOR_TESTS = re.compile(r"(?i)\b(?:tested|tests? (?:for|that|of|cases?|cover\w*)|(?:we|which|what) tests?)\b|\btest_")
-_DOTTED = re.compile(r"(?:\w++(?:\.|::|#))*+\w++")
+_DOTTED = re.compile(r"(?>\w++(?:\.|::|#))*+\w++")
 
 
 class Query:

@@ -13,7 +13,7 @@ from tenure.server.errors import TooLargeError, TooSlowError
 from tenure.server.settings import BODY_PATIENCE, DEEPEST_NESTING, MOST_VALUES
 
 # The closing quote is optional, or a text that lacks it would be scanned again from each escaped quote.
-_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+_STRING = re.compile(r'"[^"\\]*+(?>\\.[^"\\]*+)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[][{}]")
 
 

@@ -25,7 +25,7 @@ _SHOWS_FILES = ("cat", "sed", "head", "tail", "nl", "bat", "less", "type", "get-
 # Cursor does not say which server a tool belongs to.
 _OWN_TOOLS = "brief explore traverse find_path impact_analysis remember recall revise search check generate_snapshot"
 # Alone on its line, since what another program printed is not to be kept.
-_OWN_COMMAND = r"""(?:cd \S+ && )?(?:\w+ run |\S+ -m |\S*/)?tenure ((?:"[^"]*"|'[^']*'|2>&1|[^"';&\n])++)"""
+_OWN_COMMAND = r"""(?:cd \S+ && )?(?:\w+ run |\S+ -m |\S*/)?tenure ((?>"[^"]*"|'[^']*'|2>&1|[^"';&\n])++)"""
 _MOST_FILES = 100
 _LONGEST_PARSED = 5_000
 

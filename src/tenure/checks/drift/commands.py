@@ -56,7 +56,7 @@ _RUNNERS = (
         "make target",
         re.compile(r"(?:GNUm|[Mm])akefile|.*\.mk"),
         _targets("make"),
-        re.compile(rf"(?P<sure>make) (?:-[Cf] \S+ |-j ?\d* |-\w+ |\w+=\S+ )*+{_NAME}"),
+        re.compile(rf"(?P<sure>make) (?>-[Cf] \S+ |-j ?\d* |-\w+ |\w+=\S+ )*+{_NAME}"),
     ),
     _Runner(
         "just recipe", re.compile(r"\.?[Jj]ustfile|.*\.just"), _targets("just"), re.compile(rf"(?P<sure>just) {_NAME}")
