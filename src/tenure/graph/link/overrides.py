@@ -15,15 +15,20 @@ _Fitting = dict[tuple[Definition, Definition], bool]
 
 def overrides(names: Names, cls: Definition, fits: Fits) -> Iterator[tuple[str, Target]]:
     """Each method of a class that overrides another, with that one."""
-    above = [known for known in names.after(cls, cls) if known.unit.is_file]
-    above = [] if cls.unit.language.embeds else above
+    if not (methods := cls.methods()):
+        return
+    language = cls.unit.language
+    above = [] if language.embeds else [known for known in names.after(cls, cls) if known.unit.is_file]
+    has_protocols = language.embeds or not language.is_static  # any other compiler makes a class name its interfaces
     fitting: _Fitting = {}
-    joined = _joined(names, cls) if cls.methods() else {}
-    for name in cls.methods():
-        inherited = _inherited(names, cls, above, name, fits) if above else []
+    joined = _joined(names, cls)
+    for name in methods:
+        found = _inherited(names, cls, above, name, fits) if above else []
         for others in joined.get(name, ()):
-            inherited += _inherited(names, cls, list(others), name, fits)
-        for holder, _, (_, symbol, _) in (*inherited, *_asked_for(names, cls, name, fitting)):
+            found += _inherited(names, cls, list(others), name, fits)
+        if has_protocols:
+            found += _asked_for(names, cls, name, fitting)
+        for holder, _, (_, symbol, _) in found:
             if symbol and (own := cls.unit.entry(f"{cls.key}.{name}")) and own[1]:
                 yield own[1], (holder.unit.path, symbol)
 
@@ -41,7 +46,9 @@ def fitted(names: Names, cls: Definition) -> set[Target]:
 def _inherited(names: Names, cls: Definition, ancestors: list[Definition], name: str, fits: Fits) -> list[Member]:
     """With several bases there may be several, but none that another of them already overrides."""
     above = [(base, key, entry) for base in ancestors if (entry := base.unit.entry(key := f"{base.key}.{name}"))]
-    if above and (own := cls.unit.entry(key := f"{cls.key}.{name}")):
+    if not above:
+        return above
+    if own := cls.unit.entry(key := f"{cls.key}.{name}"):
         above = [member for member in above if fits((cls, key, own), member)]
     return [member for member in above if not any(_is_below(names, other[0], member[0]) for other in above)]
 
