@@ -58,3 +58,24 @@ def test_computed_parts_of_a_path_are_holes(repo, path):
     source, expected = CASES[path]
     routes = Tenure(repo.write({path: source}).root).routes().routes
     assert {f"{each.method} {each.route}" for each in routes} == expected
+
+
+SPRING = '@RestController class Files { @GetMapping("%s") void show() {} }'
+ASP_NET = 'var app = WebApplication.Create(); app.MapGet("%s", () => 1);'
+HONO = "import { Hono } from 'hono'\nconst app = new Hono()\napp.get('%s', (c) => c)"
+EXPRESS = "import express from 'express'\nconst app = express()\napp.get('%s', (req, res) => res)"
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "served"),
+    [
+        ("Files.java", SPRING % "/files/{name:[^/]+}/raw", "/files/{name}/raw"),
+        ("Files.java", SPRING % "/{name:[a-z]+}-{year:[0-9]{4}}.jar", "/{name}-{year}.jar"),
+        ("Program.cs", ASP_NET % "/on/{day:regex(^[0-9]{{2}}/[0-9]{{2}}$)}/{id:int}", "/on/{day}/{id}"),
+        ("app.ts", HONO % "/files/:name{[^/]{1,9}}/:id{[0-9]+}", "/files/{name}/{id}"),
+        ("app.ts", EXPRESS % "/files/:name([^/]+)/:from([0-9]+)-:to([0-9]+)", "/files/{name}/{from}-{to}"),
+        ("app.ts", EXPRESS % "/files/:name([(a-z]+)/raw", "/files/{name}/raw"),
+    ],
+)
+def test_a_constraint_is_left_out_whatever_it_holds(repo, path, source, served):
+    assert [each.route for each in Tenure(repo.write({path: source}).root).routes().routes] == [served]

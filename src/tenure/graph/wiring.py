@@ -15,8 +15,13 @@ Wired = tuple[str, tuple[str, str], tuple[str, str], int]
 _LABELS = ("prefix", "guard", "mount", "route", "methods", "table", "described", "request")
 _MAX_PREFIXES = 64
 _MAX_MOUNTS_DEEP = 16
+# A constraint may hold a slash, so it ends where its brackets pair up. If they never do, it ends with its segment.
+_IN_BRACES = r"(?:(?:\\.|[^\\{}]|\{(?:[^{}]|\{[^{}]*\})*\})*|[^/]*)"
+_IN_PARENTHESES = r"(?:(?:\\.|[^\\()]|\((?:[^()]|\([^()]*\))*\))*|[^/]*)"
 _PARAMETER = re.compile(
-    r"<(?:[^<>]*:)?(\w+)>|\{\*{0,2}(\w+)(?:[:=?][^/]*)?\}|(?<![\w}]):(\w+)(?:\{[^/]*\}|\([^/]*\))?[?*+]?"
+    r"<(?:[^<>]*:)?(\w+)>"
+    rf"|\{{\*{{0,2}}(\w+)(?:[:=?]{_IN_BRACES})?\}}"
+    rf"|(?<![\w}}]):(\w+)(?:\{{{_IN_BRACES}\}}|\({_IN_PARENTHESES}\))?[?*+]?"
 )
 _RANK = {"model": 3, "create": 2, "use": 1}
 
