@@ -120,6 +120,35 @@ def test_the_nearest_template_and_area_hide_those_above(repo):
     assert routes(repo, source) == {("GET /z/b", "ListController.Get"), ("POST /z/b/add", "ListController.Add")}
 
 
+def test_accept_verbs_names_the_methods_and_may_give_the_template(repo):
+    source = """
+        [Route("lines")] public class LinesController : ControllerBase {
+            [AcceptVerbs("put", "POST", Route = "get", Name = "delete")] public void Save() {}
+            [AcceptVerbs("GET", "HEAD"), Route("all")] public void All() {}
+        }
+        public class HomeController : Controller {
+            [AcceptVerbs(HttpVerbs.Get | HttpVerbs.Post)] public ActionResult Find() => null;
+        }
+    """
+    assert routes(repo, source) == {
+        ("PUT /lines/get", "LinesController.Save"),
+        ("POST /lines/get", "LinesController.Save"),
+        ("GET /lines/all", "LinesController.All"),
+        ("HEAD /lines/all", "LinesController.All"),
+        ("GET /Home/Find", "HomeController.Find"),
+        ("POST /Home/Find", "HomeController.Find"),
+    }
+
+
+def test_a_class_that_is_no_controller_serves_nothing_and_nor_do_its_subclasses(repo):
+    source = """
+        [Route("[controller]")] public class OpenController : ControllerBase { [HttpGet] public void All() {} }
+        [NonController] public class ShutController : OpenController { [HttpPost("/add")] public void Add() {} }
+        public class HeirController : ShutController { [HttpPut("one")] public void Put() {} }
+    """
+    assert routes(repo, source) == {("GET /Open", "OpenController.All")}
+
+
 def test_an_action_is_served_by_each_controller_that_inherits_it(repo):
     source = """
         public abstract class Crud<T> : ControllerBase {

@@ -22,6 +22,8 @@ from tenure.model.summary import DECLARES, DEFINITION, MEMBER, PLACED, REPLACED,
 
 _ATTRIBUTES = {f"Http{verb}": verb.upper() for verb in VERBS}
 _PREFIX, _AREA, _FORM = "<route>", "<area>", "<route form>"
+_NO_CONTROLLER = "<no controller>"
+"""A member of the classes that `[NonController]` rules out. Its text takes the place of their routers."""
 _WITH_TEMPLATE, _WITHOUT = "<actions>", "<bare actions>"
 """The members that hold the routers of a class's actions."""
 _NONE, _PLAIN, _BY_ACTION, _OTHER = "none", "plain", "by action", "other"
@@ -31,6 +33,7 @@ _EXTENDED = "controller:"
 _MOST_PREFIXES = 4
 _CONVENTION = (TEXT, "[area]/[controller]/[action]")
 _NAMES_VERB = re.compile(f"(?:{'|'.join(VERBS)})(?![a-z])")
+_IS_VERB = re.compile(rf"(?i)\b(?:{'|'.join(VERBS)})\b")
 _BUILT_IN = ("ApiController", "Area", "Authorize", "AllowAnonymous", "Produces", "ProducesResponseType", "Obsolete")
 _RESULT = re.compile(r"(?:Action|View|Json|Content|File|Redirect)Result\b")
 
@@ -56,6 +59,8 @@ def controller(
             walker.later(lambda key=key, node=node: walker.out.bind(key, walker.value(node)))  # type: ignore[misc]
             if member == _PREFIX:
                 _hiding(walker, f"{_FORM}{at or ''}", (TEXT, _form(walker.word(node))))
+    if named(annotations, "NonController"):
+        _hiding(walker, _NO_CONTROLLER, (TEXT, _NONE))
     base = walker.word(bases[0].place) if bases else ""
     if base in ("", "Controller", "ControllerBase"):
         return
@@ -132,7 +137,7 @@ def _inherit(walker: Declarations, place: Node) -> None:
             (_NONE, _WITH_TEMPLATE, marks.NO_TEXT, False),
             (_NONE, _WITHOUT, _CONVENTION, True),
         ):
-            actions = _only_if(form, wanted, (MEMBER, walker.above(), member))
+            actions = _if_controller(walker, _only_if(form, wanted, (MEMBER, walker.above(), member)))
             text = _filled(walker, text, marks.NO_TEXT)
             mark(walker, place, marks.mount(router, actions, text, replaces=not has_name))
 
@@ -146,10 +151,11 @@ def action(walker: Declarations, method: Action, is_abstract: bool) -> None:
     place, annotations, returns = method.place, method.annotations, method.returns
     if not annotations and not walker.scope.owner.endswith("Controller"):
         return
-    verbs = [each for each in annotations if each.name in _ATTRIBUTES]
+    verbs = [each for each in annotations if each.name in _ATTRIBUTES or each.name == "AcceptVerbs"]
+    limits = [(each.place, *_accepted(walker, each)) for each in verbs]
     # A verb with a template is a route of its own. One without limits the routes that `[Route]` gives.
-    routes = [([_ATTRIBUTES[each.name]], each.place, node) for each in verbs for node in each.given(0, "template")]
-    bare = [_ATTRIBUTES[each.name] for each in verbs if not each.given(0, "template")]
+    routes = [(methods, at, node) for at, methods, given in limits for node in given]
+    bare = [method for _, methods, given in limits if not given for method in methods]
     stated = [(bare, each.place, node) for each in annotations if each.name == "Route" for node in each.given(0)]
     own = [(found[0], each) for each in annotations if (found := _NAMES_VERB.search(each.name)) and each not in verbs]
     # An override with no route of its own has that of the method which it overrides.
@@ -168,6 +174,14 @@ def action(walker: Declarations, method: Action, is_abstract: bool) -> None:
         router, path = _placed(walker, each.place, templates.template_of(walker, each), name, is_abstract)
         kind = first(templates.if_kind(walker, each, verb, (TEXT, verb)), (TEXT, _OTHER))
         mark(walker, each.place, marks.route(_only_if(kind, verb, router), (verb.upper(),), path, method.handler))
+
+
+def _accepted(walker: Declarations, verb: Annotation) -> tuple[list[str], Sequence[Node]]:
+    """The HTTP methods that an attribute names, and its template if it has one."""
+    if verb.name in _ATTRIBUTES:
+        return [_ATTRIBUTES[verb.name]], verb.given(0, "template")
+    listed = [node for slot, nodes in verb.arguments.items() if slot not in ("Route", "Name") for node in nodes]
+    return [name.upper() for node in listed for name in _IS_VERB.findall(walker.word(node))], verb.given("Route")
 
 
 def _placed(
@@ -192,4 +206,9 @@ def _placed(
 
 def _if_served(walker: Declarations, router: Expr, is_abstract: bool) -> Expr:
     """The router of an abstract class that nothing mounts would be served at the root."""
+    router = _if_controller(walker, router)
     return first((PLACED, walker.scope.owner.rpartition(".")[2]), router) if is_abstract else router
+
+
+def _if_controller(walker: Declarations, routers: Expr) -> Expr:
+    return first((MEMBER, (DEFINITION, walker.scope.key), _NO_CONTROLLER), routers)
