@@ -134,3 +134,26 @@ def test_a_router_in_a_local_keeps_its_prefix(repo, made, nested):
     """
     repo.write({"Cargo.toml": FILES["Cargo.toml"], "src/main.rs": code})
     assert [each.route for each in Tenure(repo.root).routes().routes] == ["/items/a"]
+
+
+def test_a_router_that_is_assigned_takes_the_later_routes(repo):
+    code = """
+        use axum::{middleware::from_fn, routing::get, Router};
+        async fn show() {}
+        async fn auth() {}
+        fn api(debug: bool) -> Router {
+            let mut app = Router::new().route("/items", get(show));
+            if debug { app = app.route("/debug", get(show)); }
+            app = app.layer(from_fn(auth));
+            app = Router::new().nest("/v1", app);
+            app = app.route("/health", get(show));
+            app
+        }
+        fn app() -> Router { Router::new().nest("/api", api(true)) }
+    """
+    repo.write({"Cargo.toml": FILES["Cargo.toml"], "src/main.rs": code})
+    with open_graph(find_project(repo.root)) as graph:
+        edges = [edge for edge, _, _ in graph.all_edges() if edge.source.startswith("route:")]
+    guarded = {"route:GET /api/v1/items", "route:GET /api/v1/debug"}
+    assert {edge.source for edge in edges} == {*guarded, "route:GET /api/health"}
+    assert {edge.source for edge in edges if edge.target == "src/main.rs::auth"} == guarded

@@ -19,6 +19,7 @@ from tenure.model.summary import (
     MEMBER,
     NAME,
     PRIMITIVE,
+    ROUTER,
     TEXT,
     UNKNOWN,
     Expr,
@@ -68,6 +69,7 @@ class RustExpressions(RustPaths):
             **dict.fromkeys(("if_expression", "while_expression"), self._conditional),
             **dict.fromkeys(("let_declaration", "let_condition"), self._let),
             **dict.fromkeys(("scoped_identifier", "generic_function"), self._named),
+            "assignment_expression": self._assignment,
             "identifier": self._name,
             "self": lambda node: self.own_type(),
             "block": self._block,
@@ -272,6 +274,15 @@ class RustExpressions(RustPaths):
         self.bind_pattern(node.child_by_field_name("pattern"), (ELEMENT, self.field(node, "value")))
         self.field(node, "body")
         self.unwind(mark)
+        return UNKNOWN
+
+    def _assignment(self, node: Node) -> Expr:
+        """After `app = Router::new().nest("/v1", app)`, routes go on the outer router."""
+        left = node.child_by_field_name("left")
+        self.value(left)
+        value = self.field(node, "right")
+        if value[0] == ROUTER and left and self.local(name := self.word(left)):
+            self.let(name, value)
         return UNKNOWN
 
     def _let(self, node: Node) -> Expr:
