@@ -40,6 +40,7 @@ GO = Language(
             "a function that is passed or stored is a reference, and calling the field or parameter does not reach it",
             "calls through an outside interface, such as `io.Writer`",
             "methods of an interface that has no name",
+            "a router that is handed to a helper which mounts it is listed without that prefix",
             "imports in a project with no go.mod",
             "the deprecation of a whole package, or of a group of constants",
             "reflection, cgo and assembly",
