@@ -156,7 +156,6 @@ class Language:
     """In lower case. A file that holds none of them deprecates nothing, and is not parsed."""
     has_namespaces: bool = False
     """Whether files find each other's names without importing each other. A use then counts as an import."""
-    projects: Callable[[], ProjectRules] | None = None
     file_name_suffix: str = ""
     """A name that ends so may stand for a file of a namespace, which `Rules.submodule` finds."""
     has_parts: bool = False
@@ -190,3 +189,5 @@ class Language:
     """Set if its migrations and patterns can be learned."""
     support: Support | None = None
     """The conformance suite asks every registered language for it."""
+    projects: Callable[[], ProjectRules] | None = None
+    """Set if a file sees only the projects that its own refers to."""

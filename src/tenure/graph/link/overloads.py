@@ -100,7 +100,8 @@ class Overloads:
         if len({value.origin.symbol for value in tied}) > 1 or len({*map(self._names.projects.of, files)}) < len(files):
             return NOTHING
         types = [self._parameter_classes(value.origin) for value in tied]
-        nearest = [file for file, near in files.items() if near == max(files.values())]
+        best = max(files.values())
+        nearest = [file for file, near in files.items() if near == best]
         if len(nearest) > 1 or any(each != types[0] for each in types):
             return NOTHING
         return frozenset([value for value in tied if value.origin.unit is nearest[0]])

@@ -24,7 +24,7 @@ _ATTRIBUTES = {f"Http{verb}": verb.upper() for verb in VERBS}
 _PREFIX, _AREA, _FORM = "<route>", "<area>", "<route form>"
 _NO_CONTROLLER = "<no controller>"
 """A member of the classes that `[NonController]` rules out. Its text takes the place of their routers."""
-_WITH_TEMPLATE, _WITHOUT = "<actions>", "<bare actions>"
+_WITH_TEMPLATE, _WITHOUT = "<actions with templates>", "<bare actions>"
 """The members that hold the routers of a class's actions."""
 _NONE, _PLAIN, _BY_ACTION, _OTHER = "none", "plain", "by action", "other"
 """The forms of a class's template: where it has `[action]`."""

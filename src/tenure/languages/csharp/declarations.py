@@ -9,7 +9,7 @@ from tree_sitter import Node
 from tenure.languages.builder import Builder, child, parts
 from tenure.languages.csharp import CONSTRUCTOR, aspnet, controllers, entities, identity, mediator, templates
 from tenure.languages.csharp.expressions import INDEXER
-from tenure.languages.csharp.names import NESTED, STRING, generic
+from tenure.languages.csharp.names import NESTED, STRING, by_slot, generic
 from tenure.languages.csharp.projects import namespace
 from tenure.languages.csharp.statements import CSharpStatements, initial
 from tenure.languages.walker.annotations import Annotation
@@ -28,7 +28,6 @@ from tenure.model.summary import (
     TEXT,
     UNKNOWN,
     Expr,
-    Slot,
     Summary,
     builtin,
     either,
@@ -109,10 +108,7 @@ class CSharpDeclarations(CSharpStatements):
         return found, modifiers, start
 
     def _annotation(self, node: Node) -> Annotation:
-        arguments: dict[Slot, Sequence[Node]] = {}
-        for at, each in enumerate(parts(child(node, "attribute_argument_list"))):
-            name = each.child_by_field_name("name")
-            arguments[self.word(name) if name else at] = each.children[-1:]
+        arguments = by_slot(self, child(node, "attribute_argument_list"))
         return Annotation(self.word(node.children[0]).rpartition(".")[2].removesuffix("Attribute"), node, arguments)
 
     def _annotate(self, annotations: Sequence[Annotation]) -> None:

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from tenure.languages.builder import parts
+from tenure.languages.csharp.names import by_slot
 from tenure.languages.walker.annotations import mark
 from tenure.languages.walker.declarations import Declarations
 from tenure.model import marks
@@ -14,11 +14,7 @@ def step(walker: Declarations, place: Node, listed: Node | None) -> None:
     """Call it for each of the STEPS. Those of `Down` only undo the others."""
     if not walker.scope.owner.endswith(".Up"):
         return
-    given: dict[str | int, Node] = {}
-    for at, each in enumerate(parts(listed)):
-        keyword = each.child_by_field_name("name")
-        if each.children:
-            given[walker.word(keyword) if keyword else at] = each.children[-1]
+    given = {slot: node for slot, nodes in by_slot(walker, listed).items() for node in nodes}
     name, table, renamed = walker.word(place), given.get("name") or given.get(0), given.get("newName") or given.get(2)
     if name == "RenameTable":  # with no new name, it only moves to another schema
         events = [(table, "drop"), (renamed, "create")] if renamed else []

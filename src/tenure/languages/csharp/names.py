@@ -23,6 +23,7 @@ from tenure.model.summary import (
     TEXT,
     UNKNOWN,
     Expr,
+    Slot,
     Summary,
     builtin,
 )
@@ -42,6 +43,15 @@ _KNOWN_TO_THE_LINKER = ("Iterable", "Awaitable")
 def generic(name: str, count: int) -> str:
     """`Result` and `Result<T>` are two types."""
     return f"{name}{ARITY}{count}" if count and name not in _KNOWN_TO_THE_LINKER else name
+
+
+def by_slot(walker: Declarations, listed: Node | None) -> dict[Slot, list[Node]]:
+    """The arguments of a call or an attribute, by keyword or position. Each is one node, or none in broken code."""
+    found: dict[Slot, list[Node]] = {}
+    for at, each in enumerate(parts(listed)):
+        keyword = each.child_by_field_name("name")
+        found[walker.word(keyword) if keyword else at] = each.children[-1:]
+    return found
 
 
 class CSharpNames(Declarations):

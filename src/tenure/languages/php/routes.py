@@ -60,7 +60,8 @@ class PhpRoutes(PhpMiddleware):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self._group: Group | None = None
-        self._routers: dict[bool, Expr] = {}
+        self._prefixed: set[Expr] = set()
+        """The file's routers whose prefix has been marked."""
         if b"Route::" in self.source:
             self._arrow = self.handlers["arrow_function"]
             self.handlers["expression_statement"] = lambda node: self._routing(node, node.children[0], self.children)
@@ -124,10 +125,11 @@ class PhpRoutes(PhpMiddleware):
         )
 
     def _file_router(self, place: Node, is_exempt: bool) -> Expr:
-        if is_exempt not in self._routers:
-            router = self._routers[is_exempt] = _router_of(THIS_FILE, is_exempt)
+        router = _router_of(THIS_FILE, is_exempt)
+        if router not in self._prefixed:
+            self._prefixed.add(router)
             mark(self, place, marks.prefix(router, (PLACED, FILE_PREFIX)))
-        return self._routers[is_exempt]
+        return router
 
     def _mount(self, node: Node, group: Group) -> None:
         if specifier := self.required(node):
