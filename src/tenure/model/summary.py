@@ -36,6 +36,8 @@ from typing import Any, Final, NamedTuple
 Expr = tuple[Any, ...]
 Slot = int | str
 """An argument's position or keyword."""
+Meanings = tuple[str | Expr, ...]
+"""What the name after a dot may be, where there are extension functions: see ON."""
 
 NAME: Final = 1
 """(NAME, key): an entry of this file; failing that, a name from a star import, or a built-in."""
@@ -90,8 +92,14 @@ SHARED: Final = 25
 """(SHARED, name): what the files of any language hold under the key `shared name`."""
 REPLACED: Final = 50
 """(REPLACED, text, string, text): the first constant, with the second wherever it has the string."""
+ON: Final = 41
+"""(ON, receiver, meanings): FIRST of the meanings, in which a string is a member of the receiver. A call of this passes
+the receiver as EXTENDED, whatever stands there."""
 PICKED: Final = 40
 """(PICKED, call): only as a use. The callee, less the overloads that do not suit the arguments."""
+
+CHAINED: Final = frozenset([CALL, MEMBER, FIRST])
+"""The linker evaluates these once in a file's uses, however many of them hold the same one."""
 
 UNKNOWN: Final[Expr] = (EITHER,)
 PRIMITIVE: Final[Expr] = (TEXT, "")
@@ -233,6 +241,11 @@ def either(*options: Expr) -> Expr:
 def options(expr: Expr) -> Expr:
     """The options of an EITHER, or else the expression alone."""
     return expr[1:] if expr[0] == EITHER else (expr,)
+
+
+def spelled_out(receiver: Expr, meanings: Meanings) -> Expr:
+    """What ON is short for."""
+    return (FIRST, *[(MEMBER, receiver, each) if isinstance(each, str) else each for each in meanings])
 
 
 def call(callee: Expr, *arguments: Expr) -> Expr:

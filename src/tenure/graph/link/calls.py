@@ -21,7 +21,7 @@ from tenure.graph.link.values import (
     free_in,
     union,
 )
-from tenure.model.summary import DEFINITION, IS_ALIAS, IS_TUPLE, MAX_ARGUMENTS, Expr, Slot
+from tenure.model.summary import DEFINITION, EXTENDED, IS_ALIAS, IS_TUPLE, MAX_ARGUMENTS, ON, Expr, Slot
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
@@ -80,7 +80,12 @@ def slots_in(call: Expr) -> tuple[Slot, ...]:
 
 
 def written_in(call: Expr, slot: Slot) -> Expr:
-    written: Expr = call[2][slot] if isinstance(slot, int) else dict(call[3][:MAX_ARGUMENTS])[slot]
+    if isinstance(slot, int):
+        written: Expr = call[2][slot]
+    elif slot == EXTENDED and call[1][0] == ON:
+        written = call[1][1]
+    else:
+        written = dict(call[3][:MAX_ARGUMENTS])[slot]
     return written
 
 

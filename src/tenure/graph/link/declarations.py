@@ -14,35 +14,13 @@ from tenure.model.summary import ARITY, DEFINITION, IS_ALIAS, IS_CLASS, IS_PROPE
 OTHER, PROPERTY, PLAIN_FUNCTION = range(3)
 
 Roles = dict[Target, int]
-
-
-class Declared:
-    """The answer to one question, while it is gathered and after."""
-
-    __slots__ = ("kind", "loose", "roles", "unit")
-
-    def __init__(self, unit: Unit, kind: str) -> None:
-        self.unit = unit
-        self.kind = kind
-        self.roles: Roles = {}
-        self.loose: Loose = []
+Declared = tuple[Roles, Loose]
 
 
 class Declarations:
     def __init__(self, inference: Inference) -> None:
         self._inference = inference
         self._names = inference.names
-
-    def member(self, unit: Unit, receivers: Values, name: str, kind: str) -> Declared:
-        declared = Declared(unit, kind)
-        declared.roles = self._members(receivers, name, declared)
-        return declared
-
-    def placed(self, unit: Unit, targets: Values, kind: str) -> Declared:
-        """`targets` is what `Names` found."""
-        declared = Declared(unit, kind)
-        declared.roles = self._places(targets, declared)
-        return declared
 
     def counting(self, unit: Unit, found: tuple[Member, ...]) -> Roles:
         """Of a member's declarations along a lineage, those that a use means."""
@@ -51,8 +29,10 @@ class Declarations:
         twins = self._names.twins(found, unit)
         return {target: role for twin in twins or found[:1] for target, role in _first_declared([twin]).items()}
 
-    def _places(self, targets: Values, declared: Declared) -> Roles:
+    def placed(self, unit: Unit, targets: Values, kind: str) -> Declared:
+        """`targets` is what `Names` found."""
         roles: Roles = {}
+        loose: Loose = []
         for target in targets:
             if target.kind == PLACE and target.origin.is_file:
                 if (entry := target.origin.entry(target.name))[1]:
@@ -61,43 +41,46 @@ class Declarations:
                     roles |= held_roles(self._inference.held(target.origin, target.name))
             elif target.kind == WHOLE_MEMBER:
                 whole = frozenset([value for value in self._inference.whole(target.origin) if value.kind != MODULE])
-                roles |= self._members(whole, target.name, declared)
-        return roles
+                _add(roles, loose, self.member(unit, whole, target.name, kind))
+        return roles, loose
 
-    def _members(self, receivers: Values, name: str, declared: Declared) -> Roles:
+    def member(self, unit: Unit, receivers: Values, name: str, kind: str) -> Declared:
         members = self._inference.members
         holders: list[Value] = []
         for receiver in receivers:
             holders += members.holders(receiver)
         roles: Roles = {}
+        loose: Loose = []
         lacking = []
         is_built_in = False
         for holder in holders:
             if holder.kind == MODULE:
                 exported = self._names.exported(holder.origin, name)
-                roles |= self._places(exported, declared)
+                _add(roles, loose, self.placed(unit, exported, kind))
                 lacking += [] if exported else [holder.origin.path]
             elif holder.kind == FUNCTION:
                 entry = holder.origin.unit.entry(f"{holder.origin.key}.{name}")
                 if entry and entry[1] and holder.origin.unit.is_file:
                     roles[holder.origin.unit.path, entry[1]] = OTHER
+            elif holder.kind not in (OBJECT, CLASS, ABOVE):
+                continue
             elif found := members.declared(holder, name):
-                roles |= self.counting(declared.unit, found) or self._passed_on(holder, name)
-                is_built_in = declared.unit.language.is_static
+                roles |= self.counting(unit, found) or self._passed_on(holder, name)
+                is_built_in = unit.language.is_static
             elif models := members.queried(holder):
-                roles |= self._members(models, name, declared)
+                _add(roles, loose, self.member(unit, models, name, kind))
             elif found := members.below(holder, name):
                 for member in found:
                     roles |= _first_declared([member])
-            elif holder.kind in (OBJECT, CLASS, ABOVE) and holder.origin.unit.is_file and holder.origin.symbol:
+            elif holder.origin.unit.is_file and holder.origin.symbol:
                 lacking.append(f"{holder.origin.unit.path}::{holder.origin.symbol}")
         if not roles and not is_built_in:
             name = name.partition(ARITY)[0]
             for place in lacking:
-                declared.loose.append(("missing", name, place))
+                loose.append(("missing", name, place))
             if all(map(self._may_be_anything, holders)) and not name.startswith("__"):
-                declared.loose.append(("guess", name, declared.kind))
-        return roles
+                loose.append(("guess", name, kind))
+        return roles, loose
 
     def _passed_on(self, holder: Value, name: str) -> Roles:
         """What a member that is no symbol itself holds, as in `{ save }`."""
@@ -113,6 +96,11 @@ class Declarations:
 def held_roles(values: Values) -> Roles:
     """The functions and classes that something else holds."""
     return dict.fromkeys(symbols(values, FUNCTION, CLASS), OTHER)
+
+
+def _add(roles: Roles, loose: Loose, more: Declared) -> None:
+    roles |= more[0]
+    loose += more[1]
 
 
 def _first_declared(members: Iterable[Member]) -> Roles:

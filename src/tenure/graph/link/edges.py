@@ -5,16 +5,30 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tenure.graph.link.declarations import PLAIN_FUNCTION, PROPERTY, Declarations, Roles, held_roles
-from tenure.graph.link.inference import KNOWN, Inference
+from tenure.graph.link.inference import Inference
 from tenure.graph.link.marks import Marks, Resolved, Target, symbols, tables
 from tenure.graph.link.mentions import Edges, Loose, Mention, Mentions
 from tenure.graph.link.names import Names
 from tenure.graph.link.overrides import fitted, overrides
 from tenure.graph.link.units import Summaries, Unit, Units
-from tenure.graph.link.values import ABOVE, CLASS, CLASS_PLACEHOLDER, FUNCTION, MODULE, Value, Values, ValueTable
+from tenure.graph.link.values import ABOVE, CLASS, CLASS_PLACEHOLDER, FUNCTION, KNOWN, MODULE, Value, Values, ValueTable
 from tenure.model.graph import DELEGATES
 from tenure.model.marks import MARK
-from tenure.model.summary import ARITY, DEFINITION, EITHER, EXTENSION, FIRST, IMPORT, MEMBER, NAME, PICKED, Expr, Use
+from tenure.model.summary import (
+    ARITY,
+    DEFINITION,
+    EITHER,
+    EXTENSION,
+    FIRST,
+    IMPORT,
+    MEMBER,
+    NAME,
+    ON,
+    PICKED,
+    Expr,
+    Use,
+    spelled_out,
+)
 
 _MAX_REMEMBERED = 250_000
 
@@ -110,6 +124,8 @@ class _FileLinker:
 
     def _is_on_object(self, expr: Expr) -> bool:
         """Whether a member is taken from an object, which may be of any subclass, and not from `super` or a class."""
+        if expr[0] == ON:
+            expr = spelled_out(expr[1], expr[2])
         if expr[0] in (FIRST, EITHER):
             return any(self._is_on_object(option) for option in expr[1:] if self._declared(option, "calls")[0])
         return expr[0] == MEMBER and any(each.kind not in (ABOVE, CLASS) for each in self._mentions.values(expr[1]))
@@ -138,6 +154,9 @@ class _FileLinker:
         return edges
 
     def _narrowed(self, callee: Mention, callees: Values, plain: Edges) -> Edges:
+        narrowed = [("calls", target) for target in symbols(callees, FUNCTION)]
+        if narrowed == plain:
+            return plain
         # A property's accessors have no symbols, so the choice among them leaves the nearest declaration as it is.
         if callees and all(map(_is_accessor, callees | self._mentions.meaning(callee))):
             return plain
@@ -147,7 +166,7 @@ class _FileLinker:
         is_narrower = (callees and is_spread) or (is_built_in and callee.expr[0] == FIRST)
         if not is_narrower and callees == self._mentions.meaning(callee):
             return plain
-        return [("calls", target) for target in symbols(callees, FUNCTION)]
+        return narrowed
 
     def _mark(self, owner: str, line: int, mark: Expr) -> None:
         if mark[0] == "access" or (mark[0] == "table" and mark[2] == "model"):
@@ -191,8 +210,7 @@ class _FileLinker:
         """The symbols that an expression names, each with its role."""
         operator, unit = expr[0], self.unit
         if operator == MEMBER:
-            declared = self._declarations.member(unit, self._receivers(expr), expr[2], kind)
-            return declared.roles, declared.loose
+            return self._declarations.member(unit, self._receivers(expr), expr[2], kind)
         if operator == FIRST:
             return self._first_declared(expr, kind)
         if operator == NAME and "#" not in expr[1] and not expr[1].endswith(")"):
@@ -211,14 +229,13 @@ class _FileLinker:
             return roles, [one for _, loose in each for one in loose]
         else:
             return {}, []
-        declared = self._declarations.placed(unit, found, kind)
-        return declared.roles, declared.loose
+        return self._declarations.placed(unit, found, kind)
 
     def _first_declared(self, expr: Expr, kind: str) -> tuple[Roles, Loose]:
         tried: Loose = []
         for option in expr[1:]:
             roles, loose = self._declared(option, kind)
-            if roles or self._is_built_in_method(option):
+            if roles or (not loose and option[0] == MEMBER and self._is_built_in_method(option)):
                 return roles, []
             tried += loose
         if not self.unit.language.has_namespaces:
@@ -235,10 +252,10 @@ class _FileLinker:
         return receivers
 
     def _is_built_in_method(self, expr: Expr) -> bool:
-        if not (self.unit.language.is_static and expr[0] == MEMBER and ARITY in expr[2]):
+        if not (self.unit.language.is_static and ARITY in expr[2]):
             return False
         values = self.inference.members.of(self._receivers(expr), expr[2], self.unit)
-        return any(value.kind == FUNCTION for value in values)
+        return bool(values) and any(value.kind == FUNCTION for value in values)
 
     def _import(self, specifier: str, name: str) -> tuple[Edges, Loose]:
         modules = self.names.modules(self.unit, specifier)
@@ -249,10 +266,11 @@ class _FileLinker:
             return [], [("package", package, specifier)] if package else []
         found = self.names.imported(self.unit, specifier, name) if name else frozenset()
         submodules = [target.origin for target in found if target.kind == MODULE]
-        declared = self._declarations.placed(self.unit, found, "references")
+        roles, loose = self._declarations.placed(self.unit, found, "references")
         files = [(module.path, "") for module in submodules or modules if module.is_file]
-        loose = [("missing", name, modules[0].path)] if name and not found else declared.loose
-        return [("imports", target) for target in (*files, *declared.roles)], loose
+        if name and not found:
+            loose = [("missing", name, modules[0].path)]
+        return [("imports", target) for target in (*files, *roles)], loose
 
 
 def _is_accessor(value: Value) -> bool:

@@ -13,6 +13,7 @@ from tenure.graph.link.values import (
     ABOVE,
     CLASS,
     CLASS_PLACEHOLDER,
+    KNOWN,
     NOTHING,
     OBJECT,
     OUTSIDE,
@@ -29,10 +30,7 @@ from tenure.graph.link.values import (
     union,
 )
 from tenure.model import summary
-from tenure.model.summary import BUILTIN, IS_ALIAS, IS_CLOSURE, IS_TUPLE, SHARED_AS, WHOLE, Expr
-
-KNOWN = -1
-"""(KNOWN, values): what the linker puts in place of an expression that it has worked out. No summary has it."""
+from tenure.model.summary import BUILTIN, IS_ALIAS, IS_CLOSURE, IS_TUPLE, SHARED_AS, WHOLE, Expr, spelled_out
 
 FUEL = 8
 """How many fields, variables and results one inference may pass through."""
@@ -51,7 +49,7 @@ class Inference:
         self._held_at_cost = [
             self.memo.remembering(self._held, cost, NOTHING, is_guarded=not cost) for cost in range(3)
         ]
-        self._known_literal = self.memo.remembering(self._instance_of, 0, NOTHING)
+        self._known_literal = self.memo.remembering(self._literal, 0, NOTHING)
         self.members = Members(self)
         self.calls = Calls(self)
         self.callers = Callers(self)
@@ -67,6 +65,7 @@ class Inference:
             summary.DEFINITION: self._definition,
             summary.EITHER: lambda unit, expr: union([self.values(unit, option) for option in expr[1:]]),
             summary.FIRST: self._first,
+            summary.ON: self._on,
             summary.INSTANCE: self._instance,
             summary.CLASS_OF: lambda unit, expr: self.table.classes_of(self.values(unit, expr[1])),
             summary.SELF: lambda unit, expr: self.receiver(unit.definition(expr[1])),
@@ -129,15 +128,18 @@ class Inference:
 
     def instances(self, types: Values, arguments: list[Values]) -> Values:
         """The values of some classes, aliases or type variables."""
-        found = []
+        found = NOTHING
         for value in types:
             if value.kind == CLASS:
-                found.append(self._instances(value.origin, arguments))
+                values = self._instances(value.origin, arguments)
             elif value.kind in (PLACEHOLDER, CLASS_PLACEHOLDER):
-                found.append(self.table.make(PLACEHOLDER, None, value.name, value.given).alone)
+                values = self.table.make(PLACEHOLDER, None, value.name, value.given).alone
             elif value.kind == OUTSIDE and "()" not in value.name:
-                found.append(self.table.make(OUTSIDE, None, f"{value.name}()").alone)
-        return union(found)
+                values = self.table.make(OUTSIDE, None, f"{value.name}()").alone
+            else:
+                continue
+            found = found | values if found else values
+        return found
 
     def _instances(self, definition: Definition, arguments: list[Values]) -> Values:
         variables = definition.shape.type_parameters
@@ -159,8 +161,9 @@ class Inference:
 
     def limited(self, values: Values) -> Values:
         """The values, or if they are many something wider that covers them, or nothing."""
-        if len(values) > _FEW_VALUES:
-            values = self._merged(values)
+        if len(values) <= _FEW_VALUES:
+            return values
+        values = self._merged(values)
         if len(values) > _MAX_VALUES:
             values = frozenset([self._widened(value) for value in values])
         return values if len(values) <= _MAX_VALUES else NOTHING
@@ -197,7 +200,8 @@ class Inference:
         return self.table.make(OUTSIDE, None, key).alone if unit.language.is_static else NOTHING
 
     def _member(self, unit: Unit, expr: Expr) -> Values:
-        return self.members.of(self.values(unit, expr[1]), expr[2], unit)
+        _, written, name = expr
+        return self.members.of(written[1] if written[0] == KNOWN else self.values(unit, written), name, unit)
 
     def callees(self, unit: Unit, call: Expr, arguments: Arguments) -> Values:
         if unit.language.is_static:
@@ -219,24 +223,29 @@ class Inference:
     def _first(self, unit: Unit, expr: Expr) -> Values:
         assumed = NOTHING
         for option in expr[1:]:
-            values = self.values(unit, option)
+            values = self._operators[option[0]](unit, option)
             if values and (not unit.language.is_static or is_known(values)):
                 return values
             assumed = assumed or values
         return assumed
 
-    def _instance(self, unit: Unit, expr: Expr) -> Values:
-        if expr[1][0] == BUILTIN and not expr[2]:  # such as the type of each literal
-            return self._known_literal(self.names.prelude(unit), expr)
-        return self._instance_of(unit, expr)
+    def _on(self, unit: Unit, expr: Expr) -> Values:
+        return self._first(unit, spelled_out((KNOWN, self.values(unit, expr[1])), expr[2]))
 
-    def _instance_of(self, unit: Unit, expr: Expr) -> Values:
-        types = self.values(unit, expr[1])
-        if expr[2] and unit.language.embeds:  # an outside container may hand out the project's objects
+    def _instance(self, unit: Unit, expr: Expr) -> Values:
+        _, written, arguments = expr
+        if written[0] == BUILTIN and not arguments:  # such as the type of each literal
+            return self._known_literal(self.names.prelude(unit), written)
+        types = self._operators[written[0]](unit, written)
+        if arguments and unit.language.embeds:  # an outside container may hand out the project's objects
             types = frozenset([value for value in types if value.kind != OUTSIDE])
-        is_generic = expr[2] and any(value.kind == CLASS and value.origin.shape.type_parameters for value in types)
-        arguments = [self.limited(self.values(unit, argument)) for argument in expr[2]] if is_generic else []
-        return self.instances(types, arguments)
+        for value in types if arguments else ():
+            if value.kind == CLASS and value.origin.shape.type_parameters:
+                return self.instances(types, [self.limited(self.values(unit, each)) for each in arguments])
+        return self.instances(types, [])
+
+    def _literal(self, prelude: Unit, cls: Expr) -> Values:
+        return self.instances(self.values(prelude, cls), [])
 
     def _super(self, unit: Unit, expr: Expr) -> Values:
         holder = unit.definition(expr[1])

@@ -57,6 +57,12 @@ def of_posting(key: str, in_tests: bool) -> int:
     return crc32(key.encode(), _POSTING_SEEDS[in_tests])
 
 
+def of_postings(key: str) -> tuple[int, int]:
+    """Outside tests, and in them."""
+    encoded = key.encode()
+    return crc32(encoded, _POSTING_SEEDS[False]), crc32(encoded, _POSTING_SEEDS[True])
+
+
 def endings(path: str) -> set[str]:
     parts = path.rsplit("/", 2)
     return {parts[-1], "/".join(parts[-2:])}

@@ -177,8 +177,11 @@ def tables(names: Values) -> list[Target]:
 
 def symbols(values: Iterable[Value], *kinds: int) -> list[Target]:
     """The project's symbols among some functions and classes."""
-    named = [value.origin for value in values if value.kind in kinds]
-    return sorted({(origin.unit.path, origin.symbol) for origin in named if origin.symbol and origin.unit.is_file})
+    found = set()
+    for value in values:
+        if value.kind in kinds and value.origin.symbol and value.origin.unit.is_file:
+            found.add((value.origin.unit.path, value.origin.symbol))
+    return sorted(found)
 
 
 def _is_own_class(value: Value) -> bool:

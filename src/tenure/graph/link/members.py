@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
 
 _MAX_BELOW = 4
+_HAVE_LINEAGE = (OBJECT, CLASS, ABOVE)
 
 
 class Members:
@@ -67,8 +68,13 @@ class Members:
 
     def holders(self, receiver: Value) -> list[Value]:
         """The objects, classes and modules in which a value's members are looked for."""
+        if receiver.kind == OBJECT:
+            return [receiver]
         if receiver.kind == PLACEHOLDER:
-            return [holder for bound in receiver.bound for holder in self.holders(bound)]
+            found = []
+            for bound in receiver.bound:
+                found += self.holders(bound)
+            return found
         if receiver.kind == CLASS_PLACEHOLDER:
             return list(self._table.classes_of(receiver.bound))
         if receiver.kind == FUNCTION and receiver.origin.shape.decorators:
@@ -152,30 +158,36 @@ class Members:
         return union(found)
 
     def _member(self, receiver: Value, name: str) -> Values:
-        found = []
+        found = NOTHING
         for holder in self.holders(receiver):
             if holder.kind == MODULE:
-                found.append(self._inference.load(self._names.exported(holder.origin, name)))
+                values = self._inference.load(self._names.exported(holder.origin, name))
             elif holder.kind == FUNCTION:
-                found.append(self._inference.held(holder.origin.unit, f"{holder.origin.key}.{name}"))
-            elif values := self._inherit(receiver, holder, name):
-                found.append(values)
-            elif models := self.queried(holder):
-                found.append(self.of(models, name))
-            elif (holder.kind != ABOVE and receiver.name == RECEIVER) or not self.declared(holder, name):
-                found += [self.read(receiver, holder, member) for member in self.below(holder, name)]
-        return self._inference.limited(union(found))
+                values = self._inference.held(holder.origin.unit, f"{holder.origin.key}.{name}")
+            elif holder.kind in _HAVE_LINEAGE:
+                values = self._inherit(receiver, holder, name)
+            else:
+                continue
+            found = found | values if found else values
+        return self._inference.limited(found)
 
     def _inherit(self, receiver: Value, holder: Value, name: str) -> Values:
-        found = NOTHING
-        for member in self.declared(holder, name):
+        found, declared = NOTHING, self.declared(holder, name)
+        for member in declared:
             values = self.read(receiver, holder, member)
             found = found | values if found else values
             _, symbol, shape = member[2]
             # A field that is only ever None, or only appended to, leaves the question to the classes above.
             if shape is not None or (found and symbol):
                 break
-        return found
+        if found:
+            return found
+        if models := self.queried(holder):
+            return self.of(models, name)
+        may_be_below = not declared or (holder.kind != ABOVE and receiver.name == RECEIVER)
+        if may_be_below and (below := self.below(holder, name)):
+            return union([self.read(receiver, holder, member) for member in below])
+        return NOTHING
 
     def read(self, receiver: Value, holder: Value, member: Member) -> Values:
         owner, key, (written, _, _) = member

@@ -9,7 +9,7 @@ Going from a parameter to the callers is a hop. Hops are counted apart, because 
 """
 
 from collections.abc import Callable, Hashable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Final, ParamSpec, TypeVar
 
 Question = ParamSpec("Question")
 Answer = TypeVar("Answer")
@@ -32,20 +32,23 @@ class Recorder:
     __slots__ = ("_bundles", "lookups")
 
     def __init__(self) -> None:
-        self.lookups: list[int] = []
+        self.lookups: Final[list[int]] = []
         self._bundles: list[tuple[tuple[int, ...], list[int]]] = []
         """All that each holds, and the bundles among that."""
 
-    def bundle(self, lookups: list[int]) -> tuple[int, ...]:
-        distinct = tuple(set(lookups))
-        if len(distinct) <= _SMALL:
-            return distinct
-        self._bundles.append((distinct, [each for each in distinct if each < 0]))
-        return (-len(self._bundles),)
+    def bundle(self, start: int) -> tuple[int, ...]:
+        """Shorten the lookups from `start` on, and give what is left of them."""
+        distinct = tuple(set(self.lookups[start:]))
+        if len(distinct) > _SMALL:
+            self._bundles.append((distinct, [each for each in distinct if each < 0]))
+            distinct = (-len(self._bundles),)
+        self.lookups[start:] = distinct
+        return distinct
 
     def take(self) -> set[int]:
         """All the lookups since the last time, out of their bundles."""
-        found, self.lookups = set(self.lookups), []
+        found = set(self.lookups)
+        self.lookups.clear()
         numbers = [each for each in found if each < 0]
         met = set(numbers)
         for number in numbers:
@@ -85,7 +88,7 @@ class Memo:
 
         No summary should hold a circle that costs nothing. With `is_guarded`, one that does gives `nothing` too.
         """
-        recorder = self._recorder
+        recorder, lookups = self._recorder, self._recorder.lookups
         call: Callable[..., Answer] = work
         whole: dict[Hashable, Trail] = {}
         cut_short: dict[Hashable, Trail] = {}
@@ -97,12 +100,11 @@ class Memo:
             if cut_short:
                 trail = cut_short.get((question, hops))
                 if (trail is not None and trail[1] <= fuel) or (trail := cut_short.get((question, hops, fuel))):
+                    lookups.extend(trail[3])
                     return trail
             if fuel < cost:
                 return ran_out
-            outer, fuel_needed, hops_needed = recorder.lookups, self._fuel_needed, self._hops_needed
-            lookups: list[int] = []
-            recorder.lookups = lookups
+            start, fuel_needed, hops_needed = len(lookups), self._fuel_needed, self._hops_needed
             self._fuel = fuel - cost
             self._fuel_needed = self._hops_needed = 0
             if is_guarded:
@@ -111,7 +113,7 @@ class Memo:
             answer = call(subject) if detail is None else call(subject, detail)
             if is_guarded:
                 del cut_short[underway]
-            rests_on = tuple(lookups) if len(lookups) <= _SMALL else recorder.bundle(lookups)
+            rests_on = tuple(lookups[start:]) if len(lookups) - start <= _SMALL else recorder.bundle(start)
             trail = answer, self._fuel_needed + cost, self._hops_needed, rests_on
             if trail[1] > fuel:
                 cut_short[question, hops, fuel] = trail
@@ -119,7 +121,6 @@ class Memo:
                 cut_short[question, hops] = trail
             else:
                 whole[question] = trail
-            recorder.lookups = outer
             self._fuel, self._fuel_needed, self._hops_needed = fuel, fuel_needed, hops_needed
             return trail
 
@@ -128,7 +129,8 @@ class Memo:
             answer, fuel, hops, rests_on = whole.get(question, _UNASKED)
             if fuel > self._fuel or hops > self._hops:
                 answer, fuel, hops, rests_on = work_out(question, subject, detail)
-            recorder.lookups += rests_on
+            elif rests_on:
+                lookups.extend(rests_on)
             if fuel > self._fuel_needed:
                 self._fuel_needed = fuel
             if hops > self._hops_needed:

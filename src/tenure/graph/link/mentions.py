@@ -8,11 +8,11 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from tenure.graph.link.calls import Arguments, slots_in, written_in
-from tenure.graph.link.inference import KNOWN, Inference
+from tenure.graph.link.inference import Inference
 from tenure.graph.link.marks import Target
 from tenure.graph.link.units import Unit
-from tenure.graph.link.values import NOTHING, Values
-from tenure.model.summary import CALL, FIRST, MEMBER, NAME, Expr, Slot
+from tenure.graph.link.values import KNOWN, NOTHING, Values, is_known
+from tenure.model.summary import CALL, CHAINED, FIRST, MEMBER, NAME, ON, Expr, Slot, spelled_out
 
 Subject = TypeVar("Subject")
 
@@ -20,9 +20,6 @@ Edges = list[tuple[str, Target]]
 Loose = list[tuple[str, str, str]]
 """A kind, a name and a detail. `guess`: a member of an unknown receiver, with the kind of use. `missing`: a name that
 is not where it was looked for, with that place. `package`: an outside package, with the specifier."""
-
-
-_CHAINED = frozenset([CALL, MEMBER, FIRST])
 
 
 class Mention:
@@ -46,6 +43,7 @@ class Mentions:
         # Hashing a long chain at each of its links would take the square of its length. The uses keep it alive.
         self._mentions_by_id: dict[int, Mention] = {}
         self._values: dict[int | Expr, Values] = {}
+        self._callees: dict[int, Values] = {}
         self._decisions: dict[Hashable, Any] = {}
 
     def of(self, expr: Expr) -> Mention:
@@ -54,6 +52,10 @@ class Mentions:
             key: Any = self.values(expr[1]), expr[2]
             if (mention := self._mentions.get(key)) is None:
                 mention = self._mentions[key] = Mention((MEMBER, (KNOWN, key[0]), key[1]))
+        elif operator == ON:
+            key = self.values(expr[1]), expr[2]
+            if (mention := self._mentions.get(key)) is None:
+                mention = self._mentions[key] = Mention(self._reduced(spelled_out(expr[1], expr[2])))
         elif operator != FIRST:
             if (mention := self._mentions.get(expr)) is None:
                 mention = self._mentions[expr] = Mention(expr)
@@ -66,13 +68,15 @@ class Mentions:
     def values(self, expr: Expr) -> Values:
         """`expr` is part of one of the file's uses."""
         operator = expr[0]
-        key = id(expr) if operator in _CHAINED else expr
+        key = id(expr) if operator in CHAINED else expr
         values = self._values.get(key)
         if values is None:
             if operator == CALL:
                 values = self._result(expr)
-            elif operator in _CHAINED:
+            elif operator == MEMBER:
                 values = self.meaning(self.of(expr))
+            elif operator == FIRST:
+                values = self._first(expr)
             elif operator == NAME and "#" in (name := expr[1]) and "##" not in name and name[-5:] != "#type":
                 values = self._local(expr)
             else:
@@ -89,7 +93,19 @@ class Mentions:
 
     def callees(self, callee: Mention, call: Expr) -> Values:
         """Those of the overloads that suit the arguments."""
-        return self._decided(self._overloads, callee, call)
+        callees = self._callees.get(id(call))
+        if callees is None:
+            callees = self._callees[id(call)] = self._decided(self._overloads, callee, call)
+        return callees
+
+    def _first(self, expr: Expr) -> Values:
+        assumed = NOTHING
+        for option in expr[1:]:
+            values = self.values(option)
+            if values and (not self.unit.language.is_static or is_known(values)):
+                return values
+            assumed = assumed or values
+        return assumed
 
     def _local(self, read: Expr) -> Values:
         """What it was assigned is nearly always a use too, whose decisions then serve twice."""
@@ -122,7 +138,9 @@ class Mentions:
 
     def _decided(self, work: Callable[[Subject, Arguments], Values], subject: Subject, call: Expr) -> Values:
         """An answer about one call holds for any other that agrees in the arguments which it asked for."""
-        key: Hashable = (subject, slots_in(call), call[4]) if call[3] or call[4] else (subject, len(call[2]))
+        _, _, positional, keywords, types = call
+        named = keywords[0][0] if len(keywords) == 1 else keywords and slots_in(call)
+        key: Hashable = subject, len(positional), named, types
         known: Values | _Fork | None = self._decisions.get(key)
         while isinstance(known, _Fork):
             known = known.ways.get(self.values(written_in(call, known.slot)))

@@ -177,9 +177,10 @@ class Names:
             return NOTHING
         found = None if entry[1] or entry[2] or "#" in key or key[-1:] == ")" else self.static(unit, entry[0])
         # Reading a local is free, so a circle through one must still pay for this entry.
-        if found is None or any("#" in value.name for value in found if value.kind == PLACE):
-            return self.table.place(unit, key).alone
-        return found
+        for value in found or ():
+            if value.kind == PLACE and "#" in value.name:
+                found = None
+        return self.table.make(PLACE, unit, key).alone if found is None else found
 
     def _exported(self, module: Unit, name: str) -> Values:
         if module.language.has_namespaces and not module.is_file:
@@ -204,7 +205,7 @@ class Names:
             return NOTHING
         if name.startswith(EXTENSION):
             seen = self.projects.usable(unit, self._known_extensions(self._known_namespaces(unit), name))
-            return frozenset([value for value in seen if unit.is_test or not value.origin.is_test])
+            return seen if unit.is_test or not seen else frozenset([each for each in seen if not each.origin.is_test])
         inner = around = NOTHING
         # A file may see dozens of namespaces, and most of the names that it seeks there are in one or none.
         homes = self._homes(unit.language, name)
@@ -251,10 +252,11 @@ class Names:
         if module.is_file or not module.language.has_namespaces:
             return found
         found = self.projects.usable(unit, found)
-        if not found or (
-            len(found) == 1 and (unit.is_test or not any(each.kind == PLACE and each.origin.is_test for each in found))
-        ):
+        if not found:
             return found
+        if len(found) == 1:
+            [only] = found
+            return found if unit.is_test or only.kind != PLACE or not only.origin.is_test else NOTHING
         ranked = {
             value: nearness(unit, value.origin) if value.kind == PLACE else 0
             for value in found

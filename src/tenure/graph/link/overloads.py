@@ -3,7 +3,7 @@
 Types are only partly known, so each pairing has a cost. The cheapest function wins, and then the nearest class.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from tenure.graph.link.calls import Arguments, parameter_at
@@ -13,6 +13,7 @@ from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import (
     CLASS,
     FUNCTION,
+    KNOWN,
     NOTHING,
     OBJECT,
     OUTSIDE,
@@ -22,7 +23,20 @@ from tenure.graph.link.values import (
     is_known,
     union,
 )
-from tenure.model.summary import ARITY, DEFINITION, EXTENDED, FIRST, IS_FOR_OUTSIDE, MEMBER, Expr, Slot, options
+from tenure.model.summary import (
+    ARITY,
+    DEFINITION,
+    EXTENDED,
+    EXTENSION,
+    FIRST,
+    IS_FOR_OUTSIDE,
+    MEMBER,
+    ON,
+    Expr,
+    Slot,
+    options,
+    spelled_out,
+)
 
 if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
@@ -32,20 +46,32 @@ _POSSIBLE, _ANYTHING, _UNLIKELY, _SPREAD, _IMPOSSIBLE = 50, 60, 70, 100, 100_000
 _TOP = "Object"
 """The prelude's class that every value has."""
 
-_Call = tuple[Collection[Value], tuple[Slot, ...]]
-"""The functions that a call may mean, and the slots that it fills."""
+_NO_ARGUMENTS = ((), (EXTENDED,))
 
 
 class _Contest:
-    """The methods that a call may mean, where the types of its arguments must decide."""
+    """The functions that a call may mean, where the types of its arguments must decide."""
 
-    __slots__ = ("call", "is_open", "taken")
+    __slots__ = ("functions", "is_open", "slots", "taken")
 
-    def __init__(self, call: _Call, is_open: bool) -> None:
-        self.call = call
-        self.taken = _taken(*call)
+    def __init__(self, functions: Collection[Value], slots: tuple[Slot, ...], is_open: bool = False) -> None:
+        self.functions = functions
+        self.slots = slots
+        self.taken: list[Slot] = []
+        """The slots that any of the functions takes."""
+        for slot in slots:
+            for each in functions:
+                if parameter_at(each, each.origin, slot)[0]:
+                    self.taken.append(slot)
+                    break
         self.is_open = is_open
         """Whether there may be more."""
+
+    def given(self, arguments: Arguments) -> tuple[Values, ...]:
+        given = []
+        for slot in self.taken:
+            given.append(arguments.at(slot))
+        return tuple(given)
 
 
 class Overloads:
@@ -58,18 +84,20 @@ class Overloads:
         self._known_whole = memo.remembering(self._is_whole, 0, False)
         self._known_contest = memo.remembering(self._contest, 0, NOTHING)
         self._known_winners = memo.remembering(self._winners, 0, NOTHING)
-        self._known_extensions = memo.remembering(self._extensions, 0, NOTHING)
-        self._known_taken = memo.remembering(_taken, 0, [])
-        self._known_cheapest = memo.remembering(self._priced, 0, ([], 0))
+        self._known_extends = memo.remembering(_extends, 0, False)
+        self._known_suited = memo.remembering(self._suited, 0, NOTHING)
+        self._known_cheapest = memo.remembering(self._cheapest, 0, NOTHING)
         self._known_cost = memo.remembering(self._slot_cost, 0, _POSSIBLE)
 
     def callees(self, unit: Unit, callee: Expr, arguments: Arguments) -> Values:
         """What a call runs. No part of `callee` is evaluated twice, which along a chain would double at each link."""
+        if callee[0] == ON:
+            callee = spelled_out((KNOWN, arguments.at(EXTENDED)), callee[2])
         assumed = NOTHING
         for option in callee[1:] if callee[0] == FIRST else (callee,):
             if option[0] == MEMBER and ARITY in option[2]:
                 values = NOTHING
-                for receiver in self._inference.values(unit, option[1]):
+                for receiver in option[1][1] if option[1][0] == KNOWN else self._inference.values(unit, option[1]):
                     found = self._methods(unit, receiver, option[2], arguments)
                     values = values | found if values else found
             elif option[0] == FIRST:
@@ -83,16 +111,34 @@ class Overloads:
 
     def _functions(self, unit: Unit, values: Values, arguments: Arguments) -> Values:
         is_extension = EXTENDED in arguments.slots
-        if len(values) + is_extension < 2 or not all(value.kind == FUNCTION for value in values):
+        if len(values) + is_extension < 2:
             return values
-        if is_extension:
-            values = self._known_extensions((values, arguments.slots), self._given(values, (EXTENDED,), arguments))
-        count = len(arguments.slots) - is_extension
-        functions = frozenset([value for value in values if value.origin.signature.required <= count]) or values
-        cheapest, _ = self._cheapest(functions, arguments) if len(functions) > 1 else (functions, 0)
-        if is_extension and len({value.origin.unit for value in cheapest}) > 1:
+        for value in values:
+            if value.kind != FUNCTION:
+                return values
+        receiver = arguments.at(EXTENDED) if is_extension and self._known_extends(values) else NOTHING
+        contest = self._known_suited((values, arguments.slots), receiver)
+        if not isinstance(contest, _Contest):
+            return contest
+        cheapest = self._known_cheapest(contest, contest.given(arguments))
+        if is_extension and len(cheapest) > 1 and len({value.origin.unit for value in cheapest}) > 1:
             return self._nearest_copy(unit, cheapest)
-        return frozenset(cheapest)
+        return cheapest
+
+    def _suited(self, call: tuple[Values, tuple[Slot, ...]], receiver: Values) -> Values | _Contest:
+        """The functions that suit the receiver, the keywords and the number of the arguments."""
+        functions: Collection[Value]
+        functions, slots = call
+        if is_extension := EXTENDED in slots:
+            functions = [each for each in functions if self._known_cost(each, (EXTENDED, receiver)) < _IMPOSSIBLE]
+            functions = _taking_keywords(functions, slots)
+        if len(functions) > 1:
+            count = len(slots) - is_extension
+            functions = [each for each in functions if each.origin.signature.required <= count] or functions
+        return _Contest(functions, slots) if len(functions) > 1 else frozenset(functions)
+
+    def _cheapest(self, contest: _Contest, given: tuple[Values, ...]) -> Values:
+        return frozenset(self._priced(contest, given)[0])
 
     def _nearest_copy(self, unit: Unit, tied: Collection[Value]) -> Values:
         """Several projects may each have the same extension in a class of one name. Any other tie has no winner."""
@@ -144,71 +190,59 @@ class Overloads:
             contest = self._known_contest((receiver, name), arguments.slots)
             if not isinstance(contest, _Contest):
                 return contest
-            given = []
-            for slot in contest.taken:
-                given.append(arguments.at(slot))
-            if (winners := self._known_winners(contest, tuple(given))) or contest.is_open:
+            if (winners := self._known_winners(contest, contest.given(arguments))) or contest.is_open:
                 return winners
         return self._inference.members.of(receiver.alone, name, unit)
 
     def _winners(self, contest: _Contest, given: tuple[Values, ...]) -> Values:
-        found, cost = self._priced(contest.call, given)
-        if cost >= _IMPOSSIBLE:
-            return NOTHING
-        nearest = _class_of(found[0].origin)
-        return union([each.alone for each in found if _class_of(each.origin) == nearest])
+        found, cost = self._priced(contest, given)
+        return _nearest(found) if cost < _IMPOSSIBLE else NOTHING
 
     def _contest(self, method: tuple[Value, str], slots: tuple[Slot, ...]) -> Values | _Contest:
         """What a call runs, if its slots settle that."""
         rivals, is_open = self._known_rivals(method[0], method[1])
-        if rivals and not (rivals := tuple(rival for rival in rivals if _takes_keywords(rival, slots))):
-            return NOTHING
-        if len(rivals) == 1 and any(isinstance(slot, str) and slot[0] != "_" and slot != EXTENDED for slot in slots):
-            return rivals[0].alone  # the names have settled it, and types are dearer to work out
         is_open = is_open or EXTENDED in slots
+        if rivals and slots in _NO_ARGUMENTS and len(rivals) + is_open > 1 and not method[1].startswith(EXTENSION):
+            return _nearest(rivals)
+        if rivals and not (rivals := _taking_keywords(rivals, slots)):
+            return NOTHING
+        for slot in slots if len(rivals) == 1 else ():
+            if isinstance(slot, str) and slot[0] != "_" and slot != EXTENDED:
+                return rivals[0].alone  # the names have settled it, and types are dearer to work out
         if rivals and len(rivals) + is_open > 1:
-            return _Contest((rivals, slots), is_open)
+            return _Contest(rivals, slots, is_open)
         return self._inference.members.of(method[0].alone, method[1])
 
-    def _extensions(self, call: _Call, given: tuple[Values, ...]) -> Values:
-        """The functions that suit the receiver and the keywords."""
-        functions, slots = call
-        actual = given[0] if given else NOTHING
-        suited = [each for each in functions if self._known_cost(each, (EXTENDED, actual)) < _IMPOSSIBLE]
-        return frozenset([each for each in suited if _takes_keywords(each, slots)])
-
-    def _rivals(self, receiver: Value, name: str) -> tuple[tuple[Value, ...], bool]:
+    def _rivals(self, receiver: Value, name: str) -> tuple[Sequence[Value], bool]:
         """The methods along the lineage, nearest first, and whether a base from outside may have more."""
         members, rivals, is_open = self._inference.members, [], False
-        declaring = [
-            (holder, found) for holder in members.holders(receiver) if (found := members.declared(holder, name))
-        ]
-        # An alias or a bound may stand for several classes, and the first wins a tie.
-        for holder, found in sorted(declaring, key=lambda each: each[0].origin.order()):
+        holders = members.holders(receiver)
+        if len(holders) > 1:  # an alias or a bound may stand for several classes, and the first wins a tie
+            holders = sorted([each for each in holders if members.declared(each, name)], key=_order)
+        for holder in holders:
+            if found := members.declared(holder, name):
+                is_open = is_open or None in self._names.lineage(holder.origin)
             for member in found:
                 functions = [value for value in members.read(receiver, holder, member) if value.kind == FUNCTION]
-                rivals += sorted(functions, key=lambda function: function.origin.order())
-                is_open = is_open or None in self._names.lineage(holder.origin)
-        return tuple(rivals), is_open
+                rivals += sorted(functions, key=_order) if len(functions) > 1 else functions
+        return rivals, is_open
 
-    def _cheapest(self, functions: Collection[Value], arguments: Arguments) -> tuple[list[Value], int]:
-        call = functions, arguments.slots
-        return self._known_cheapest(call, self._given(functions, arguments.slots, arguments))
-
-    def _given(self, functions: Collection[Value], slots: tuple[Slot, ...], arguments: Arguments) -> tuple[Values, ...]:
-        """The arguments in those of the slots that any of the functions takes."""
-        given = []
-        for slot in self._known_taken(functions, slots):
-            given.append(arguments.at(slot))
-        return tuple(given)
-
-    def _priced(self, call: _Call, given: tuple[Values, ...]) -> tuple[list[Value], int]:
-        functions, slots = call
-        actual = dict(zip(self._known_taken(functions, slots), given, strict=True))
-        filled = [(slot, actual.get(slot, NOTHING)) for slot in slots]
-        costs = [sum([self._known_cost(each, argument) for argument in filled]) for each in functions]
-        least = min(costs, default=0)
-        return [function for function, cost in zip(functions, costs, strict=True) if cost == least], least
+    def _priced(self, contest: _Contest, given: tuple[Values, ...]) -> tuple[list[Value], int]:
+        """The cheapest functions, and their cost."""
+        filled = list(zip(contest.taken, given, strict=True))
+        for slot in contest.slots:
+            if slot != EXTENDED and slot not in contest.taken:
+                filled.append((slot, NOTHING))
+        cheapest, least = list[Value](), 0
+        for function in contest.functions:
+            cost = 0
+            for argument in filled:
+                cost += self._known_cost(function, argument)
+            if cost < least or not cheapest:
+                cheapest, least = [function], cost
+            elif cost == least:
+                cheapest.append(function)
+        return cheapest, least
 
     def _slot_cost(self, function: Value, argument: tuple[Slot, Values]) -> int:
         slot, actual = argument
@@ -221,7 +255,10 @@ class Overloads:
             return _IMPOSSIBLE
         if slot != EXTENDED and any(map(_is_unknown_name, actual)):  # before a dot, it is most often a class
             actual = NOTHING
-        cost = min((self._cost(wanted, given) for wanted in declared for given in actual), default=_POSSIBLE)
+        cost = _IMPOSSIBLE if declared and actual else _POSSIBLE
+        for wanted in declared:
+            for given in actual:
+                cost = min(cost, self._cost(wanted, given))
         # An array may be given for all the remaining arguments at once.
         return min(cost, _UNLIKELY) + _SPREAD if name.startswith("*") else cost
 
@@ -260,14 +297,29 @@ class Overloads:
         return _IMPOSSIBLE if given.origin.unit.is_file else _UNLIKELY
 
 
-def _taken(functions: Collection[Value], slots: tuple[Slot, ...]) -> list[Slot]:
-    return [slot for slot in slots if any(parameter_at(each, each.origin, slot)[0] for each in functions)]
+def _extends(functions: Values) -> bool:
+    """Whether any of them is an extension."""
+    return any(each.origin.parameter(EXTENDED)[0] for each in functions)
 
 
-def _takes_keywords(function: Value, slots: tuple[Slot, ...]) -> bool:
+def _taking_keywords(functions: Sequence[Value], slots: tuple[Slot, ...]) -> Sequence[Value]:
     """Types may be misjudged, but a name that is no parameter's rules a function out."""
-    keywords = (slot for slot in slots if isinstance(slot, str) and slot != EXTENDED)
-    return not function.origin.symbol or all(function.origin.parameter(slot)[0] for slot in keywords)
+    for slot in slots:
+        if isinstance(slot, str) and slot != EXTENDED:
+            functions = [each for each in functions if not each.origin.symbol or each.origin.parameter(slot)[0]]
+    return functions
+
+
+def _nearest(methods: Sequence[Value]) -> Values:
+    """Those that are in the same class as the first."""
+    if len(methods) == 1:
+        return methods[0].alone
+    nearest = _class_of(methods[0].origin)
+    return union([each.alone for each in methods if _class_of(each.origin) == nearest])
+
+
+def _order(value: Value) -> tuple[str, str]:
+    return value.origin.unit.path, value.origin.key
 
 
 def _is_outside_member(value: Value) -> bool:

@@ -47,7 +47,7 @@ class Unit:
     """One file, or a language's prelude, or a folder or a namespace that can be imported."""
 
     __slots__ = (
-        "_definitions", "_entries", "_lookup_seed", "_project", "is_file", "is_test", "language", "path", "recorder"
+        "_definitions", "_entries", "_lookup_seed", "_project", "is_file", "is_test", "language", "lookups", "path"
     )  # fmt: skip
 
     def __init__(self, project: "Units", path: str, language: Language, is_test: bool = False) -> None:
@@ -57,7 +57,7 @@ class Unit:
         self.is_file = bool(path) and not path.endswith("/")
         self._project = project
         self._lookup_seed = lookups.of_entry(path, "")
-        self.recorder = project.recorder
+        self.lookups = project.recorder.lookups
         self._definitions: dict[str, Definition] = {}
         self._entries: Mapping[str, Entry] | None = None
 
@@ -76,7 +76,7 @@ class Unit:
 
     def entry(self, key: str) -> Entry | None:
         if self.is_file:
-            self.recorder.lookups.append(crc32(key.encode(), self._lookup_seed))
+            self.lookups.append(crc32(key.encode(), self._lookup_seed))
         return (self._entries or self._read()).get(key)
 
     def definition(self, key: str) -> "Definition | None":
@@ -123,9 +123,10 @@ class Definition:
         if known is None:
             found = self.shape.parameter(slot)
             asked = (slot, lookups.ANY_KEYWORD) if isinstance(slot, str) and found[0] != slot else (slot,)
-            made = [lookups.of_entry(self.unit.path, lookups.of_slot(self.key, each)) for each in asked]
-            known = self._parameters[slot] = found, made if self.unit.is_file else []
-        self.unit.recorder.lookups += known[1]
+            known = self._parameters[slot] = found, []
+            for each in asked if self.unit.is_file else ():
+                known[1].append(lookups.of_entry(self.unit.path, lookups.of_slot(self.key, each)))
+        self.unit.lookups.extend(known[1])
         return known[0]
 
     def has_typed_parameter(self) -> bool:
@@ -192,7 +193,7 @@ class Units:
     def declaring(self, kind: str, namespace: str, name: str) -> list[tuple[Unit, str]]:
         """The files that declare a name or a part, tests last, each with the key that it has there."""
         key, found = f"{kind}{namespace}{name}", []
-        self.recorder.lookups += lookups.of_posting(key, False), lookups.of_posting(key, True)
+        self.recorder.lookups.extend(lookups.of_postings(key))
         # A name is looked for in each namespace that a file sees, so mostly in vain.
         if key not in self._posted_keys(kind + namespace if kind == DECLARES else kind):
             return []
@@ -204,7 +205,7 @@ class Units:
     def homes_of(self, name: str) -> frozenset[str] | None:
         """The namespaces that declare a name. None if it may also be that of a namespace."""
         start = lookups.by_word(name)
-        self.recorder.lookups += lookups.of_posting(start, False), lookups.of_posting(start, True)
+        self.recorder.lookups.extend(lookups.of_postings(start))
         keys = [key[len(start) + len(DECLARES) :] for key in self._posted_keys(start)]
         if any(key.endswith("/") for key in keys):
             return None
@@ -214,11 +215,13 @@ class Units:
         return [unit.path for unit, _ in self.declaring(DECLARES, namespace, name)]
 
     def has_namespace(self, namespace: str) -> bool:
-        for in_tests in (False, True):
-            self.recorder.lookups.append(lookups.of_posting(DECLARES + namespace, in_tests))
-            if self._posted(DECLARES + namespace, in_tests, 1):
-                return True
-        return False
+        key = DECLARES + namespace
+        in_code, in_tests = lookups.of_postings(key)
+        self.recorder.lookups.append(in_code)
+        if self._posted(key, False, 1):
+            return True
+        self.recorder.lookups.append(in_tests)
+        return bool(self._posted(key, True, 1))
 
     def _home(self, unit: Unit) -> str:
         """The folder of a file's own package. The others of a monorepo have namesakes, but seldom teach it anything."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, Final
 
-from tenure.graph.link.units import Definition, Unit
+from tenure.graph.link.units import Definition
 from tenure.model.summary import IS_ALIAS, IS_CLASS, IS_CLOSURE
 
 OBJECT: Final = 1
@@ -33,6 +33,9 @@ WHOLE_MEMBER: Final = 11
 ROUTER: Final = 12
 """The router `name` of the unit `origin`, or of the whole project."""
 
+KNOWN: Final = -1
+"""(KNOWN, values): what the linker puts in place of an expression that it has worked out. No summary has it."""
+
 RECEIVER: Final = "self"
 UNBOUND: Final = "unbound"
 """In a method's `given`: it was reached through its class, so its first argument is the receiver."""
@@ -41,6 +44,7 @@ ANY_VARIABLE: Final = "*"
 _MAX_DEPTH = 5
 _MAX_SIZE = 60
 _NO_NAMES: frozenset[str] = frozenset()
+_NONE_GIVEN: "dict[str, Values]" = {}
 
 
 class Value:
@@ -56,7 +60,7 @@ class Value:
         self.depth = 0
         self.size = 1
         free = _NO_NAMES
-        for values in given.values():
+        for values in given.values() if given else ():
             for value in values:
                 if value.depth >= self.depth:
                     self.depth = value.depth + 1
@@ -117,7 +121,7 @@ class ValueTable:
         identity = (kind, origin, name, frozenset(given.items())) if given else (kind, origin, name)
         value = self._known.get(identity)
         if value is None:
-            value = Value(kind, origin, name, dict(given or {}))
+            value = Value(kind, origin, name, dict(given) if given else _NONE_GIVEN)
             # A list of lists of lists without end, or a builder whose type arguments grow with each call.
             if value.depth > _MAX_DEPTH or value.size > _MAX_SIZE:
                 value = self._shallow(value, value.depth - 1)
@@ -126,9 +130,6 @@ class ValueTable:
 
     def defined(self, definition: Definition) -> Value:
         return self.make(CLASS if definition.flags & (IS_CLASS | IS_ALIAS) else FUNCTION, definition)
-
-    def place(self, unit: Unit, key: str) -> Value:
-        return self.make(PLACE, unit, key)
 
     def fill(self, values: Values, given: Mapping[str, Values], close: bool = False) -> Values:
         """Replace type variables. With `close`, those not given become their bounds, except the receiver."""

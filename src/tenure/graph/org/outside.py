@@ -1,11 +1,12 @@
 """What a repository uses and does not define: names from outside packages, and routes of other services."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from tenure.graph.addresses import at_any_host
 from tenure.graph.link.inference import Inference
+from tenure.graph.link.mentions import Mentions
 from tenure.graph.link.units import Definition, Unit
 from tenure.graph.link.values import CLASS, FUNCTION, OBJECT, OUTSIDE
 from tenure.graph.org.offers import inference_for, module_key
@@ -77,12 +78,17 @@ class _Tracer:
         self._inference = inference
         self._names = inference.names
         self._held: dict[tuple[Unit, str], list[Chain]] = {}
+        self._traced: dict[tuple[int, int], list[Chain]] = {}
+        """By a receiver's identity and depth. Tracing it for each meaning of a call would double at each link."""
+        self._mentions = cache(partial(Mentions, inference))
         self._imported = cache(self._import)
         self._stars = cache(lambda unit: sorted(self._find_stars(unit, set())))
         self._is_standard = cache(self._comes_with_language)
 
     def forget(self) -> None:
         self._held.clear()
+        self._traced.clear()
+        self._mentions.cache_clear()
         self._imported.cache_clear()
         self._names.units.recorder.take()
 
@@ -109,6 +115,8 @@ class _Tracer:
             return self._name(unit, expr[1], depth)
         if operator == summary.MEMBER:
             return self._member(unit, expr[1], expr[2], depth)
+        if operator == summary.ON:
+            return self._chains(unit, summary.spelled_out(expr[1], expr[2]), depth - 1)
         if operator == IMPORT:
             return self._imported(unit, expr[1], expr[2])
         if operator in (summary.CALL, summary.INSTANCE):
@@ -129,7 +137,8 @@ class _Tracer:
 
     def _returned(self, unit: Unit, callee: Expr, depth: int) -> list[Chain]:
         """What one of the repository's own functions hands on, such as a factory or a test's fixture."""
-        called = [each.origin for each in self._inference.values(unit, callee) if each.kind == FUNCTION]
+        mentions = self._mentions(unit)
+        called = [each.origin for each in mentions.meaning(mentions.of(callee)) if each.kind == FUNCTION]
         keys = [(each.unit, f"{each.key}()") for each in called if each.unit.is_file]
         return sorted({chain for home, key in keys for chain in self._name(home, key, depth)})[:_MOST_CHAINS]
 
@@ -153,8 +162,10 @@ class _Tracer:
             cls = unit.definition(receiver[1])
             is_own = not cls or any(holder is not cls for holder, _, _ in self._names.members(cls, name))
             return self._then(unit, self._bases(cls, depth), name) if cls and not is_own else []
-        chains, inference = self._then(unit, self._chains(unit, receiver, depth), name), self._inference
-        for holder in (each for value in inference.values(unit, receiver) for each in inference.members.holders(value)):
+        if (key := (id(receiver), depth)) not in self._traced:
+            self._traced[key] = self._chains(unit, receiver, depth)
+        chains, values = self._then(unit, self._traced[key], name), self._mentions(unit).values(receiver)
+        for holder in (each for value in values for each in self._inference.members.holders(value)):
             if holder.kind in (OBJECT, CLASS) and holder.origin.unit.is_file:
                 if found := self._names.members(holder.origin, name):
                     chains = chains + self._name(found[0][0].unit, found[0][1], depth)

@@ -1,5 +1,7 @@
 """C#'s members, calls, lambdas and strings."""
 
+from functools import lru_cache
+
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, first_child, last_child, parts
@@ -10,11 +12,10 @@ from tenure.languages.walker.scopes import first
 from tenure.languages.walker.texts import MAY_BE_QUERY, Piece, joined, mark_query
 from tenure.model.summary import (
     AWAITED,
+    CHAINED,
     ELEMENT,
     EXPECTED,
-    EXTENDED,
     EXTENSION,
-    FIRST,
     JOINED,
     MEMBER,
     NAME,
@@ -22,6 +23,7 @@ from tenure.model.summary import (
     TEXT,
     UNKNOWN,
     Expr,
+    Meanings,
     Slot,
     call,
     either,
@@ -201,7 +203,9 @@ class CSharpExpressions(CSharpNames):
             self.out.bind(key, (EXPECTED, made, slot))
 
     def _method_call(self, function: Node, listed: Node | None) -> Expr:
-        receiver = self.share(self._receiver(function))
+        receiver = self._receiver(function)
+        if receiver[0] not in CHAINED:
+            receiver = self.share(receiver)
         place, types = self.simple(last_child(function))
         name = self.word(place)
         if name.startswith("Map") and (made := aspnet.mapped(self, receiver, place, parts(listed))):
@@ -210,11 +214,11 @@ class CSharpExpressions(CSharpNames):
             self.wanted = call((MEMBER, receiver, overload(INDEXER, None)))
         values, keywords = self.arguments(listed)
         self.wanted = UNKNOWN
-        method = overload(name, len(values) + len(keywords))
+        count = len(values) + len(keywords)
         if name == "Invoke":  # a delegate, or else a method of that name
-            return self.call(first((MEMBER, receiver, method), receiver), place, values, keywords)
-        callee = (FIRST, (MEMBER, receiver, method), (NAME, EXTENSION + method), (MEMBER, receiver, name))
-        made = self.call(callee, place, values, [*keywords, (EXTENDED, receiver)], types)
+            receiver = self.share(receiver)
+            return self.call(first((MEMBER, receiver, overload(name, count)), receiver), place, values, keywords)
+        made = self.call_on(receiver, _meanings(name, count), place, values, keywords, types)
         if self.untyped:
             self._type_arguments(made, listed)
         entities.called(self, function, receiver, place, name, values, types, listed)
@@ -236,3 +240,10 @@ class CSharpExpressions(CSharpNames):
             for each in parts(listed)
         ]
         return self.closure(parameters, last_child(node))
+
+
+@lru_cache(4096)
+def _meanings(name: str, count: int) -> Meanings:
+    """A method, an extension, or a member that holds a delegate."""
+    method = overload(name, count)
+    return method, (NAME, EXTENSION + method), name

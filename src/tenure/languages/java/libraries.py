@@ -1,6 +1,7 @@
 """Which library a package belongs to. A build file names artifacts, and only custom ties those to packages."""
 
 import re
+from functools import lru_cache
 
 # Publishers of many libraries, whose packages differ only after this.
 _PUBLISHER = re.compile(
@@ -26,6 +27,7 @@ _PACKAGES = {
 }
 
 
+@lru_cache(4096)
 def library_of(package: str) -> str:
     """`org.slf4j` for `org.slf4j.helpers`."""
     head = package.partition(".")[0]

@@ -123,7 +123,7 @@ class KotlinExpressions(KotlinNames):
 
     def _name(self, node: Node) -> Expr:
         name = self.word(node)
-        return _CONSTANTS.get(name) or self._locals.get(name) or self.read(node, name, None)
+        return _CONSTANTS.get(name) or self._locals.get(name) or self.read(node, name)
 
     def _this(self, node: Node) -> Expr:
         label = self.word(node).partition("@")[2]
@@ -153,7 +153,7 @@ class KotlinExpressions(KotlinNames):
         receiver = self.share(self.value(inner[0]))
         if name == "java" and self.source.endswith(b"::class.java", start, end):
             return receiver
-        return self.read(inner[1], name, receiver, accessor)
+        return self.read_on(receiver, inner[1], name, accessor)
 
     def _reference(self, node: Node) -> Expr:
         *before, place = parts(node) or [node]
@@ -190,7 +190,7 @@ class KotlinExpressions(KotlinNames):
         place, receiver = target, None
         if kind == "navigation_expression":
             inner = parts(target)
-            place, receiver = inner[-1], self.share(self.value(inner[0])) if len(inner) > 1 else None
+            place, receiver = inner[-1], self.value(inner[0]) if len(inner) > 1 else None
             kind = place.type
         name = self.word(place) if kind == "identifier" else ""
         held = None if receiver else self._locals.get(name) if kind == "identifier" else self.value(place)
@@ -203,11 +203,13 @@ class KotlinExpressions(KotlinNames):
         if receiver and name[:1].isupper() and _FULL_NAME.fullmatch(self.source, target.start_byte, target.end_byte):
             held = self._navigation(target)
         tables.read_call(self, place, name, receiver or self.this(), arguments)
-        callee = self.callee(name, len(arguments) + len(keywords), receiver)
-        if held and (receiver or self._may_hold_function(held)):
-            callee = held
-        keywords.append((EXTENDED, receiver or self.implied()))
-        made = self.call(callee, place, arguments, keywords, types)
+        count = len(arguments) + len(keywords)
+        if receiver and not held:
+            made = self.call_on(receiver, self.after_dot(name, count), place, arguments, keywords, types)
+        else:
+            callee = held if held and (receiver or self._may_hold_function(held)) else self.callee(name, count)
+            keywords.append((EXTENDED, receiver or self.implied()))
+            made = self.call(callee, place, arguments, keywords, types)
         return mocks.result(self, name, made) if name in mocks.NAMES else made
 
     def _may_hold_function(self, local: Expr) -> bool:
@@ -217,8 +219,8 @@ class KotlinExpressions(KotlinNames):
     def _infix(self, node: Node) -> Expr:
         if len(inner := parts(node)) != 3:
             return self.children(node)
-        receiver, argument = self.share(self.value(inner[0])), self.value(inner[2])
-        return self.call(self.callee(self.word(inner[1]), 1, receiver), inner[1], [argument], [(EXTENDED, receiver)])
+        receiver, argument = self.value(inner[0]), self.value(inner[2])
+        return self.call_on(receiver, self.after_dot(self.word(inner[1]), 1), inner[1], [argument])
 
     def _lambda(self, node: Node) -> Expr:
         listed = child(node, "lambda_parameters")

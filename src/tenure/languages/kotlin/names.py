@@ -1,11 +1,13 @@
 """Kotlin's types, and what its names mean: on a receiver that is written, on one that is implied, or on none."""
 
+from functools import lru_cache
+
 from tree_sitter import Node
 
 from tenure.languages.builder import Builder, child, parts
 from tenure.languages.java.walker import JvmWalker, capitalised, first_class, qualified, starts_with_is
 from tenure.languages.walker.declarations import Base
-from tenure.languages.walker.expressions import overload
+from tenure.languages.walker.expressions import TO_RECEIVER, overload
 from tenure.languages.walker.scopes import Holder, first
 from tenure.model.summary import (
     ARITY,
@@ -18,11 +20,13 @@ from tenure.model.summary import (
     INSTANCE,
     MEMBER,
     NAME,
+    ON,
     PICKED,
     PRIMITIVE,
     SELF,
     UNKNOWN,
     Expr,
+    Meanings,
     either,
 )
 
@@ -53,11 +57,21 @@ def after(node: Node, token: str) -> Node | None:
     return None
 
 
+@lru_cache(4096)
+def _keys(name: str, use: int | str) -> tuple[str, str]:
+    """Those of a method and of an extension. `use` is the number of arguments in a call, or else `get` or `set`."""
+    if isinstance(use, int):
+        return overload(name, use), EXTENSION + name
+    is_question = use == "get" and starts_with_is(name)
+    return overload(name if is_question else use + capitalised(name), int(use == "set")), EXTENSION + name + PROPERTY
+
+
 class KotlinNames(JvmWalker):
     def __init__(self, out: Builder) -> None:
         super().__init__(out)
         self._meanings: dict[tuple[Holder | None, str, int | str], _Meanings] = {}
         """By class, name and the way it is used. Names repeat, and a summary is smaller if its uses share these."""
+        self._after_dots: dict[tuple[Holder | None, str, int | str], Meanings] = {}
         self._has_composables = b"Composable" in self.source
         self.handlers |= {
             **dict.fromkeys(("nullable_type", "non_nullable_type", "parenthesized_type"), self._inner_type),
@@ -68,10 +82,12 @@ class KotlinNames(JvmWalker):
 
     def add(self, name: str, value: Expr, symbol: str = "", *, is_public: bool = True) -> None:
         self._meanings.clear()
+        self._after_dots.clear()
         super().add(name, value, symbol, is_public=is_public)
 
     def imports(self, place: Node, specifier: str, name: str = "") -> Expr:
         self._meanings.clear()
+        self._after_dots.clear()
         return super().imports(place, specifier, name)
 
     # Types
@@ -135,13 +151,7 @@ class KotlinNames(JvmWalker):
         return tuple(options)
 
     def _meanings_of(self, name: str, use: int | str) -> _Meanings:
-        """`use` is the number of arguments in a call, or else `get` or `set`."""
-        if isinstance(use, int):
-            method, extension = overload(name, use), EXTENSION + name
-        else:
-            is_question = use == "get" and starts_with_is(name)
-            method = overload(name if is_question else use + capitalised(name), int(use == "set"))
-            extension = EXTENSION + name + PROPERTY
+        method, extension = _keys(name, use)
         found = method, self.unqualified(method), self.unqualified(name), self._extensions(extension)
         if not self.local(extension):
             self._meanings[self.scope.holder, name, use] = found
@@ -149,14 +159,23 @@ class KotlinNames(JvmWalker):
 
     # Reading and calling
 
-    def callee(self, name: str, count: int, receiver: Expr | None) -> Expr:
-        """Methods come first, then extensions, then a property that holds a function, or a nested class."""
-        if receiver is None and name[:1].isupper():
+    def after_dot(self, name: str, use: int | str) -> Meanings:
+        """A call means a method, then an extension, then a property that holds a function, or a nested class."""
+        found = self._after_dots.get(key := (self.scope.holder, name, use))
+        if found is None:
+            method, extension = _keys(name, use)
+            extensions = self._extensions(extension)
+            found = (method, *extensions, name) if isinstance(use, int) else (method, name, *extensions)
+            if not self.local(extension):
+                self._after_dots[key] = found
+        return found
+
+    def callee(self, name: str, count: int) -> Expr:
+        """What a bare name calls."""
+        if name[:1].isupper():
             return self._composable(name, count) if self._has_composables else self.type_named(name)
         known = self._meanings.get((self.scope.holder, name, count))
         method, function, held, extensions = known or self._meanings_of(name, count)
-        if receiver is not None:
-            return (FIRST, (MEMBER, receiver, method), *extensions, (MEMBER, receiver, name))
         return (FIRST, *[(MEMBER, each, method) for each in self.receivers()], function, *extensions, held)
 
     def _composable(self, name: str, count: int) -> Expr:
@@ -171,27 +190,32 @@ class KotlinNames(JvmWalker):
             return (FIRST, cls, (IMPORT, held[1], EXTENSION + held[2])) if held[0] == IMPORT else cls
         return (FIRST, cls, *self._extensions(EXTENSION + name))
 
-    def read(self, place: Node, name: str, receiver: Expr | None, accessor: str = "get") -> Expr:
+    def read_on(self, receiver: Expr, place: Node, name: str, accessor: str) -> Expr:
         """A property, which may be an extension, or a pair of Java's accessors."""
         if name[:1].isupper():
-            if receiver:
-                return self.mention(place, (MEMBER, receiver, name))
+            return self.mention(place, (MEMBER, receiver, name))
+        meanings = self.after_dot(name, accessor)
+        self.out.mention(self.scope.owner, place, (PICKED, (CALL, (ON, receiver, meanings), (), TO_RECEIVER, ())))
+        called = (ON, receiver, (meanings[0], *meanings[2:]))
+        return (FIRST, (MEMBER, receiver, name), (CALL, called, (), TO_RECEIVER, ()))
+
+    def read(self, place: Node, name: str) -> Expr:
+        """The same, by its bare name."""
+        if name[:1].isupper():
             return self.mention(
                 place, first(*[(MEMBER, each, name) for each in self.receivers()], self.unqualified(name))
             )
         holder = self.scope.holder
-        known = self._meanings.get((holder, name, accessor))
-        method, _, bare, extensions = known or self._meanings_of(name, accessor)
+        method, _, bare, extensions = self._meanings.get((holder, name, "get")) or self._meanings_of(name, "get")
         plain: list[Expr] = []
         accessors: list[Expr] = []
-        for each in (receiver,) if receiver else self.receivers():
+        for each in self.receivers():
             plain.append((MEMBER, each, name))
             accessors.append((MEMBER, each, method))
-        if receiver is None:
-            plain.append(bare)
-            if holder and holder.is_open and name not in holder.members:
-                accessors.append((MEMBER, self.this(), method))
-        given = ((EXTENDED, receiver or self.implied()),)
-        named = accessors + plain if receiver else plain + accessors
-        self.out.mention(self.scope.owner, place, (PICKED, (CALL, (FIRST, *named, *extensions), (), given, ())))
+        plain.append(bare)
+        if holder and holder.is_open and name not in holder.members:
+            accessors.append((MEMBER, self.this(), method))
+        given = ((EXTENDED, self.implied()),)
+        named = (FIRST, *plain, *accessors, *extensions)
+        self.out.mention(self.scope.owner, place, (PICKED, (CALL, named, (), given, ())))
         return (FIRST, *plain, (CALL, first(*accessors, *extensions), (), given, ()))

@@ -10,6 +10,7 @@ from tenure.languages.walker.scopes import Scope, Scopes
 from tenure.model.summary import (
     ARITY,
     CALL,
+    CHAINED,
     DEFINITION,
     EXPECTED,
     EXTENDED,
@@ -19,6 +20,7 @@ from tenure.model.summary import (
     IS_CLOSURE,
     MEMBER,
     NAME,
+    ON,
     PARAMETER,
     PICKED,
     PRIMITIVE,
@@ -26,6 +28,7 @@ from tenure.model.summary import (
     UNKNOWN,
     VARIABLE,
     Expr,
+    Meanings,
     Shape,
     either,
 )
@@ -33,6 +36,8 @@ from tenure.model.summary import (
 MOST_ARGUMENTS = 12
 """Overloads are told apart by their number of arguments up to this one."""
 CLOSURE = "<lambda>"
+TO_RECEIVER = ((EXTENDED, UNKNOWN),)
+"""The keywords of a call of ON that has no others."""
 
 
 @lru_cache(4096)
@@ -98,6 +103,23 @@ class Expressions(Scopes):
             if argument[0] == DEFINITION:
                 self.expect(argument, (EXPECTED, made, keyword))
         return made
+
+    def call_on(
+        self,
+        receiver: Expr,
+        meanings: Meanings,
+        place: Node,
+        arguments: Sequence[Expr],
+        keywords: Sequence[tuple[str, Expr]] = (),
+        types: Sequence[Expr] = (),
+    ) -> Expr:
+        """A call after a dot, which may be that of an extension function."""
+        is_shared = receiver[0] not in CHAINED or bool(keywords)
+        for argument in arguments:
+            if argument[0] == DEFINITION:  # each closure would otherwise infer the whole chain before it
+                is_shared = True
+        callee = (ON, self.share(receiver) if is_shared else receiver, meanings)
+        return self.call(callee, place, arguments, (*keywords, *TO_RECEIVER) if keywords else TO_RECEIVER, types)
 
     def expect(self, value: Expr, declared: Expr) -> None:
         """If the value is a closure, its parameters take their types from the function type that is wanted there."""
