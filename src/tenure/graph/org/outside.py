@@ -121,7 +121,10 @@ class _Tracer:
             return self._imported(unit, expr[1], expr[2])
         if operator in (summary.CALL, summary.INSTANCE):
             made = self._then(unit, self._chains(unit, expr[1], depth), RESULT)
-            return made or (self._returned(unit, expr[1], depth) if operator == summary.CALL else [])
+            # Where any method may be another package's extension, that guess must not hide what an own one returns.
+            if operator == summary.CALL and all(each.is_starred for each in made):
+                return list(dict.fromkeys(self._returned(unit, expr[1], depth) + made))[:_MOST_CHAINS]
+            return made
         if operator in _DERIVING:
             return self._then(unit, self._chains(unit, expr[1], depth), DERIVED)
         if operator == summary.EXPECTED:
