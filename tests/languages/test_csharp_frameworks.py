@@ -369,3 +369,22 @@ def test_a_query_suits_an_extension_after_its_filters(repo):
     """
     assert ("Tags.List", "calls", "Tag.Show") in edges(repo, {"A.cs": source}, "calls")
     assert ("Tags.List", "reads", "table:Tags") in edges(repo, {"A.cs": source}, "reads")
+
+
+def test_then_include_is_given_what_was_last_included(repo):
+    source = """
+        class Blog { public List<Post> Posts { get; set; } public Person Owner { get; set; } public int Rank; }
+        class Post { public Person Author { get; set; } public string Photo { get; set; } }
+        class Person { public string Photo { get; set; } }
+        class Db : DbContext { public DbSet<Blog> Blogs { get; set; } }
+        class Blogs(Db db) {
+            void Many() => db.Blogs.Include(it => it.Posts).ThenInclude(it => it.Photo);
+            void One() => db.Blogs.Include(it => it.Owner).ThenInclude(it => it.Photo).OrderBy(it => it.Rank);
+        }
+    """
+    found = edges(repo, {"A.cs": source}, "references")
+    assert {(user, used) for user, _, used in found if used.endswith(("Photo", "Rank"))} == {
+        ("Blogs.Many", "Post.Photo"),
+        ("Blogs.One", "Person.Photo"),
+        ("Blogs.One", "Blog.Rank"),
+    }
