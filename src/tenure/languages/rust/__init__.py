@@ -42,6 +42,7 @@ RUST = Language(
             "methods of an `impl` for a type parameter, a primitive or an outside type",
             "a type that only a later line settles, as after `Vec::new()`",
             "`cfg` is not weighed, so a call reaches each twin",
+            "a router that is nested and assigned again inside a branch gives its prefix to the routes added later too",
         ),
         frameworks=("axum", "sqlx"),
     ),
