@@ -7,7 +7,7 @@ from tenure.graph.link.marks import Target, symbols
 from tenure.graph.link.mentions import Loose
 from tenure.graph.link.names import Member
 from tenure.graph.link.units import Unit
-from tenure.graph.link.values import ABOVE, CLASS, FUNCTION, MODULE, OBJECT, PLACE, WHOLE_MEMBER, Value, Values
+from tenure.graph.link.values import CLASS, FUNCTION, HAVE_LINEAGE, MODULE, PLACE, WHOLE_MEMBER, Value, Values
 from tenure.model.summary import ARITY, DEFINITION, IS_ALIAS, IS_CLASS, IS_PROPERTY, Entry
 
 # The role of a symbol: naming a property runs it, and calling a plain function runs nothing else.
@@ -62,7 +62,7 @@ class Declarations:
                 entry = holder.origin.unit.entry(f"{holder.origin.key}.{name}")
                 if entry and entry[1] and holder.origin.unit.is_file:
                     roles[holder.origin.unit.path, entry[1]] = OTHER
-            elif holder.kind not in (OBJECT, CLASS, ABOVE):
+            elif holder.kind not in HAVE_LINEAGE:
                 continue
             elif found := members.declared(holder, name):
                 roles |= self.counting(unit, found) or self._passed_on(holder, name)
@@ -88,7 +88,7 @@ class Declarations:
 
     def _may_be_anything(self, holder: Value) -> bool:
         """A project's class that lacks a member may get it in a way that inference does not follow."""
-        if holder.kind not in (OBJECT, CLASS, ABOVE):
+        if holder.kind not in HAVE_LINEAGE:
             return holder.kind == FUNCTION and bool(holder.origin.shape.decorators)
         return holder.origin.unit.is_file and None not in self._names.lineage(holder.origin)
 

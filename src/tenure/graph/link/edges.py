@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tenure.graph.link.declarations import PLAIN_FUNCTION, PROPERTY, Declarations, Roles, held_roles
+from tenure.graph.link.declarations import PLAIN_FUNCTION, PROPERTY, Declarations, Declared, held_roles
 from tenure.graph.link.inference import Inference
 from tenure.graph.link.marks import Marks, Resolved, Target, symbols, tables
 from tenure.graph.link.mentions import Edges, Loose, Mention, Mentions
@@ -206,7 +206,7 @@ class _FileLinker:
                     edges.append(("references", target))
         return symbols(called, FUNCTION, CLASS)
 
-    def _declared(self, expr: Expr, kind: str) -> tuple[Roles, Loose]:
+    def _declared(self, expr: Expr, kind: str) -> Declared:
         """The symbols that an expression names, each with its role."""
         operator, unit = expr[0], self.unit
         if operator == MEMBER:
@@ -231,7 +231,7 @@ class _FileLinker:
             return {}, []
         return self._declarations.placed(unit, found, kind)
 
-    def _first_declared(self, expr: Expr, kind: str) -> tuple[Roles, Loose]:
+    def _first_declared(self, expr: Expr, kind: str) -> Declared:
         tried: Loose = []
         for option in expr[1:]:
             roles, loose = self._declared(option, kind)

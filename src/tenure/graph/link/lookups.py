@@ -59,8 +59,7 @@ def of_posting(key: str, in_tests: bool) -> int:
 
 def of_postings(key: str) -> tuple[int, int]:
     """Outside tests, and in them."""
-    encoded = key.encode()
-    return crc32(encoded, _POSTING_SEEDS[False]), crc32(encoded, _POSTING_SEEDS[True])
+    return of_posting(key, False), of_posting(key, True)
 
 
 def endings(path: str) -> set[str]:

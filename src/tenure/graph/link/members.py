@@ -10,6 +10,7 @@ from tenure.graph.link.values import (
     CLASS,
     CLASS_PLACEHOLDER,
     FUNCTION,
+    HAVE_LINEAGE,
     MODULE,
     NOTHING,
     OBJECT,
@@ -39,7 +40,6 @@ if TYPE_CHECKING:
     from tenure.graph.link.inference import Inference
 
 _MAX_BELOW = 4
-_HAVE_LINEAGE = (OBJECT, CLASS, ABOVE)
 
 
 class Members:
@@ -164,7 +164,7 @@ class Members:
                 values = self._inference.load(self._names.exported(holder.origin, name))
             elif holder.kind == FUNCTION:
                 values = self._inference.held(holder.origin.unit, f"{holder.origin.key}.{name}")
-            elif holder.kind in _HAVE_LINEAGE:
+            elif holder.kind in HAVE_LINEAGE:
                 values = self._inherit(receiver, holder, name)
             else:
                 continue

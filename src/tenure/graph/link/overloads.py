@@ -319,7 +319,7 @@ def _nearest(methods: Sequence[Value]) -> Values:
 
 
 def _order(value: Value) -> tuple[str, str]:
-    return value.origin.unit.path, value.origin.key
+    return Definition.order(value.origin)
 
 
 def _is_outside_member(value: Value) -> bool:

@@ -215,13 +215,11 @@ class Units:
         return [unit.path for unit, _ in self.declaring(DECLARES, namespace, name)]
 
     def has_namespace(self, namespace: str) -> bool:
-        key = DECLARES + namespace
-        in_code, in_tests = lookups.of_postings(key)
-        self.recorder.lookups.append(in_code)
-        if self._posted(key, False, 1):
-            return True
-        self.recorder.lookups.append(in_tests)
-        return bool(self._posted(key, True, 1))
+        for in_tests in (False, True):
+            self.recorder.lookups.append(lookups.of_posting(DECLARES + namespace, in_tests))
+            if self._posted(DECLARES + namespace, in_tests, 1):
+                return True
+        return False
 
     def _home(self, unit: Unit) -> str:
         """The folder of a file's own package. The others of a monorepo have namesakes, but seldom teach it anything."""

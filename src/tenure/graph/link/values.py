@@ -32,6 +32,8 @@ WHOLE_MEMBER: Final = 11
 """Not yet a value: the member `name` of what the unit `origin` exports as a whole."""
 ROUTER: Final = 12
 """The router `name` of the unit `origin`, or of the whole project."""
+HAVE_LINEAGE: Final = (OBJECT, CLASS, ABOVE)
+"""The kinds whose members are sought along a class's inheritance order."""
 
 KNOWN: Final = -1
 """(KNOWN, values): what the linker puts in place of an expression that it has worked out. No summary has it."""
