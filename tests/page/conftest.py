@@ -96,16 +96,28 @@ class Visitor:
             self.faults.append(message.text)
 
 
+def change_view(page, act, *arguments):
+    """A key or an address returns before the page has reacted, and the old view may hold the same links and words."""
+    old = page.locator("main > *").element_handle()
+    act(*arguments)
+    old.wait_for_element_state("hidden")
+    page.get_by_role("heading", level=1).wait_for()
+
+
 @pytest.fixture
 def visit(browser):
-    """Opens a server's page, signed in unless `token` is None. `page.visitor` is its `Visitor`."""
+    """Opens a server's page, signed in unless `token` is None. `page.visitor` is its `Visitor`.
+
+    `page.go(address)` and `page.switch(key)` lead to another view, and return once that is drawn.
+    """
     visitors = []
 
     def visit(served, token="operator", **options):
         visitors.append(visitor := Visitor(browser, served.url, **options))
         page = visitor.context.new_page()
         page.visitor = visitor
-        page.go = lambda address: page.goto(f"{served.url}/#/{address}")
+        page.go = lambda address: change_view(page, page.goto, f"{served.url}/#/{address}")
+        page.switch = lambda key: change_view(page, page.keyboard.press, key)
         token = served.operator if token == "operator" else token
         page.goto(f"{served.url}/#token={token}" if token else served.url)
         page.get_by_role("heading", name="Timeline" if token else "Sign in").wait_for()

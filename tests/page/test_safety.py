@@ -114,7 +114,7 @@ def test_a_server_asks_for_a_token_and_offers_its_bases(visit, team, expect):
     made = team.new_token(bases=["shop"], role="write", also_read=["billing"])
     page = visit(team, None)
     page.visitor.refusals.add(401)
-    page.go("shop/timeline?q=fact")
+    page.goto(f"{team.url}/#/shop/timeline?q=fact")
     page.get_by_label("Token").fill("wrong")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_be_visible()

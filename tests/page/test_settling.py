@@ -24,7 +24,7 @@ def test_the_inbox_is_settled_by_keyboard_alone(visit, local, shop, waiting, exp
     page = visit(local)
     focused, said = page.locator(":focus"), page.locator(".toast")
     expect(page.get_by_role("link", name="Inbox")).to_have_text("Inbox5")
-    page.keyboard.press("2")
+    page.switch("2")
     expect(focused).to_have_text("Inbox")
     page.keyboard.press("x")  # No fact has the focus, so this does nothing.
     for key in "jjk":
@@ -60,7 +60,7 @@ def test_the_inbox_is_settled_by_keyboard_alone(visit, local, shop, waiting, exp
 def test_undo_brings_each_fact_back_to_the_inbox(visit, local, shop, waiting, expect):
     before = statuses(shop)
     page = visit(local)
-    page.keyboard.press("2")
+    page.switch("2")
     for text, key in [("Page by cursor", "c"), ("The rate is a percentage", "r"), ("Prefer small commits", "x")]:
         link = page.get_by_role("link", name=text)
         link.press(key)
@@ -105,7 +105,7 @@ def test_twin_topics_are_merged_and_parted(visit, team, expect):
     team.call("shop", "remember", text="Use httpx", topic="http.client", value="httpx")
     team.call("shop", "remember", text="Use aiohttp", topic="http.library", value="aiohttp")
     page = visit(team)
-    page.keyboard.press("2")
+    page.switch("2")
     page.get_by_role("button", name="Keep http.client").click()
     expect(page.locator(".toast")).to_contain_text("Merged http.library into http.client.")
     assert team.call("shop", "timeline")["total"] == 1
@@ -117,9 +117,8 @@ def test_twin_topics_are_merged_and_parted(visit, team, expect):
 def test_a_decision_that_comes_too_late_is_explained(visit, local, shop, waiting, expect):
     page = visit(local)
     page.visitor.refusals.add(400)
-    page.keyboard.press("2")
+    page.switch("2")
     link = page.get_by_role("link", name="Page by offset")
-    link.wait_for()
     shop.confirm("k00000000002")
     link.press("c")
     expect(page.locator(".toast.wrong")).to_contain_text("superseded")
@@ -141,7 +140,7 @@ def test_a_long_inbox_is_fetched_as_it_is_opened_and_stays_open(visit, local, pl
     page = visit(local)
     expect(page.get_by_role("link", name="Inbox")).to_have_text("Inbox130")
     with page.expect_response("**/review") as first:
-        page.keyboard.press("2")
+        page.switch("2")
     assert len(first.value.json()["facts"]) == 100
     for left in (105, 5):
         page.get_by_text(f"Show more ({left} left)").click()

@@ -93,7 +93,7 @@ def test_a_long_timeline_grows_on_request_and_back_returns_to_the_same_place(vis
 def test_migrations_show_the_uses_that_remain(visit, local, shop, repo, expect):
     shop.remember("Totals moved", about=["old_total"], replacement="shop/money/prices.py::total")
     page = visit(local)
-    page.keyboard.press("3")
+    page.switch("3")
     expect(part(page, "Under way")).to_contain_text("50% moved")
     page.get_by_text("1 use in 1 file").click()
     expect(page.locator(".places > li")).to_have_text("shop/orders/basket.pyquote:7")
@@ -104,7 +104,7 @@ def test_migrations_show_the_uses_that_remain(visit, local, shop, repo, expect):
 
 def test_the_map_leads_from_parts_to_one_symbols_impact(visit, local, expect):
     page = visit(local)
-    page.keyboard.press("4")
+    page.switch("4")
     boxes = page.get_by_role("group", name="Parts and their imports").get_by_role("button")
     expect(boxes).to_have_count(3)
     expect(page.locator(".canvas path:not(.minor)")).to_have_count(2)
@@ -164,8 +164,8 @@ def test_every_view_of_an_empty_base_says_what_to_do(visit, team, expect):
     page = visit(team, team.token("shop"))
     page.visitor.refusals.add(400)
     for view, words in {
-        "timeline": "Nothing is recorded yet",
         "inbox": "Nothing awaits a decision",
+        "timeline": "Nothing is recorded yet",
         "migrations": "No migration is recorded",
         "map": "This base has no code graph",
         "impact": "This base has no code graph",
@@ -180,7 +180,7 @@ def test_a_failed_request_can_be_tried_again(visit, team, expect):
     page = visit(team, team.token("shop"))
     page.visitor.refusals.add("ERR_INTERNET_DISCONNECTED")
     page.context.set_offline(True)
-    page.keyboard.press("2")
+    page.switch("2")
     expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
     page.context.set_offline(False)
     page.get_by_role("button", name="Try again").click()
@@ -191,7 +191,6 @@ def test_no_view_overflows_a_narrow_window(visit, local, shop, history):
     long = shop.remember("x" * 400, topic="t" * 200, value="v" * 200, about=["old_total"], replacement="n" * 200)
     page = visit(local, viewport={"width": 320, "height": 640})
     for view in ("inbox", "timeline", f"fact?id={long.fact.id}", "migrations", "map", "impact?name=total"):
-        page.locator("main").evaluate("(main) => main.replaceChildren()")  # or the last view would be measured
         page.go(f"local/{view}")
         page.locator("main .rows, main .fact").first.wait_for()
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, view
