@@ -75,6 +75,16 @@ def test_a_dropped_table_reaches_the_queries_that_still_name_it(app, ask):
     assert routes(ask({"migrations/2.sql": "DROP TABLE users;"}).impact(diff="HEAD")) == ["/people"]
 
 
+def test_a_temporary_table_changes_no_real_one(app, ask):
+    ask(
+        {
+            "migrations/2.sql": "CREATE TABLE #users (id int);\nDROP TABLE #users;",
+            "3.sql": "CREATE TEMP TABLE orders (id int);",
+        }
+    )
+    assert app.impact(diff="HEAD").dependents == []
+
+
 def test_a_schema_by_name_stands_for_all_its_tables(app):
     assert sorted(routes(app.impact(["migrations/1.sql"]))) == ["/people", "/report"]
 

@@ -15,6 +15,8 @@ from tenure.store.index_reader import Node
 _MIGRATION = regex(r"(?:^|/)(?:migrations?|migrate|alembic)/", re.IGNORECASE)
 _SHAPES = ("class", "variable", "field")
 _COMMENT = regex(r"(?:--|//).*")
+# A temporary table or a variable, once its statement is spaced out.
+_SIGNED = regex(r"[#@] \w+")
 _STATEMENT_END = regex(r";|^[ \t]*\}", re.MULTILINE)
 
 
@@ -86,7 +88,8 @@ def restated(graph: Graph, before: tuple[bytes, Sequence[Use]], after: tuple[byt
             shaped = [mark for mark in marks if _shapes(MARK, mark) or mark[2] == "writes"]
             yield from (f"table:{mark[1][1]}" for mark in shaped)
         else:  # an index, a trigger or the like
-            yield from filter(None, (known.get(f"table:{word}") for word in re.findall(r"\w+", statement.lower())))
+            words = re.findall(r"\w+", _SIGNED.sub("", statement.lower()))
+            yield from filter(None, (known.get(f"table:{word}") for word in words))
 
 
 def _statements(content: bytes, uses: Iterable[Use]) -> Iterator[tuple[str, list[Expr]]]:
@@ -106,7 +109,7 @@ def _statements(content: bytes, uses: Iterable[Use]) -> Iterator[tuple[str, list
 
 
 def _shapes(kind: str, mark: Expr) -> bool:
-    return kind == MARK and mark[0] == "table" and mark[2] != "use"
+    return kind == MARK and mark[0] == "table" and mark[2] not in ("use", "temporary")
 
 
 def _pattern(name: Expr) -> str:

@@ -125,10 +125,16 @@ def _tables(marks: list[Any]) -> list[tuple[str, Declared]]:
     """A table stands at its model, or else where it is created, or else at its first query. It is spelled as there."""
     best: dict[str, tuple[int, str, int, str]] = {}
     dropped = set()
+    temporary = {name.lower() for *_, name, event in marks if event == "temporary"}
+    hiding = set()
     # Migrations run in the order of the numbers in their names.
     for path, _, line, name, event in sorted(marks, key=lambda mark: (_natural(mark[0]), mark[2])):
         rank = best.get(key := name.lower(), (0,))[0]
-        if event == "drop":
+        if event == "temporary":
+            hiding.add((path, key))
+        elif event == "drop" and (path, key) in hiding:
+            hiding.remove((path, key))  # what goes is the temporary table, not the one that it hid
+        elif event == "drop":
             dropped.add(key)
         elif _RANK[event] > rank or (event == "create" and key in dropped and rank < _RANK["model"]):
             best[key] = (_RANK[event], path, line, name)
@@ -137,7 +143,7 @@ def _tables(marks: list[Any]) -> list[tuple[str, Declared]]:
     return [
         (path, _declared(name, "table", line))
         for key, (rank, path, line, name) in best.items()
-        if key not in dropped or rank == _RANK["model"]
+        if rank == _RANK["model"] or not (key in dropped or (key in temporary and rank == _RANK["use"]))
     ]
 
 

@@ -94,7 +94,7 @@ def request(method: str, path: Expr, base: Expr, callee: Expr, last: Expr, other
 
 
 def table(name: Expr, event: str) -> Expr:
-    """`event` is `model` (the mark's symbol maps the table), `create`, `drop`, or `use` (a query names it)."""
+    """`event` is `model` (the mark's symbol maps the table), `create`, `temporary`, `drop`, or `use` (by a query)."""
     return ("table", name, event)
 
 

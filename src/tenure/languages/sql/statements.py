@@ -16,9 +16,11 @@ HOLE = "{}"
 QUERY_WORDS = "select|insert|update|delete|with|create|alter|replace|merge|truncate|rename"
 """Those that can start a query in a string, as a regular expression."""
 
-_TOKEN = regex(
-    r"""--[^\n]*|/\*.*?(?:\*/|\Z)|'(?>[^']|'')*+'?|((?>(?:"[^"\n]*"|`[^`\n]*`|\[\w+\]|[\w${}%]++)\.?)++|[(),;])""", re.S
-)
+# MySQL's `#` starts a comment only where it cannot be PostgreSQL's operator or SQL Server's temporary table.
+_COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)|(?<![^\n,;(])[ \t]*+#++[ \t][^\n]*"
+# A word keeps its sign, since `#orders` is not `orders`, and `:from` is no keyword.
+_PART = r""""[^"\n]*"|`[^`\n]*`|\[#{0,2}\w+\]|[\w${}%]++"""
+_TOKEN = regex(rf"{_COMMENT}|'(?>[^']|'')*+'?|((?:@\w++@\.|##?|[@:])?(?>(?:{_PART})\.?)++|[(),;])", re.S)
 _STARTS_QUERY = regex(rf"\s*(?>--.*\n\s*)*+\(?(?:{QUERY_WORDS})\s", re.I)
 # Prose can start with "Select" or "Delete" too.
 _PLAINLY_SQL = regex(
@@ -37,11 +39,13 @@ _DOWN = regex(r"^--\s*(?:\+goose down|\+migrate down|migrate:down)", re.I | re.M
 _NAME = regex(r"[^\W\d][\w$ -]*")
 _BEFORE_NAME = {"if", "not", "exists", "only", "table", "into", "ignore", "or", "replace", "lateral", "low_priority"}
 _BEFORE_INTO = {"insert", "replace", "merge", "ignore", "abort", "fail", "rollback", "low_priority", "high_priority"}
-_NOT_TABLES = {"select", "set", "values", "of", "on", "where", "dual", "stdin", "skip", "nowait", "to", "order"}
-_AFTER_TABLES = {"by", "returning", "limit", "into"}
+_NOT_TABLES = {"select", "set", "values", "of", "on", "where", "dual", "stdin", "skip", "nowait", "to", "order", "as"}
+# Also each word that starts a list of its own, or the rest would be read once for each.
+_AFTER_TABLES = {"by", "returning", "limit", "into", "from", "join", "table", "truncate"}
+_TEMPORARY = {"temp", "temporary"}
 _FROM_IS_AN_ARGUMENT = {"extract", "substring", "trim", "overlay"}
 _LONGEST_COLUMNS = 200
-_CATALOGUES = ("information_schema.", "pg_", "sqlite_")
+_CATALOGUE = regex(r"pg_|sqlite_|(?:.*\.)?\[?(?:information_schema|sys)\]?\.")
 
 
 def query_marks(query: str) -> list[Expr]:
@@ -65,7 +69,7 @@ def read_file(content: str) -> tuple[dict[str, Entry], list[Use]]:
 
 def _marks(event: str, name: str) -> list[Expr]:
     text = (TEXT, name)
-    if event == "drop":
+    if event in ("drop", "temporary"):
         return [marks.table(text, event)]
     if event == "create":
         return [marks.table(text, event), marks.access("writes", text)]
@@ -73,10 +77,12 @@ def _marks(event: str, name: str) -> list[Expr]:
 
 
 def _events(sql: str) -> Iterator[tuple[str, str, int]]:
-    """Each event (create, drop, reads or writes), with its table and its offset."""
+    """Each event (create, temporary, drop, reads or writes), with its table and its offset."""
     tokens = [(found[1], found.start()) for found in _TOKEN.finditer(sql) if found[1]]
     words = [token.lower() for token, _ in tokens] + [""] * 4
-    derived = {_named_before(words, at) for at, word in enumerate(words) if word == "as" and words[at + 1] == "("}
+    derived = {
+        _named_before(words, at) for at, word in enumerate(words) if word == "as" and _opens_query(words, at + 1)
+    }
     brackets: list[str] = []
     start = 0
     for at, (_, offset) in enumerate(tokens):
@@ -91,13 +97,21 @@ def _events(sql: str) -> Iterator[tuple[str, str, int]]:
             old, new = (_name(tokens[each][0]) if words[each] else "" for each in (at, at + 2))
             if old and new and words[start + 1] != "user":
                 yield from (("writes", old, offset), ("drop", old, offset), ("create", new, offset))
-        event = _event(word, previous, verb, brackets)
+        if word in ("update", "delete") and (target := _behind_alias(words, at)):
+            if (name := _name(tokens[target][0])) and name not in derived:
+                yield "writes", name, offset
+            continue
+        event = _event(words, at, verb, brackets) or _temporary_event(words, at)
         is_list = event in ("reads", "drop") or word == "truncate"
         for name in _names(tokens, words, at + 1, event, is_list=is_list) if event else ():
             if event == "create" or name not in derived:
                 yield event, name, offset
                 if verb == "alter" and (renamed := _new_name(tokens, words, at)):
                     yield from (("drop", name, offset), ("create", renamed, offset))
+
+
+def _opens_query(words: list[str], at: int) -> bool:
+    return words[at] == "(" or "materialized" in words[at : at + 2]
 
 
 def _named_before(words: list[str], at: int) -> str:
@@ -108,7 +122,23 @@ def _named_before(words: list[str], at: int) -> str:
     return words[at - 1]
 
 
-def _event(word: str, previous: str, verb: str, brackets: list[str]) -> str:
+def _behind_alias(words: list[str], at: int) -> int:
+    """Where the table is in `UPDATE o SET ... FROM orders o` or `DELETE o FROM orders o`; 0 in other statements."""
+    if words[at + 2] not in ("set", "from"):
+        return 0
+    for step in range(at + 3, len(words)):
+        if words[step] in (";", "update", "delete", "insert"):
+            break
+        if words[step] == words[at + 1]:
+            for table in (step, step - 2 if words[step - 1] == "as" else step - 1):
+                if words[table - 1] in ("from", "join"):
+                    return table
+    return 0
+
+
+def _event(words: list[str], at: int, verb: str, brackets: list[str]) -> str:
+    """SQL Server needs no semicolons, so `verb` may be that of an earlier statement."""
+    word, previous = words[at], words[at - 1]
     if word == "table":
         if previous == "replace" and verb == "create":
             return "create"
@@ -119,20 +149,31 @@ def _event(word: str, previous: str, verb: str, brackets: list[str]) -> str:
         return "writes"
     if word in ("from", "join"):
         is_argument = previous == "distinct" or (brackets and brackets[-1] in _FROM_IS_AN_ARGUMENT)
-        return "" if is_argument or verb in ("revoke", "fetch", "copy") else "reads"
+        return "" if is_argument or verb in ("revoke", "fetch", "copy") or words[at - 2] == "fetch" else "reads"
     if word == "into":
         return "writes" if previous in _BEFORE_INTO else ""
+    if word == "update" and words[at + 2] == "set":
+        return "writes"
     return "writes" if word in ("update", "truncate") and previous in ("", ";", "(", ")", "begin") else ""
+
+
+def _temporary_event(words: list[str], at: int) -> str:
+    word, previous, earlier = words[at], words[at - 1], words[at - 2]
+    if previous in _TEMPORARY and word in ("table", "view") and earlier in ("create", "local", "replace", "global"):
+        # A global one is part of the schema; only its rows pass.
+        return "create" if (earlier, word) == ("global", "table") else "temporary"
+    return "temporary" if word in _TEMPORARY and previous == "into" and earlier not in _BEFORE_INTO else ""
 
 
 def _names(tokens: list[tuple[str, int]], words: list[str], at: int, event: str, *, is_list: bool) -> Iterator[str]:
     while words[at] in _BEFORE_NAME:
         at += 1
-    while at < len(tokens) and words[at] not in _NOT_TABLES and not words[at].startswith(_CATALOGUES):
+    while at < len(tokens) and words[at] not in _NOT_TABLES and not _CATALOGUE.match(words[at]):
         name = _name(tokens[at][0])
-        if not name or (event == "reads" and words[at + 1] == "("):
+        if not (name or words[at][0] in "#@") or (event == "reads" and words[at + 1] == "("):
             return
-        yield name
+        if name:
+            yield name
         # A list goes on after at most `as` and an alias.
         comma = next((step for step in (1, 2, 3) if words[at + step] in (",", ")", ";", "(")), 0)
         if not comma or words[at + comma] != "," or not is_list or _AFTER_TABLES.intersection(words[at : at + comma]):
