@@ -128,3 +128,24 @@ def test_an_attribute_that_is_read_past_is_still_defined(repo):
 def test_a_macro_around_a_result_keeps_its_type(edges):
     code = "struct job { int due; };\nSHOP_INLINE(struct job *) next(void) {}\nint last() { return next()->due; }"
     assert "a.c::last -> a.c::job.due" in edges({"a.c": code}, "references")
+
+
+def test_the_objective_c_in_a_header_declares_nothing_and_hides_nothing():
+    source = b"""
+@class Till, Shelf;
+@protocol Sold;
+/*!
+@protocol Paying
+*/
+int before(void);
+@protocol Paying <NSObject>
+@optional
+- (void)pay:(int)cents;
+@end
+@interface Shop : NSObject
+@property (nonatomic) int open;
+@end
+int after(void);
+"""
+    summary = C_AND_CPP.rules().extract(source, ".h")
+    assert [(name, line) for name, _, line, *_ in summary.symbols if name] == [("before", 7), ("after", 15)]

@@ -48,6 +48,7 @@ C_AND_CPP = Language(
             "a call through a function pointer reaches only the field or the variable",
             "operators, implicit conversions and argument-dependent lookup",
             "members of a template's parameter",
+            "Objective-C in a header: its classes are passed over, and its blocks and `NS_ENUM`s may be misread",
         ),
     ),
 )

@@ -41,9 +41,15 @@ _COMMENTED_MACRO = re.compile(
     rb"#define(?>[^\n\\/]++|\\[\s\S]|/(?!\*)){1,200}+/\*.{0,200}?\*/[ \t]*+(?=\S)(?>[^\n\\]++|\\[\s\S])*+"
 )
 _COMMENT = re.compile(rb"/\*.{0,200}?\*/")
+_OBJECTIVE_C = re.compile(
+    rb"@(?<![^\n]@)(?:(?:class|protocol|import) [\w, .]++;"
+    rb"|(?:interface|protocol) (?>[^@]++|@(?!(?:end|interface|protocol)\b))*+@end\b)"
+)
 
 
 def reworded(source: bytes, *, is_cpp: bool) -> bytes:
+    # A header may be Objective-C's, whose properties and parameters would be read as global variables.
+    source = _OBJECTIVE_C.sub(lambda found: found[0].translate(BLANKS), source)
     for pattern in _ATTRIBUTES if is_cpp else (*_ATTRIBUTES, *_TYPES_AS_ARGUMENTS):
         source = pattern.sub(_without_group, source)
     for pattern in () if is_cpp else _LOOPS:
