@@ -15,8 +15,8 @@ from tenure.store.index_reader import Node
 _MIGRATION = regex(r"(?:^|/)(?:migrations?|migrate|alembic)/", re.IGNORECASE)
 _SHAPES = ("class", "variable", "field")
 _COMMENT = regex(r"(?:--|//).*")
-# A temporary table or a variable, once its statement is spaced out.
-_SIGNED = regex(r"[#@] \w+")
+# In a statement that is spaced out. After either sign comes a temporary table or a variable.
+_WORD = regex(r"(?<![#@] )\b\w+")
 _STATEMENT_END = regex(r";|^[ \t]*\}", re.MULTILINE)
 
 
@@ -88,8 +88,7 @@ def restated(graph: Graph, before: tuple[bytes, Sequence[Use]], after: tuple[byt
             shaped = [mark for mark in marks if _shapes(MARK, mark) or mark[2] == "writes"]
             yield from (f"table:{mark[1][1]}" for mark in shaped)
         else:  # an index, a trigger or the like
-            words = re.findall(r"\w+", _SIGNED.sub("", statement.lower()))
-            yield from filter(None, (known.get(f"table:{word}") for word in words))
+            yield from filter(None, (known.get(f"table:{word}") for word in _WORD.findall(statement.lower())))
 
 
 def _statements(content: bytes, uses: Iterable[Use]) -> Iterator[tuple[str, list[Expr]]]:

@@ -125,12 +125,13 @@ def _tables(marks: list[Any]) -> list[tuple[str, Declared]]:
     """A table stands at its model, or else where it is created, or else at its first query. It is spelled as there."""
     best: dict[str, tuple[int, str, int, str]] = {}
     dropped = set()
-    temporary = {name.lower() for *_, name, event in marks if event == "temporary"}
+    temporary = set()
     hiding = set()
     # Migrations run in the order of the numbers in their names.
     for path, _, line, name, event in sorted(marks, key=lambda mark: (_natural(mark[0]), mark[2])):
         rank = best.get(key := name.lower(), (0,))[0]
         if event == "temporary":
+            temporary.add(key)
             hiding.add((path, key))
         elif event == "drop" and (path, key) in hiding:
             hiding.remove((path, key))  # what goes is the temporary table, not the one that it hid

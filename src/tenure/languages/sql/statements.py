@@ -97,16 +97,13 @@ def _events(sql: str) -> Iterator[tuple[str, str, int]]:
             old, new = (_name(tokens[each][0]) if words[each] else "" for each in (at, at + 2))
             if old and new and words[start + 1] != "user":
                 yield from (("writes", old, offset), ("drop", old, offset), ("create", new, offset))
-        if word in ("update", "delete") and (target := _behind_alias(words, at)):
-            if (name := _name(tokens[target][0])) and name not in derived:
-                yield "writes", name, offset
-            continue
-        event = _event(words, at, verb, brackets) or _temporary_event(words, at)
+        aliased = _behind_alias(words, at) if word in ("update", "delete") else 0
+        event = "writes" if aliased else _event(words, at, verb, brackets)
         is_list = event in ("reads", "drop") or word == "truncate"
-        for name in _names(tokens, words, at + 1, event, is_list=is_list) if event else ():
+        for name in _names(tokens, words, aliased or at + 1, event, is_list=is_list) if event else ():
             if event == "create" or name not in derived:
                 yield event, name, offset
-                if verb == "alter" and (renamed := _new_name(tokens, words, at)):
+                if (verb, word) == ("alter", "table") and (renamed := _new_name(tokens, words, at)):
                     yield from (("drop", name, offset), ("create", renamed, offset))
 
 
@@ -138,7 +135,12 @@ def _behind_alias(words: list[str], at: int) -> int:
 
 def _event(words: list[str], at: int, verb: str, brackets: list[str]) -> str:
     """SQL Server needs no semicolons, so `verb` may be that of an earlier statement."""
-    word, previous = words[at], words[at - 1]
+    word, previous, earlier = words[at], words[at - 1], words[at - 2]
+    if previous in _TEMPORARY and word in ("table", "view") and earlier in ("create", "local", "replace", "global"):
+        # A global one is part of the schema; only its rows pass.
+        return "create" if (earlier, word) == ("global", "table") else "temporary"
+    if word in _TEMPORARY and previous == "into" and earlier not in _BEFORE_INTO:
+        return "temporary"
     if word == "table":
         if previous == "replace" and verb == "create":
             return "create"
@@ -149,20 +151,12 @@ def _event(words: list[str], at: int, verb: str, brackets: list[str]) -> str:
         return "writes"
     if word in ("from", "join"):
         is_argument = previous == "distinct" or (brackets and brackets[-1] in _FROM_IS_AN_ARGUMENT)
-        return "" if is_argument or verb in ("revoke", "fetch", "copy") or words[at - 2] == "fetch" else "reads"
+        return "" if is_argument or verb in ("revoke", "fetch", "copy") or earlier == "fetch" else "reads"
     if word == "into":
         return "writes" if previous in _BEFORE_INTO else ""
     if word == "update" and words[at + 2] == "set":
         return "writes"
     return "writes" if word in ("update", "truncate") and previous in ("", ";", "(", ")", "begin") else ""
-
-
-def _temporary_event(words: list[str], at: int) -> str:
-    word, previous, earlier = words[at], words[at - 1], words[at - 2]
-    if previous in _TEMPORARY and word in ("table", "view") and earlier in ("create", "local", "replace", "global"):
-        # A global one is part of the schema; only its rows pass.
-        return "create" if (earlier, word) == ("global", "table") else "temporary"
-    return "temporary" if word in _TEMPORARY and previous == "into" and earlier not in _BEFORE_INTO else ""
 
 
 def _names(tokens: list[tuple[str, int]], words: list[str], at: int, event: str, *, is_list: bool) -> Iterator[str]:
